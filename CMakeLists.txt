@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.22)
+project(temper VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "A BLAS for OpenCL and CUDA devices, tuned from a database")
+
+option(TEMPER_BUILD_TESTS "Build the tests, examples and benchmarks" OFF)
+option(TEMPER_WERROR "Treat compiler warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
+                    $<$<BOOL:${TEMPER_WERROR}>:-Werror>)
+
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+
+include(cmake/Embed.cmake)
+include(cmake/Layer.cmake)
+
+add_subdirectory(src/core)
+
+if(TEMPER_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,8 @@
+# Makes the sources under the current folder the static library temper_<name>.
+function(temper_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;PRIVATE")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_library(temper_${name} STATIC ${sources})
+  target_include_directories(temper_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(temper_${name} PUBLIC ${arg_USES} PRIVATE ${arg_PRIVATE})
+endfunction()

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace temper::impl {
+
+enum class DType : uint8_t { f16, bf16, f32, f64, c32, c64, i8, i32 };
+
+struct DTypeTraits {
+  std::string_view name;
+  int64_t bytes;
+  DType accumulator;  ///< Sums, alpha and beta have this type.
+  int precision;      ///< Significant bits; rounding errs by at most 2^-precision. 0 for integers.
+};
+
+inline constexpr std::array<DTypeTraits, 8> kDTypes = {{
+    {"f16", 2, DType::f32, 11},
+    {"bf16", 2, DType::f32, 8},
+    {"f32", 4, DType::f32, 24},
+    {"f64", 8, DType::f64, 53},
+    {"c32", 8, DType::c32, 24},
+    {"c64", 16, DType::c64, 53},
+    {"i8", 1, DType::i32, 0},
+    {"i32", 4, DType::i32, 0},
+}};
+
+constexpr const DTypeTraits& traits(DType type) { return kDTypes[static_cast<size_t>(type)]; }
+constexpr std::string_view name_of(DType type) { return traits(type).name; }
+constexpr int64_t size_of(DType type) { return traits(type).bytes; }
+constexpr DType accumulator_of(DType type) { return traits(type).accumulator; }
+constexpr bool is_complex(DType type) { return type == DType::c32 || type == DType::c64; }
+constexpr bool is_integer(DType type) { return traits(type).precision == 0; }
+constexpr bool needs_fp64(DType type) { return type == DType::f64 || type == DType::c64; }
+
+/// Ignores case and surrounding spaces. Rejects an unknown name, listing the known ones.
+DType parse_dtype(std::string_view name);
+
+/// How an f32 product may be computed.
+enum class MathMode : uint8_t {
+  standard,  ///< In the type's own precision. Spelled "default".
+  tf32,      ///< Inputs may be rounded to 11 significant bits.
+  split,     ///< May be built from several products of lower precision.
+};
+
+std::string_view name_of(MathMode mode);
+MathMode parse_math_mode(std::string_view name);
+
+}  // namespace temper::impl

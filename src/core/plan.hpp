@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "core/view.hpp"
+
+namespace temper::impl {
+
+struct Define {
+  std::string_view name;
+  int64_t value;
+
+  bool operator==(const Define&) const = default;
+};
+
+/// One compiled kernel. Sizes are never among its defines, so new sizes reuse it.
+struct KernelSpec {
+  std::string_view name;  ///< Of the entry point, and of its file under kernels/ without ".cl".
+  std::vector<Define> defines;
+  int64_t group_size = 1;   ///< Reaches the source as GROUP_SIZE.
+  int64_t local_bytes = 0;  ///< Reaches the source as LOCAL_BYTES.
+
+  bool operator==(const KernelSpec&) const = default;
+};
+
+struct Launch {
+  KernelSpec kernel;
+  int64_t groups = 1;
+  std::vector<int64_t> sizes;  ///< The kernel's first argument, a struct of 64-bit integers.
+};
+
+/// The launches that solve one problem, in order.
+struct Plan {
+  std::vector<Launch> launches;
+  int64_t scratch_bytes = 0;
+  double estimated_seconds = 0;  ///< From the family's cost model; never a measurement.
+};
+
+/// Why a config cannot solve a problem on a device.
+struct Refusal {
+  std::string reason;
+};
+
+using Planned = std::variant<Plan, Refusal>;
+
+/// An element in device memory.
+struct Address {
+  void* memory = nullptr;  ///< A Memory's handle.
+  int64_t offset = 0;      ///< In elements.
+};
+
+struct ScalarBinding {
+  Number value;        ///< For ScalarSource::argument.
+  Address address;     ///< For ScalarSource::memory...
+  int64_t stride = 0;  ///< ...with this many elements from one matrix's value to the next's.
+};
+
+/// The addresses and values of one call: what a Problem leaves open.
+struct Bindings {
+  Address a;
+  Address b;
+  Address c;
+  ScalarBinding alpha = {.value = 1};
+  ScalarBinding beta;
+  void* batch_offsets = nullptr;  ///< Three 64-bit offsets for each matrix: of a, b and c.
+};
+
+}  // namespace temper::impl

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+namespace temper::impl {
+
+/// Everything that Temper takes from the environment. No other file reads a variable.
+struct Settings {
+  std::string device;        ///< TEMPER_DEVICE; empty for the best device.
+  std::string database_dir;  ///< TEMPER_DB_DIR or its XDG default; empty without a home.
+  std::string cache_dir;     ///< TEMPER_CACHE_DIR or its XDG default; empty without a home.
+  std::string log;           ///< TEMPER_LOG.
+  std::string cuda_home;     ///< CUDA_HOME or CUDA_PATH, searched for NVIDIA's libraries.
+
+  static Settings from_environment();
+};
+
+}  // namespace temper::impl

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/device_info.hpp"
+#include "database/query.hpp"
+#include "database/record.hpp"
+
+namespace temper::impl {
+
+/// Measurements of kernels on devices, and the configs that follow from them. Thread-safe.
+class Database {
+ public:
+  struct Sources {
+    std::string user_dir;   ///< The user's records; empty for none.
+    std::string cache_dir;  ///< Holds the disposable index; empty for none.
+    bool shipped = true;    ///< Whether the records built in from db/ count.
+  };
+
+  /// Reads nothing until it is asked something.
+  explicit Database(Sources sources);
+  ~Database();
+
+  /// The process's database: the shipped records and the folders that the environment names.
+  static std::shared_ptr<Database> shared();
+
+  /// Never fails because of a file: one that cannot be used is named in a warning and skipped.
+  Answer look_up(const Query& query) const;
+
+  /// This model's records of a kernel under this runtime, the user's and the shipped ones.
+  std::vector<Record> records_of(const DeviceInfo& device, const std::string& kernel) const;
+
+  /// Adds to the user's records, atomically and safely between processes. Later look-ups see them.
+  void store(const DeviceInfo& device, std::span<const Record> records);
+
+  /// Changes whenever an earlier answer may be out of date. As cheap as an atomic load.
+  uint64_t generation() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace temper::impl

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/config.hpp"
+#include "core/device_info.hpp"
+#include "database/record.hpp"
+
+namespace temper::impl {
+
+/// Where an answer came from, most specific first.
+enum class Level { override, device, architecture, neighbour, vendor, type, global, estimate };
+
+std::string_view name_of(Level level);
+
+/// A config's predicted seconds for a task on a device; nothing if it cannot run there.
+using CostModel =
+    std::function<std::optional<double>(const Config&, const Task&, const DeviceInfo&)>;
+
+struct Query {
+  Task task;
+  DeviceInfo device;
+  size_t top = 8;  ///< How many candidates are wanted.
+
+  /// Each family's present version. Records of other versions are starting points, not times.
+  NamedIntegers versions;
+  /// Extents at or above these fill the device, and count as equal.
+  NamedIntegers saturation;
+
+  /// Both empty for a kernel without a cost model.
+  CostModel cost;
+  std::function<std::vector<Config>()> starting_points;
+};
+
+struct Candidate {
+  Config config;
+  Level level = Level::estimate;
+  std::string origin;  ///< In words: the record or the group that put it here.
+};
+
+struct Answer {
+  std::vector<Candidate> candidates;  ///< Best first, none twice.
+  std::vector<std::string> steps;     ///< What each level found, in words.
+};
+
+}  // namespace temper::impl

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "core/config.hpp"
+
+namespace temper::impl {
+
+/// What a kernel is asked to do. All plain strings and integers, so that any kernel fits.
+struct Task {
+  std::string kernel;  ///< "gemm". Several families may solve one kernel's tasks.
+  std::string type = "f32";
+  std::string out_type = "f32";
+  std::string mode = "default";
+  std::string variant;    ///< What else must match for times to compare: "NT".
+  NamedIntegers extents;  ///< m, n, k and batch, or whatever sizes the kernel has.
+  int64_t alignment = 0;  ///< The widest access, in bytes, that all operands allow; 0 if unknown.
+
+  bool operator==(const Task&) const = default;
+};
+
+enum class Failure : uint8_t { refused, build, launch, wrong_answer, hang, crash, lost_context };
+
+/// One config tried on one task: a time, or the kind of failure.
+struct Record {
+  Task task;
+  Config config;
+  int64_t version = 1;  ///< Of the config's family when it ran.
+  std::string driver_version;
+  std::string date;    ///< YYYY-MM-DD.
+  std::string method;  ///< How it was timed.
+  double seconds = 0;  ///< Meaningful only without a failure.
+  std::optional<Failure> failure;
+};
+
+}  // namespace temper::impl

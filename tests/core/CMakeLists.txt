@@ -1,0 +1,1 @@
+temper_tests(core temper_core)
