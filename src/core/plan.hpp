@@ -32,6 +32,8 @@ struct Launch {
   KernelSpec kernel;
   int64_t groups = 1;
   std::vector<int64_t> sizes;  ///< The kernel's first argument, a struct of 64-bit integers.
+
+  bool operator==(const Launch&) const = default;
 };
 
 /// The launches that solve one problem, in order.

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "core/device_info.hpp"
+#include "core/plan.hpp"
+#include "core/view.hpp"
+#include "device/stream.hpp"
+
+namespace temper::impl {
+
+/// One device in one driver context. Thread-safe. Kernels and Streams must not outlive it.
+class Device {
+ public:
+  explicit Device(DeviceInfo info) : info_(std::move(info)) {}
+  virtual ~Device() = default;
+
+  const DeviceInfo& info() const { return info_; }
+
+  /// The loaded kernel: from memory, else from the disk cache, else compiled now.
+  /// Fails with ErrorKind::build_failed. Threads may build different kernels at once.
+  const Kernel& kernel(const KernelSpec& spec);
+
+  /// Puts the kernel in the disk cache without loading it.
+  void precompile(const KernelSpec& spec);
+
+  virtual std::unique_ptr<Stream> create_stream() = 0;
+
+  /// Describes a caller's memory, and rejects what this device cannot use. `bytes` counts only
+  /// where the driver cannot tell the size.
+  virtual Memory borrow(void* handle, int64_t bytes) const = 0;
+
+ protected:
+  /// A subclass calls this from its destructor, while its context still lives.
+  void unload_kernels() { kernels_.clear(); }
+
+ private:
+  friend class Buffer;
+
+  virtual void* allocate(int64_t bytes) = 0;
+  virtual void release(void* handle) noexcept = 0;
+  virtual std::string compile(const std::string& source) = 0;
+  virtual std::unique_ptr<Kernel> load(const std::string& binary, const KernelSpec& spec) = 0;
+  /// Whatever shapes a binary besides the source, the device and the driver.
+  virtual std::string compile_options() const = 0;
+
+  std::string cache_key(const std::string& source) const;
+  std::string compile_and_cache(const KernelSpec& spec, const std::string& source,
+                                const std::string& key);
+
+  struct Slot {
+    std::mutex building;
+    std::unique_ptr<Kernel> kernel;
+  };
+
+  DeviceInfo info_;
+  std::mutex kernels_mutex_;
+  std::map<std::string, Slot> kernels_;
+};
+
+/// Device memory that Temper owns.
+class Buffer {
+ public:
+  Buffer(const std::shared_ptr<Device>& device, int64_t bytes);
+
+  Memory memory() const { return {.handle = handle_.get(), .bytes = bytes_}; }
+  Device& device() const { return *handle_.get_deleter().device; }
+
+ private:
+  struct Release {
+    std::shared_ptr<Device> device;
+    void operator()(void* handle) const { device->release(handle); }
+  };
+
+  std::unique_ptr<void, Release> handle_;
+  int64_t bytes_;
+};
+
+/// A stream with the device that it runs on.
+struct DeviceStream {
+  std::shared_ptr<Device> device;
+  std::unique_ptr<Stream> stream;
+};
+
+}  // namespace temper::impl

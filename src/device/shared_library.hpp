@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace temper::impl {
+
+/// A library opened at run time. It stays open: drivers leave threads and exit handlers behind.
+class SharedLibrary {
+ public:
+  /// The first of these names or paths that opens.
+  static std::optional<SharedLibrary> open(const std::vector<std::string>& names);
+
+  /// As `open`, also looking in the CUDA toolkit's usual folders.
+  static std::optional<SharedLibrary> open_in_cuda_toolkit(const std::vector<std::string>& names);
+
+  /// Fails with ErrorKind::driver if the library lacks it.
+  template <typename Function>
+  Function* function(const char* name) const {
+    return reinterpret_cast<Function*>(symbol(name));
+  }
+
+  /// The name or path that opened it.
+  const std::string& name() const { return name_; }
+
+ private:
+  SharedLibrary(void* handle, std::string name) : handle_(handle), name_(std::move(name)) {}
+  void* symbol(const char* name) const;
+
+  void* handle_;
+  std::string name_;
+};
+
+}  // namespace temper::impl

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "core/device_info.hpp"
+#include "core/plan.hpp"
+
+namespace temper::impl {
+
+/// A compiled kernel, loaded on one Device.
+class Kernel {
+ public:
+  virtual ~Kernel() = default;
+};
+
+/// What every kernel is given; mirrors KERNEL_PARAMETERS in kernels/arguments.h.
+struct KernelArguments {
+  /// Mirrors Call.
+  struct Call {
+    int64_t a_offset, b_offset, c_offset;
+    int64_t alpha_offset, alpha_stride, beta_offset, beta_stride;
+    std::array<std::byte, sizeof(Number)> alpha, beta;
+  };
+
+  std::span<const int64_t> sizes;
+  Call call;
+  /// Of a, b, c, alphas, betas, batch offsets and scratch. Null where unused.
+  std::array<void*, 7> memory;
+};
+
+/// A point in a Stream, or a caller's event.
+class Event {
+ public:
+  virtual ~Event() = default;
+  virtual Backend backend() const = 0;
+  virtual void* native() const = 0;
+  virtual bool is_complete() const = 0;
+  virtual void wait() const = 0;
+};
+
+/// An OpenCL command queue or a CUDA stream. What is enqueued here runs in order, even on an
+/// out-of-order queue. Only `read`, `write` and `finish` wait for the device. Not thread-safe.
+class Stream {
+ public:
+  virtual ~Stream() = default;
+  virtual void* native() const = 0;
+
+  virtual void launch(const Kernel& kernel, int64_t groups, const KernelArguments& arguments) = 0;
+
+  /// Enqueues a copy to the start of `memory`. The caller may reuse `bytes` at once.
+  virtual void upload(const Memory& memory, std::span<const std::byte> bytes) = 0;
+
+  /// Holds back what is enqueued next until the event completes.
+  virtual void wait_for(const Event& event) = 0;
+
+  /// An event that completes after all that was enqueued or waited for so far.
+  virtual std::unique_ptr<Event> record() = 0;
+
+  virtual void write(const Memory& memory, int64_t byte_offset,
+                     std::span<const std::byte> bytes) = 0;
+  virtual void read(const Memory& memory, int64_t byte_offset, std::span<std::byte> bytes) = 0;
+  virtual void finish() = 0;
+};
+
+}  // namespace temper::impl

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "core/plan.hpp"
+#include "core/problem.hpp"
+#include "database/database.hpp"
+#include "families/family.hpp"
+
+namespace temper::impl {
+
+struct RefusedCandidate {
+  Candidate candidate;
+  std::string reason;
+};
+
+struct Choice {
+  Candidate winner;
+  Plan plan;
+  std::vector<RefusedCandidate> refused;  ///< Those ranked above the winner.
+  std::vector<std::string> steps;         ///< Of the look-up.
+};
+
+/// Compiles a plan's kernels, or fails with ErrorKind::build_failed.
+using PlanBuilder = std::function<void(const Plan&)>;
+
+/// The first of the database's candidates that `plan` accepts and `build`, if given, builds. The
+/// safe configs come last. Fails, with the reason, if not even they can run.
+Choice choose(const Problem& problem, const Target& target, const Database& database,
+              const PlanBuilder& build = {});
+
+}  // namespace temper::impl

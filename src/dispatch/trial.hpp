@@ -1,0 +1,51 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "core/problem.hpp"
+#include "core/view.hpp"
+#include "dispatch/queue.hpp"
+
+namespace temper::impl {
+
+struct Verdict {
+  bool correct = false;  ///< Every element is within its bound on rounding error.
+  double error = 0;      ///< The largest error of an element, over the root mean square of all.
+};
+
+/// Operands for one problem, filled with seeded random values, and the result that they must give
+/// with alpha 1 and beta 0.
+///
+/// The values repeat with prime periods. So the host can work out every element of the result in
+/// high precision from a small table, and only tables cross to the device, whatever the size.
+class Trial {
+ public:
+  /// The problem is not empty, has strides that are not negative, and takes no tables.
+  Trial(Queue& queue, const Problem& problem);
+
+  const Problem& problem() const { return problem_; }
+  const View& a() const { return a_; }
+  const View& b() const { return b_; }
+  const View& c() const { return c_; }
+  Bindings bindings() const;
+
+  /// Poisons c, calls `run`, and checks every element of c. `run` computes the result into c, in
+  /// order with the queue or else to completion.
+  Verdict check(const std::function<void()>& run);
+  Verdict check(const Executable& executable);
+
+ private:
+  View random_operand(const Operand& operand, const class Pattern& pattern);
+  View allocate(const Operand& operand);
+  View upload(const class Pattern& pattern);
+
+  Queue& queue_;
+  Problem problem_;
+  std::vector<Buffer> buffers_;
+  View a_, b_, c_;
+  View expected_, tolerances_, poison_;
+  double typical_magnitude_ = 0;
+};
+
+}  // namespace temper::impl

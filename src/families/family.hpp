@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <random>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "core/config.hpp"
+#include "core/device_info.hpp"
+#include "core/plan.hpp"
+#include "core/problem.hpp"
+
+namespace temper::impl {
+
+inline constexpr int64_t kDefaultScratchLimit = 64 * kMiB;
+
+/// What a plan must fit.
+struct Target {
+  DeviceInfo device;
+  int64_t scratch_limit = kDefaultScratchLimit;
+};
+
+struct Parameter {
+  std::string_view name;
+  std::vector<int64_t> values;  ///< All that are allowed, ascending.
+  int64_t safe;                 ///< The safe values together run on any device.
+};
+
+/// A kernel with its parameters and its rules.
+struct Family {
+  std::string_view name;
+  int64_t version;  ///< Raised when a change to the kernel outdates its measured times.
+  Operation operation;
+  std::vector<Parameter> parameters;
+
+  /// Whether it is worth considering here. `plan` may accept more, for overrides and tests.
+  bool (*suits)(const Problem&, const Target&);
+  Planned (*plan)(const Problem&, const Config&, const Target&);
+  /// Plausible configs for the cost model to rank. Some may be refused.
+  std::vector<Config> (*starting_points)(const Problem&, const Target&);
+};
+
+std::span<const Family* const> all_families();
+
+/// Null for an unknown name.
+const Family* find_family(std::string_view name);
+
+/// The families of the problem's operation that suit it and the target.
+std::vector<const Family*> families_for(const Problem& problem, const Target& target);
+
+/// The launches that solve the problem with this config, or why it cannot. A pure function.
+Planned plan(const Problem& problem, const Config& config, const Target& target);
+
+Config safe_config(const Family& family);
+
+/// Drawn evenly from the family's configs that `plan` accepts; nothing if none turns up.
+std::optional<Config> random_accepted_config(const Family& family, const Problem& problem,
+                                             const Target& target, std::mt19937_64& random);
+
+}  // namespace temper::impl
