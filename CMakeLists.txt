@@ -31,6 +31,8 @@ include(cmake/Layer.cmake)
 
 add_subdirectory(src/core)
 
+add_subdirectory(cli)
+
 if(TEMPER_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -34,6 +34,9 @@ constexpr bool is_complex(DType type) { return type == DType::c32 || type == DTy
 constexpr bool is_integer(DType type) { return traits(type).precision == 0; }
 constexpr bool needs_fp64(DType type) { return type == DType::f64 || type == DType::c64; }
 
+/// The type of a result where the caller names none.
+constexpr DType usual_out_type(DType type) { return type == DType::i8 ? DType::i32 : type; }
+
 /// Ignores case and surrounding spaces. Rejects an unknown name, listing the known ones.
 DType parse_dtype(std::string_view name);
 

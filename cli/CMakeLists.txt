@@ -1,0 +1,15 @@
+find_package(CLI11 REQUIRED)
+
+# All but main(), so that tests and benchmarks can use the parts.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(temper_cli STATIC ${sources})
+target_include_directories(temper_cli PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(temper_cli PUBLIC temper_core nlohmann_json::nlohmann_json
+                                 PRIVATE CLI11::CLI11)
+# Parsing a command line takes no time; optimising CLI11 takes a lot.
+set_source_files_properties(support/command.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+add_executable(temper_command main.cpp)
+target_link_libraries(temper_command PRIVATE temper_cli)
+set_target_properties(temper_command PROPERTIES OUTPUT_NAME temper)

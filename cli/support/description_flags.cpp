@@ -1,0 +1,90 @@
+#include "cli/support/description_flags.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+
+namespace temper::impl::cli {
+namespace {
+
+template <typename Member>
+struct Field {
+  const char* name;
+  Member member;
+  const char* help;
+
+  std::string flag() const {
+    std::string flag = std::string("--") + name;
+    std::ranges::replace(flag, '_', '-');
+    return flag;
+  }
+};
+
+constexpr Field<std::string DeviceStrings::*> kStrings[] = {
+    {"platform", &DeviceStrings::platform, "The OpenCL platform's name, or CUDA"},
+    {"vendor", &DeviceStrings::vendor, "The device's vendor"},
+    {"name", &DeviceStrings::name, "The device's name"},
+    {"device_version", &DeviceStrings::device_version, "The device's version"},
+    {"driver_version", &DeviceStrings::driver_version, "The driver's version"},
+    {"board_name", &DeviceStrings::board_name, "AMD's board name"},
+    {"compute_capability", &DeviceStrings::compute_capability, "NVIDIA's, such as 8.6"},
+};
+
+constexpr Field<int64_t DeviceLimits::*> kLimits[] = {
+    {"compute_units", &DeviceLimits::compute_units, "Multiprocessors or cores"},
+    {"clock_mhz", &DeviceLimits::clock_mhz, "The highest clock rate"},
+    {"max_work_group", &DeviceLimits::max_work_group, "The most items in a work-group"},
+    {"local_memory_bytes", &DeviceLimits::local_memory_bytes, "For one work-group"},
+    {"cache_bytes", &DeviceLimits::cache_bytes, "Of the last level"},
+    {"global_memory_bytes", &DeviceLimits::global_memory_bytes, "All of the device's memory"},
+    {"max_allocation_bytes", &DeviceLimits::max_allocation_bytes, "The largest buffer"},
+    {"vector_bytes", &DeviceLimits::vector_bytes, "The width of a native float vector"},
+};
+
+}  // namespace
+
+void DescriptionFlags::add_to(Command& command) {
+  command.section("Description of a device");
+  for (const auto& field : kStrings)
+    command.option(field.flag(), strings.*field.member, field.help);
+  command.option("--device-type", type, "GPU (the default), CPU or accelerator");
+  for (const auto& field : kLimits) command.option(field.flag(), limits.*field.member, field.help);
+  command.option("--no-fp64", no_fp64, "The device lacks double precision");
+  command.section("Options");
+}
+
+bool DescriptionFlags::given() const {
+  return strings != DeviceStrings{} || type || limits != DeviceLimits{} || no_fp64;
+}
+
+DeviceInfo DescriptionFlags::device() const {
+  for (const auto& field : kLimits) {
+    // Drivers report 0 for a cache or local memory that a device lacks.
+    const bool may_lack = field.member == &DeviceLimits::cache_bytes ||
+                          field.member == &DeviceLimits::local_memory_bytes;
+    const int64_t least = may_lack ? 0 : 1;
+    if (limits.*field.member < least) {
+      reject("{} is {}; it must be at least {}", field.flag(), limits.*field.member, least);
+    }
+  }
+  DeviceInfo device = {.strings = strings, .limits = limits};
+  if (type) device.strings.type = parse_device_type(*type);
+  device.limits.fp64 = !no_fp64;
+  return device;
+}
+
+Json to_json(const DeviceStrings& strings) {
+  Json json = Json::object();
+  for (const auto& field : kStrings) json.set(field.name, strings.*field.member);
+  json.set("device_type", name_of(strings.type));
+  return json;
+}
+
+Json to_json(const DeviceLimits& limits) {
+  Json json = Json::object();
+  for (const auto& field : kLimits) json.set(field.name, limits.*field.member);
+  json.set("fp64", limits.fp64);
+  return json;
+}
+
+}  // namespace temper::impl::cli

@@ -1,0 +1,35 @@
+#include "cli/support/problem_flags.hpp"
+
+namespace temper::impl::cli {
+
+void ProblemFlags::add_to(Command& command) {
+  command.section("Problem")
+      .option("-m", m, "Rows of the result")
+      .option("-n", n, "Columns of the result")
+      .option("-k", k, "Length of the sums")
+      .option("--batch", batch, "Number of matrices (default 1)")
+      .option("--type", type, "f16, bf16, f32 (the default), f64, c32, c64 or i8")
+      .option("--out-type", out_type, "The result's type (default: the same; i32 for i8)")
+      .option("--mode", mode, "default, tf32 or split")
+      .option("--trans-a", trans_a, "N (the default), T or C")
+      .option("--trans-b", trans_b, "N (the default), T or C")
+      .section("Options");
+}
+
+MatMulShape ProblemFlags::applied_to(MatMulShape shape) const {
+  shape.m = m.value_or(shape.m);
+  shape.n = n.value_or(shape.n);
+  shape.k = k.value_or(shape.k);
+  shape.batch = batch.value_or(shape.batch);
+  if (type) {
+    shape.type = parse_dtype(*type);
+    shape.out_type = usual_out_type(shape.type);
+  }
+  if (out_type) shape.out_type = parse_dtype(*out_type);
+  if (mode) shape.mode = parse_math_mode(*mode);
+  if (trans_a) shape.trans_a = parse_transpose(*trans_a);
+  if (trans_b) shape.trans_b = parse_transpose(*trans_b);
+  return shape;
+}
+
+}  // namespace temper::impl::cli
