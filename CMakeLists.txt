@@ -30,6 +30,7 @@ include(cmake/Embed.cmake)
 include(cmake/Layer.cmake)
 
 add_subdirectory(src/core)
+add_subdirectory(src/database)
 
 add_subdirectory(cli)
 

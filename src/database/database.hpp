@@ -7,6 +7,9 @@
 #include <vector>
 
 #include "core/device_info.hpp"
+#include "database/identity.hpp"
+#include "database/index.hpp"
+#include "database/overrides.hpp"
 #include "database/query.hpp"
 #include "database/record.hpp"
 
@@ -32,10 +35,23 @@ class Database {
   Answer look_up(const Query& query) const;
 
   /// This model's records of a kernel under this runtime, the user's and the shipped ones.
+  /// Of two for the same task and config, the later supersedes the earlier.
   std::vector<Record> records_of(const DeviceInfo& device, const std::string& kernel) const;
 
   /// Adds to the user's records, atomically and safely between processes. Later look-ups see them.
+  /// An empty date or driver version stands for today's and the device's.
   void store(const DeviceInfo& device, std::span<const Record> records);
+
+  /// Takes precedence over earlier overrides and over those of the user's file.
+  void add_override(Override entry);
+
+  /// Removes what add_override() added for a kernel.
+  void clear_overrides(const std::string& kernel);
+
+  const IdentityRules& rules() const;
+
+  /// Every record file as it is now, shipped ones first.
+  IndexedFiles files() const;
 
   /// Changes whenever an earlier answer may be out of date. As cheap as an atomic load.
   uint64_t generation() const;

@@ -23,9 +23,11 @@ using CostModel =
     std::function<std::optional<double>(const Config&, const Task&, const DeviceInfo&)>;
 
 struct Query {
-  Task task;
+  Task task;  ///< An empty variant, an alignment of 0 or an extent left out matches any.
   DeviceInfo device;
   size_t top = 8;  ///< How many candidates are wanted.
+  /// Levels more specific than this are passed over.
+  Level narrowest = Level::override;
 
   /// Each family's present version. Records of other versions are starting points, not times.
   NamedIntegers versions;
@@ -45,6 +47,7 @@ struct Candidate {
 
 struct Answer {
   std::vector<Candidate> candidates;  ///< Best first, none twice.
+  std::vector<Candidate> refused;     ///< Would have ranked, but the cost model refuses them.
   std::vector<std::string> steps;     ///< What each level found, in words.
 };
 

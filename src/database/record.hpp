@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "core/config.hpp"
 
@@ -21,7 +22,16 @@ struct Task {
   bool operator==(const Task&) const = default;
 };
 
+/// "gemm f32 NT k=8 m=64 n=64".
+std::string to_string(const Task& task);
+
 enum class Failure : uint8_t { refused, build, launch, wrong_answer, hang, crash, lost_context };
+
+std::string_view name_of(Failure failure);
+Failure parse_failure(std::string_view name);
+
+/// Whether the failure shows the config to be faulty on the device, whatever the task.
+bool condemns_config(Failure failure);
 
 /// One config tried on one task: a time, or the kind of failure.
 struct Record {
@@ -33,6 +43,21 @@ struct Record {
   std::string method;  ///< How it was timed.
   double seconds = 0;  ///< Meaningful only without a failure.
   std::optional<Failure> failure;
+
+  bool operator==(const Record&) const = default;
 };
+
+/// Whether a kernel could have taken this long: between a picosecond and a year.
+bool is_valid_time(double seconds);
+
+/// Rejects a task or record that a file could not hold.
+void validate(const Task& task);
+void validate(const Record& record);
+
+/// The date in UTC, as YYYY-MM-DD.
+std::string today();
+
+/// To so many significant digits, so that it prints short.
+double rounded(double seconds, int digits);
 
 }  // namespace temper::impl

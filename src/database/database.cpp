@@ -1,0 +1,228 @@
+#include "database/database.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <filesystem>
+#include <map>
+#include <mutex>
+#include <optional>
+
+#include "core/embedded.hpp"
+#include "core/error.hpp"
+#include "core/hash.hpp"
+#include "core/log.hpp"
+#include "core/settings.hpp"
+#include "database/look_up.hpp"
+
+namespace temper::impl {
+
+std::span<const EmbeddedFile> shipped_records();
+
+namespace {
+
+Origin shipped_origin(const EmbeddedFile& file) {
+  const std::string name = "db/" + std::string(file.name);
+  return {name, true, digest(file.content), [name, text = file.content]() -> LoadedFile {
+            try {
+              return {.content = parse_record_file(text)};
+            } catch (const Error& error) {
+              return {.problems = {fmt::format("{} is skipped: {}", name, error.what())}};
+            }
+          }};
+}
+
+Origin user_origin(const std::string& path) {
+  return {path, false, fingerprint_of(path), [path] { return load_records(path); }};
+}
+
+/// So that a program may change its working folder.
+std::string made_absolute(const std::string& path) {
+  std::error_code error;
+  const std::filesystem::path absolute = std::filesystem::absolute(path, error);
+  return error ? path : absolute.lexically_normal().string();
+}
+
+}  // namespace
+
+struct Database::State {
+  Sources sources;
+  std::atomic<uint64_t> generation = 1;
+
+  std::mutex mutex;  ///< Guards all that follows.
+  std::optional<IdentityRules> loaded_rules;
+  std::vector<std::pair<DeviceStrings, Identity>> identities;
+  std::optional<std::vector<Override>> file_overrides;
+  std::vector<Override> code_overrides;  ///< Newest first.
+  IndexedFiles files;
+  bool files_are_current = false;
+  std::map<std::string, DeviceStrings> journals;  ///< That this object wrote to, by file name.
+
+  const IdentityRules& rules() {
+    if (!loaded_rules) {
+      loaded_rules.emplace(sources.user_dir);
+      if (!loaded_rules->problem().empty()) log::warn("{}", loaded_rules->problem());
+    }
+    return *loaded_rules;
+  }
+
+  Identity identity_of(const DeviceStrings& strings) {
+    for (const auto& [known, identity] : identities) {
+      if (known == strings) return identity;
+    }
+    for (const auto& file : files) {
+      if (file->device.strings == strings) return file->identity;
+    }
+    return identities.emplace_back(strings, rules().identify(strings)).second;
+  }
+
+  std::vector<Override> overrides() {
+    if (!file_overrides) {
+      OverrideFile file = load_overrides(sources.user_dir);
+      if (!file.problem.empty()) log::warn("{}", file.problem);
+      file_overrides = std::move(file.overrides);
+    }
+    std::vector<Override> all = code_overrides;
+    all.insert(all.end(), file_overrides->begin(), file_overrides->end());
+    return all;
+  }
+
+  /// Indexes the files that are new or have changed.
+  void refresh() {
+    std::vector<Origin> origins;
+    if (sources.shipped) {
+      for (const EmbeddedFile& file : shipped_records()) origins.push_back(shipped_origin(file));
+    }
+    if (!sources.user_dir.empty()) {
+      for (const auto& path : record_paths_in(sources.user_dir))
+        origins.push_back(user_origin(path));
+    }
+
+    std::map<std::string_view, std::shared_ptr<const IndexedFile>> known;
+    for (const auto& file : files) known[file->origin.name] = file;
+    IndexedFiles current;
+    for (Origin& origin : origins) {
+      const auto found = known.find(origin.name);
+      if (found != known.end() && found->second->origin.fingerprint == origin.fingerprint) {
+        current.push_back(found->second);
+        continue;
+      }
+      current.push_back(IndexedFile::open(std::move(origin), rules(), sources.cache_dir));
+      for (const std::string_view problem : current.back()->problems) log::warn("{}", problem);
+    }
+    // After a store, or before the first look-up, nobody holds an answer that this makes stale.
+    if (files_are_current && current != files) ++generation;
+    files = std::move(current);
+    files_are_current = true;
+  }
+};
+
+Database::Database(Sources sources) : state_(std::make_unique<State>()) {
+  state_->sources = {made_absolute(sources.user_dir), made_absolute(sources.cache_dir),
+                     sources.shipped};
+}
+
+Database::~Database() {
+  for (const auto& [name, device] : state_->journals) {
+    try {
+      fold_journal(state_->sources.user_dir, device);
+    } catch (const std::exception& error) {
+      log::debug("the records stay in their journal: {}", error.what());
+    }
+  }
+}
+
+std::shared_ptr<Database> Database::shared() {
+  static const auto database = [] {
+    const Settings settings = Settings::from_environment();
+    return std::make_shared<Database>(Sources{settings.database_dir, settings.cache_dir});
+  }();
+  return database;
+}
+
+Answer Database::look_up(const Query& query) const {
+  std::unique_lock lock(state_->mutex);
+  if (!state_->files_are_current) state_->refresh();
+  const IndexedFiles snapshot = state_->files;
+  const Identity identity = state_->identity_of(query.device.strings);
+  const std::vector<Override> overrides = state_->overrides();
+  lock.unlock();
+
+  Evidence evidence(query, snapshot);
+  Answer answer = impl::look_up(evidence, identity, overrides);
+  if (log::enabled(log::Level::debug)) {
+    log::debug("look-up of {}", to_string(query.task));
+    for (const std::string& step : answer.steps) log::debug("  {}", step);
+    for (const Candidate& refused : answer.refused) {
+      log::debug("  cannot run here: {} ({})", to_string(refused.config), refused.origin);
+    }
+    if (!answer.candidates.empty()) {
+      const Candidate& first = answer.candidates.front();
+      log::debug("  first, from {}: {} ({})", name_of(first.level), to_string(first.config),
+                 first.origin);
+    }
+  }
+  return answer;
+}
+
+std::vector<Record> Database::records_of(const DeviceInfo& device,
+                                         const std::string& kernel) const {
+  const Identity identity = rules().identify(device.strings);
+  std::vector<Record> records;
+  for (const auto& file : files()) {
+    if (model_key(file->identity, file->device.limits) != model_key(identity, device.limits) ||
+        file->identity.runtime != identity.runtime) {
+      continue;
+    }
+    for (Record& record : file->origin.load().content.records()) {
+      if (record.task.kernel == kernel) records.push_back(std::move(record));
+    }
+  }
+  return records;
+}
+
+void Database::store(const DeviceInfo& device, std::span<const Record> records) {
+  if (records.empty()) return;
+  std::vector<Record> complete(records.begin(), records.end());
+  for (Record& record : complete) {
+    if (record.date.empty()) record.date = today();
+    if (record.driver_version.empty()) record.driver_version = device.strings.driver_version;
+  }
+  append_records(state_->sources.user_dir, make_record_file(device, complete));
+
+  const std::lock_guard lock(state_->mutex);
+  state_->journals.emplace(file_name_of(device.strings), device.strings);
+  state_->files_are_current = false;
+  ++state_->generation;
+}
+
+void Database::add_override(Override entry) {
+  const std::lock_guard lock(state_->mutex);
+  state_->code_overrides.insert(state_->code_overrides.begin(), std::move(entry));
+  ++state_->generation;
+}
+
+void Database::clear_overrides(const std::string& kernel) {
+  const std::lock_guard lock(state_->mutex);
+  std::erase_if(state_->code_overrides,
+                [&](const Override& entry) { return entry.kernel == kernel; });
+  ++state_->generation;
+}
+
+const IdentityRules& Database::rules() const {
+  const std::lock_guard lock(state_->mutex);
+  return state_->rules();
+}
+
+IndexedFiles Database::files() const {
+  const std::lock_guard lock(state_->mutex);
+  state_->refresh();
+  return state_->files;
+}
+
+uint64_t Database::generation() const { return state_->generation.load(); }
+
+Identity identify(const DeviceStrings& strings) {
+  return Database::shared()->rules().identify(strings);
+}
+
+}  // namespace temper::impl

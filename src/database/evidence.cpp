@@ -1,0 +1,221 @@
+#include "database/evidence.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <map>
+
+namespace temper::impl {
+namespace {
+
+constexpr ConfigId kLeftOut = std::numeric_limits<ConfigId>::max();
+
+/// A size class reaches a factor of four each way.
+constexpr double kClassFactor = 4;
+/// What a doubling counts for once an extent fills the device.
+constexpr double kSaturatedShare = 0.25;
+// Both change how a kernel loads its operands, which costs more than one doubling does.
+constexpr double kOtherVariantDistance = 2;
+constexpr double kOtherAlignmentDistance = 2;
+
+/// Fewer configs than this are a handful.
+constexpr size_t kHandful = 10;
+
+/// One of the query's extents, under the position that a table gives its name.
+struct AskedExtent {
+  double extent = -1;  ///< Negative if the query leaves it out.
+  double saturation = std::numeric_limits<double>::infinity();
+};
+
+std::vector<AskedExtent> asked_extents(const Query& query, const Table& table) {
+  std::vector<AskedExtent> asked(table.names.size());
+  for (size_t i = 0; i < asked.size(); ++i) {
+    const auto extent = query.task.extents.find(table.names[i]);
+    if (extent == query.task.extents.end()) continue;
+    asked[i].extent = std::max(1.0, static_cast<double>(extent->second));
+    if (const auto full = query.saturation.find(table.names[i]); full != query.saturation.end()) {
+      asked[i].saturation = std::max(1.0, static_cast<double>(full->second));
+    }
+  }
+  return asked;
+}
+
+Sample compare(const Task& wanted, std::span<const AskedExtent> asked, const IndexedTask& task) {
+  Sample sample = {.task = &task};
+  sample.same_variant =
+      wanted.variant.empty() || task.variant.empty() || wanted.variant == task.variant;
+  sample.in_class = sample.same_variant;
+  if (!sample.same_variant) sample.distance += kOtherVariantDistance;
+  if (wanted.alignment != 0 && task.alignment != 0 && wanted.alignment != task.alignment) {
+    // Of two other alignments the closer is the better guide.
+    const double ratio =
+        static_cast<double>(wanted.alignment) / static_cast<double>(task.alignment);
+    sample.distance += kOtherAlignmentDistance + 0.1 * std::abs(std::log2(ratio));
+  }
+
+  bool all_asked = !wanted.variant.empty() || task.variant.empty();
+  for (size_t i = 0; i < task.extents.size(); ++i) {
+    const auto [extent, saturation] = asked[task.extent_names[i]];
+    all_asked = all_asked && extent > 0;
+    const double tuned = std::max(1.0, static_cast<double>(task.extents[i]));
+    if (extent < 0 || extent == tuned) continue;
+    const double small = std::min(extent, tuned);
+    const double large = std::max(extent, tuned);
+    const double factor = std::min(large, saturation) / std::min(small, saturation);
+    const double doublings =
+        std::lerp(std::log2(factor), std::log2(large / small), kSaturatedShare);
+    sample.in_class = sample.in_class && factor <= kClassFactor;
+    sample.distance += doublings * doublings;
+  }
+  sample.exact =
+      all_asked && sample.distance == 0 && (wanted.extents.empty() == task.extents.empty());
+  return sample;
+}
+
+}  // namespace
+
+size_t count_impossible(std::span<const Timing> fastest_first) {
+  // Among enough configs the best has close rivals; one ten times ahead did not do the work.
+  constexpr size_t kEnoughConfigs = 8;
+  constexpr float kImpossibleLead = 10;
+  size_t count = 0;
+  for (size_t i = 1; i <= 3 && i * kEnoughConfigs <= fastest_first.size(); ++i) {
+    if (fastest_first[i - 1].seconds * kImpossibleLead < fastest_first[i].seconds) count = i;
+  }
+  return count;
+}
+
+size_t usual_coverage(std::vector<size_t> coverages) {
+  if (coverages.empty()) return 0;
+  std::ranges::sort(coverages);
+  // Handfuls set no standard, however many of them there are.
+  const auto first = coverages.back() < kHandful ? coverages.begin()
+                                                 : std::ranges::lower_bound(coverages, kHandful);
+  return first[(coverages.end() - first) / 2];
+}
+
+bool is_partial(size_t coverage, size_t usual) {
+  // A file pruned to a portfolio has a few dozen configs, and is not partial beside a full run.
+  return coverage * (coverage < kHandful ? 4 : 20) < usual;
+}
+
+Evidence::Evidence(const Query& query, const IndexedFiles& files, const ConfigFilter* filter)
+    : query_(query), filter_(filter) {
+  for (const auto& file : files) {
+    const Table* table = file->table_for(query.task);
+    if (table == nullptr) continue;
+    Source& source = sources_.emplace_back();
+    source = {file.get(), table, model_key(file->identity, file->device.limits)};
+
+    const std::vector<AskedExtent> asked = asked_extents(query, *table);
+    source.samples.reserve(table->tasks.size());
+    for (const IndexedTask& task : table->tasks) {
+      source.samples.push_back(compare(query.task, asked, task));
+      source.samples.back().source = &source;
+    }
+    std::ranges::stable_sort(source.samples, {}, &Sample::distance);
+  }
+  measure_coverage();
+}
+
+void Evidence::widen_class() {
+  for (Source& source : sources_) {
+    for (Sample& sample : source.samples) sample.in_class = sample.same_variant;
+  }
+  measure_coverage();
+}
+
+void Evidence::measure_coverage() {
+  std::map<std::string_view, size_t> by_model;
+  for (Source& source : sources_) {
+    for (const Sample& sample : source.samples) {
+      if (!sample.in_class) continue;
+      source.coverage =
+          std::max(source.coverage, sample.task->timings.size() + sample.task->failures.size());
+      by_model[source.model] = std::max(by_model[source.model], source.coverage);
+    }
+  }
+  std::vector<size_t> coverages;
+  coverages.reserve(by_model.size());
+  for (const auto& [model, coverage] : by_model) coverages.push_back(coverage);
+  usual_coverage_ = usual_coverage(std::move(coverages));
+}
+
+double Evidence::thoroughness(const Source& source) const {
+  if (source.coverage == 0 || is_partial(source.coverage, usual_coverage_)) return 0;
+  return std::min(
+      1.0, 2.0 * static_cast<double>(source.coverage) / static_cast<double>(usual_coverage_));
+}
+
+const std::vector<ConfigId>& Evidence::ids_of(Source& source) {
+  if (!source.ids.empty()) return source.ids;
+  const Table& table = *source.table;
+  std::vector<bool> is_current;
+  for (const ConfigLayout& layout : table.layouts) {
+    // Where the query names no version of a family, the file's newest is taken as current.
+    int64_t current = layout.version;
+    for (const ConfigLayout& other : table.layouts) {
+      if (other.family == layout.family) current = std::max(current, other.version);
+    }
+    const auto stated = query_.versions.find(layout.family);
+    is_current.push_back(layout.version ==
+                         (stated != query_.versions.end() ? stated->second : current));
+  }
+  source.ids.reserve(table.configs.size());
+  for (uint32_t i = 0; i < table.configs.size(); ++i) {
+    const bool counts = is_current[table.configs[i].layout] &&
+                        (filter_ == nullptr || filter_->contains(table.configs[i].hash));
+    source.ids.push_back(counts ? id_of(table, i) : kLeftOut);
+  }
+  return source.ids;
+}
+
+std::vector<Timing> Evidence::timings_of(const Sample& sample) {
+  const std::vector<ConfigId>& ids = ids_of(*sample.source);
+  std::vector<Timing> timings;
+  timings.reserve(sample.task->timings.size());
+  for (const auto [position, seconds] : sample.task->timings) {
+    if (ids[position] != kLeftOut) timings.push_back({ids[position], seconds});
+  }
+  timings.erase(timings.begin(),
+                timings.begin() + static_cast<ptrdiff_t>(count_impossible(timings)));
+  return timings;
+}
+
+std::vector<Failed> Evidence::failures_of(const Sample& sample) {
+  std::vector<Failed> failures;
+  for (const Failed& failed : sample.task->failures) {
+    const ConfigId id = ids_of(*sample.source)[failed.config];
+    if (id != kLeftOut) failures.push_back({id, failed.kind});
+  }
+  return failures;
+}
+
+ConfigId Evidence::id_of(const Table& table, uint32_t position) {
+  const uint64_t hash = table.configs[position].hash;
+  const auto [found, is_new] = ids_.try_emplace(hash, configs_.size());
+  if (is_new) configs_.push_back({hash, &table, position});
+  return found->second;
+}
+
+ConfigId Evidence::id_of(const Config& config) {
+  const auto [found, is_new] = ids_.try_emplace(hash_of(config), configs_.size());
+  if (is_new) configs_.push_back({found->first, nullptr, 0});
+  decoded_.try_emplace(found->second, config);
+  return found->second;
+}
+
+const Config& Evidence::config(ConfigId id) {
+  const auto [found, is_new] = decoded_.try_emplace(id);
+  if (is_new) found->second = configs_[id].table->config_at(configs_[id].position);
+  return found->second;
+}
+
+std::optional<double> Evidence::cost(ConfigId id) {
+  if (!query_.cost) return 1.0;
+  const auto [found, is_new] = costs_.try_emplace(id);
+  if (is_new) found->second = query_.cost(config(id), query_.task, query_.device);
+  return found->second;
+}
+
+}  // namespace temper::impl

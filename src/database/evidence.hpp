@@ -1,0 +1,105 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+#include "database/index.hpp"
+#include "database/query.hpp"
+
+namespace temper::impl {
+
+/// Numbers a config within one look-up, the same in every file.
+using ConfigId = uint32_t;
+
+struct Source;
+
+/// A tuned task, seen from the task that is asked about.
+struct Sample {
+  Source* source = nullptr;
+  const IndexedTask* task = nullptr;
+  double distance = 0;  ///< Squared, in doublings of an extent.
+  bool same_variant = false;
+  bool in_class = false;
+  bool exact = false;
+};
+
+/// A file that has records of the query's kernel, types and mode.
+struct Source {
+  const IndexedFile* file = nullptr;
+  const Table* table = nullptr;
+  std::string model;            ///< See model_key().
+  std::vector<Sample> samples;  ///< Nearest first.
+  size_t coverage = 0;          ///< The most configs that it tried on one task of the class.
+  std::vector<ConfigId> ids;    ///< By position in the table; filled on first use.
+};
+
+/// The hashes of the only configs that count.
+using ConfigFilter = std::unordered_set<uint64_t>;
+
+/// Everything that the files say about one query.
+class Evidence {
+ public:
+  Evidence(const Query& query, const IndexedFiles& files, const ConfigFilter* filter = nullptr);
+
+  const Query& query() const { return query_; }
+  std::deque<Source>& sources() { return sources_; }
+
+  /// Lets every size of the query's variant count as in its class.
+  void widen_class();
+
+  /// How far a source can be trusted to have found a good config, from 0 to 1, judged by how many
+  /// it tried beside the others. It is 0 for a partial submission.
+  double thoroughness(const Source& source) const;
+
+  /// Fastest first, by ConfigId. Leaves out other kernel versions, and impossible times.
+  std::vector<Timing> timings_of(const Sample& sample);
+
+  /// By ConfigId. Leaves out other kernel versions.
+  std::vector<Failed> failures_of(const Sample& sample);
+
+  /// Numbers a config whatever its version.
+  ConfigId id_of(const Table& table, uint32_t position);
+  ConfigId id_of(const Config& config);
+
+  size_t config_count() const { return configs_.size(); }
+  const Config& config(ConfigId id);
+  uint64_t hash(ConfigId id) const { return configs_[id].hash; }
+
+  /// The cost model's seconds for the query; nothing if it refuses. 1 where there is no model.
+  std::optional<double> cost(ConfigId id);
+
+ private:
+  struct KnownConfig {
+    uint64_t hash;
+    const Table* table;
+    uint32_t position;
+  };
+
+  const std::vector<ConfigId>& ids_of(Source& source);
+  void measure_coverage();
+
+  const Query& query_;
+  const ConfigFilter* filter_;
+  std::deque<Source> sources_;
+  size_t usual_coverage_ = 0;
+  std::vector<KnownConfig> configs_;
+  std::unordered_map<uint64_t, ConfigId> ids_;
+  std::unordered_map<ConfigId, Config> decoded_;
+  std::unordered_map<ConfigId, std::optional<double>> costs_;
+};
+
+/// How many of the fastest timings are too far ahead of the rest to be believed.
+size_t count_impossible(std::span<const Timing> fastest_first);
+
+/// How many configs a device usually tries, given how many each one tried.
+size_t usual_coverage(std::vector<size_t> coverages);
+
+/// Whether a device that tried `coverage` configs says too little where others try `usual`.
+bool is_partial(size_t coverage, size_t usual);
+
+}  // namespace temper::impl

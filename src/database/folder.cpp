@@ -1,0 +1,267 @@
+#include "database/folder.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+#include <map>
+#include <set>
+
+#include "core/error.hpp"
+#include "core/files.hpp"
+#include "core/hash.hpp"
+#include "core/log.hpp"
+#include "core/text.hpp"
+#include "database/device_fields.hpp"
+
+namespace temper::impl {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A smaller journal is not worth a rewrite and a disk flush.
+constexpr int64_t kSmallJournalBytes = 256 * kKiB;
+
+std::string journal_of(const std::string& path) { return path + "l"; }
+
+std::string path_of(const std::string& folder, const DeviceStrings& device) {
+  return (fs::path(folder) / file_name_of(device)).string();
+}
+
+bool exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
+
+int64_t size_of(const std::string& path) {
+  struct stat status = {};
+  return stat(path.c_str(), &status) == 0 ? status.st_size : 0;
+}
+
+[[noreturn]] void fail_to_write(const std::string& path, int cause) {
+  fail(ErrorKind::file, "cannot write {}: {}", path, std::generic_category().message(cause));
+}
+
+class AppendedFile {
+ public:
+  explicit AppendedFile(const std::string& path)
+      : descriptor_(open(path.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666)) {
+    if (descriptor_ < 0) fail_to_write(path, errno);
+  }
+  ~AppendedFile() { close(descriptor_); }
+  AppendedFile(const AppendedFile&) = delete;
+  AppendedFile& operator=(const AppendedFile&) = delete;
+
+  int descriptor() const { return descriptor_; }
+
+ private:
+  int descriptor_;
+};
+
+/// Keeps other writers out of a folder. The kernel releases it if the process dies.
+class WriterLock {
+ public:
+  explicit WriterLock(const std::string& folder) : file_(lock_file_in(folder)) {
+    while (flock(file_.descriptor(), LOCK_EX) != 0) {
+      if (errno != EINTR) fail_to_write(folder, errno);
+    }
+  }
+  // Closing would not be enough while a child that another thread forked shares the descriptor.
+  ~WriterLock() { flock(file_.descriptor(), LOCK_UN); }
+
+ private:
+  static std::string lock_file_in(const std::string& folder) {
+    if (folder.empty()) fail(ErrorKind::file, "there is no folder for records; set TEMPER_DB_DIR");
+    std::error_code error;
+    fs::create_directories(folder, error);
+    if (error) fail_to_write(folder, error.value());
+    return folder + "/.lock";
+  }
+
+  AppendedFile file_;
+};
+
+void append_line(const std::string& path, std::string line) {
+  const AppendedFile file(path);
+  const off_t size = lseek(file.descriptor(), 0, SEEK_END);
+  char last = '\n';
+  if (size > 0 && pread(file.descriptor(), &last, 1, size - 1) != 1) fail_to_write(path, errno);
+  if (last != '\n') line.insert(0, "\n");  // A killed writer's half line must not spoil this one.
+
+  for (std::string_view rest = line; !rest.empty();) {
+    const ssize_t written = write(file.descriptor(), rest.data(), rest.size());
+    if (written < 0) {
+      const int cause = errno;
+      std::ignore = ftruncate(file.descriptor(), size);
+      fail_to_write(path, cause);
+    }
+    rest.remove_prefix(written);
+  }
+}
+
+struct Journal {
+  std::vector<RecordFile> entries;
+  std::string problem;
+  bool ends_mid_line = false;  ///< No problem for a reader: a writer may be at work.
+};
+
+Journal read_journal(const std::string& path) {
+  Journal journal;
+  std::string text;
+  try {
+    text = read_json_file(path);
+  } catch (const Error& error) {
+    if (exists(path)) journal.problem = fmt::format("{} is skipped: {}", path, error.what());
+  }
+  size_t begin = 0;
+  for (size_t number = 1; begin < text.size(); ++number) {
+    const size_t end = std::min(text.find('\n', begin), text.size());
+    const std::string_view line = trimmed(std::string_view(text).substr(begin, end - begin));
+    try {
+      if (!line.empty()) journal.entries.push_back(parse_record_file(line));
+    } catch (const Error& error) {
+      if (end == text.size()) {
+        journal.ends_mid_line = true;
+      } else if (journal.problem.empty()) {
+        journal.problem = fmt::format("line {} of {} is skipped: {}", number, path, error.what());
+      }
+    }
+    begin = end + 1;
+  }
+  return journal;
+}
+
+/// Loads the file at `path`, first moving `path` on past any file that must not be overwritten.
+RecordFile open_for_rewriting(std::string& path, const DeviceInfo& device) {
+  const std::string stem = fs::path(path).replace_extension().string();
+  for (int copy = 2; exists(path); ++copy) {
+    try {
+      return parse_record_file(read_json_file(path));
+    } catch (const Error& error) {
+      log::warn("{} is left as it is: {}", path, error.what());
+      path = fmt::format("{}-{}.json", stem, copy);
+    }
+  }
+  return {.device = device};
+}
+
+/// Writes the journal and `additions` into the file. The caller holds the lock.
+size_t rewrite(std::string path, std::span<const RecordFile> additions) {
+  const std::string journal_path = journal_of(path);
+  const Journal journal = read_journal(journal_path);
+  size_t added = 0;
+  if (!journal.entries.empty() || !additions.empty()) {
+    RecordFile file = open_for_rewriting(
+        path, (journal.entries.empty() ? additions.front() : journal.entries.front()).device);
+    const size_t folded = merge(file, journal.entries, Repeats::of_latest);
+    added = merge(file, additions, Repeats::of_any);
+    if (folded + added > 0) {
+      const std::string text = to_json(file);
+      if (std::ssize(text) > kMaxJsonBytes) fail_to_write(path, EFBIG);
+      publish_file(path, text, Durability::lasting);
+    }
+  }
+
+  std::error_code error;
+  if (journal.problem.empty() && !journal.ends_mid_line) {
+    fs::remove(journal_path, error);
+  } else {
+    const std::string kept = journal_path + ".damaged-" + digest(fingerprint_of(path)).substr(0, 8);
+    log::warn("part of {} cannot be read; it is kept as {}", journal_path, kept);
+    fs::rename(journal_path, kept, error);
+  }
+  if (error) fail_to_write(journal_path, error.value());
+  return added;
+}
+
+}  // namespace
+
+std::vector<std::string> record_paths_in(const std::string& folder) {
+  std::set<std::string> paths;
+  std::error_code error;
+  for (fs::directory_iterator it(folder, error), end; it != end; it.increment(error)) {
+    const std::string name = it->path().filename().string();
+    if (name.starts_with('.') || name == kOverridesFile || name == kIdentityFile) continue;
+    const std::string& path = it->path().native();
+    if (name.ends_with(".json")) paths.insert(path);
+    if (name.ends_with(".jsonl")) paths.insert(path.substr(0, path.size() - 1));
+  }
+  if (error && error != std::errc::no_such_file_or_directory) {
+    log::warn("cannot list {}: {}", folder, error.message());
+  }
+  return {paths.begin(), paths.end()};
+}
+
+std::string fingerprint_of(const std::string& path) {
+  std::string fingerprint;
+  for (const std::string& part : {journal_of(path), path}) {
+    struct stat status = {};
+    stat(part.c_str(), &status);
+    fingerprint += fmt::format("{} {} {}.{};", status.st_ino, status.st_size, status.st_ctim.tv_sec,
+                               status.st_ctim.tv_nsec);
+  }
+  return fingerprint;
+}
+
+LoadedFile load_records(const std::string& path) {
+  // The journal first: if it is folded in between, its records are seen twice rather than never.
+  const Journal journal = read_journal(journal_of(path));
+  LoadedFile loaded;
+  if (!journal.entries.empty()) loaded.content.device = journal.entries.front().device;
+  try {
+    if (exists(path)) loaded.content = parse_record_file(read_json_file(path));
+  } catch (const Error& error) {
+    loaded.problems.push_back(fmt::format("{} is skipped: {}", path, error.what()));
+  }
+  if (!journal.problem.empty()) loaded.problems.push_back(journal.problem);
+  if (!journal.entries.empty()) merge(loaded.content, journal.entries, Repeats::of_latest);
+  return loaded;
+}
+
+std::string file_name_of(const DeviceStrings& device) {
+  std::string name;
+  for (const char c : lowercase(device.name.substr(0, 48) + " " + device.platform.substr(0, 32))) {
+    if ((c >= 'a' && c <= 'z') || (c >= '0' && c <= '9')) {
+      name += c;
+    } else if (!name.empty() && name.back() != '-') {
+      name += '-';
+    }
+  }
+  if (!name.empty() && name.back() != '-') name += '-';
+
+  // Each record has its own driver version, so an upgrade need not start a new file.
+  std::string description(name_of(device.type));
+  for (const auto& [key, member] : kDeviceStringFields) {
+    if (member != &DeviceStrings::driver_version) description += json_string(device.*member);
+  }
+  return name + digest(description).substr(0, 8) + ".json";
+}
+
+void append_records(const std::string& folder, const RecordFile& records) {
+  std::string line = to_json(records);
+  std::erase(line, '\n');
+
+  const WriterLock lock(folder);
+  const std::string path = path_of(folder, records.device.strings);
+  append_line(journal_of(path), line + '\n');
+  if (size_of(journal_of(path)) > std::max(kSmallJournalBytes, size_of(path))) rewrite(path, {});
+}
+
+void fold_journal(const std::string& folder, const DeviceStrings& device) {
+  const WriterLock lock(folder);
+  rewrite(path_of(folder, device), {});
+}
+
+size_t merge_records(const std::string& folder, std::span<const RecordFile> files) {
+  std::map<std::string, std::vector<RecordFile>> by_path;
+  for (const RecordFile& file : files)
+    by_path[path_of(folder, file.device.strings)].push_back(file);
+
+  const WriterLock lock(folder);
+  size_t added = 0;
+  for (const auto& [path, additions] : by_path) added += rewrite(path, additions);
+  return added;
+}
+
+}  // namespace temper::impl

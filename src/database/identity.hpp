@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "core/device_info.hpp"
+
+namespace temper::impl {
+
+/// Stands for whatever a device's strings do not determine.
+inline constexpr std::string_view kUnknown = "unknown";
+
+/// What a device is, however its driver spells it.
+struct Identity {
+  std::string vendor;  ///< "NVIDIA".
+  DeviceType type = DeviceType::gpu;
+  std::string architecture;  ///< "SM8.6".
+  std::string model;         ///< "geforce rtx 3090".
+  std::string runtime;       ///< "CUDA".
+
+  /// Whether the strings say too little to tell this chip from others.
+  bool anonymous = false;
+  std::string lineage;  ///< The line of architectures that this one belongs to; empty for none.
+  double position = 0;  ///< Along the lineage; later is larger.
+
+  bool operator==(const Identity&) const = default;
+};
+
+/// The rules of data/identity.json, after those of a user's identity.json. Thread-safe.
+class IdentityRules {
+ public:
+  /// A user's file that cannot be used is left out; see problem().
+  explicit IdentityRules(const std::string& user_dir);
+  ~IdentityRules();
+
+  Identity identify(const DeviceStrings& strings) const;
+
+  /// For a description that does not state its type.
+  DeviceType guess_type(const DeviceStrings& strings) const;
+
+  /// Changes whenever the rules do.
+  const std::string& fingerprint() const;
+
+  /// Why the user's file was left out; empty if it was not.
+  const std::string& problem() const;
+
+ private:
+  struct Tables;
+  std::unique_ptr<Tables> tables_;
+};
+
+/// By the rules of the process's database.
+Identity identify(const DeviceStrings& strings);
+
+/// "NVIDIA GPU, SM8.6, geforce rtx 3090, CUDA".
+std::string to_string(const Identity& identity);
+
+}  // namespace temper::impl

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "database/folder.hpp"
+#include "database/identity.hpp"
+
+namespace temper::impl {
+
+// The index is what look-up reads in place of JSON: for each record file, a block of bytes that
+// holds its device's identity and its latest results. A copy in the cache folder saves the next
+// process the parsing. Tables and tasks are views into the block.
+
+struct Timing {
+  uint32_t config;
+  float seconds;
+};
+
+struct Failed {
+  uint32_t config;
+  Failure kind;
+  uint8_t padding[3] = {};
+};
+
+struct IndexedTask {
+  std::string_view variant;
+  std::string_view date;                   ///< Of its latest record.
+  std::span<const uint32_t> extent_names;  ///< Positions in the table's `names`.
+  std::span<const int64_t> extents;
+  int64_t alignment = 0;
+  std::span<const Timing> timings;  ///< Fastest first.
+  std::span<const Failed> failures;
+};
+
+/// What a table's configs share with one another.
+struct ConfigLayout {
+  std::string_view family;
+  int64_t version = 1;
+  std::span<const uint32_t> parameter_names;  ///< Positions in the table's `names`.
+};
+
+struct IndexedConfig {
+  uint64_t hash;  ///< Of the family and parameters: the same in every file.
+  uint32_t layout;
+  uint32_t first_value;  ///< Where its values begin in the table's `values`.
+};
+
+/// One file's results for one kernel, pair of types and mode.
+struct Table {
+  Task kind;  ///< Without variant, extents or alignment.
+  std::vector<std::string_view> names;
+  std::vector<ConfigLayout> layouts;
+  std::span<const IndexedConfig> configs;
+  std::string_view values;  ///< Decimal, each followed by a space.
+  std::vector<IndexedTask> tasks;
+
+  Config config_at(uint32_t position) const;
+  Task task_of(const IndexedTask& task) const;
+};
+
+uint64_t hash_of(const Config& config);
+
+/// A record file, wherever it lies.
+struct Origin {
+  std::string name;  ///< A path, or "db/NAME.json" for a shipped file.
+  bool shipped = false;
+  std::string fingerprint;
+  std::function<LoadedFile()> load;
+};
+
+class IndexedFile {
+ public:
+  /// From the cache if its copy is whole and current; otherwise from the file, which it then
+  /// caches.
+  static std::shared_ptr<const IndexedFile> open(Origin origin, const IdentityRules& rules,
+                                                 const std::string& cache_dir);
+
+  /// `block` must be whole.
+  IndexedFile(Origin from, std::string block);
+  IndexedFile(const IndexedFile&) = delete;
+  IndexedFile& operator=(const IndexedFile&) = delete;
+
+  /// The table of the task's kernel, types and mode, or null.
+  const Table* table_for(const Task& task) const;
+
+  Origin origin;
+  std::vector<std::string_view> problems;
+  DeviceInfo device;
+  Identity identity;
+  std::vector<Table> tables;
+
+ private:
+  std::string block_;
+};
+
+using IndexedFiles = std::vector<std::shared_ptr<const IndexedFile>>;
+
+/// The same for one model however it is spelled, and different for different models.
+std::string model_key(const Identity& identity, const DeviceLimits& limits);
+
+}  // namespace temper::impl

@@ -1,0 +1,358 @@
+#include "database/look_up.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <set>
+
+#include "database/groups.hpp"
+#include "database/portfolio.hpp"
+
+namespace temper::impl {
+namespace {
+
+constexpr std::array kGroupLevels = {Level::architecture, Level::neighbour, Level::vendor,
+                                     Level::type, Level::global};
+
+/// Devices outside a group have, all together, this share of one member's say. They settle near
+/// ties, which a group of one or two cannot tell from noise, and they vary the portfolio.
+constexpr double kOutsidersWeight = 0.25;
+/// Only so many members of a group are corrected by the cost model, which bounds its calls.
+constexpr size_t kModelledMembers = 4;
+
+std::string counted(size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string describe(const Sample& sample) {
+  return fmt::format("{} in {}", to_string(sample.source->table->task_of(*sample.task)),
+                     sample.source->file->origin.name);
+}
+
+class LookUp {
+ public:
+  LookUp(Evidence& evidence, const Identity& identity)
+      : evidence_(evidence), query_(evidence.query()), identity_(identity) {}
+
+  Answer run(std::span<const Override> overrides) {
+    answer_.steps.push_back("identity: " + to_string(identity_));
+    if (is_wanted(Level::override)) add_overrides(overrides);
+    add_measured();
+    if (is_wanted(Level::estimate)) {
+      if (query_.cost) {
+        add_modelled();
+      } else {
+        add_other_sizes();
+      }
+    }
+    return std::move(answer_);
+  }
+
+ private:
+  bool is_full() const { return answer_.candidates.size() >= query_.top; }
+  bool is_wanted(Level level) const { return level >= query_.narrowest && !is_full(); }
+
+  template <typename... Args>
+  void step(Level level, fmt::format_string<Args...> message, Args&&... args) {
+    if (beyond_class_) return;
+    answer_.steps.push_back(
+        fmt::format("{}: {}", name_of(level), fmt::format(message, std::forward<Args>(args)...)));
+  }
+
+  /// Adds a candidate unless it is known already, has failed, or cannot run. Says whether it did.
+  bool offer(ConfigId id, Level level, const std::string& origin) {
+    if (is_full() || failed_.contains(id) || !offered_.insert(id).second) return false;
+    Candidate candidate = {evidence_.config(id), level, origin};
+    if (beyond_class_) {
+      candidate.level = Level::estimate;
+      candidate.origin = "not measured at this size; " + origin;
+    }
+    if (level != Level::override && !evidence_.cost(id)) {
+      if (answer_.refused.size() < query_.top) answer_.refused.push_back(std::move(candidate));
+      return false;
+    }
+    answer_.candidates.push_back(std::move(candidate));
+    chosen_.push_back(id);
+    return true;
+  }
+
+  void add_overrides(std::span<const Override> overrides) {
+    for (const Override& entry : overrides) {
+      if (entry.applies_to(query_.task, query_.device.strings, identity_)) {
+        offer(evidence_.id_of(entry.config), Level::override, entry.origin);
+      }
+    }
+    step(Level::override, "{} of {} set", chosen_.size(), overrides.size());
+  }
+
+  void add_measured() {
+    const Group own = group_at(Level::device, evidence_, identity_);
+    if (is_wanted(Level::device)) {
+      add_own(own);
+    } else if (!is_full() && query_.narrowest == Level::estimate) {
+      note_failures(own.sources);
+    }
+    for (const Level level : kGroupLevels) {
+      if (is_wanted(level)) add_group(level, group_at(level, evidence_, identity_));
+    }
+  }
+
+  /// A faulty config is out everywhere. Another failure rules a config out in its size class only,
+  /// and not on a task where it was timed.
+  void note_failures(const std::vector<Source*>& sources, const Ratings& proven = {}) {
+    for (const Source* source : sources) {
+      for (const Sample& sample : source->samples) {
+        for (const Failed& failure : evidence_.failures_of(sample)) {
+          const bool is_predicted =
+              failure.kind == Failure::refused && query_.cost && !sample.exact;
+          const bool is_disproved =
+              std::ranges::find(proven, failure.config, &Rating::config) != proven.end();
+          if (condemns_config(failure.kind) ||
+              (sample.in_class && !is_predicted && !is_disproved)) {
+            failed_.insert(failure.config);
+          }
+        }
+      }
+    }
+  }
+
+  bool is_native(const std::vector<Source*>& tier) const {
+    return same_runtime(tier.front()->file->identity, identity_);
+  }
+
+  Ratings timed_on_this_task(const std::vector<Sample>& samples) {
+    return !samples.empty() && samples.front().exact ? rate(samples, false) : Ratings{};
+  }
+
+  void add_own(const Group& own) {
+    std::vector<std::vector<Source*>> tiers = tiers_of(own.sources, identity_);
+    // This very task under this runtime says more than any other task, whoever measured it.
+    std::ranges::stable_partition(tiers, [&](const std::vector<Source*>& tier) {
+      return is_native(tier) && std::ranges::any_of(tier, [](const Source* source) {
+               return !source->samples.empty() && source->samples.front().exact;
+             });
+    });
+    const Ratings proven =
+        tiers.empty() ? Ratings{} : timed_on_this_task(samples_of(tiers.front()));
+    for (const auto& tier : tiers) {
+      if (is_native(tier)) note_failures(tier, proven);
+    }
+    const size_t before = chosen_.size();
+    for (const auto& tier : tiers) {
+      if (is_full()) break;
+      // What fails under another runtime is no objection to what was timed under this one.
+      if (!is_native(tier)) note_failures(tier, proven);
+      add_own_tier(samples_of(tier));
+    }
+    if (chosen_.size() == before)
+      step(Level::device, "nothing in this size class from {}", own.name);
+    if (!failed_.empty()) step(Level::device, "{} failed here", counted(failed_.size(), "config"));
+  }
+
+  void add_own_tier(const std::vector<Sample>& samples) {
+    const auto nearest = std::ranges::find_if(samples, [&](const Sample& sample) {
+      return sample.in_class && !evidence_.timings_of(sample).empty();
+    });
+    if (nearest == samples.end()) return;
+    const std::string record = describe(*nearest);
+    const size_t before = chosen_.size();
+    const std::vector<Timing> timings = evidence_.timings_of(*nearest);
+    if (nearest->exact) {
+      for (const auto [id, seconds] : timings) {
+        if (is_full()) break;
+        offer(id, Level::device, fmt::format("{:.4g} s on {}", seconds, record));
+      }
+    } else if (!evidence_.cost(timings.front().config)) {
+      offer(timings.front().config, Level::device, "the best on " + record);
+    }
+
+    std::vector<Sample> others = samples;
+    for (Sample& sample : others) sample.exact = false;
+    for (const Rating& rating : is_full() ? Ratings{} : rate(others, true)) {
+      if (is_full()) break;
+      offer(rating.config, Level::device, "from the sizes around " + record);
+    }
+    step(Level::device, "{} from {}{}", counted(chosen_.size() - before, "candidate"),
+         nearest->exact ? "" : "the sizes around ", record);
+  }
+
+  Ratings rate(std::span<const Sample> samples, bool use_model) {
+    if (!use_model || !query_.cost) return rate_by_times(evidence_, samples);
+    return rate_by_model(evidence_, samples, contenders(evidence_, samples));
+  }
+
+  const Ratings& ratings_of(const Source* source, bool use_model) {
+    const auto [found, is_new] = ratings_.try_emplace({source, use_model});
+    if (is_new) found->second = rate(source->samples, use_model);
+    return found->second;
+  }
+
+  /// A model has one say, however many times it was submitted.
+  std::vector<Voter> voters_of(const std::vector<Source*>& sources, size_t modelled) {
+    std::map<std::string_view, double> submissions;
+    for (const Source* source : sources) ++submissions[source->model];
+    std::vector<Voter> voters;
+    for (const Source* source : sources) {
+      voters.push_back({&ratings_of(source, voters.size() < modelled),
+                        evidence_.thoroughness(*source) / submissions[source->model]});
+    }
+    return voters;
+  }
+
+  /// The devices of this type that are not among the members.
+  std::vector<Voter> outsiders_of(const std::vector<Source*>& members) {
+    std::set<std::string_view> models;
+    for (const Source* member : members) models.insert(member->model);
+    std::vector<Source*> others;
+    for (Source& source : evidence_.sources()) {
+      if (source.file->identity.type == identity_.type && evidence_.thoroughness(source) > 0 &&
+          !models.contains(source.model)) {
+        others.push_back(&source);
+      }
+    }
+    std::vector<Voter> voters = voters_of(others, 0);
+    double total = 0;
+    for (const Voter& voter : voters) total += voter.weight;
+    for (Voter& voter : voters) {
+      voter.weight *= kOutsidersWeight / std::max(total, 1.0);
+      voter.nominates = false;
+    }
+    return voters;
+  }
+
+  void add_group(Level level, Group group) {
+    note_failures(group.sources);
+    if (level == Level::architecture) failed_nearby_ = failed_;
+    const size_t partial = std::erase_if(group.sources, [&](const Source* source) {
+      return source->coverage > 0 && evidence_.thoroughness(*source) == 0;
+    });
+    std::erase_if(group.sources, [](const Source* source) { return source->coverage == 0; });
+
+    const size_t before = chosen_.size();
+    for (const auto& tier : tiers_of(group.sources, identity_)) {
+      if (!is_full()) add_portfolio(level, group.name, tier);
+    }
+    const std::string note =
+        partial == 0 ? "" : fmt::format("; {} left out", counted(partial, "partial submission"));
+    if (group.sources.empty()) {
+      step(level, "nothing in this size class from {}{}", group.name, note);
+    } else {
+      step(level, "{} from {} of {}{}", counted(chosen_.size() - before, "candidate"),
+           counted(group.sources.size(), "file"), group.name, note);
+    }
+  }
+
+  void add_portfolio(Level level, const std::string& name, const std::vector<Source*>& members) {
+    std::vector<Voter> voters = voters_of(members, query_.cost ? kModelledMembers : 0);
+    for (const Voter& outsider : outsiders_of(members)) voters.push_back(outsider);
+
+    Portfolio portfolio(std::move(voters), evidence_.config_count());
+    for (const ConfigId id : failed_) portfolio.exclude(id);
+    for (const ConfigId id : offered_) portfolio.exclude(id);
+    for (const ConfigId id : chosen_) portfolio.choose(id);
+
+    const std::string basis =
+        members.size() == 1 ? members.front()->file->origin.name : counted(members.size(), "file");
+    while (!is_full()) {
+      const std::optional<ConfigId> id = portfolio.next();
+      if (!id) break;
+      const std::string_view role = chosen_.empty() ? "the default" : "in the portfolio";
+      if (offer(*id, level, fmt::format("{} of {}, from {}", role, name, basis))) {
+        portfolio.choose(*id);
+      }
+    }
+  }
+
+  /// The best few configs on each of the group's tasks, of any size or kernel version.
+  void collect_winners(const Group& group, size_t per_task, std::vector<ConfigId>& configs) {
+    constexpr size_t kMostTasks = 64;
+    std::vector<Sample> samples = samples_of(group.sources);
+    samples.resize(std::min(samples.size(), kMostTasks));
+    for (const Sample& sample : samples) {
+      if (!query_.cost && !sample.same_variant) continue;
+      const auto timings = sample.task->timings.subspan(count_impossible(sample.task->timings));
+      for (const Timing& timing : timings.first(std::min(timings.size(), per_task))) {
+        configs.push_back(evidence_.id_of(*sample.source->table, timing.config));
+      }
+    }
+  }
+
+  void add_modelled() {
+    std::vector<ConfigId> configs;
+    if (query_.starting_points) {
+      for (const Config& config : query_.starting_points())
+        configs.push_back(evidence_.id_of(config));
+    }
+    // The closest relative's records, of any size, show where the model errs.
+    std::vector<Sample> samples;
+    std::string guide;
+    for (const Level level :
+         {Level::device, Level::architecture, Level::neighbour, Level::vendor, Level::type}) {
+      const Group group = group_at(level, evidence_, identity_);
+      collect_winners(group, level <= Level::architecture ? 6 : 1, configs);
+      if (!samples.empty() || group.sources.empty() || level > Level::neighbour) continue;
+      std::vector<Source*> sources = group.sources;
+      const auto is_foreign = [&](const Source* source) {
+        return !same_runtime(source->file->identity, identity_);
+      };
+      if (!std::ranges::all_of(sources, is_foreign)) std::erase_if(sources, is_foreign);
+      samples = samples_of(sources);
+      guide =
+          fmt::format(", corrected by {} of {}", counted(samples.size(), "tuned task"), group.name);
+    }
+
+    if (failed_nearby_) failed_ = *failed_nearby_;
+    const Ratings ratings = rate_by_model(evidence_, samples, configs);
+    for (const Rating& rating : ratings) {
+      offer(rating.config, Level::estimate, "not measured here; ranked by the cost model" + guide);
+    }
+    step(Level::estimate, "the cost model ranked {}{}", counted(ratings.size(), "config"), guide);
+  }
+
+  /// Without a cost model, the nearest tuned sizes are the best guess, however far they are.
+  void add_other_sizes() {
+    if (!chosen_.empty()) return;
+    evidence_.widen_class();
+    ratings_.clear();
+    beyond_class_ = true;
+    add_measured();
+    std::vector<ConfigId> of_other_versions;
+    for (const Level level : {Level::device, Level::architecture, Level::vendor, Level::global}) {
+      if (!chosen_.empty()) break;
+      collect_winners(group_at(level, evidence_, identity_), 1, of_other_versions);
+    }
+    beyond_class_ = false;
+    for (const ConfigId id : of_other_versions) {
+      offer(id, Level::estimate, "not measured here; the best of another version of the kernel");
+    }
+    step(Level::estimate, "no cost model; {} from other sizes or versions",
+         counted(chosen_.size(), "candidate"));
+  }
+
+  Evidence& evidence_;
+  const Query& query_;
+  const Identity& identity_;
+  Answer answer_;
+  std::vector<ConfigId> chosen_;
+  std::unordered_set<ConfigId> offered_;
+  std::unordered_set<ConfigId> failed_;                        ///< On a member of any group so far.
+  std::optional<std::unordered_set<ConfigId>> failed_nearby_;  ///< On this architecture.
+  std::map<std::pair<const Source*, bool>, Ratings> ratings_;
+  bool beyond_class_ = false;
+};
+
+}  // namespace
+
+std::string_view name_of(Level level) {
+  constexpr std::array<std::string_view, 8> kNames = {
+      "override", "device", "architecture", "neighbour", "vendor", "type", "global", "estimate"};
+  return kNames.at(static_cast<size_t>(level));
+}
+
+Answer look_up(Evidence& evidence, const Identity& identity, std::span<const Override> overrides) {
+  return LookUp(evidence, identity).run(overrides);
+}
+
+}  // namespace temper::impl

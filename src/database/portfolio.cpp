@@ -1,0 +1,69 @@
+#include "database/portfolio.hpp"
+
+#include <algorithm>
+
+namespace temper::impl {
+namespace {
+
+constexpr double kNotOnOffer = -1;
+
+}  // namespace
+
+Portfolio::Portfolio(std::vector<Voter> voters, size_t config_count)
+    : voters_(std::move(voters)), served_(voters_.size()), scores_(config_count, kNotOnOffer) {
+  std::vector<double> sums(config_count);
+  std::vector<double> weights(config_count);
+  double total_weight = 0;
+  double typical_sum = 0;
+  for (const auto& [ratings, weight, nominates] : voters_) {
+    if (ratings->empty()) continue;
+    total_weight += weight;
+    typical_sum += weight * (*ratings)[ratings->size() / 2].performance;
+    for (const auto [id, performance] : *ratings) {
+      sums[id] += weight * performance;
+      weights[id] += weight;
+      if (nominates) scores_[id] = 0;
+    }
+  }
+  for (size_t id = 0; id < config_count; ++id) {
+    if (scores_[id] == kNotOnOffer) continue;
+    // Where a config was not timed, take it for a little worse than a typical one.
+    const double untimed = 0.9 * std::min(typical_sum / total_weight, sums[id] / weights[id]);
+    scores_[id] = (sums[id] + untimed * (total_weight - weights[id])) / total_weight;
+  }
+}
+
+std::optional<ConfigId> Portfolio::next() {
+  std::vector<double> gains(scores_.size());
+  for (size_t i = 0; has_default_ && i < voters_.size(); ++i) {
+    for (const auto [id, performance] : *voters_[i].ratings) {
+      if (performance <= served_[i]) break;
+      gains[id] += voters_[i].weight * (performance - served_[i]);
+    }
+  }
+  std::optional<ConfigId> best;
+  for (ConfigId id = 0; id < scores_.size(); ++id) {
+    if (scores_[id] == kNotOnOffer) continue;
+    if (!best || std::pair(gains[id], scores_[id]) > std::pair(gains[*best], scores_[*best])) {
+      best = id;
+    }
+  }
+  if (best) exclude(*best);
+  return best;
+}
+
+void Portfolio::choose(ConfigId config) {
+  has_default_ = true;
+  exclude(config);
+  for (size_t i = 0; i < voters_.size(); ++i) {
+    const Ratings& ratings = *voters_[i].ratings;
+    const auto found = std::ranges::find(ratings, config, &Rating::config);
+    if (found != ratings.end()) served_[i] = std::max(served_[i], found->performance);
+  }
+}
+
+void Portfolio::exclude(ConfigId config) {
+  if (config < scores_.size()) scores_[config] = kNotOnOffer;
+}
+
+}  // namespace temper::impl

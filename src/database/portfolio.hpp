@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "database/prediction.hpp"
+
+namespace temper::impl {
+
+/// One device's say in a group's choice.
+struct Voter {
+  const Ratings* ratings = nullptr;
+  double weight = 1;
+  bool nominates = true;  ///< Whether its configs may be chosen, or it only helps to rank others'.
+};
+
+/// Yields the config with the best mean relative performance, and then those that add the most
+/// for the voters whom the earlier ones serve badly.
+class Portfolio {
+ public:
+  Portfolio(std::vector<Voter> voters, size_t config_count);
+
+  /// The best config not yet offered; nothing when none is left.
+  std::optional<ConfigId> next();
+
+  /// Counts a config as chosen, so that later ones complement it.
+  void choose(ConfigId config);
+
+  /// Never offers the config.
+  void exclude(ConfigId config);
+
+ private:
+  std::vector<Voter> voters_;
+  std::vector<float> served_;   ///< By voter: the best performance among the chosen configs.
+  std::vector<double> scores_;  ///< By config: its mean performance; negative if not on offer.
+  bool has_default_ = false;
+};
+
+}  // namespace temper::impl

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "database/evidence.hpp"
+
+namespace temper::impl {
+
+// What one device's tuned tasks say about the task that is asked. Samples come nearest first.
+
+struct Rating {
+  ConfigId config;
+  float performance;  ///< The best config's time over this one's.
+};
+
+/// Best first.
+using Ratings = std::vector<Rating>;
+
+/// From the times on the nearest tasks of the size class, each relative to its task's best.
+Ratings rate_by_times(Evidence& evidence, std::span<const Sample> samples);
+
+/// The configs that did well on the nearest tasks of the size class.
+std::vector<ConfigId> contenders(Evidence& evidence, std::span<const Sample> samples);
+
+/// From the cost model, corrected for each config by how wrong the model was about it on the
+/// nearest tasks. Put the other way: from the times, corrected for tile and wave waste.
+/// Leaves out the configs that the model refuses.
+Ratings rate_by_model(Evidence& evidence, std::span<const Sample> samples,
+                      std::span<const ConfigId> configs);
+
+}  // namespace temper::impl

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/device_info.hpp"
+#include "database/json.hpp"
+#include "database/record.hpp"
+
+namespace temper::impl {
+
+inline constexpr std::string_view kRecordFormat = "temper-records";
+
+/// One device's records under one runtime, in the shape that they have on disk.
+struct RecordFile {
+  struct Entry {
+    Config config;
+    int64_t version = 1;
+    UnknownFields unknown;
+  };
+
+  struct Result {
+    uint32_t config = 0;  ///< A position in `configs`.
+    double seconds = 0;
+    std::optional<Failure> failure;
+
+    bool operator==(const Result&) const = default;
+  };
+
+  /// Configs tried on one task under the same conditions, none twice.
+  struct Series {
+    Task task;
+    std::string driver_version;
+    std::string date;
+    std::string method;
+    UnknownFields unknown;
+    std::vector<Result> results;
+  };
+
+  DeviceInfo device;
+  std::vector<Entry> configs;
+  std::vector<Series> series;  ///< A later date, then a later place, supersedes an earlier one.
+  UnknownFields unknown;
+  UnknownFields unknown_of_device;
+  UnknownFields unknown_of_limits;
+
+  size_t record_count() const;
+
+  /// Oldest first, superseded ones included.
+  std::vector<Record> records() const;
+};
+
+/// Rejects an invalid record.
+RecordFile make_record_file(const DeviceInfo& device, std::span<const Record> records);
+
+/// When a record counts as one that a file already has.
+enum class Repeats {
+  of_latest,  ///< For new measurements: one that equals a superseded record is still news.
+  of_any,     ///< For files, which may be imported again.
+};
+
+/// Adds the others' records and unknown fields. Returns how many records were new.
+size_t merge(RecordFile& into, std::span<const RecordFile> others, Repeats repeats);
+
+/// Each task's series, oldest first. Tasks are in a fixed order.
+std::vector<std::vector<const RecordFile::Series*>> series_by_task(const RecordFile& file);
+
+/// Without superseded records.
+RecordFile latest_records(const RecordFile& file);
+
+// In record_format.cpp; docs/database-files.md describes the text.
+
+RecordFile read_record_file(const JsonValue& document);
+RecordFile parse_record_file(std::string_view text);
+std::string to_json(const RecordFile& file);
+
+}  // namespace temper::impl

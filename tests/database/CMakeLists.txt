@@ -1,0 +1,2 @@
+temper_tests(database temper_database)
+target_compile_definitions(database_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -1,0 +1,199 @@
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cmath>
+#include <csignal>
+#include <thread>
+
+#include "core/error.hpp"
+#include "core/files.hpp"
+#include "database/fixture.hpp"
+
+namespace temper::impl {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class Storage : public ScratchDatabase {
+ protected:
+  static void write(const std::string& file, std::string_view text) {
+    publish_file(file, text, Durability::disposable);
+  }
+
+  /// What a look-up prints on standard error.
+  std::string warnings() const {
+    testing::internal::CaptureStderr();
+    ask(device);
+    return testing::internal::GetCapturedStderr();
+  }
+
+  DeviceInfo device = nvidia("NVIDIA H200", "9.0");
+  std::string path = dir + "/" + file_name_of(device.strings);
+};
+
+TEST_F(Storage, RecordsComeBackAsStored) {
+  const Task task = {"blur", "f16", "f32", "tf32", "NT", {{"m", 3}}, 16};
+  const std::vector<Record> records = {
+      {task, tile(8), 2, "580.1", "2026-01-02", "events", 1.234567890123e-5},
+      {task, tile(4), 2, "580.1", "2026-01-03", "events", 0, Failure::hang}};
+  store(device, records);
+  EXPECT_EQ(open().records_of(device, "blur"), records);
+  EXPECT_TRUE(open().records_of(device, "other").empty());
+  EXPECT_TRUE(open().records_of(nvidia("NVIDIA H200", "9.0", "NVIDIA CUDA"), "blur").empty());
+}
+
+TEST_F(Storage, AStoreServesTheNextLookUpAndChangesTheGeneration) {
+  Database database = open();
+  const Query query = {.task = task_of(1024), .device = device};
+  EXPECT_TRUE(database.look_up(query).candidates.empty());
+  const uint64_t before = database.generation();
+  database.store(device, std::vector{timed(8, 1)});
+  EXPECT_NE(database.generation(), before);
+  EXPECT_THAT(tiles_of(database.look_up(query)), ElementsAre(8));
+}
+
+TEST_F(Storage, ALaterRecordSupersedesAnEarlierOneAndBothAreKept) {
+  store(device, {timed(8, 1), timed(16, 2), failed(32, Failure::hang)});
+  store(device, {timed(8, 3), timed(32, 2.5)});
+  EXPECT_THAT(tiles_of(ask(device)), ElementsAre(16, 32, 8));
+  store(device, {timed(8, 1)});
+  EXPECT_THAT(tiles_of(ask(device)), ElementsAre(8, 16, 32));
+  EXPECT_EQ(open().records_of(device, "blur").size(), 6);
+}
+
+TEST_F(Storage, AnInvalidRecordStoresNothing) {
+  for (const double seconds : {0.0, -1.0, std::nan(""), HUGE_VAL}) {
+    EXPECT_THROW(store(device, {timed(8, 1), timed(16, seconds)}), Error);
+  }
+  EXPECT_TRUE(open().records_of(device, "blur").empty());
+}
+
+TEST_F(Storage, KilledWritersLoseNothing) {
+  constexpr int kWriters = 4;
+  constexpr int kStores = 250;  // Enough that the journal is folded while others append.
+  std::vector<pid_t> writers;
+  for (int writer = 0; writer < kWriters; ++writer) {
+    writers.push_back(fork());
+    if (writers.back() != 0) continue;
+    Database database = open();
+    for (int i = 0; i < kStores; ++i) {
+      database.store(device, std::vector{timed(writer * kStores + i, 1)});
+    }
+    raise(SIGKILL);
+  }
+  for (const pid_t writer : writers) waitpid(writer, nullptr, 0);
+  EXPECT_TRUE(fs::exists(path));
+  EXPECT_EQ(open().records_of(device, "blur").size(), kWriters * kStores);
+}
+
+TEST_F(Storage, ThreadsMayStoreAndLookUpTogether) {
+  Database database = open();
+  {
+    std::vector<std::jthread> threads;
+    for (int64_t size = 1; size <= 8; ++size) {
+      threads.emplace_back([&, size] {
+        database.store(device, std::vector{timed(size, 1)});
+        EXPECT_THAT(tiles_of(database.look_up({.task = task_of(1024), .device = device})),
+                    testing::Contains(size));
+      });
+    }
+  }
+  EXPECT_EQ(database.records_of(device, "blur").size(), 8);
+}
+
+TEST_F(Storage, AHalfWrittenLineSpoilsNoOtherAndIsKept) {
+  store(device, {timed(8, 2)});
+  write(path + "l", R"({"format": "temper-rec)");
+  EXPECT_EQ(warnings(), "");
+  store(device, {timed(16, 1)});
+  EXPECT_THAT(tiles_of(ask(device)), ElementsAre(16, 8));
+  EXPECT_EQ(std::ranges::count_if(fs::directory_iterator(dir),
+                                  [](const fs::path& file) {
+                                    return file.extension().string().starts_with(".damaged");
+                                  }),
+            1);
+}
+
+TEST_F(Storage, AnUnusableFileIsNamedSkippedAndNeverOverwritten) {
+  const std::pair<std::string, std::string> cases[] = {
+      {"{\"format\": \"temper-records\", \"ver", "not JSON"},
+      {"", "not JSON"},
+      {"[1, 2]", "format"},
+      {R"({"format": "temper-records", "version": 2})", "newer Temper"},
+      {R"({"format": "temper-records", "version": 1, "device": 3})", "\"device\""},
+      {std::string(100000, '['), "nests deeper"},
+  };
+  for (const auto& [text, cause] : cases) {
+    fs::remove_all(dir);
+    write(path, text);
+    EXPECT_THAT(warnings(), testing::AllOf(HasSubstr(path), HasSubstr(cause)));
+    store(device, {timed(8, 2)});
+    store(device, {timed(16, 1)});
+    EXPECT_THAT(tiles_of(ask(device)), ElementsAre(16, 8));
+    EXPECT_EQ(read_file(path), text);
+  }
+}
+
+TEST_F(Storage, AnOversizedFileOrAPipeIsSkippedUnread) {
+  write(path, "");
+  fs::resize_file(path, kMaxJsonBytes + 1);
+  ASSERT_EQ(mkfifo((dir + "/pipe.json").c_str(), 0600), 0);
+  EXPECT_THAT(warnings(), testing::AllOf(HasSubstr("larger than"), HasSubstr("pipe.json")));
+}
+
+TEST_F(Storage, ADeviceNameNeverBecomesAPath) {
+  const DeviceInfo odd = gpu("../../x/\x1b[2J\xff\n");
+  store(odd, {timed(8, 1)});
+  EXPECT_THAT(file_name_of(odd.strings), testing::MatchesRegex("[a-z0-9-]+\\.json"));
+  EXPECT_EQ(ask(odd).candidates.at(0).level, Level::device);
+}
+
+TEST_F(Storage, AVersionOneFileLoadsAndKeepsItsUnknownFields) {
+  const std::string original = read_file(SOURCE_DIR "/tests/database/version_1.json");
+  write(path, original);
+  const Task task = {"blur", "f16", "f32", "fast", "NT", {{"m", 1024}, {"n", 512}}, 16};
+  EXPECT_THAT(tiles_of(ask(device, task)), ElementsAre(16, 8));
+  EXPECT_EQ(open().records_of(device, "blur").at(0),
+            (Record{task, tile(16), 2, "580.95", "2026-01-02", "events", 0.00125}));
+
+  store(device, {timed(8, 1)});
+  const std::string rewritten = read_file(path);
+  EXPECT_NE(rewritten, original);
+  for (const char* field : {R"("owner": {"lab":["a",1]})", R"("serial": "X1")",
+                            R"("power_watts": 700)", R"("registers": 64)", R"("celsius": 61.5)"}) {
+    EXPECT_THAT(rewritten, HasSubstr(field));
+  }
+  EXPECT_EQ(to_json(parse_record_file(rewritten)), rewritten);
+}
+
+TEST_F(Storage, TheIndexIsDisposable) {
+  store(device, {timed(8, 2), timed(16, 1)});
+  ask(device);
+  const std::string index = fs::directory_iterator(cache + "/index")->path();
+  const std::string whole = read_file(index);
+  std::string flipped = whole;
+  flipped[whole.size() - 12] ^= 0x40;
+  for (const std::string& damaged : {std::string(), whole.substr(0, whole.size() / 2), flipped}) {
+    write(index, damaged);
+    EXPECT_THAT(tiles_of(ask(device)), ElementsAre(16, 8));
+    EXPECT_EQ(read_file(index), whole);
+  }
+
+  for (const char* unusable : {"", "/dev/null/cache"}) {
+    cache = unusable;
+    EXPECT_THAT(tiles_of(ask(device)), ElementsAre(16, 8));
+  }
+}
+
+TEST_F(Storage, WithoutAFolderLookUpWorksAndStoringSaysWhatToSet) {
+  dir = cache = "";
+  EXPECT_TRUE(ask(device).candidates.empty());
+  EXPECT_THAT([&] { store(device, {timed(8, 1)}); },
+              testing::ThrowsMessage<Error>(HasSubstr("TEMPER_DB_DIR")));
+}
+
+}  // namespace
+}  // namespace temper::impl
