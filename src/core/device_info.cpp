@@ -25,12 +25,17 @@ Backend DeviceInfo::backend() const {
   return strings.platform == kCudaPlatform ? Backend::cuda : Backend::opencl;
 }
 
-int DeviceInfo::ptx_architecture() const {
-  if (strings.platform != kCudaPlatform && strings.platform != kNvidiaOpenClPlatform) return 0;
+int DeviceInfo::compute_capability() const {
   int major = 0;
   int minor = 0;
   std::sscanf(strings.compute_capability.c_str(), "%3d.%1d", &major, &minor);
   return 10 * major + minor;
+}
+
+int DeviceInfo::ptx_architecture() const {
+  const bool nvidia =
+      strings.platform == kCudaPlatform || strings.platform == kNvidiaOpenClPlatform;
+  return nvidia ? compute_capability() : 0;
 }
 
 }  // namespace temper::impl

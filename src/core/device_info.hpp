@@ -58,7 +58,10 @@ struct DeviceInfo {
 
   Backend backend() const;
 
-  /// The compute capability as 10 * major + minor where kernels may hold inline PTX; otherwise 0.
+  /// 10 * major + minor; 0 if there is none.
+  int compute_capability() const;
+
+  /// The compute capability where kernels may hold inline PTX; otherwise 0.
   int ptx_architecture() const;
 };
 

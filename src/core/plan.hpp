@@ -24,6 +24,8 @@ struct KernelSpec {
   std::vector<Define> defines;
   int64_t group_size = 1;   ///< Reaches the source as GROUP_SIZE.
   int64_t local_bytes = 0;  ///< Reaches the source as LOCAL_BYTES.
+  /// On NVIDIA devices, limits registers so that this many groups fit on a compute unit.
+  int64_t resident_groups = 1;
 
   bool operator==(const KernelSpec&) const = default;
 };

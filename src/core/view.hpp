@@ -55,7 +55,7 @@ struct Scalar {
   std::span<const Number> per_matrix;
   const View* device = nullptr;  ///< A batch of 1x1 matrices: one, or one for each matrix.
 
-  bool is_host_value() const { return per_matrix.empty() && device == nullptr; }
+  bool is_host_value() const { return per_matrix.data() == nullptr && device == nullptr; }
 };
 
 }  // namespace temper::impl

@@ -9,6 +9,7 @@
 #include "core/device_info.hpp"
 #include "core/plan.hpp"
 #include "core/view.hpp"
+#include "device/binary_cache.hpp"
 #include "device/stream.hpp"
 
 namespace temper::impl {
@@ -16,7 +17,7 @@ namespace temper::impl {
 /// One device in one driver context. Thread-safe. Kernels and Streams must not outlive it.
 class Device {
  public:
-  explicit Device(DeviceInfo info) : info_(std::move(info)) {}
+  explicit Device(DeviceInfo info);
   virtual ~Device() = default;
 
   const DeviceInfo& info() const { return info_; }
@@ -43,12 +44,12 @@ class Device {
 
   virtual void* allocate(int64_t bytes) = 0;
   virtual void release(void* handle) noexcept = 0;
-  virtual std::string compile(const std::string& source) = 0;
+  virtual std::string compile(const std::string& source, const KernelSpec& spec) = 0;
   virtual std::unique_ptr<Kernel> load(const std::string& binary, const KernelSpec& spec) = 0;
   /// Whatever shapes a binary besides the source, the device and the driver.
-  virtual std::string compile_options() const = 0;
+  virtual std::string compile_options(const KernelSpec& spec) const = 0;
 
-  std::string cache_key(const std::string& source) const;
+  std::string cache_key(const KernelSpec& spec, const std::string& source) const;
   std::string compile_and_cache(const KernelSpec& spec, const std::string& source,
                                 const std::string& key);
 
@@ -58,6 +59,7 @@ class Device {
   };
 
   DeviceInfo info_;
+  BinaryCache cache_;
   std::mutex kernels_mutex_;
   std::map<std::string, Slot> kernels_;
 };

@@ -43,7 +43,8 @@ class Event {
 };
 
 /// An OpenCL command queue or a CUDA stream. What is enqueued here runs in order, even on an
-/// out-of-order queue. Only `read`, `write` and `finish` wait for the device. Not thread-safe.
+/// out-of-order queue. Only `read`, `write` and `finish` wait for the device, and only they may be
+/// called without the Queue's lock, so that no other thread's call waits with them.
 class Stream {
  public:
   virtual ~Stream() = default;

@@ -1,0 +1,29 @@
+// What kernels spell differently in CUDA. dialect_opencl.h defines the same names.
+
+typedef unsigned char uchar;
+typedef unsigned short ushort;
+typedef unsigned int uint;
+typedef unsigned long ulong;
+
+#define KERNEL extern "C" __global__ __launch_bounds__(GROUP_SIZE, RESIDENT_GROUPS) void
+#define FUNCTION static __device__ __forceinline__
+#define GLOBAL
+#define LOCAL
+#define DECLARE_LOCAL_MEMORY(name) extern __shared__ uint4 name[]
+
+FUNCTION uint item_index() { return threadIdx.x; }
+FUNCTION uint group_index() { return blockIdx.x; }
+FUNCTION void group_barrier() { __syncthreads(); }
+
+// Every kernel calls this before it touches global memory. From Hopper on, a kernel is launched
+// while the one before it is still ending, which hides most of the gap between them.
+FUNCTION void await_earlier_kernels() {
+#if PTX_ARCHITECTURE >= 90
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
+FUNCTION float float_from_bits(uint bits) { return __uint_as_float(bits); }
+FUNCTION uint bits_of_float(float value) { return __float_as_uint(value); }
+
+FUNCTION uint shared_address(const void* pointer) { return __cvta_generic_to_shared(pointer); }

@@ -1,0 +1,25 @@
+// What kernels spell differently in OpenCL C. dialect_cuda.h defines the same names.
+
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+
+#define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
+#define FUNCTION static inline __attribute__((always_inline))
+#define GLOBAL __global
+#define LOCAL __local
+#define DECLARE_LOCAL_MEMORY(name) __local uint4 name[LOCAL_BYTES / 16]
+
+FUNCTION uint item_index(void) { return get_local_id(0); }
+FUNCTION uint group_index(void) { return get_group_id(0); }
+FUNCTION void group_barrier(void) { barrier(CLK_LOCAL_MEM_FENCE); }
+
+// Every kernel calls this before it touches global memory.
+FUNCTION void await_earlier_kernels(void) {}
+
+FUNCTION float float_from_bits(uint bits) { return as_float(bits); }
+FUNCTION uint bits_of_float(float value) { return as_uint(value); }
+
+#if PTX_ARCHITECTURE
+FUNCTION uint shared_address(LOCAL const void* pointer) { return (uint)(ulong)pointer; }
+#endif

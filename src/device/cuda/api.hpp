@@ -1,0 +1,133 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string_view>
+
+#include "device/shared_library.hpp"
+
+// The part of the CUDA driver API that Temper calls, declared here so that building needs no
+// toolkit. Device pointers are void*, which has CUdeviceptr's size and calling convention.
+namespace temper::impl::cuda {
+
+using Status = int;
+using Ordinal = int;
+using ContextHandle = struct OpaqueContext*;
+using EventHandle = struct OpaqueEvent*;
+using FunctionHandle = struct OpaqueFunction*;
+using ModuleHandle = struct OpaqueModule*;
+using StreamHandle = struct OpaqueStream*;
+
+inline constexpr Status kSuccess = 0;
+inline constexpr Status kOutOfMemory = 2;
+inline constexpr Status kNotReady = 600;
+
+inline constexpr unsigned kStreamNonBlocking = 1;
+inline constexpr unsigned kEventWithoutTiming = 2;
+inline constexpr int kFunctionMaxDynamicSharedBytes = 8;
+inline constexpr int kPointerDevicePointer = 3;
+inline constexpr int kLaunchProgrammaticSerialization = 6;
+
+enum class DeviceAttribute {
+  max_threads_per_block = 1,
+  clock_khz = 13,
+  multiprocessors = 16,
+  l2_bytes = 38,
+  capability_major = 75,
+  capability_minor = 76,
+  max_shared_bytes_opt_in = 97,
+};
+
+struct LaunchAttribute {
+  int id;
+  alignas(8) std::array<int, 16> value;
+};
+
+struct LaunchConfig {
+  std::array<unsigned, 3> grid;
+  std::array<unsigned, 3> block;
+  unsigned shared_bytes;
+  StreamHandle stream;
+  LaunchAttribute* attributes;
+  unsigned attribute_count;
+};
+
+#define TEMPER_IMPORT(name, suffix, ...) \
+  Status (*name)(__VA_ARGS__) = library.function<Status(__VA_ARGS__)>(#name suffix)
+
+struct Api {
+  SharedLibrary library;
+  TEMPER_IMPORT(cuCtxGetCurrent, "", ContextHandle*);
+  TEMPER_IMPORT(cuCtxGetDevice, "", Ordinal*);
+  TEMPER_IMPORT(cuCtxPopCurrent, "_v2", ContextHandle*);
+  TEMPER_IMPORT(cuCtxPushCurrent, "_v2", ContextHandle);
+  TEMPER_IMPORT(cuCtxSynchronize, "", void);
+  TEMPER_IMPORT(cuDeviceGetAttribute, "", int*, DeviceAttribute, Ordinal);
+  TEMPER_IMPORT(cuDeviceGetCount, "", int*);
+  TEMPER_IMPORT(cuDeviceGetName, "", char*, int, Ordinal);
+  TEMPER_IMPORT(cuDevicePrimaryCtxRelease, "_v2", Ordinal);
+  TEMPER_IMPORT(cuDevicePrimaryCtxRetain, "", ContextHandle*, Ordinal);
+  TEMPER_IMPORT(cuDeviceTotalMem, "_v2", size_t*, Ordinal);
+  TEMPER_IMPORT(cuDriverGetVersion, "", int*);
+  TEMPER_IMPORT(cuEventCreate, "", EventHandle*, unsigned);
+  TEMPER_IMPORT(cuEventDestroy, "_v2", EventHandle);
+  TEMPER_IMPORT(cuEventQuery, "", EventHandle);
+  TEMPER_IMPORT(cuEventRecord, "", EventHandle, StreamHandle);
+  TEMPER_IMPORT(cuEventSynchronize, "", EventHandle);
+  TEMPER_IMPORT(cuFuncSetAttribute, "", FunctionHandle, int, int);
+  TEMPER_IMPORT(cuGetErrorName, "", Status, const char**);
+  TEMPER_IMPORT(cuInit, "", unsigned);
+  TEMPER_IMPORT(cuLaunchKernelEx, "", const LaunchConfig*, FunctionHandle, const void**, void**);
+  TEMPER_IMPORT(cuMemAlloc, "_v2", void**, size_t);
+  TEMPER_IMPORT(cuMemAllocHost, "_v2", void**, size_t);
+  TEMPER_IMPORT(cuMemFree, "_v2", void*);
+  TEMPER_IMPORT(cuMemFreeHost, "", void*);
+  TEMPER_IMPORT(cuMemcpyDtoHAsync, "_v2", void*, const void*, size_t, StreamHandle);
+  TEMPER_IMPORT(cuMemcpyHtoDAsync, "_v2", void*, const void*, size_t, StreamHandle);
+  TEMPER_IMPORT(cuModuleGetFunction, "", FunctionHandle*, ModuleHandle, const char*);
+  TEMPER_IMPORT(cuModuleLoadData, "", ModuleHandle*, const void*);
+  TEMPER_IMPORT(cuModuleUnload, "", ModuleHandle);
+  TEMPER_IMPORT(cuPointerGetAttribute, "", void*, int, const void*);
+  TEMPER_IMPORT(cuStreamCreate, "", StreamHandle*, unsigned);
+  TEMPER_IMPORT(cuStreamDestroy, "_v2", StreamHandle);
+  TEMPER_IMPORT(cuStreamGetCtx, "", StreamHandle, ContextHandle*);
+  TEMPER_IMPORT(cuStreamSynchronize, "", StreamHandle);
+  TEMPER_IMPORT(cuStreamWaitEvent, "", StreamHandle, EventHandle, unsigned);
+};
+
+#undef TEMPER_IMPORT
+
+/// The driver, initialised. Fails with ErrorKind::no_device, saying why there is none.
+const Api& api();
+
+/// 1000 * major + 10 * minor.
+int driver_version();
+
+[[noreturn]] void fail_with(Status status, std::string_view action);
+
+/// `action` completes "cannot ...".
+inline void check(Status status, std::string_view action) {
+  if (status != kSuccess) fail_with(status, action);
+}
+
+/// Makes a context current for a scope, and leaves the caller's as it was. If the context is gone,
+/// the calls in the scope report it.
+class CurrentContext {
+ public:
+  explicit CurrentContext(ContextHandle context) {
+    ContextHandle current = nullptr;
+    api().cuCtxGetCurrent(&current);
+    pushed_ = current != context && api().cuCtxPushCurrent(context) == kSuccess;
+  }
+  ~CurrentContext() {
+    ContextHandle popped = nullptr;
+    if (pushed_) api().cuCtxPopCurrent(&popped);
+  }
+  CurrentContext(const CurrentContext&) = delete;
+  CurrentContext& operator=(const CurrentContext&) = delete;
+
+ private:
+  bool pushed_;
+};
+
+}  // namespace temper::impl::cuda

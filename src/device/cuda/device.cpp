@@ -1,0 +1,178 @@
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/log.hpp"
+#include "device/cuda/backend.hpp"
+#include "device/cuda/compiler.hpp"
+#include "device/cuda/stream.hpp"
+#include "device/shared_devices.hpp"
+
+namespace temper::impl::cuda {
+namespace {
+
+const Compiler& compiler() {
+  static const std::optional<Compiler> opened = Compiler::open(driver_version() / 1000);
+  if (!opened) {
+    fail(ErrorKind::no_device,
+         "the CUDA back end needs NVRTC (libnvrtc.so); install it, or set CUDA_HOME to a toolkit");
+  }
+  return *opened;
+}
+
+DeviceInfo describe(Ordinal ordinal) {
+  const auto attribute = [&](DeviceAttribute name) {
+    int value = 0;
+    check(api().cuDeviceGetAttribute(&value, name, ordinal), "query a CUDA device");
+    return int64_t{value};
+  };
+  std::array<char, 256> name = {};
+  check(api().cuDeviceGetName(name.data(), name.size() - 1, ordinal), "query a CUDA device");
+  size_t memory = 0;
+  check(api().cuDeviceTotalMem(&memory, ordinal), "query a CUDA device");
+  const int version = driver_version();
+
+  using enum DeviceAttribute;
+  return {
+      .id = fmt::format("cuda:{}", ordinal),
+      .strings = {.platform = std::string(kCudaPlatform),
+                  .vendor = "NVIDIA Corporation",
+                  .name = name.data(),
+                  .driver_version = fmt::format("{}.{}", version / 1000, version % 1000 / 10),
+                  .compute_capability = fmt::format("{}.{}", attribute(capability_major),
+                                                    attribute(capability_minor))},
+      .limits = {.compute_units = attribute(multiprocessors),
+                 .clock_mhz = attribute(clock_khz) / 1000,
+                 .max_work_group = attribute(max_threads_per_block),
+                 // Devices older than Volta have no opt-in, and report none.
+                 .local_memory_bytes = std::max(attribute(max_shared_bytes_opt_in), 48 * kKiB),
+                 .cache_bytes = attribute(l2_bytes),
+                 .global_memory_bytes = static_cast<int64_t>(memory),
+                 .max_allocation_bytes = static_cast<int64_t>(memory)},
+  };
+}
+
+class CudaDevice final : public Device {
+ public:
+  CudaDevice(Ordinal ordinal, SharedContext context)
+      : Device(describe(ordinal)), context_(std::move(context)) {}
+
+  ~CudaDevice() override {
+    const CurrentContext current(context_.get());
+    api().cuCtxSynchronize();  // A module must not go while one of its kernels is queued.
+    unload_kernels();
+  }
+
+  std::unique_ptr<Stream> create_stream() override { return make_own_stream(context_); }
+
+  Memory borrow(void* handle, int64_t bytes) const override {
+    const CurrentContext current(context_.get());
+    void* on_device = nullptr;
+    if (api().cuPointerGetAttribute(&on_device, kPointerDevicePointer, handle) != kSuccess) {
+      reject("its pointer is not CUDA memory that {} can reach", info().id);
+    }
+    return {.handle = on_device,
+            .bytes = bytes,
+            .alignment = power_of_two_factor(reinterpret_cast<intptr_t>(on_device), kMaxAlignment)};
+  }
+
+ private:
+  void* allocate(int64_t bytes) override {
+    const CurrentContext current(context_.get());
+    void* pointer = nullptr;
+    check(api().cuMemAlloc(&pointer, bytes), "allocate device memory");
+    return pointer;
+  }
+
+  void release(void* handle) noexcept override {
+    const CurrentContext current(context_.get());
+    api().cuMemFree(handle);
+  }
+
+  std::string compile_options(const KernelSpec& /*spec*/) const override {
+    return Compiler::target_option(info().ptx_architecture());
+  }
+
+  std::string compile(const std::string& source, const KernelSpec& /*spec*/) override {
+    return compiler().compile(source, info().ptx_architecture());
+  }
+
+  std::unique_ptr<Kernel> load(const std::string& binary, const KernelSpec& spec) override {
+    const CurrentContext current(context_.get());
+    auto kernel = std::make_unique<CudaKernel>();
+    kernel->group_size = static_cast<unsigned>(spec.group_size);
+    kernel->local_bytes = static_cast<unsigned>(spec.local_bytes);
+    kernel->may_start_early = info().ptx_architecture() >= 90;
+    check(api().cuModuleLoadData(&kernel->module, binary.data()), "load a kernel");
+    check(api().cuModuleGetFunction(&kernel->function, kernel->module,
+                                    std::string(spec.name).c_str()),
+          "find a kernel's entry point");
+    check(api().cuFuncSetAttribute(kernel->function, kFunctionMaxDynamicSharedBytes,
+                                   static_cast<int>(spec.local_bytes)),
+          "reserve a kernel's shared memory");
+    return kernel;
+  }
+
+  SharedContext context_;
+};
+
+SharedContext primary_context(Ordinal ordinal) {
+  ContextHandle context = nullptr;
+  check(api().cuDevicePrimaryCtxRetain(&context, ordinal), "create a CUDA context");
+  return {context, [ordinal](ContextHandle) { api().cuDevicePrimaryCtxRelease(ordinal); }};
+}
+
+/// The context of a caller's stream.
+SharedContext context_of(StreamHandle stream) {
+  ContextHandle context = nullptr;
+  const Status status = api().cuStreamGetCtx(stream, &context);
+  // 0, 1 and 2 name default streams, which have a context only while one is current.
+  if (status != kSuccess && reinterpret_cast<uintptr_t>(stream) <= 2) return primary_context(0);
+  check(status, "use the stream");
+  return {context, [](ContextHandle) {}};
+}
+
+std::shared_ptr<CudaDevice> device_in(const SharedContext& context) {
+  static SharedDevices<ContextHandle, CudaDevice> shared;
+  return shared.find_or_make(context.get(), [&] {
+    const CurrentContext current(context.get());
+    Ordinal ordinal = 0;
+    check(api().cuCtxGetDevice(&ordinal), "query a CUDA context");
+    return std::make_shared<CudaDevice>(ordinal, context);
+  });
+}
+
+}  // namespace
+
+const std::vector<DeviceInfo>& list_devices() {
+  static const std::vector<DeviceInfo> all = [] {
+    std::vector<DeviceInfo> devices;
+    try {
+      int count = 0;
+      check(api().cuDeviceGetCount(&count), "count CUDA devices");
+      for (Ordinal ordinal = 0; ordinal < count; ++ordinal) {
+        DeviceInfo device = describe(ordinal);
+        if (compiler().supports(device.ptx_architecture())) {
+          devices.push_back(std::move(device));
+        } else {
+          log::debug("CUDA: the installed NVRTC cannot compile for {}", device.strings.name);
+        }
+      }
+    } catch (const Error& error) {
+      log::debug("CUDA: {}", error.what());
+    }
+    return devices;
+  }();
+  return all;
+}
+
+std::shared_ptr<Device> open_device(const DeviceInfo& info) {
+  return device_in(primary_context(std::stoi(info.id.substr(info.id.find(':') + 1))));
+}
+
+DeviceStream borrow_stream(void* stream) {
+  const auto handle = static_cast<StreamHandle>(stream);
+  const SharedContext context = context_of(handle);
+  return {device_in(context), make_borrowed_stream(context, handle)};
+}
+
+}  // namespace temper::impl::cuda

@@ -1,0 +1,176 @@
+#include "device/cuda/stream.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <list>
+
+#include "core/error.hpp"
+#include "device/cuda/backend.hpp"
+
+namespace temper::impl::cuda {
+namespace {
+
+class CudaEvent final : public Event {
+ public:
+  /// A new event in the context, which must be current.
+  explicit CudaEvent(SharedContext context) : owning_context_(std::move(context)) {
+    check(api().cuEventCreate(&event_, kEventWithoutTiming), "create an event");
+  }
+  explicit CudaEvent(EventHandle borrowed) : event_(borrowed) {}
+  CudaEvent(const CudaEvent&) = delete;
+  CudaEvent& operator=(const CudaEvent&) = delete;
+  ~CudaEvent() override {
+    if (owning_context_) api().cuEventDestroy(event_);
+  }
+
+  void record_in(StreamHandle stream) {
+    check(api().cuEventRecord(event_, stream), "record an event");
+  }
+
+  Backend backend() const override { return Backend::cuda; }
+  void* native() const override { return event_; }
+  void wait() const override { check(api().cuEventSynchronize(event_), "wait for the event"); }
+
+  bool is_complete() const override {
+    const Status status = api().cuEventQuery(event_);
+    if (status == kNotReady) return false;
+    check(status, "complete the work");
+    return true;
+  }
+
+ private:
+  SharedContext owning_context_;
+  EventHandle event_ = nullptr;
+};
+
+/// Page-locked host memory. A copy from any other kind may wait for the stream.
+struct Staging {
+  Staging(const SharedContext& context, size_t at_least)
+      : capacity(std::bit_ceil(at_least)), copied(context) {
+    check(api().cuMemAllocHost(&bytes, capacity), "allocate page-locked memory");
+  }
+  ~Staging() {
+    api().cuEventSynchronize(static_cast<EventHandle>(copied.native()));
+    api().cuMemFreeHost(bytes);
+  }
+
+  void* bytes = nullptr;
+  size_t capacity;
+  CudaEvent copied;
+};
+
+class CudaStream final : public Stream {
+ public:
+  CudaStream(SharedContext context, StreamHandle stream, bool owned)
+      : context_(std::move(context)), stream_(stream), owned_(owned) {}
+
+  ~CudaStream() override {
+    const CurrentContext current(context_.get());
+    staging_.clear();
+    if (owned_) cu_.cuStreamDestroy(stream_);
+  }
+
+  void* native() const override { return stream_; }
+
+  void launch(const Kernel& any_kernel, int64_t groups, const KernelArguments& arguments) override {
+    const auto& kernel = static_cast<const CudaKernel&>(any_kernel);
+    std::array<const void*, 2 + std::tuple_size_v<decltype(arguments.memory)>> parameters = {
+        arguments.sizes.data(), &arguments.call};
+    for (size_t i = 0; i < arguments.memory.size(); ++i) parameters[2 + i] = &arguments.memory[i];
+
+    LaunchAttribute start_early = {.id = kLaunchProgrammaticSerialization, .value = {1}};
+    const LaunchConfig config = {.grid = {static_cast<unsigned>(groups), 1, 1},
+                                 .block = {kernel.group_size, 1, 1},
+                                 .shared_bytes = kernel.local_bytes,
+                                 .stream = stream_,
+                                 .attributes = &start_early,
+                                 .attribute_count = kernel.may_start_early ? 1U : 0U};
+    const CurrentContext current(context_.get());
+    check(cu_.cuLaunchKernelEx(&config, kernel.function, parameters.data(), nullptr),
+          "launch a kernel");
+  }
+
+  void upload(const Memory& memory, std::span<const std::byte> bytes) override {
+    const CurrentContext current(context_.get());
+    Staging& staging = idle_staging(bytes.size());
+    std::memcpy(staging.bytes, bytes.data(), bytes.size());
+    check(cu_.cuMemcpyHtoDAsync(memory.handle, staging.bytes, bytes.size(), stream_),
+          "write to the device");
+    staging.copied.record_in(stream_);
+  }
+
+  void wait_for(const Event& event) override {
+    const CurrentContext current(context_.get());
+    check(cu_.cuStreamWaitEvent(stream_, static_cast<EventHandle>(event.native()), 0),
+          "order the stream after an event");
+  }
+
+  std::unique_ptr<Event> record() override {
+    const CurrentContext current(context_.get());
+    auto event = std::make_unique<CudaEvent>(context_);
+    event->record_in(stream_);
+    return event;
+  }
+
+  void write(const Memory& memory, int64_t offset, std::span<const std::byte> bytes) override {
+    const CurrentContext current(context_.get());
+    check(cu_.cuMemcpyHtoDAsync(address(memory, offset), bytes.data(), bytes.size(), stream_),
+          "write to the device");
+    finish();
+  }
+
+  void read(const Memory& memory, int64_t offset, std::span<std::byte> bytes) override {
+    const CurrentContext current(context_.get());
+    check(cu_.cuMemcpyDtoHAsync(bytes.data(), address(memory, offset), bytes.size(), stream_),
+          "read from the device");
+    finish();
+  }
+
+  void finish() override {
+    const CurrentContext current(context_.get());
+    check(cu_.cuStreamSynchronize(stream_), "finish the stream's work");
+  }
+
+ private:
+  static void* address(const Memory& memory, int64_t offset) {
+    return static_cast<std::byte*>(memory.handle) + offset;
+  }
+
+  /// The list is in order of use, so if the oldest block that fits is busy then all are.
+  Staging& idle_staging(size_t bytes) {
+    const auto oldest = std::ranges::find_if(
+        staging_, [&](const Staging& staging) { return staging.capacity >= bytes; });
+    if (oldest == staging_.end() || !oldest->copied.is_complete()) {
+      return staging_.emplace_back(context_, bytes);
+    }
+    staging_.splice(staging_.end(), staging_, oldest);
+    return staging_.back();
+  }
+
+  const Api& cu_ = api();
+  SharedContext context_;
+  StreamHandle stream_;
+  bool owned_;
+  std::list<Staging> staging_;
+};
+
+}  // namespace
+
+std::unique_ptr<Stream> make_own_stream(const SharedContext& context) {
+  const CurrentContext current(context.get());
+  StreamHandle stream = nullptr;
+  check(api().cuStreamCreate(&stream, kStreamNonBlocking), "create a stream");
+  return std::make_unique<CudaStream>(context, stream, /*owned=*/true);
+}
+
+std::unique_ptr<Stream> make_borrowed_stream(const SharedContext& context, StreamHandle stream) {
+  return std::make_unique<CudaStream>(context, stream, /*owned=*/false);
+}
+
+std::unique_ptr<Event> borrow_event(void* event) {
+  if (event == nullptr) reject("the CUDA event is null");
+  return std::make_unique<CudaEvent>(static_cast<EventHandle>(event));
+}
+
+}  // namespace temper::impl::cuda

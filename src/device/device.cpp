@@ -1,0 +1,77 @@
+#include "device/device.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+#include "core/error.hpp"
+#include "core/hash.hpp"
+#include "core/log.hpp"
+#include "core/settings.hpp"
+#include "device/kernel_source.hpp"
+
+namespace temper::impl {
+
+Device::Device(DeviceInfo info)
+    : info_(std::move(info)), cache_(Settings::from_environment().cache_dir) {}
+
+const Kernel& Device::kernel(const KernelSpec& spec) {
+  const std::string source = kernel_source(spec, info_);
+  const std::string key = cache_key(spec, source);
+
+  std::unique_lock all_kernels(kernels_mutex_);
+  Slot& slot = kernels_[key];
+  all_kernels.unlock();
+
+  const std::lock_guard this_kernel(slot.building);
+  if (slot.kernel) return *slot.kernel;
+  if (const auto binary = cache_.find(key)) {
+    try {
+      slot.kernel = load(*binary, spec);
+      log::debug("loaded {} from the disk cache", spec.name);
+      return *slot.kernel;
+    } catch (const Error& error) {
+      log::debug("the cached {} does not load: {}", spec.name, error.what());
+    }
+  }
+  slot.kernel = load(compile_and_cache(spec, source, key), spec);
+  return *slot.kernel;
+}
+
+void Device::precompile(const KernelSpec& spec) {
+  const std::string source = kernel_source(spec, info_);
+  const std::string key = cache_key(spec, source);
+  if (cache_.find(key)) return;
+  const std::string binary = compile_and_cache(spec, source, key);
+  // An OpenCL binary may be intermediate code, which the driver finishes and caches on loading.
+  if (info_.backend() == Backend::opencl) load(binary, spec);
+}
+
+std::string Device::cache_key(const KernelSpec& spec, const std::string& source) const {
+  const DeviceStrings& strings = info_.strings;
+  return fmt::format("{}\n{}\n{}\n{}\n{}\n{}", digest(source), compile_options(spec),
+                     strings.platform, strings.name, strings.device_version,
+                     strings.driver_version);
+}
+
+std::string Device::compile_and_cache(const KernelSpec& spec, const std::string& source,
+                                      const std::string& key) {
+  const auto start = std::chrono::steady_clock::now();
+  std::string binary = compile(source, spec);
+  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+  log::debug("compiled {} in {:.2f} s", spec.name, taken.count());
+  cache_.store(key, binary);
+  return binary;
+}
+
+Buffer::Buffer(const std::shared_ptr<Device>& device, int64_t bytes)
+    : handle_(nullptr, Release{device}), bytes_(bytes) {
+  if (bytes < 0) reject("a buffer cannot have {} bytes", bytes);
+  const DeviceInfo& info = device->info();
+  if (bytes > info.limits.max_allocation_bytes) {
+    fail(ErrorKind::out_of_memory, "cannot allocate {} bytes; {} allows at most {} in one buffer",
+         bytes, info.strings.name, info.limits.max_allocation_bytes);
+  }
+  handle_.reset(device->allocate(std::max<int64_t>(bytes, 1)));  // Drivers refuse empty buffers.
+}
+
+}  // namespace temper::impl

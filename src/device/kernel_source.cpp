@@ -1,0 +1,49 @@
+#include "device/kernel_source.hpp"
+
+#include <algorithm>
+#include <span>
+
+#include "core/embedded.hpp"
+#include "core/error.hpp"
+
+namespace temper::impl {
+
+std::span<const EmbeddedFile> kernel_files();
+
+namespace {
+
+void append_file(std::string_view name, std::string& source) {
+  const auto files = kernel_files();
+  const auto file = std::ranges::find(files, name, &EmbeddedFile::name);
+  if (file == files.end()) fail(ErrorKind::build_failed, "there is no kernel file {}", name);
+
+  constexpr std::string_view kInclude = "\n#include \"";
+  std::string_view rest = file->content;
+  for (size_t at = rest.find(kInclude); at != std::string_view::npos; at = rest.find(kInclude)) {
+    source += rest.substr(0, at + 1);
+    rest.remove_prefix(at + kInclude.size());
+    const size_t quote = rest.find('"');
+    append_file(rest.substr(0, quote), source);
+    rest.remove_prefix(quote + 1);
+  }
+  source += rest;
+}
+
+}  // namespace
+
+std::string kernel_source(const KernelSpec& spec, const DeviceInfo& device) {
+  std::string source;
+  const auto define = [&](std::string_view name, int64_t value) {
+    source += fmt::format("#define {} {}\n", name, value);
+  };
+  define("PTX_ARCHITECTURE", device.ptx_architecture());
+  define("GROUP_SIZE", spec.group_size);
+  define("LOCAL_BYTES", spec.local_bytes);
+  define("RESIDENT_GROUPS", spec.resident_groups);
+  for (const Define& own : spec.defines) define(own.name, own.value);
+  append_file(fmt::format("dialect_{}.h", name_of(device.backend())), source);
+  append_file(fmt::format("{}.cl", spec.name), source);
+  return source;
+}
+
+}  // namespace temper::impl

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "core/device_info.hpp"
+#include "core/plan.hpp"
+
+namespace temper::impl {
+
+/// The text to compile: the spec's defines, the back end's dialect, and the kernel's file with its
+/// includes in place, since OpenCL 1.2 drivers differ on headers that are not on disk.
+std::string kernel_source(const KernelSpec& spec, const DeviceInfo& device);
+
+}  // namespace temper::impl

@@ -1,0 +1,188 @@
+#include <algorithm>
+#include <utility>
+
+#include "core/error.hpp"
+#include "core/log.hpp"
+#include "device/opencl/backend.hpp"
+#include "device/opencl/describe.hpp"
+#include "device/opencl/program.hpp"
+#include "device/opencl/stream.hpp"
+#include "device/shared_devices.hpp"
+
+namespace temper::impl::opencl {
+namespace {
+
+class OpenClDevice final : public Device {
+ public:
+  OpenClDevice(DeviceInfo info, cl_device_id device, Owned<cl_context> context)
+      : Device(std::move(info)), device_(device), context_(std::move(context)) {}
+
+  ~OpenClDevice() override { unload_kernels(); }
+
+  cl_context context() const { return context_.get(); }
+
+  std::unique_ptr<Stream> create_stream() override {
+    cl_int status = CL_SUCCESS;
+    Owned<cl_command_queue> queue(api().clCreateCommandQueue(context(), device_, 0, &status));
+    check(status, "create a queue");
+    return make_stream(std::move(queue));
+  }
+
+  Memory borrow(void* handle, int64_t /*bytes*/) const override {
+    const auto getter = api().clGetMemObjectInfo;
+    const auto buffer = static_cast<cl_mem>(handle);
+    if (property<cl_context>(getter, buffer, CL_MEM_CONTEXT) != context()) {
+      reject("its cl_mem belongs to another OpenCL context than the queue");
+    }
+    // A buffer over host memory is only as aligned as that memory.
+    const auto host_address = property<intptr_t>(getter, buffer, CL_MEM_HOST_PTR);
+    return {.handle = handle,
+            .bytes = static_cast<int64_t>(property<size_t>(getter, buffer, CL_MEM_SIZE)),
+            .alignment = power_of_two_factor(host_address, kMaxAlignment)};
+  }
+
+ private:
+  void* allocate(int64_t bytes) override {
+    cl_int status = CL_SUCCESS;
+    cl_mem buffer = api().clCreateBuffer(context(), CL_MEM_READ_WRITE, bytes, nullptr, &status);
+    check(status, "allocate device memory");
+    return buffer;
+  }
+
+  void release(void* handle) noexcept override {
+    api().clReleaseMemObject(static_cast<cl_mem>(handle));
+  }
+
+  bool is_nvidia() const { return info().ptx_architecture() > 0; }
+
+  std::string compile_options(const KernelSpec& spec) const override {
+    if (!is_nvidia()) return "-w";
+    constexpr int64_t kRegistersPerUnit = 65536;
+    const int64_t threads = round_up(round_up(spec.group_size, 32) * spec.resident_groups, 128);
+    return fmt::format("-w -cl-nv-maxrregcount={}",
+                       std::min<int64_t>(kRegistersPerUnit / threads / 8 * 8, 255));
+  }
+
+  ProgramBuilder builder(const KernelSpec& spec) const {
+    return {context(), device_, compile_options(spec)};
+  }
+
+  std::string compile(const std::string& source, const KernelSpec& spec) override {
+    return builder(spec).compile(source);
+  }
+
+  std::unique_ptr<Kernel> load(const std::string& binary, const KernelSpec& spec) override {
+    auto kernel = std::make_unique<OpenClKernel>();
+    kernel->handle = builder(spec).load(binary, std::string(spec.name));
+    kernel->group_size = static_cast<size_t>(spec.group_size);
+
+    size_t largest = 0;
+    check(api().clGetKernelWorkGroupInfo(kernel->handle.get(), device_, CL_KERNEL_WORK_GROUP_SIZE,
+                                         sizeof largest, &largest, nullptr),
+          "query a kernel");
+    // NVIDIA's answer is a constant. There, the limit on registers makes the group fit.
+    if (largest < kernel->group_size && !is_nvidia()) {
+      fail(ErrorKind::build_failed, "as compiled, {} allows work-groups of {}, not {}", spec.name,
+           largest, spec.group_size);
+    }
+    return kernel;
+  }
+
+  cl_device_id device_;
+  Owned<cl_context> context_;
+};
+
+struct Installed {
+  std::vector<cl_device_id> handles;
+  std::vector<DeviceInfo> devices;
+};
+
+/// Calls a function that gives a count when asked first, and the handles when asked again.
+template <typename Handle, typename Function>
+std::vector<Handle> enumerate(const Function& function) {
+  cl_uint count = 0;
+  if (function(0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
+  std::vector<Handle> handles(count);
+  check(function(count, handles.data(), nullptr), "list OpenCL devices");
+  return handles;
+}
+
+void add_devices(cl_platform_id platform, Installed& found) {
+  const auto get_devices = [&](cl_uint room, cl_device_id* devices, cl_uint* count) {
+    return api().clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, room, devices, count);
+  };
+  for (cl_device_id device : enumerate<cl_device_id>(get_devices)) {
+    DeviceInfo info = describe(device);
+    info.id = fmt::format("opencl:{}", found.devices.size());
+    found.devices.push_back(std::move(info));
+    found.handles.push_back(device);
+  }
+}
+
+/// Runs `action`, and only logs its failure: one broken driver must not hide the others.
+template <typename Action>
+void tolerate_failure(const Action& action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    log::debug("OpenCL: {}", error.what());
+  }
+}
+
+const Installed& installed() {
+  static const Installed all = [] {
+    Installed found;
+    tolerate_failure([&] {
+      for (cl_platform_id platform : enumerate<cl_platform_id>(api().clGetPlatformIDs)) {
+        tolerate_failure([&] { add_devices(platform, found); });
+      }
+    });
+    return found;
+  }();
+  return all;
+}
+
+/// The device within a context, which it retains.
+std::shared_ptr<OpenClDevice> device_in(cl_context context, cl_device_id device) {
+  static SharedDevices<std::pair<cl_context, cl_device_id>, OpenClDevice> shared;
+  return shared.find_or_make({context, device}, [&] {
+    const Installed& all = installed();
+    const auto listed = std::ranges::find(all.handles, device);
+    // A sub-device is in no list.
+    DeviceInfo info =
+        listed != all.handles.end() ? all.devices[listed - all.handles.begin()] : describe(device);
+    check(api().clRetainContext(context), "use the context");
+    return std::make_shared<OpenClDevice>(std::move(info), device, Owned<cl_context>(context));
+  });
+}
+
+}  // namespace
+
+const std::vector<DeviceInfo>& list_devices() { return installed().devices; }
+
+std::shared_ptr<Device> open_device(const DeviceInfo& info) {
+  const Installed& all = installed();
+  cl_device_id device = all.handles.at(std::ranges::find(all.devices, info.id, &DeviceInfo::id) -
+                                       all.devices.begin());
+  static SharedDevices<cl_device_id, OpenClDevice> in_own_contexts;
+  return in_own_contexts.find_or_make(device, [&] {
+    cl_int status = CL_SUCCESS;
+    const Owned<cl_context> context(
+        api().clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status));
+    check(status, "create a context");
+    return device_in(context.get(), device);
+  });
+}
+
+DeviceStream borrow_stream(void* queue) {
+  if (queue == nullptr) reject("the cl_command_queue is null");
+  const auto handle = static_cast<cl_command_queue>(queue);
+  check(api().clRetainCommandQueue(handle), "use the queue");
+  Owned<cl_command_queue> owned(handle);
+  const auto getter = api().clGetCommandQueueInfo;
+  return {device_in(property<cl_context>(getter, handle, CL_QUEUE_CONTEXT),
+                    property<cl_device_id>(getter, handle, CL_QUEUE_DEVICE)),
+          make_stream(std::move(owned))};
+}
+
+}  // namespace temper::impl::opencl

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "device/opencl/api.hpp"
+
+namespace temper::impl::opencl {
+
+/// Where, and with which options, programs are built. Failures are ErrorKind::build_failed.
+struct ProgramBuilder {
+  cl_context context;
+  cl_device_id device;
+  std::string options;
+
+  /// The driver's binary of the source.
+  std::string compile(const std::string& source) const;
+  Owned<cl_kernel> load(const std::string& binary, const std::string& entry) const;
+};
+
+}  // namespace temper::impl::opencl

@@ -1,0 +1,179 @@
+#include "device/opencl/stream.hpp"
+
+#include <deque>
+#include <vector>
+
+#include "core/error.hpp"
+#include "device/opencl/backend.hpp"
+
+namespace temper::impl::opencl {
+namespace {
+
+Owned<cl_event> retained(cl_event event) {
+  check(api().clRetainEvent(event), "use the event");
+  return Owned<cl_event>(event);
+}
+
+cl_int status_of(cl_event event) {
+  return property<cl_int>(api().clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
+}
+
+class OpenClEvent final : public Event {
+ public:
+  explicit OpenClEvent(Owned<cl_event> event) : event_(std::move(event)) {}
+
+  Backend backend() const override { return Backend::opencl; }
+  void* native() const override { return event_.get(); }
+
+  bool is_complete() const override {
+    const cl_int status = status_of(event_.get());
+    if (status < 0) fail_with(status, "complete the work");
+    return status == CL_COMPLETE;
+  }
+
+  void wait() const override {
+    cl_event event = event_.get();
+    check(api().clWaitForEvents(1, &event), "wait for the event");
+  }
+
+ private:
+  Owned<cl_event> event_;
+};
+
+/// Host copies that enqueued writes have yet to read. They belong to the process, not to a stream,
+/// because a stream may go while its writes are still queued.
+class StagedUploads {
+ public:
+  void keep_until(Owned<cl_event> written, std::vector<std::byte> bytes) {
+    const std::lock_guard lock(mutex_);
+    std::erase_if(uploads_, [](const Upload& upload) {
+      return status_of(upload.written.get()) <= CL_COMPLETE;
+    });
+    uploads_.push_back({std::move(written), std::move(bytes)});
+  }
+
+ private:
+  struct Upload {
+    Owned<cl_event> written;
+    std::vector<std::byte> bytes;
+  };
+  std::mutex mutex_;
+  std::deque<Upload> uploads_;
+};
+
+class OpenClStream final : public Stream {
+ public:
+  explicit OpenClStream(Owned<cl_command_queue> queue)
+      : queue_(std::move(queue)),
+        context_(property<cl_context>(cl_.clGetCommandQueueInfo, queue_.get(), CL_QUEUE_CONTEXT)),
+        out_of_order_((property<cl_command_queue_properties>(cl_.clGetCommandQueueInfo,
+                                                             queue_.get(), CL_QUEUE_PROPERTIES) &
+                       CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) {}
+
+  ~OpenClStream() override { forget_waits(); }
+
+  void* native() const override { return queue_.get(); }
+
+  void launch(const Kernel& any_kernel, int64_t groups, const KernelArguments& arguments) override {
+    const auto& kernel = static_cast<const OpenClKernel&>(any_kernel);
+    const std::lock_guard lock(kernel.arguments_mutex);
+    cl_uint index = 0;
+    const auto set = [&](size_t size, const void* value) {
+      check(cl_.clSetKernelArg(kernel.handle.get(), index++, size, value), "pass an argument");
+    };
+    set(arguments.sizes.size_bytes(), arguments.sizes.data());
+    set(sizeof arguments.call, &arguments.call);
+    for (void* const& memory : arguments.memory) set(sizeof(cl_mem), &memory);
+
+    const size_t items = static_cast<size_t>(groups) * kernel.group_size;
+    enqueue("launch a kernel", nullptr, cl_.clEnqueueNDRangeKernel, kernel.handle.get(), 1U,
+            nullptr, &items, &kernel.group_size);
+  }
+
+  void upload(const Memory& memory, std::span<const std::byte> bytes) override {
+    static auto& staged = *new StagedUploads;  // Never destroyed: the driver may be gone by then.
+    std::vector<std::byte> copy(bytes.begin(), bytes.end());
+    Owned<cl_event> written;
+    enqueue("write to the device", &written, cl_.clEnqueueWriteBuffer, buffer(memory), CL_FALSE, 0,
+            copy.size(), copy.data());
+    staged.keep_until(std::move(written), std::move(copy));
+  }
+
+  void wait_for(const Event& event) override {
+    const auto handle = static_cast<cl_event>(event.native());
+    if (property<cl_context>(cl_.clGetEventInfo, handle, CL_EVENT_CONTEXT) != context_) {
+      reject("an event to wait for belongs to another OpenCL context than the queue");
+    }
+    const std::lock_guard lock(waits_mutex_);
+    waits_.push_back(retained(handle).release());
+  }
+
+  std::unique_ptr<Event> record() override {
+    Owned<cl_event> marker;
+    enqueue("record an event", &marker, cl_.clEnqueueMarkerWithWaitList);
+    // Otherwise an event that is only polled, or awaited by another queue, might never complete.
+    check(cl_.clFlush(queue_.get()), "flush the queue");
+    return std::make_unique<OpenClEvent>(std::move(marker));
+  }
+
+  void write(const Memory& memory, int64_t offset, std::span<const std::byte> bytes) override {
+    if (bytes.empty()) return;
+    Owned<cl_event> written;
+    enqueue("write to the device", &written, cl_.clEnqueueWriteBuffer, buffer(memory), CL_FALSE,
+            offset, bytes.size(), bytes.data());
+    OpenClEvent(std::move(written)).wait();
+  }
+
+  void read(const Memory& memory, int64_t offset, std::span<std::byte> bytes) override {
+    if (bytes.empty()) return;
+    Owned<cl_event> arrived;
+    enqueue("read from the device", &arrived, cl_.clEnqueueReadBuffer, buffer(memory), CL_FALSE,
+            offset, bytes.size(), bytes.data());
+    OpenClEvent(std::move(arrived)).wait();
+  }
+
+  void finish() override { check(cl_.clFinish(queue_.get()), "finish the queue's work"); }
+
+ private:
+  static cl_mem buffer(const Memory& memory) { return static_cast<cl_mem>(memory.handle); }
+
+  /// Calls a clEnqueue function, supplying its queue, wait list and event.
+  template <typename Function, typename... Args>
+  void enqueue(std::string_view action, Owned<cl_event>* done, Function* function, Args... args) {
+    const std::lock_guard lock(waits_mutex_);
+    cl_event event = nullptr;
+    check(function(queue_.get(), args..., static_cast<cl_uint>(waits_.size()),
+                   waits_.empty() ? nullptr : waits_.data(),
+                   done != nullptr || out_of_order_ ? &event : nullptr),
+          action);
+    forget_waits();
+    Owned<cl_event> owned(event);
+    if (out_of_order_) waits_.push_back(retained(event).release());
+    if (done != nullptr) *done = std::move(owned);
+  }
+
+  void forget_waits() {
+    for (cl_event event : waits_) cl_.clReleaseEvent(event);
+    waits_.clear();
+  }
+
+  const Api& cl_ = api();
+  Owned<cl_command_queue> queue_;
+  cl_context context_;
+  bool out_of_order_;
+  std::mutex waits_mutex_;
+  std::vector<cl_event> waits_;  ///< Retained. The next command waits for these.
+};
+
+}  // namespace
+
+std::unique_ptr<Stream> make_stream(Owned<cl_command_queue> queue) {
+  return std::make_unique<OpenClStream>(std::move(queue));
+}
+
+std::unique_ptr<Event> borrow_event(void* event) {
+  if (event == nullptr) reject("the cl_event is null");
+  return std::make_unique<OpenClEvent>(retained(static_cast<cl_event>(event)));
+}
+
+}  // namespace temper::impl::opencl
