@@ -1,0 +1,53 @@
+// How a work-group divides its TILE_M x TILE_N tile of c, and how it holds a and b.
+//
+// The group is SLICES grids of THREADS_M x THREADS_N work-items. Each item sums ITEM_M x ITEM_N
+// elements, and each slice takes its own part of every TILE_K-deep step along k.
+
+#define TILE_M (THREADS_M * ITEM_M)
+#define TILE_N (THREADS_N * ITEM_N)
+#define SLICE_SIZE (THREADS_M * THREADS_N)
+#define SLICE_K (TILE_K / SLICES)
+
+#define SMALLER(x, y) ((x) < (y) ? (x) : (y))
+#define LARGER(x, y) ((x) > (y) ? (x) : (y))
+
+// Both inputs are seen as "rows" by k, where b's rows are its columns, so the same code serves
+// both. Every member is a constant once that code is inlined.
+typedef struct {
+  int threads;  // THREADS_M or THREADS_N.
+  int item;     // ITEM_M or ITEM_N.
+  int run;      // An item's rows come in runs of this many neighbours.
+  int conjugated;
+  int along_k;        // In global memory, lines run along k rather than along the rows.
+  int unit_stride;    // A line's elements are adjacent.
+  int vector;         // Elements in one copy.
+  int lanes;          // Items that share the copying of one line.
+  int local_along_k;  // As along_k, for local memory.
+  int pitch;          // Elements from line to line in local memory.
+} Side;
+
+FUNCTION Side side_a(void) {
+  const Side side = {THREADS_M,     ITEM_M,   A_RUN,   A_CONJUGATED,    A_ALONG_K,
+                     A_UNIT_STRIDE, A_VECTOR, A_LANES, A_LOCAL_ALONG_K, A_PITCH};
+  return side;
+}
+
+FUNCTION Side side_b(void) {
+  const Side side = {THREADS_N,     ITEM_N,   B_RUN,   B_CONJUGATED,    B_ALONG_K,
+                     B_UNIT_STRIDE, B_VECTOR, B_LANES, B_LOCAL_ALONG_K, B_PITCH};
+  return side;
+}
+
+FUNCTION int local_index(const Side side, int row, int k) {
+  return side.local_along_k ? row * side.pitch + k : k * side.pitch + row;
+}
+
+// The row of the tile that is a thread's i-th. Threads' runs interleave.
+FUNCTION int row_of(const Side side, int thread, int i) {
+  return thread * side.run + (i / side.run * side.threads * side.run + i % side.run);
+}
+
+// A work-item's place in the group.
+typedef struct {
+  int m, n, slice;
+} Seat;

@@ -1,0 +1,1 @@
+temper_layer(families USES temper_core)

@@ -1,0 +1,99 @@
+#include "families/family.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "families/gemm/gemm.hpp"
+
+namespace temper::impl {
+
+std::span<const Family* const> all_families() {
+  static const std::array families = {&gemm_family()};
+  return families;
+}
+
+const Family* find_family(std::string_view name) {
+  for (const Family* family : all_families()) {
+    if (family->name == name) return family;
+  }
+  return nullptr;
+}
+
+std::vector<const Family*> families_for(const Problem& problem, const Target& target) {
+  std::vector<const Family*> suited;
+  for (const Family* family : all_families()) {
+    if (family->operation == problem.operation && family->suits(problem, target)) {
+      suited.push_back(family);
+    }
+  }
+  return suited;
+}
+
+namespace {
+
+/// The limits that hold for every family.
+std::optional<Refusal> check_limits(const Plan& plan, const Target& target) {
+  const DeviceLimits& limits = target.device.limits;
+  for (const Launch& launch : plan.launches) {
+    if (launch.kernel.group_size > limits.max_work_group) {
+      return Refusal{fmt::format("it needs work-groups of {}; the device allows {}",
+                                 launch.kernel.group_size, limits.max_work_group)};
+    }
+    if (launch.kernel.local_bytes > limits.local_memory_bytes) {
+      return Refusal{fmt::format("it needs {} bytes of local memory; the device has {}",
+                                 launch.kernel.local_bytes, limits.local_memory_bytes)};
+    }
+    if (launch.groups > INT32_MAX) {
+      return Refusal{
+          fmt::format("it needs {} work-groups; a launch has fewer than 2^31", launch.groups)};
+    }
+  }
+  if (plan.scratch_bytes > target.scratch_limit) {
+    return Refusal{fmt::format("it needs {} bytes of scratch memory; the limit is {}",
+                               plan.scratch_bytes, target.scratch_limit)};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Planned plan(const Problem& problem, const Config& config, const Target& target) {
+  const Family* family = find_family(config.family);
+  if (family == nullptr || family->operation != problem.operation) {
+    return Refusal{fmt::format("no kernel family called '{}' solves this problem", config.family)};
+  }
+  if (needs_fp64(problem.a.type) && !target.device.limits.fp64) {
+    return Refusal{
+        fmt::format("{} needs double precision, which the device lacks", name_of(problem.a.type))};
+  }
+  Planned planned = family->plan(problem, config, target);
+  if (const auto* accepted = std::get_if<Plan>(&planned)) {
+    if (auto refusal = check_limits(*accepted, target)) return *refusal;
+  }
+  return planned;
+}
+
+Config safe_config(const Family& family) {
+  Config config = {.family = std::string(family.name)};
+  for (const Parameter& parameter : family.parameters) {
+    config.parameters.emplace(parameter.name, parameter.safe);
+  }
+  return config;
+}
+
+std::optional<Config> random_accepted_config(const Family& family, const Problem& problem,
+                                             const Target& target, std::mt19937_64& random) {
+  constexpr int kDraws = 20'000;
+  Config config = safe_config(family);
+  for (int draw = 0; draw < kDraws; ++draw) {
+    for (const Parameter& parameter : family.parameters) {
+      config.parameters.find(parameter.name)->second =
+          parameter.values[random() % parameter.values.size()];
+    }
+    if (std::holds_alternative<Plan>(plan(problem, config, target))) return config;
+  }
+  return std::nullopt;
+}
+
+}  // namespace temper::impl

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "families/gemm/geometry.hpp"
+
+namespace temper::impl::tiled {
+
+/// The predicted time of a call among others back to back.
+double estimated_seconds(const Problem& problem, const Geometry& geometry, const Target& target,
+                         const GpuModel& gpu);
+
+}  // namespace temper::impl::tiled

@@ -1,0 +1,101 @@
+#include "families/gemm/starting_points.hpp"
+
+#include <algorithm>
+#include <array>
+#include <tuple>
+#include <utility>
+
+#include "families/gemm/cost.hpp"
+
+namespace temper::impl::tiled {
+namespace {
+
+struct Shape {
+  int64_t threads_m, threads_n, item_m, item_n, tile_k, slices;
+};
+
+/// Each is also tried with m and n exchanged.
+constexpr auto kShapes = std::to_array<Shape>({
+    // Large tiles, for units with many registers.
+    {16, 16, 16, 8, 8, 1},
+    {8, 16, 16, 8, 8, 1},
+    {8, 16, 16, 8, 16, 1},
+    {16, 16, 8, 8, 16, 1},
+    {16, 8, 8, 8, 16, 1},
+    {16, 8, 8, 8, 32, 2},
+    {8, 8, 8, 8, 16, 1},
+    {8, 8, 8, 8, 32, 2},
+    {8, 8, 8, 8, 32, 4},
+    // Middling ones, which are also the largest that integrated and phone GPUs run well.
+    {16, 16, 4, 4, 16, 1},
+    {16, 8, 4, 8, 16, 1},
+    {16, 8, 8, 4, 32, 1},
+    {8, 8, 8, 4, 8, 1},
+    {8, 8, 8, 4, 32, 2},
+    {8, 8, 4, 4, 16, 1},
+    {8, 8, 4, 4, 32, 2},
+    {8, 8, 4, 4, 64, 4},
+    {8, 4, 8, 8, 32, 4},
+    // Small ones, to spread a small product over the device.
+    {8, 4, 4, 4, 64, 8},
+    {8, 8, 2, 2, 16, 1},
+    {8, 8, 2, 2, 64, 4},
+    {4, 4, 4, 2, 64, 8},
+    // Skinny ones.
+    {32, 4, 4, 4, 16, 1},
+    {16, 2, 8, 8, 32, 4},
+    {16, 2, 4, 8, 32, 4},
+    {8, 4, 4, 4, 32, 4},
+    {16, 2, 4, 4, 64, 4},
+    {16, 1, 4, 4, 64, 8},
+    {8, 1, 4, 4, 64, 16},
+    {32, 1, 1, 4, 32, 2},
+    {16, 1, 1, 1, 128, 8},
+    {8, 1, 1, 1, 256, 16},
+});
+
+constexpr size_t kMostTilings = 16;
+
+}  // namespace
+
+std::vector<Tiling> promising_tilings(const Problem& problem, const Target& target) {
+  const GpuModel gpu = gpu_model_of(target.device);
+  const DeviceLimits& limits = target.device.limits;
+
+  // For each shape, its best way of copying and splitting.
+  std::vector<std::pair<double, Tiling>> ranked;
+  const auto add_best_variant = [&](const Shape& shape) {
+    std::pair<double, Tiling> best = {0, {}};
+    for (const int64_t async_stages : {0, 2, 3, 4}) {
+      if (async_stages > 0 && !gpu.async_copy) break;
+      for (const int64_t transpose : {0, 1}) {
+        for (const int64_t split_groups : {0, 1, 2, 4}) {
+          const Tiling tiling = {shape.threads_m, shape.threads_n, shape.item_m, shape.item_n,
+                                 shape.tile_k,    shape.slices,    async_stages, transpose,
+                                 transpose,       split_groups};
+          const auto outcome = geometry_of(problem, tiling, target, gpu);
+          const auto* geometry = std::get_if<Geometry>(&outcome);
+          if (geometry == nullptr || geometry->local_bytes > limits.local_memory_bytes) break;
+          if (split_groups > 0 && geometry->split.splits == 1) continue;
+          const double seconds = estimated_seconds(problem, *geometry, target, gpu);
+          if (best.first == 0 || seconds < best.first) best = {seconds, tiling};
+        }
+      }
+    }
+    if (best.first > 0 && best.second.group_size() <= limits.max_work_group) ranked.push_back(best);
+  };
+  for (Shape shape : kShapes) {
+    add_best_variant(shape);
+    if (shape.threads_m == shape.threads_n && shape.item_m == shape.item_n) continue;
+    std::swap(shape.threads_m, shape.threads_n);
+    std::swap(shape.item_m, shape.item_n);
+    add_best_variant(shape);
+  }
+
+  std::ranges::stable_sort(ranked, {}, &std::pair<double, Tiling>::first);
+  std::vector<Tiling> tilings(std::min(ranked.size(), kMostTilings));
+  for (size_t i = 0; i < tilings.size(); ++i) tilings[i] = ranked[i].second;
+  return tilings;
+}
+
+}  // namespace temper::impl::tiled

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <vector>
+
+#include "core/plan.hpp"
+#include "core/problem.hpp"
+#include "families/family.hpp"
+
+// What the families of the matrix product share; mirrors kernels/matmul.h.
+namespace temper::impl {
+
+/// Refuses pairs of input and output types that no product has.
+std::optional<Refusal> check_matmul_types(DType input, DType output);
+
+/// The defines that types.h and matmul.h need.
+std::vector<Define> matmul_defines(const Problem& problem);
+
+/// A MatMulSizes followed by the kernel's own sizes.
+std::vector<int64_t> matmul_sizes(const Problem& problem, std::initializer_list<int64_t> own);
+
+/// How k is divided among work-groups. Every split but the last has the same depth.
+struct KSplit {
+  int64_t splits = 1;
+  int64_t depth = 0;
+  int64_t scratch_bytes = 0;  ///< For the partial sums.
+};
+
+/// At most `wanted` splits whose depth is a multiple of `granule`, within the scratch limit.
+KSplit split_k(const Problem& problem, const Target& target, int64_t wanted, int64_t granule);
+
+/// The most rows of c, at most `limit`, that one access can write, to c or as partial sums.
+int64_t output_vector(const Problem& problem, int64_t limit = kMaxAlignment);
+
+/// The launch of gemm_sum_splits.cl, which turns the partial sums into c.
+Launch sum_splits_launch(const Problem& problem, const Target& target, int64_t splits);
+
+}  // namespace temper::impl
