@@ -31,6 +31,11 @@ include(cmake/Layer.cmake)
 
 add_subdirectory(src/core)
 add_subdirectory(src/database)
+add_subdirectory(src/device)
+add_subdirectory(src/families)
+add_subdirectory(src/dispatch)
+add_subdirectory(src/blas)
+add_subdirectory(src/api)
 
 add_subdirectory(cli)
 

@@ -5,6 +5,7 @@
 
 #include "core/problem.hpp"
 #include "core/view.hpp"
+#include "dispatch/pattern.hpp"
 #include "dispatch/queue.hpp"
 
 namespace temper::impl {
@@ -36,15 +37,27 @@ class Trial {
   Verdict check(const Executable& executable);
 
  private:
-  View random_operand(const Operand& operand, const class Pattern& pattern);
+  /// A Pattern on the device.
+  struct Table {
+    Layout layout;
+    void* memory = nullptr;
+  };
+
   View allocate(const Operand& operand);
-  View upload(const class Pattern& pattern);
+  Table upload(const Pattern& pattern, DType type);
+  void fill(const View& matrices, const Table& table);
+  void launch(std::string_view kernel, const View& matrices, const Table& table,
+              const Bindings& bindings);
 
   Queue& queue_;
   Problem problem_;
   std::vector<Buffer> buffers_;
   View a_, b_, c_;
-  View expected_, tolerances_, poison_;
+  Table poison_;
+  Table expected_;  ///< Each element is a value and its tolerance.
+  Memory report_;
+  int64_t groups_;
+  int64_t group_size_;
   double typical_magnitude_ = 0;
 };
 

@@ -1,0 +1,12 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(temper SHARED ${sources})
+add_library(temper::temper ALIAS temper)
+target_include_directories(temper PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(temper PRIVATE temper_blas)
+# Hidden visibility alone would still export the standard library's templates.
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_link_options(temper PRIVATE LINKER:--version-script=${exports} LINKER:--no-undefined)
+set_target_properties(temper PROPERTIES SOVERSION 1 LINK_DEPENDS ${exports})
+
+install(TARGETS temper LIBRARY DESTINATION lib)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/temper DESTINATION include)

@@ -1,0 +1,125 @@
+#include "api/arguments.hpp"
+
+#include "api/boundary.hpp"
+
+namespace temper::impl::api {
+namespace {
+
+// Sizes in the first release. These never change.
+constexpr size_t kFirstViewSize = 104;
+constexpr size_t kFirstScalarSize = 48;
+constexpr size_t kFirstOptionsSize = 40;
+
+Memory memory_of(const temper_view& view, const Queue& queue, std::string_view name) {
+  if (view.memory == nullptr) return {};
+  if (view.memory_kind == TEMPER_MEMORY_BUFFER) {
+    return api::memory_of(*static_cast<const temper_buffer*>(view.memory), queue, name);
+  }
+  const Backend backend = queue.target().device.backend();
+  if (view.memory_kind != (backend == Backend::cuda ? TEMPER_MEMORY_CUDA : TEMPER_MEMORY_OPENCL)) {
+    reject("{}'s kind of memory is not the queue's; give a Temper buffer or {}", name,
+           backend == Backend::cuda ? "a CUDA pointer" : "a cl_mem");
+  }
+  try {
+    return queue.device()->borrow(view.memory, view.memory_bytes);
+  } catch (const Error& error) {
+    reject("{} cannot be used: {}", name, error.what());
+  }
+}
+
+void set_batch(const temper_view& given, View& view, std::string_view name) {
+  switch (given.batch_kind) {
+    case TEMPER_BATCH_NONE:
+      if (given.batch > 1) reject("{} has a batch of {} but no batch_kind", name, given.batch);
+      return;
+    case TEMPER_BATCH_STRIDED:
+      view.batch = given.batch;
+      view.batch_stride = given.batch_stride;
+      return;
+    case TEMPER_BATCH_OFFSETS:
+      view.batch = given.batch;
+      if (given.batch <= 0) return;
+      if (given.batch_offsets == nullptr) reject("{}'s batch_offsets is null", name);
+      view.batch_offsets = {given.batch_offsets, static_cast<size_t>(given.batch)};
+      return;
+  }
+  reject("{}'s batch_kind is not a temper_batch_kind", name);
+}
+
+}  // namespace
+
+MathMode math_mode_of(int64_t mode, const temper_queue& queue) {
+  switch (mode) {
+    case TEMPER_MATH_OF_QUEUE: return queue.mode;
+    case TEMPER_MATH_DEFAULT: return MathMode::standard;
+    case TEMPER_MATH_TF32: return MathMode::tf32;
+    case TEMPER_MATH_SPLIT: return MathMode::split;
+    default: reject("{} is not a temper_math_mode", mode);
+  }
+}
+
+Memory memory_of(const temper_buffer& buffer, const Queue& queue, std::string_view name) {
+  if (&buffer.buffer.device() != queue.device().get()) {
+    reject("{} belongs to another device or context than the queue", name);
+  }
+  return buffer.buffer.memory();
+}
+
+View view_of(const temper_view* view, const Queue& queue, std::string_view name) {
+  const temper_view given = read_struct(view, kFirstViewSize, name);
+  if (given.type < TEMPER_F16 || given.type > TEMPER_I32) {
+    reject("{}'s type is {}, which is not a temper_type", name, static_cast<int>(given.type));
+  }
+  View result = {{.rows = given.rows,
+                  .cols = given.cols,
+                  .row_stride = given.row_stride,
+                  .col_stride = given.col_stride,
+                  .type = static_cast<DType>(given.type - TEMPER_F16),
+                  .conjugated = given.conjugated != 0}};
+  result.offset = given.offset;
+  set_batch(given, result, name);
+  if (!result.empty()) result.memory = memory_of(given, queue, name);
+  return result;
+}
+
+ScalarArgument::ScalarArgument(const temper_scalar* scalar, const Queue& queue,
+                               std::string_view name) {
+  const temper_scalar given = read_struct(scalar, kFirstScalarSize, name);
+  if (given.on_device != nullptr && given.per_matrix != nullptr) {
+    reject("{} has both on_device and per_matrix; set at most one", name);
+  }
+  if (given.on_device != nullptr) {
+    on_device_ = view_of(given.on_device, queue, name);
+    scalar_.device = &on_device_;
+  } else if (given.per_matrix != nullptr || given.per_matrix_count != 0) {
+    if (given.per_matrix_count < 0 || given.per_matrix == nullptr) {
+      reject("{}'s per_matrix must point to per_matrix_count pairs of doubles", name);
+    }
+    scalar_.per_matrix = {reinterpret_cast<const Number*>(given.per_matrix),
+                          static_cast<size_t>(given.per_matrix_count)};
+  } else {
+    scalar_.value = {given.real, given.imag};
+  }
+}
+
+OptionsArgument::OptionsArgument(const temper_options* options, const temper_queue& queue) {
+  const temper_options given =
+      options != nullptr ? read_struct(options, kFirstOptionsSize, "options") : temper_options{};
+  options_.mode = math_mode_of(given.math_mode, queue);
+  for (size_t i = 0; i < given.wait_count; ++i) {
+    const temper_event* event = (&required(given.wait_for, "wait_for"))[i];
+    wait_for_.push_back(required(event, "an event to wait for").event.get());
+  }
+  options_.wait_for = wait_for_;
+  if (given.completion != nullptr) {
+    completion_ = std::make_unique<temper_event>();
+    completion_target_ = given.completion;
+    options_.completion = &completion_->event;
+  }
+}
+
+void OptionsArgument::deliver_completion() {
+  if (completion_) *completion_target_ = completion_.release();
+}
+
+}  // namespace temper::impl::api

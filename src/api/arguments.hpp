@@ -1,0 +1,53 @@
+#pragma once
+
+#include <temper/temper.h>
+
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "api/handles.hpp"
+#include "blas/call_options.hpp"
+#include "core/view.hpp"
+
+// The arguments of routines, from their C form.
+namespace temper::impl::api {
+
+MathMode math_mode_of(int64_t mode, const temper_queue& queue);
+
+/// Rejects a buffer of another device or context.
+Memory memory_of(const temper_buffer& buffer, const Queue& queue, std::string_view name);
+
+View view_of(const temper_view* view, const Queue& queue, std::string_view name);
+
+/// A Scalar, with the view that it may point to.
+class ScalarArgument {
+ public:
+  ScalarArgument(const temper_scalar* scalar, const Queue& queue, std::string_view name);
+  ScalarArgument(const ScalarArgument&) = delete;
+  ScalarArgument& operator=(const ScalarArgument&) = delete;
+
+  const Scalar& get() const { return scalar_; }
+
+ private:
+  Scalar scalar_;
+  View on_device_;
+};
+
+class OptionsArgument {
+ public:
+  OptionsArgument(const temper_options* options, const temper_queue& queue);
+
+  const CallOptions& get() const { return options_; }
+
+  /// After a call succeeds, gives the caller the completion event that it asked for.
+  void deliver_completion();
+
+ private:
+  CallOptions options_;
+  std::vector<const Event*> wait_for_;
+  std::unique_ptr<temper_event> completion_;
+  temper_event** completion_target_ = nullptr;
+};
+
+}  // namespace temper::impl::api

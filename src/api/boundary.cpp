@@ -1,0 +1,60 @@
+#include "api/boundary.hpp"
+
+#include <new>
+#include <string>
+
+namespace temper::impl::api {
+namespace {
+
+thread_local std::string last_error;
+
+temper_status status_of(ErrorKind kind) {
+  switch (kind) {
+    case ErrorKind::invalid_argument: return TEMPER_INVALID_ARGUMENT;
+    case ErrorKind::no_device: return TEMPER_NO_DEVICE;
+    case ErrorKind::unsupported: return TEMPER_UNSUPPORTED;
+    case ErrorKind::out_of_memory: return TEMPER_OUT_OF_MEMORY;
+    case ErrorKind::build_failed: return TEMPER_BUILD_FAILED;
+    case ErrorKind::driver: return TEMPER_DRIVER_ERROR;
+    case ErrorKind::file: return TEMPER_FILE_ERROR;
+  }
+  return TEMPER_INTERNAL_ERROR;
+}
+
+temper_status remember(temper_status status, const char* message) noexcept {
+  try {
+    last_error = message;
+  } catch (const std::bad_alloc&) {
+    last_error.clear();
+  }
+  return status;
+}
+
+}  // namespace
+
+temper_status status_of_current_exception() noexcept {
+  try {
+    throw;
+  } catch (const Error& error) {
+    return remember(status_of(error.kind()), error.what());
+  } catch (const std::bad_alloc&) {
+    return remember(TEMPER_OUT_OF_MEMORY, "the host is out of memory");
+  } catch (const std::exception& error) {
+    return remember(TEMPER_INTERNAL_ERROR, error.what());
+  } catch (...) {
+    return remember(TEMPER_INTERNAL_ERROR, "a driver threw an unknown exception");
+  }
+}
+
+void require_struct_size(size_t size, size_t first_released_size, std::string_view name) {
+  constexpr size_t kLargest = 4096;
+  if (size < first_released_size || size > kLargest) {
+    reject("{}'s struct_size is {}; set it to the sizeof of the struct", name, size);
+  }
+}
+
+}  // namespace temper::impl::api
+
+const char* temper_last_error() { return temper::impl::api::last_error.c_str(); }
+
+const char* temper_version() { return TEMPER_VERSION; }

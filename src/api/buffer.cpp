@@ -1,0 +1,55 @@
+#include "api/arguments.hpp"
+#include "api/boundary.hpp"
+
+using namespace temper::impl;
+using namespace temper::impl::api;
+
+namespace {
+
+/// The buffer's memory, once a copy to or from it is known to be sound.
+Memory memory_for_copy(const temper_queue* queue, const temper_buffer* buffer, int64_t offset,
+                       int64_t bytes, const void* host) {
+  const Memory memory =
+      memory_of(required(buffer, "the buffer"), required(queue, "the queue").queue, "the buffer");
+  if (offset < 0 || bytes < 0 || bytes > memory.bytes - offset) {
+    reject("cannot copy {} bytes at offset {} of a buffer of {} bytes", bytes, offset,
+           memory.bytes);
+  }
+  if (host == nullptr && bytes > 0) reject("the host pointer is null");
+  return memory;
+}
+
+}  // namespace
+
+temper_status temper_buffer_create(const temper_queue* queue, int64_t bytes,
+                                   temper_buffer** buffer) {
+  return guarded([&] {
+    auto& result = required(buffer, "buffer");
+    result = new temper_buffer{Buffer(required(queue, "the queue").queue.device(), bytes)};
+  });
+}
+
+void temper_buffer_release(temper_buffer* buffer) { delete buffer; }
+
+temper_status temper_buffer_native(const temper_buffer* buffer, void** native) {
+  return guarded(
+      [&] { required(native, "native") = required(buffer, "the buffer").buffer.memory().handle; });
+}
+
+temper_status temper_buffer_write(temper_queue* queue, temper_buffer* buffer, int64_t byte_offset,
+                                  int64_t bytes, const void* from) {
+  return guarded([&] {
+    const Memory memory = memory_for_copy(queue, buffer, byte_offset, bytes, from);
+    queue->queue.stream().write(memory, byte_offset,
+                                {static_cast<const std::byte*>(from), static_cast<size_t>(bytes)});
+  });
+}
+
+temper_status temper_buffer_read(temper_queue* queue, const temper_buffer* buffer,
+                                 int64_t byte_offset, int64_t bytes, void* to) {
+  return guarded([&] {
+    const Memory memory = memory_for_copy(queue, buffer, byte_offset, bytes, to);
+    queue->queue.stream().read(memory, byte_offset,
+                               {static_cast<std::byte*>(to), static_cast<size_t>(bytes)});
+  });
+}

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+
+#include "device/device.hpp"
+#include "dispatch/queue.hpp"
+
+// What the opaque handles of the C interface point to.
+
+struct temper_queue {
+  temper::impl::Queue queue;
+  std::atomic<temper::impl::MathMode> mode = temper::impl::MathMode::standard;
+};
+
+struct temper_buffer {
+  temper::impl::Buffer buffer;
+};
+
+struct temper_event {
+  std::unique_ptr<temper::impl::Event> event;
+};

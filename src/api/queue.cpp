@@ -1,0 +1,92 @@
+#include "api/arguments.hpp"
+#include "api/boundary.hpp"
+#include "device/cuda/backend.hpp"
+#include "device/discovery.hpp"
+#include "device/opencl/backend.hpp"
+
+using namespace temper::impl;
+using namespace temper::impl::api;
+
+namespace {
+
+const std::vector<DeviceInfo>& all_devices() {
+  static const std::vector<DeviceInfo> devices = list_devices();
+  return devices;
+}
+
+void describe(const DeviceInfo& device, temper_device_info* info) {
+  constexpr size_t kFirstReleasedSize = 56;
+  constexpr std::array kTypes = {TEMPER_GPU, TEMPER_CPU, TEMPER_ACCELERATOR};
+  write_struct<temper_device_info>(
+      {.id = device.id.c_str(),
+       .name = device.strings.name.c_str(),
+       .backend = device.backend() == Backend::cuda ? TEMPER_CUDA : TEMPER_OPENCL,
+       .type = kTypes.at(static_cast<size_t>(device.strings.type)),
+       .memory_bytes = device.limits.global_memory_bytes,
+       .max_buffer_bytes = device.limits.max_allocation_bytes,
+       .has_fp64 = device.limits.fp64 ? 1 : 0},
+      info, kFirstReleasedSize, "info");
+}
+
+}  // namespace
+
+temper_status temper_device_count(size_t* count) {
+  return guarded([&] { required(count, "count") = all_devices().size(); });
+}
+
+temper_status temper_device_at(size_t index, temper_device_info* info) {
+  return guarded([&] {
+    if (index >= all_devices().size()) {
+      reject("there is no device {}; this machine has {}", index, all_devices().size());
+    }
+    describe(all_devices()[index], info);
+  });
+}
+
+temper_status temper_queue_create(const char* device, temper_queue** queue) {
+  return guarded([&] {
+    auto& result = required(queue, "queue");
+    result = new temper_queue{Queue(device != nullptr ? device : "")};
+  });
+}
+
+temper_status temper_queue_from_opencl(_cl_command_queue* command_queue, temper_queue** queue) {
+  return guarded([&] {
+    auto& result = required(queue, "queue");
+    result = new temper_queue{Queue(opencl::borrow_stream(command_queue))};
+  });
+}
+
+temper_status temper_queue_from_cuda(CUstream_st* stream, temper_queue** queue) {
+  return guarded([&] {
+    auto& result = required(queue, "queue");
+    result = new temper_queue{Queue(cuda::borrow_stream(stream))};
+  });
+}
+
+void temper_queue_release(temper_queue* queue) { delete queue; }
+
+temper_status temper_queue_finish(temper_queue* queue) {
+  // Without the lock, so that other threads' calls do not wait with this one.
+  return guarded([&] { required(queue, "the queue").queue.stream().finish(); });
+}
+
+temper_status temper_queue_device(const temper_queue* queue, temper_device_info* info) {
+  return guarded([&] { describe(required(queue, "the queue").queue.device()->info(), info); });
+}
+
+temper_status temper_queue_native(const temper_queue* queue, void** native) {
+  return guarded(
+      [&] { required(native, "native") = required(queue, "the queue").queue.stream().native(); });
+}
+
+temper_status temper_queue_set_math_mode(temper_queue* queue, temper_math_mode mode) {
+  return guarded([&] { queue->mode = math_mode_of(mode, required(queue, "the queue")); });
+}
+
+temper_status temper_queue_set_scratch_limit(temper_queue* queue, int64_t bytes) {
+  return guarded([&] {
+    const auto lock = required(queue, "the queue").queue.lock();
+    queue->queue.set_scratch_limit(bytes);
+  });
+}

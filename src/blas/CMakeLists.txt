@@ -1,0 +1,1 @@
+temper_layer(blas USES temper_dispatch)

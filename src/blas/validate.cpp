@@ -1,0 +1,208 @@
+#include "blas/validate.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <numeric>
+#include <vector>
+
+#include "core/error.hpp"
+#include "core/problem.hpp"
+
+namespace temper::impl {
+namespace {
+
+// Three products of 63-bit numbers cannot overflow this once each is checked to fit 64 bits.
+__extension__ using Wide = __int128;
+
+/// A matrix as lines of evenly spaced elements, with both strides made positive.
+struct Lattice {
+  int64_t length, step;  ///< Along a line.
+  int64_t lines, line_step;
+
+  explicit Lattice(Layout layout) {
+    normalize_strides(layout);
+    if (transpose_of(layout) != Transpose::none) layout = transposed(layout);
+    length = layout.rows;
+    step = std::abs(layout.row_stride);
+    lines = layout.cols;
+    line_step = std::abs(layout.col_stride);
+  }
+
+  int64_t reach() const { return (length - 1) * step + (lines - 1) * line_step; }
+
+  bool repeats_an_element() const {
+    if ((length > 1 && step == 0) || (lines > 1 && line_step == 0)) return true;
+    if (length == 1 || lines == 1) return false;
+    const int64_t common = std::gcd(step, line_step);
+    return line_step / common < length && step / common < lines;
+  }
+
+  /// Whether it shares an element with itself moved by `distance`, which is not negative.
+  bool meets_itself_at(int64_t distance) const {
+    if (distance > reach()) return false;
+    if (lines == 1) return step == 0 || distance % step == 0;
+    // Only lines that start within a line's reach of the distance can meet.
+    const int64_t line_reach = (length - 1) * step;
+    const int64_t last = std::min((distance + line_reach) / line_step, lines - 1);
+    for (int64_t line = last; line > -lines; --line) {
+      const int64_t along = distance - line * line_step;
+      if (along > line_reach) break;
+      if (std::abs(along) <= line_reach && along % step == 0) return true;
+    }
+    return false;
+  }
+};
+
+[[noreturn]] void reject_overlap(std::string_view name, int64_t distance) {
+  reject(
+      "two matrices of {}'s batch overlap, starting {} elements apart; each output needs memory of "
+      "its own",
+      name, distance);
+}
+
+void require_distinct_offsets(const View& output, const Lattice& matrix, std::string_view name) {
+  thread_local std::vector<int64_t> sorted;  // Kept, so that a warm call need not allocate.
+  sorted.assign(output.batch_offsets.begin(), output.batch_offsets.end());
+  std::ranges::sort(sorted);
+  for (auto first = sorted.begin(); first != sorted.end(); ++first) {
+    for (auto next = first + 1; next != sorted.end() && *next - *first <= matrix.reach(); ++next) {
+      if (matrix.meets_itself_at(*next - *first)) reject_overlap(name, *next - *first);
+    }
+  }
+}
+
+int64_t first_offset(const View& view) {
+  return view.offset + (view.batch_offsets.empty() ? 0 : view.batch_offsets[0]);
+}
+
+void require_value(Number value, std::string_view name, DType type) {
+  if (!is_complex(type) && value.imag() != 0) {
+    reject("{} has the imaginary part {}, but the matrices are real", name, value.imag());
+  }
+  if (is_integer(type) && rounded_to(type, value) != value) {
+    reject("{} is {}, but a product of integers needs a 32-bit integer", name, value.real());
+  }
+}
+
+}  // namespace
+
+void require_in_bounds(const View& view, std::string_view name) {
+  if (view.rows < 0 || view.cols < 0 || view.batch < 0) {
+    reject("{} is {}x{} with a batch of {}; sizes cannot be negative", name, view.rows, view.cols,
+           view.batch);
+  }
+  if (view.empty()) return;
+  if (view.memory.handle == nullptr) reject("{} has no memory", name);
+  const int64_t element = size_of(view.type);
+  if (view.memory.alignment < element) {
+    reject("{}'s address is not a multiple of {} bytes, the size of its elements", name, element);
+  }
+
+  Wide first = view.offset;
+  Wide last = view.offset;
+  const auto extend = [&](Wide distance) {
+    if (distance < INT64_MIN / element || distance > INT64_MAX / element) {
+      reject("{}'s sizes and strides overflow 64 bits", name);
+    }
+    (distance < 0 ? first : last) += distance;
+  };
+  extend(Wide{view.rows - 1} * view.row_stride);
+  extend(Wide{view.cols - 1} * view.col_stride);
+  if (view.batch_offsets.empty()) {
+    extend(Wide{view.batch - 1} * view.batch_stride);
+  } else {
+    const auto [lowest, highest] = std::ranges::minmax(view.batch_offsets);
+    first += lowest;
+    last += highest;
+  }
+  if (first < INT64_MIN || (last + 1) * element > INT64_MAX) {
+    reject("{}'s offset, sizes and strides overflow 64 bits", name);
+  }
+  if (first < 0) {
+    reject("{} reaches element {}, before the start of its memory", name,
+           static_cast<int64_t>(first));
+  }
+  if ((last + 1) * element > view.memory.bytes) {
+    reject("{} needs {} bytes but its memory has {}", name,
+           static_cast<int64_t>((last + 1) * element), view.memory.bytes);
+  }
+}
+
+void require_distinct_elements(const View& output, std::string_view name) {
+  if (output.empty()) return;
+  const Lattice matrix(output);
+  if (matrix.repeats_an_element()) {
+    reject(
+        "{} is {}x{} with strides {} and {}, so its elements overlap; the leading dimension must "
+        "cover a whole column or row",
+        name, output.rows, output.cols, output.row_stride, output.col_stride);
+  }
+  if (output.batch == 1) return;
+  if (!output.batch_offsets.empty()) return require_distinct_offsets(output, matrix, name);
+
+  const int64_t stride = std::abs(output.batch_stride);
+  // The usual interleaving needs no search: matrices side by side within a leading dimension.
+  const int64_t side_by_side = (matrix.length - 1) * matrix.step + (output.batch - 1) * stride;
+  if (stride > (matrix.length - 1) * matrix.step && side_by_side < matrix.line_step) return;
+  for (int64_t apart = 1; apart < output.batch && apart * stride <= matrix.reach(); ++apart) {
+    if (matrix.meets_itself_at(apart * stride)) reject_overlap(name, apart * stride);
+  }
+}
+
+void require_apart(const View& input, std::string_view input_name, const View& output,
+                   std::string_view output_name) {
+  if (input.memory.handle != output.memory.handle || input.empty() || output.empty()) return;
+  const int64_t distance = first_offset(output) - first_offset(input);
+  bool overlap =
+      first_offset(output) * size_of(output.type) == first_offset(input) * size_of(input.type);
+
+  const Lattice from(input);
+  const Lattice to(output);
+  const int64_t pitch = std::max(from.line_step, to.line_step);
+  const auto is_block = [&](const View& view, const Lattice& lattice) {
+    return view.type == output.type && view.row_stride >= 0 && view.col_stride >= 0 &&
+           lattice.step <= 1 && lattice.length <= pitch &&
+           (lattice.lines == 1 || lattice.line_step == pitch);
+  };
+  if (is_block(input, from) && is_block(output, to)) {
+    // The output starts `down` elements into one of the input's lines, and may run into the next.
+    const int64_t down = (distance % pitch + pitch) % pitch;
+    const int64_t across = (distance - down) / pitch;
+    const auto shares_lines = [&](int64_t line) {
+      return line < from.lines && line + to.lines > 0;
+    };
+    overlap = (down < from.length && shares_lines(across)) ||
+              (down + to.length > pitch && shares_lines(across + 1));
+  }
+  if (overlap) {
+    reject("{} overlaps {}; the output needs memory of its own", output_name, input_name);
+  }
+}
+
+void require_batch(const View& view, std::string_view name, int64_t batch) {
+  if (view.batch != batch && view.batch != 1) {
+    reject("{} has a batch of {} but the output's is {}; it must be the same, or 1", name,
+           view.batch, batch);
+  }
+}
+
+void require_scalar(const Scalar& scalar, std::string_view name, DType type, int64_t batch) {
+  if (const View* view = scalar.device) {
+    if (view->type != type || view->rows != 1 || view->cols != 1 || view->conjugated ||
+        !view->batch_offsets.empty()) {
+      reject("{} on the device must be a plain 1x1 view of {}, or a strided batch of them", name,
+             name_of(type));
+    }
+    require_in_bounds(*view, name);
+    require_batch(*view, name, batch);
+  } else if (scalar.is_host_value()) {
+    require_value(scalar.value, name, type);
+  } else if (std::ssize(scalar.per_matrix) != batch) {
+    reject("{} has {} values for a batch of {}; give one, or one for each matrix", name,
+           scalar.per_matrix.size(), batch);
+  }
+  for (const Number value : scalar.per_matrix) require_value(value, name, type);
+}
+
+}  // namespace temper::impl

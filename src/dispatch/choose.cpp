@@ -1,0 +1,54 @@
+#include "dispatch/choose.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/log.hpp"
+#include "dispatch/task.hpp"
+
+namespace temper::impl {
+
+Choice choose(const Problem& problem, const Target& target, const Database& database,
+              const PlanBuilder& build) {
+  Answer answer = database.look_up(query_for(problem, target));
+  for (const Family* family : families_for(problem, target)) {
+    Config safe = safe_config(*family);
+    if (std::ranges::count(answer.candidates, safe, &Candidate::config) > 0) continue;
+    answer.candidates.push_back({std::move(safe), Level::estimate, "the family's safe config"});
+  }
+
+  Choice choice = {.steps = std::move(answer.steps)};
+  ErrorKind last_failure = ErrorKind::unsupported;
+  const auto refuse = [&](const Candidate& candidate, const std::string& reason, ErrorKind kind) {
+    if (candidate.level == Level::override) {
+      log::warn("skipping the override {}: {}", to_string(candidate.config), reason);
+    } else {
+      log::debug("refused {}: {}", to_string(candidate.config), reason);
+    }
+    choice.refused.push_back({candidate, reason});
+    last_failure = kind;
+  };
+
+  for (const Candidate& candidate : answer.candidates) {
+    Planned planned = plan(problem, candidate.config, target);
+    if (const auto* refusal = std::get_if<Refusal>(&planned)) {
+      refuse(candidate, refusal->reason, ErrorKind::unsupported);
+      continue;
+    }
+    try {
+      if (build) build(std::get<Plan>(planned));
+    } catch (const Error& error) {
+      refuse(candidate, error.what(), error.kind());
+      continue;
+    }
+    log::debug("chose {} at level {}: {}", to_string(candidate.config), name_of(candidate.level),
+               candidate.origin);
+    choice.winner = candidate;
+    choice.plan = std::get<Plan>(std::move(planned));
+    return choice;
+  }
+  fail(last_failure, "no kernel can run this on {}: {}", target.device.strings.name,
+       choice.refused.empty() ? "no family suits it" : choice.refused.back().reason);
+}
+
+}  // namespace temper::impl

@@ -1,0 +1,111 @@
+#include "dispatch/queue.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/log.hpp"
+#include "device/discovery.hpp"
+#include "dispatch/choose.hpp"
+
+namespace temper::impl {
+namespace {
+
+/// Keeps memory flat in a program whose sizes never repeat.
+constexpr size_t kMostCachedPlans = 4096;
+
+}  // namespace
+
+Queue::Queue(std::string_view device_selector) : Queue(open_device(device_selector)) {}
+
+Queue::Queue(const std::shared_ptr<Device>& device, std::shared_ptr<Database> database)
+    : Queue(DeviceStream{device, device->create_stream()}, std::move(database)) {}
+
+Queue::Queue(DeviceStream stream, std::shared_ptr<Database> database)
+    : device_(std::move(stream.device)),
+      database_(std::move(database)),
+      target_{.device = device_->info()},
+      stream_(std::move(stream.stream)) {
+  set_scratch_limit(kDefaultScratchLimit);
+}
+
+void Queue::set_scratch_limit(int64_t bytes) {
+  if (bytes < 0) reject("the scratch limit is {}; it cannot be negative", bytes);
+  const int64_t limit = std::min(bytes, target_.device.limits.max_allocation_bytes);
+  if (limit == target_.scratch_limit) return;
+  target_.scratch_limit = limit;
+  executables_.clear();
+  scratch_.reset();  // Drivers keep the memory until the work that uses it is done.
+}
+
+const Executable& Queue::executable_for(const Problem& problem) {
+  if (const uint64_t generation = database_->generation(); generation != database_generation_) {
+    executables_.clear();
+    database_generation_ = generation;
+  }
+  if (const auto found = executables_.find(problem); found != executables_.end()) {
+    return found->second;
+  }
+
+  Executable executable;
+  choose(problem, target_, *database_,
+         [&](const Plan& plan) { executable = load(plan, accumulator_of(problem.a.type)); });
+  if (executables_.size() >= kMostCachedPlans) executables_.clear();
+  return executables_[problem] = std::move(executable);
+}
+
+Executable Queue::prepare(const Problem& problem, const Config& config) {
+  Planned planned = plan(problem, config, target_);
+  if (const auto* refusal = std::get_if<Refusal>(&planned)) {
+    fail(ErrorKind::unsupported, "{} is refused: {}", to_string(config), refusal->reason);
+  }
+  return load(std::get<Plan>(std::move(planned)), accumulator_of(problem.a.type));
+}
+
+Executable Queue::load(Plan plan, DType scalar_type) {
+  Executable executable = {.plan = std::move(plan), .scalar_type = scalar_type};
+  for (const Launch& launch : executable.plan.launches) {
+    executable.kernels.push_back(&device_->kernel(launch.kernel));
+  }
+  // All at once, because freeing a smaller block would make CUDA wait for the device.
+  if (executable.plan.scratch_bytes > 0 && !scratch_) {
+    scratch_.emplace(device_, target_.scratch_limit);
+  }
+  return executable;
+}
+
+void Queue::launch(const Executable& executable, const Bindings& bindings) {
+  if (executable.plan.scratch_bytes > scratch_bytes()) {
+    reject("the plan was made for another queue, or under another scratch limit");
+  }
+  KernelArguments arguments = {
+      .call = {.a_offset = bindings.a.offset,
+               .b_offset = bindings.b.offset,
+               .c_offset = bindings.c.offset,
+               .alpha_offset = bindings.alpha.address.offset,
+               .alpha_stride = bindings.alpha.stride,
+               .beta_offset = bindings.beta.address.offset,
+               .beta_stride = bindings.beta.stride},
+      .memory = {bindings.a.memory, bindings.b.memory, bindings.c.memory,
+                 bindings.alpha.address.memory, bindings.beta.address.memory,
+                 bindings.batch_offsets,
+                 executable.plan.scratch_bytes > 0 ? scratch_->memory().handle : nullptr}};
+  store_element(executable.scalar_type, bindings.alpha.value, arguments.call.alpha.data());
+  store_element(executable.scalar_type, bindings.beta.value, arguments.call.beta.data());
+
+  for (size_t i = 0; i < executable.kernels.size(); ++i) {
+    const Launch& launch = executable.plan.launches[i];
+    log::debug("launching {}: {} groups of {}", launch.kernel.name, launch.groups,
+               launch.kernel.group_size);
+    arguments.sizes = launch.sizes;
+    stream_->launch(*executable.kernels[i], launch.groups, arguments);
+  }
+}
+
+void* Queue::upload_table(int table, std::span<const std::byte> bytes) {
+  std::optional<Buffer>& buffer = tables_.at(table);
+  if (!buffer) buffer.emplace(device_, kTableBytes);
+  stream_->upload(buffer->memory(), bytes);
+  return buffer->memory().handle;
+}
+
+}  // namespace temper::impl
