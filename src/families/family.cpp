@@ -5,11 +5,12 @@
 #include <array>
 
 #include "families/gemm/gemm.hpp"
+#include "families/gemm_cpu/gemm_cpu.hpp"
 
 namespace temper::impl {
 
 std::span<const Family* const> all_families() {
-  static const std::array families = {&gemm_family()};
+  static const std::array families = {&gemm_family(), &gemm_cpu_family()};
   return families;
 }
 

@@ -89,7 +89,9 @@ Planned plan(const Problem& problem, const Config& config, const Target& target)
   return result;
 }
 
-bool suits(const Problem& /*problem*/, const Target& /*target*/) { return true; }
+bool suits(const Problem& /*problem*/, const Target& target) {
+  return target.device.strings.type != DeviceType::cpu;
+}
 
 std::vector<Config> starting_points(const Problem& problem, const Target& target) {
   std::vector<Config> configs;

@@ -1,0 +1,91 @@
+// Writes a tile's sums to c: c = alpha * sums + beta * c, with the product's scalars.
+
+// Where a tile lies in c. The edges of c may cut it short.
+typedef struct {
+  GLOBAL Output* first;
+  long row_stride, col_stride;
+  int rows, cols;
+} Destination;
+
+FUNCTION void fetch_destination_early(const Destination to) {
+#pragma unroll
+  for (int j = 0; j < TILE_COLS; ++j) {
+    GLOBAL const Output* col = to.first + j * to.col_stride;
+#pragma unroll
+    for (int row = 0; row < TILE_ROWS; row += 64 / sizeof(Output)) fetch_early(col + row);
+    fetch_early(col + (TILE_ROWS - 1));
+  }
+}
+
+FUNCTION Values blend_vector(const Product product, Values sums, Values old) {
+  // A complex one times infinity would be NaN.
+  const Values kept = IS_COMPLEX && is_one(product.beta) ? old : scale(product.beta, old);
+  return scale(product.alpha, sums) + kept;
+}
+
+FUNCTION void write_whole_tile(const Product product, const Destination to, const Tile* tile,
+                               const bool reads_c) {
+#pragma unroll
+  for (int i = 0; i < TILE_COLS * TILE_VECTORS; ++i) {
+    const int col = i / TILE_VECTORS, vector = i % TILE_VECTORS;
+    GLOBAL Output* at = to.first + (col * to.col_stride + vector * VECTOR_ELEMENTS);
+    const Values sums = tile->at[col][vector];
+    store_outputs(
+        at, reads_c ? blend_vector(product, sums, load_outputs(at)) : scale(product.alpha, sums));
+  }
+}
+
+FUNCTION void write_part_of_tile(const Product product, const Destination to, const Tile* tile,
+                                 int overlap) {
+  // A copy, because indexing the tile itself by variables would keep it out of registers.
+  union {
+    Values vectors[TILE_COLS][TILE_VECTORS];
+    Value values[TILE_COLS][TILE_ROWS];
+  } sums;
+#pragma unroll
+  for (int i = 0; i < TILE_COLS * TILE_VECTORS; ++i) {
+    sums.vectors[i / TILE_VECTORS][i % TILE_VECTORS] = tile->at[i / TILE_VECTORS][i % TILE_VECTORS];
+  }
+
+  const bool reads_c = !is_zero(product.beta);
+  const int whole_rows = to.rows / VECTOR_ELEMENTS * VECTOR_ELEMENTS;
+#pragma unroll 1
+  for (int col = 0; col < to.cols; ++col) {
+    int row = 0;
+#pragma unroll 1
+    for (; to.row_stride == 1 && row < whole_rows; row += VECTOR_ELEMENTS) {
+      GLOBAL Output* at = to.first + (col * to.col_stride + row);
+      const Values sum = sums.vectors[col][row / VECTOR_ELEMENTS];
+      store_outputs(
+          at, reads_c ? blend_vector(product, sum, load_outputs(at)) : scale(product.alpha, sum));
+    }
+#pragma unroll 1
+    for (; row < to.rows; ++row) {
+      GLOBAL Output* at = to.first + (col * to.col_stride + row * to.row_stride);
+      const Value sum = sums.values[col][row < whole_rows ? row : row + overlap];
+      *at =
+          to_output(reads_c ? blend(product, sum, from_output(*at)) : multiply(product.alpha, sum));
+    }
+  }
+}
+
+// `overlap` is that of the panel of a.
+FUNCTION void write_tile(const Product product, const Destination to, const Tile* tile,
+                         int overlap) {
+  if (to.rows < TILE_ROWS || to.cols < TILE_COLS || to.row_stride != 1) {
+    write_part_of_tile(product, to, tile, overlap);
+  } else if (is_zero(product.beta)) {
+    write_whole_tile(product, to, tile, false);
+  } else {
+    write_whole_tile(product, to, tile, true);
+  }
+}
+
+// A 16-bit c cannot hold unfinished sums, so they wait in local memory for the next block of k.
+FUNCTION void carry_sums(Tile* tile, LOCAL Values* carried, bool first, bool last) {
+#pragma unroll
+  for (int i = 0; i < TILE_COLS * TILE_VECTORS; ++i) {
+    if (!first) tile->at[i / TILE_VECTORS][i % TILE_VECTORS] += carried[i];
+    if (!last) carried[i] = tile->at[i / TILE_VECTORS][i % TILE_VECTORS];
+  }
+}

@@ -1,0 +1,151 @@
+// Copies blocks of a and b to local memory, widened, in the order in which tiles read them.
+
+#define TILE_ROWS (TILE_VECTORS * VECTOR_ELEMENTS)
+
+// Which of an input's strides is 1; as Adjacent on the host.
+#define ACROSS_K 0
+#define ALONG_K 1
+#define NEITHER 2
+
+// Rows of a or columns of b, here both called lines, over some values of k.
+typedef struct {
+  GLOBAL const Input* first;
+  long line_stride, k_stride;
+  long lines;
+  int depth;
+} Block;
+
+FUNCTION Block block_of(int adjacent, GLOBAL const Input* matrix, long line_stride, long k_stride,
+                        long first_line, long lines, long first_k, int depth) {
+  Block block = {matrix + (first_line * line_stride + first_k * k_stride),
+                 adjacent == ACROSS_K ? 1 : line_stride, adjacent == ALONG_K ? 1 : k_stride, lines,
+                 depth};
+  return block;
+}
+
+FUNCTION GLOBAL const Input* element_of(const Block block, long line, long k) {
+  return block.first + (line * block.line_stride + k * block.k_stride);
+}
+
+// The slow way, for edges and odd strides: `width` lines from `line` on, zero beyond the block.
+FUNCTION void pack_elements(const Block block, int line, int width, int first_k, LOCAL Factor* to,
+                            int to_k_stride) {
+  const int present = min((long)width, block.lines - line);
+#pragma unroll 1
+  for (int k = first_k; k < block.depth; ++k) {
+#pragma unroll
+    for (int i = 0; i < width; ++i) to[k * to_k_stride + i] = zero();
+#pragma unroll 1
+    for (int i = 0; i < present; ++i) {
+      to[k * to_k_stride + i] = from_input(*element_of(block, line + i, k));
+    }
+  }
+}
+
+// A packed block of a is a panel for each tile, which holds TILE_VECTORS vectors for each k. One
+// spare step between panels starts them in different cache sets.
+FUNCTION int a_vector_index(uint vector, int depth) {
+  return vector / TILE_VECTORS * (depth + 1) * TILE_VECTORS + vector % TILE_VECTORS;
+}
+
+// Packs a square of a, whose rows run along k, by unzipping it log2(LANES) times.
+FUNCTION void pack_transposed(GLOBAL const Input* from, long row_stride, LOCAL Vector* to) {
+  Vector square[LANES], next[LANES];
+#pragma unroll
+  for (int i = 0; i < LANES; ++i) square[i] = load_inputs(from + i * row_stride);
+#pragma unroll
+  for (int round = 1; round < LANES; round *= 2) {
+#pragma unroll
+    for (int i = 0; i < LANES / 2; ++i) {
+      next[i] = (Vector)(square[2 * i].even, square[2 * i + 1].even);
+      next[i + LANES / 2] = (Vector)(square[2 * i].odd, square[2 * i + 1].odd);
+    }
+#pragma unroll
+    for (int i = 0; i < LANES; ++i) square[i] = next[i];
+  }
+#pragma unroll
+  for (int i = 0; i < LANES; ++i) to[i * TILE_VECTORS] = square[i];
+}
+
+FUNCTION void pack_a(const Block a, LOCAL Vector* packed) {
+  const int whole_vectors = a.lines / VECTOR_ELEMENTS;
+#if A_ADJACENT == ACROSS_K
+#pragma unroll 1
+  for (int k = 0; k < a.depth; ++k) {
+#pragma unroll 1
+    for (int vector = 0; vector < whole_vectors; ++vector) {
+      fetch_early(element_of(a, vector * VECTOR_ELEMENTS, k + 4));
+      packed[a_vector_index(vector, a.depth) + k * TILE_VECTORS] =
+          load_inputs(element_of(a, vector * VECTOR_ELEMENTS, k));
+    }
+  }
+#endif
+#pragma unroll 1
+  for (int vector = A_ADJACENT == ACROSS_K ? whole_vectors : 0; vector * VECTOR_ELEMENTS < a.lines;
+       ++vector) {
+    const int row = vector * VECTOR_ELEMENTS;
+    LOCAL Vector* to = packed + a_vector_index(vector, a.depth);
+    int k = 0;
+#if A_ADJACENT == ALONG_K && !IS_COMPLEX
+#pragma unroll 1
+    for (; vector < whole_vectors && k + LANES <= a.depth; k += LANES) {
+      pack_transposed(element_of(a, row, k), a.line_stride, to + k * TILE_VECTORS);
+    }
+#endif
+    pack_elements(a, row, VECTOR_ELEMENTS, k, (LOCAL Factor*)to, TILE_ROWS);
+  }
+}
+
+// A packed block of b is a panel for each tile. Its columns keep running along k if they did;
+// otherwise it holds TILE_COLS elements for each k. Whole vectors may spill into the spare room.
+#define PACKED_B_K_STRIDE (B_ADJACENT == ALONG_K ? 1 : TILE_COLS)
+FUNCTION int packed_b_col_stride(int depth) { return B_ADJACENT == ALONG_K ? depth : 1; }
+FUNCTION int packed_b_panel_size(int depth) { return TILE_COLS * depth + VECTOR_ELEMENTS; }
+
+#if B_ADJACENT == ALONG_K
+
+FUNCTION void pack_b(const Block b, long cols_left, LOCAL Factor* packed) {
+#pragma unroll 1
+  for (int col = 0; col < b.lines || col % TILE_COLS != 0; ++col) {
+    LOCAL Factor* to =
+        packed + (col / TILE_COLS * packed_b_panel_size(b.depth) + col % TILE_COLS * b.depth);
+    int k = 0;
+#pragma unroll 1
+    for (; col < b.lines && k + VECTOR_ELEMENTS <= b.depth; k += VECTOR_ELEMENTS) {
+      fetch_early(element_of(b, col + 2, k));
+      store_factors(to + k, load_inputs(element_of(b, col, k)));
+    }
+    pack_elements(b, col, 1, k, to, 1);
+  }
+}
+
+#else
+
+// Vectors may read past the block, but not past the `cols_left` columns that remain of b.
+FUNCTION void pack_b(const Block b, long cols_left, LOCAL Factor* packed) {
+  const int panel_size = packed_b_panel_size(b.depth);
+  int panel = 0;
+#if B_ADJACENT == ACROSS_K
+  const int read_cols = (TILE_COLS + VECTOR_ELEMENTS - 1) / VECTOR_ELEMENTS * VECTOR_ELEMENTS;
+  const int whole_panels =
+      min(b.lines + TILE_COLS - 1, max(cols_left - read_cols + TILE_COLS, 0L)) / TILE_COLS;
+#pragma unroll 1
+  for (int k = 0; k < b.depth; ++k) {
+#pragma unroll 1
+    for (panel = 0; panel < whole_panels; ++panel) {
+      fetch_early(element_of(b, panel * TILE_COLS, k + 8));
+#pragma unroll
+      for (int col = 0; col < TILE_COLS; col += VECTOR_ELEMENTS) {
+        store_factors(packed + (panel * panel_size + k * TILE_COLS + col),
+                      load_inputs(element_of(b, panel * TILE_COLS + col, k)));
+      }
+    }
+  }
+#endif
+#pragma unroll 1
+  for (; panel * TILE_COLS < b.lines; ++panel) {
+    pack_elements(b, panel * TILE_COLS, TILE_COLS, 0, packed + panel * panel_size, TILE_COLS);
+  }
+}
+
+#endif

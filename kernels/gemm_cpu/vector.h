@@ -1,0 +1,104 @@
+// The device's native vector, of LANES reals, and its way to and from each element type.
+
+#define JOIN_TOKENS(left, right) left##right
+#define JOIN(left, right) JOIN_TOKENS(left, right)
+#define WIDE(name) JOIN(name, LANES)  // WIDE(vload) is vload8 where LANES is 8.
+
+// A complex element takes two neighbouring lanes.
+#define PARTS (IS_COMPLEX ? 2 : 1)
+#define VECTOR_ELEMENTS (LANES / PARTS)
+#define NARROW_OUTPUT (OUTPUT_TYPE == F16 || OUTPUT_TYPE == BF16)
+
+// Factor and Vector are what gets multiplied; Values is a vector of Value.
+#if INPUT_TYPE == I8
+// CPUs multiply floats faster than ints, and a float holds any sum of 1024 such products exactly.
+typedef float Factor;
+typedef WIDE(float) Vector;
+typedef WIDE(int) Values;
+#elif INPUT_TYPE == F64 || INPUT_TYPE == C64
+typedef Value Factor;
+typedef WIDE(double) Vector;
+typedef Vector Values;
+#else
+typedef Value Factor;
+typedef WIDE(float) Vector;
+typedef Vector Values;
+#endif
+
+#if INPUT_TYPE == F16
+
+FUNCTION Vector load_inputs(GLOBAL const Input* from) {
+  return WIDE(vload_half)(0, (GLOBAL const half*)from);
+}
+FUNCTION void store_narrowed(GLOBAL ushort* to, Vector x) {
+  JOIN(WIDE(vstore_half), _rte)(x, 0, (GLOBAL half*)to);
+}
+
+#elif INPUT_TYPE == BF16
+
+FUNCTION Vector load_inputs(GLOBAL const Input* from) {
+  return WIDE(as_float)(WIDE(convert_uint)(WIDE(vload)(0, from)) << 16);
+}
+FUNCTION void store_narrowed(GLOBAL ushort* to, Vector x) {
+  const WIDE(uint) bits = WIDE(as_uint)(x);
+  const WIDE(uint) rounded = (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+  WIDE(vstore)(WIDE(convert_ushort)(x != x ? (WIDE(uint))0x7fff : rounded), 0, to);
+}
+
+#elif INPUT_TYPE == I8
+
+FUNCTION Vector load_inputs(GLOBAL const Input* from) {
+  return WIDE(convert_float)(WIDE(vload)(0, (GLOBAL const char*)from));
+}
+
+#else
+
+FUNCTION Vector load_inputs(GLOBAL const Input* from) {
+  return WIDE(vload)(0, (GLOBAL const Real*)from);
+}
+
+#endif
+
+#if NARROW_OUTPUT
+FUNCTION Values load_outputs(GLOBAL const Output* from) { return load_inputs(from); }
+FUNCTION void store_outputs(GLOBAL Output* to, Values x) { store_narrowed(to, x); }
+#else
+FUNCTION Values load_outputs(GLOBAL const Output* from) {
+  return WIDE(vload)(0, (GLOBAL const Real*)from);
+}
+FUNCTION void store_outputs(GLOBAL Output* to, Values x) { WIDE(vstore)(x, 0, (GLOBAL Real*)to); }
+#endif
+
+#if INPUT_TYPE == I8
+FUNCTION void store_factors(LOCAL Factor* to, Vector x) { WIDE(vstore)(x, 0, to); }
+FUNCTION Values to_values(Vector x) { return WIDE(convert_int)(x); }
+#else
+FUNCTION void store_factors(LOCAL Factor* to, Vector x) { WIDE(vstore)(x, 0, (LOCAL Real*)to); }
+FUNCTION Values to_values(Vector x) { return x; }
+#endif
+
+#if IS_COMPLEX
+
+FUNCTION Real part_of(Factor x, int part) { return part == 0 ? x.re : x.im; }
+
+FUNCTION Values times_i(Values x) {
+  Values result;
+  result.even = -x.odd;
+  result.odd = x.even;
+  return result;
+}
+FUNCTION Values scale(Value factor, Values x) { return factor.re * x + factor.im * times_i(x); }
+
+#else
+
+FUNCTION Factor part_of(Factor x, int part) { return x; }
+FUNCTION Values scale(Value factor, Values x) { return factor * x; }
+
+#endif
+
+// A hint that never faults, at any address. PoCL ignores OpenCL's own prefetch().
+FUNCTION void fetch_early(GLOBAL const void* address) {
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+  __builtin_prefetch((const void*)(size_t)address);
+#endif
+}
