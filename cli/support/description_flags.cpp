@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "database/database.hpp"
 
 namespace temper::impl::cli {
 namespace {
@@ -47,7 +48,7 @@ void DescriptionFlags::add_to(Command& command) {
   command.section("Description of a device");
   for (const auto& field : kStrings)
     command.option(field.flag(), strings.*field.member, field.help);
-  command.option("--device-type", type, "GPU (the default), CPU or accelerator");
+  command.option("--device-type", type, "GPU, CPU or accelerator (default: judged by the name)");
   for (const auto& field : kLimits) command.option(field.flag(), limits.*field.member, field.help);
   command.option("--no-fp64", no_fp64, "The device lacks double precision");
   command.section("Options");
@@ -68,7 +69,8 @@ DeviceInfo DescriptionFlags::device() const {
     }
   }
   DeviceInfo device = {.strings = strings, .limits = limits};
-  if (type) device.strings.type = parse_device_type(*type);
+  device.strings.type =
+      type ? parse_device_type(*type) : Database::shared()->rules().guess_type(strings);
   device.limits.fp64 = !no_fp64;
   return device;
 }

@@ -27,7 +27,7 @@ struct AskedExtent {
   double saturation = std::numeric_limits<double>::infinity();
 };
 
-std::vector<AskedExtent> asked_extents(const Query& query, const Table& table) {
+std::vector<AskedExtent> asked_extents(const Query& query, const IndexedTable& table) {
   std::vector<AskedExtent> asked(table.names.size());
   for (size_t i = 0; i < asked.size(); ++i) {
     const auto extent = query.task.extents.find(table.names[i]);
@@ -102,7 +102,7 @@ bool is_partial(size_t coverage, size_t usual) {
 Evidence::Evidence(const Query& query, const IndexedFiles& files, const ConfigFilter* filter)
     : query_(query), filter_(filter) {
   for (const auto& file : files) {
-    const Table* table = file->table_for(query.task);
+    const IndexedTable* table = file->table_for(query.task);
     if (table == nullptr) continue;
     Source& source = sources_.emplace_back();
     source = {file.get(), table, model_key(file->identity, file->device.limits)};
@@ -149,7 +149,7 @@ double Evidence::thoroughness(const Source& source) const {
 
 const std::vector<ConfigId>& Evidence::ids_of(Source& source) {
   if (!source.ids.empty()) return source.ids;
-  const Table& table = *source.table;
+  const IndexedTable& table = *source.table;
   std::vector<bool> is_current;
   for (const ConfigLayout& layout : table.layouts) {
     // Where the query names no version of a family, the file's newest is taken as current.
@@ -191,7 +191,7 @@ std::vector<Failed> Evidence::failures_of(const Sample& sample) {
   return failures;
 }
 
-ConfigId Evidence::id_of(const Table& table, uint32_t position) {
+ConfigId Evidence::id_of(const IndexedTable& table, uint32_t position) {
   const uint64_t hash = table.configs[position].hash;
   const auto [found, is_new] = ids_.try_emplace(hash, configs_.size());
   if (is_new) configs_.push_back({hash, &table, position});

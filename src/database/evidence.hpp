@@ -31,7 +31,7 @@ struct Sample {
 /// A file that has records of the query's kernel, types and mode.
 struct Source {
   const IndexedFile* file = nullptr;
-  const Table* table = nullptr;
+  const IndexedTable* table = nullptr;
   std::string model;            ///< See model_key().
   std::vector<Sample> samples;  ///< Nearest first.
   size_t coverage = 0;          ///< The most configs that it tried on one task of the class.
@@ -63,7 +63,7 @@ class Evidence {
   std::vector<Failed> failures_of(const Sample& sample);
 
   /// Numbers a config whatever its version.
-  ConfigId id_of(const Table& table, uint32_t position);
+  ConfigId id_of(const IndexedTable& table, uint32_t position);
   ConfigId id_of(const Config& config);
 
   size_t config_count() const { return configs_.size(); }
@@ -76,7 +76,7 @@ class Evidence {
  private:
   struct KnownConfig {
     uint64_t hash;
-    const Table* table;
+    const IndexedTable* table;
     uint32_t position;
   };
 

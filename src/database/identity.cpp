@@ -61,12 +61,12 @@ class Rule {
     return result;
   }
 
-  /// Puts the result in place of the first match.
-  void replace_in(std::string& text) {
-    if (const auto result = apply(text)) {
-      const regmatch_t whole = groups_[kWholePattern];
-      text.replace(whole.rm_so, whole.rm_eo - whole.rm_so, *result);
-    }
+  /// Puts the result in place of the first match, if there is one.
+  bool replace_in(std::string& text) {
+    const auto result = apply(text);
+    const regmatch_t whole = groups_[kWholePattern];
+    if (result) text.replace(whole.rm_so, whole.rm_eo - whole.rm_so, *result);
+    return result.has_value();
   }
 
  private:
@@ -95,7 +95,8 @@ std::optional<std::string> first_result(Rules& rules, const std::string& text) {
   return std::nullopt;
 }
 
-/// Lower-case words with one space between them, and no punctuation or trademark signs.
+/// Lower-case words with one space between them. A parenthesis is a word, and a full stop is a
+/// letter; other punctuation and trademark signs only separate words.
 std::string words_of(std::string_view raw) {
   // The round trip gives a driver's bytes the form that they have once stored.
   std::string text =
@@ -106,10 +107,19 @@ std::string words_of(std::string_view raw) {
     }
   }
   std::string words;
-  for (const char c : printable(text)) {
-    const bool kept = (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '.' ||
-                      static_cast<unsigned char>(c) >= 0x80;
-    if (kept || (!words.empty() && words.back() != ' ')) words += kept ? c : ' ';
+  const auto end_word = [&] {
+    if (!words.empty() && words.back() != ' ') words += ' ';
+  };
+  for (const char c : text) {
+    if (c == '(' || c == ')') {
+      end_word();
+      words += {c, ' '};
+    } else if ((c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '.' ||
+               static_cast<unsigned char>(c) >= 0x80) {
+      words += c;
+    } else {
+      end_word();
+    }
   }
   return std::string(trimmed(words));
 }
@@ -162,12 +172,15 @@ struct IdentityRules::Tables {
 
   // The name comes first: a runtime such as PoCL or Apple's may give itself as the vendor.
   std::string vendor_of(const DeviceStrings& strings) {
-    for (const std::string* text : {&strings.name, &strings.board_name, &strings.vendor}) {
-      if (auto vendor = first_result(rules.vendors, words_of(*text))) return *vendor;
+    for (const std::string* text : {&strings.name, &strings.board_name}) {
+      const auto vendor = first_result(rules.vendors, words_of(*text));
+      if (vendor && vendor != kUnknown) return *vendor;
+    }
+    if (const std::string stated = words_of(strings.vendor); !stated.empty()) {
+      return first_result(rules.vendors, stated).value_or(stated);
     }
     if (!trimmed(strings.compute_capability).empty()) return "NVIDIA";
-    const std::string stated = words_of(strings.vendor);
-    if (!stated.empty()) return is_generic(stated) ? std::string(kUnknown) : stated;
+    // Vendors' runtimes drive one another's CPUs, but only their own GPUs.
     if (strings.type == DeviceType::cpu) return std::string(kUnknown);
     return first_result(rules.vendors, words_of(strings.platform + " " + strings.device_version))
         .value_or(std::string(kUnknown));
@@ -180,8 +193,9 @@ struct IdentityRules::Tables {
   std::string without_noise(std::string_view name) {
     std::string text = words_of(name);
     for (Rule& rule : rules.noise) {
-      if (!text.empty()) rule.replace_in(text);
+      if (!text.empty() && rule.replace_in(text)) text = words_of(text);
     }
+    std::erase_if(text, [](char c) { return c == '(' || c == ')'; });
     return words_of(text);
   }
 
@@ -197,11 +211,13 @@ struct IdentityRules::Tables {
         identity.model = model;
         return;
       }
-      if (!model.empty()) identity.model = model;
+      if (identity.model.empty()) identity.model = model;
     }
     identity.anonymous = identity.architecture == kUnknown;
     if (identity.model.empty()) identity.model = kUnknown;
-    if (!identity.anonymous) identity.model += " (" + identity.architecture + ")";
+    if (!identity.anonymous && identity.model != identity.architecture) {
+      identity.model += " (" + identity.architecture + ")";
+    }
   }
 
   void find_lineage(const std::string& kind, Identity& identity) {
@@ -271,6 +287,11 @@ DeviceType IdentityRules::guess_type(const DeviceStrings& strings) const {
 
 const std::string& IdentityRules::fingerprint() const { return tables_->fingerprint; }
 const std::string& IdentityRules::problem() const { return tables_->problem; }
+
+std::string display_name(const DeviceStrings& strings) {
+  return std::string(
+      trimmed(trimmed(strings.board_name).empty() ? strings.name : strings.board_name));
+}
 
 std::string to_string(const Identity& identity) {
   return fmt::format("{} {}, {}, {}, {}", identity.vendor, name_of(identity.type),

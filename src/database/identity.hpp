@@ -53,6 +53,9 @@ class IdentityRules {
 /// By the rules of the process's database.
 Identity identify(const DeviceStrings& strings);
 
+/// What its owner would call it: the board's name if there is one, or else the device's.
+std::string display_name(const DeviceStrings& strings);
+
 /// "NVIDIA GPU, SM8.6, geforce rtx 3090, CUDA".
 std::string to_string(const Identity& identity);
 

@@ -19,6 +19,7 @@ namespace {
 /// Raise it whenever a block's layout or meaning changes.
 constexpr int kLayoutVersion = 1;
 constexpr int64_t kWord = 8;
+constexpr int64_t kLargestLimit = int64_t{1} << 44;
 
 /// A block is a sequence of counted arrays, each starting on a word so that it is read in place.
 class BlockWriter {
@@ -172,8 +173,8 @@ class TableWriter {
   BlockWriter name_list_, layout_list_, tasks_;
 };
 
-Table read_table(BlockReader& in) {
-  Table table;
+IndexedTable read_table(BlockReader& in) {
+  IndexedTable table;
   std::apply([&](auto&... part) { ((part = in.text()), ...); }, kind_of(table.kind));
   table.names.resize(in.number());
   for (std::string_view& name : table.names) name = in.text();
@@ -221,7 +222,10 @@ std::string make_block(const std::string& stamp, const LoadedFile& loaded,
 
   const DeviceInfo& device = loaded.content.device;
   for (const auto& [name, member] : kDeviceStringFields) out.array(device.strings.*member);
-  for (const auto& [name, member] : kDeviceLimitFields) out.number(device.limits.*member);
+  for (const auto& [name, member] : kDeviceLimitFields) {
+    // Cost models divide by limits and multiply them, and a file may hold any number.
+    out.number(std::clamp<int64_t>(device.limits.*member, 1, kLargestLimit));
+  }
   out.number(static_cast<size_t>(device.strings.type));
   out.number(static_cast<size_t>(device.limits.fp64));
 
@@ -236,7 +240,7 @@ std::string make_block(const std::string& stamp, const LoadedFile& loaded,
 
 }  // namespace
 
-Config Table::config_at(uint32_t position) const {
+Config IndexedTable::config_at(uint32_t position) const {
   const ConfigLayout& layout = layouts[configs[position].layout];
   Config config = {.family = std::string(layout.family)};
   const char* next = values.data() + configs[position].first_value;
@@ -247,7 +251,7 @@ Config Table::config_at(uint32_t position) const {
   return config;
 }
 
-Task Table::task_of(const IndexedTask& task) const {
+Task IndexedTable::task_of(const IndexedTask& task) const {
   Task whole = kind;
   whole.variant = task.variant;
   whole.alignment = task.alignment;
@@ -310,12 +314,12 @@ IndexedFile::IndexedFile(Origin from, std::string block)
   identity.position = in.number<double>();
 
   tables.resize(in.number());
-  for (Table& table : tables) table = read_table(in);
+  for (IndexedTable& table : tables) table = read_table(in);
 }
 
-const Table* IndexedFile::table_for(const Task& task) const {
+const IndexedTable* IndexedFile::table_for(const Task& task) const {
   const auto found = std::ranges::find_if(
-      tables, [&](const Table& table) { return kind_of(table.kind) == kind_of(task); });
+      tables, [&](const IndexedTable& table) { return kind_of(table.kind) == kind_of(task); });
   return found != tables.end() ? &*found : nullptr;
 }
 

@@ -52,7 +52,7 @@ struct IndexedConfig {
 };
 
 /// One file's results for one kernel, pair of types and mode.
-struct Table {
+struct IndexedTable {
   Task kind;  ///< Without variant, extents or alignment.
   std::vector<std::string_view> names;
   std::vector<ConfigLayout> layouts;
@@ -87,13 +87,13 @@ class IndexedFile {
   IndexedFile& operator=(const IndexedFile&) = delete;
 
   /// The table of the task's kernel, types and mode, or null.
-  const Table* table_for(const Task& task) const;
+  const IndexedTable* table_for(const Task& task) const;
 
   Origin origin;
   std::vector<std::string_view> problems;
   DeviceInfo device;
   Identity identity;
-  std::vector<Table> tables;
+  std::vector<IndexedTable> tables;
 
  private:
   std::string block_;

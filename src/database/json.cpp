@@ -45,6 +45,7 @@ std::string excerpt(std::string_view text, size_t length) {
 bool JsonValue::is_text() const { return value_->is_string(); }
 bool JsonValue::is_number() const { return value_->is_number(); }
 bool JsonValue::is_array() const { return value_->is_array(); }
+bool JsonValue::is_boolean() const { return value_->is_boolean(); }
 
 const std::string& JsonValue::text() const {
   if (!is_text()) reject_as_not("a string");
@@ -67,7 +68,7 @@ int64_t JsonValue::integer() const {
 }
 
 bool JsonValue::boolean() const {
-  if (!value_->is_boolean()) reject_as_not("true or false");
+  if (!is_boolean()) reject_as_not("true or false");
   return value_->get<bool>();
 }
 

@@ -31,6 +31,7 @@ class JsonValue {
   bool is_text() const;
   bool is_number() const;
   bool is_array() const;
+  bool is_boolean() const;
 
   const std::string& text() const;
   double number() const;

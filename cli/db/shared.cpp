@@ -1,0 +1,105 @@
+#include "cli/db/shared.hpp"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+#include <set>
+
+#include "cli/support/table.hpp"
+#include "core/error.hpp"
+#include "core/settings.hpp"
+#include "database/defaults.hpp"
+
+namespace temper::impl::cli {
+namespace {
+
+Json change_json(const ChangedDefault& change) {
+  return Json::object({{"level", name_of(change.level)},
+                       {"group", change.group},
+                       {"task", task_json(change.task)},
+                       {"before", change.before ? config_json(*change.before) : Json()},
+                       {"after", change.after ? config_json(*change.after) : Json()}});
+}
+
+std::string changes_text(const std::vector<ChangedDefault>& changes) {
+  if (changes.empty()) return "No default changed.\n";
+  Table table = {.columns = {{"changed default of"}, {"for"}, {"now"}}};
+  for (const ChangedDefault& change : changes) {
+    table.rows.push_back({change.group, to_string(change.task),
+                          change.after ? impl::to_string(change.after->parameters) : "none"});
+  }
+  return "\n" + to_string(table);
+}
+
+}  // namespace
+
+void DatabaseFlag::add_to(Command& command) {
+  command.option("--db", given, "A folder of records (default: yours, with the shipped ones)");
+}
+
+std::string DatabaseFlag::folder() const {
+  if (given && given->empty()) reject("--db is empty; it must name a folder");
+  return given.value_or(Settings::from_environment().database_dir);
+}
+
+Database DatabaseFlag::open() const {
+  std::error_code error;
+  if (given && !std::filesystem::is_directory(folder(), error)) {
+    reject("--db is '{}', which is not a folder", *given);
+  }
+  return open_for_adding();
+}
+
+Database DatabaseFlag::open_for_adding() const {
+  return Database({folder(), Settings::from_environment().cache_dir, !given});
+}
+
+void require_kernel(const IndexedFiles& files, const std::string& kernel) {
+  std::set<std::string> kernels;
+  for (const auto& file : files) {
+    for (const auto& table : file->tables) kernels.insert(table.kind.kernel);
+  }
+  if (kernels.empty()) reject("the database has no records, of '{}' or any other kernel", kernel);
+  if (!kernels.contains(kernel)) {
+    reject("the database has no records of '{}'; it has {}", kernel, fmt::join(kernels, ", "));
+  }
+}
+
+Outcome add_records(const Database& database, const std::string& folder,
+                    std::span<const RecordFile> files) {
+  size_t offered = 0;
+  for (const RecordFile& file : files) offered += file.record_count();
+
+  const IndexedFiles before = database.files();
+  const size_t added = merge_records(folder, files);
+  const auto changes = added == 0 ? std::vector<ChangedDefault>()
+                                  : changed_defaults(before, database.files(), files);
+  return {Json::object({{"added", added},
+                        {"known", offered - added},
+                        {"changed_defaults", Json::array(changes, change_json)}}),
+          fmt::format("Records: {} added, {} already known.\n{}", added, offered - added,
+                      changes_text(changes))};
+}
+
+Json identity_json(const Identity& identity) {
+  return Json::object({{"vendor", identity.vendor},
+                       {"type", name_of(identity.type)},
+                       {"architecture", identity.architecture},
+                       {"model", identity.model},
+                       {"runtime", identity.runtime}});
+}
+
+Json task_json(const Task& task) {
+  return Json::object({{"kernel", task.kernel},
+                       {"type", task.type},
+                       {"out_type", task.out_type},
+                       {"mode", task.mode},
+                       {"variant", task.variant},
+                       {"extents", task.extents}});
+}
+
+Json config_json(const Config& config) {
+  return Json::object({{"family", config.family}, {"parameters", config.parameters}});
+}
+
+}  // namespace temper::impl::cli

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "database/index.hpp"
+#include "database/query.hpp"
+
+namespace temper::impl {
+
+struct ChangedDefault {
+  Level level = Level::global;
+  std::string group;
+  Task task;
+  std::optional<Config> before;
+  std::optional<Config> after;
+};
+
+/// The defaults of architectures, vendors, types and everything that differ, on the tasks of the
+/// records that were added.
+std::vector<ChangedDefault> changed_defaults(const IndexedFiles& before, const IndexedFiles& after,
+                                             std::span<const RecordFile> added);
+
+}  // namespace temper::impl
