@@ -62,10 +62,10 @@ FUNCTION void sum_products(const Panel a, const Panel b, Index first_k, Index de
   InFlight in_flight_a, in_flight_b;
 
   const int last_depth = (int)(first_k + depth - end_k);
-  start_copy(side_a(), a, end_k, true, last_depth, ring_a, &in_flight_a);
-  start_copy(side_b(), b, end_k, true, last_depth, ring_b, &in_flight_b);
-  finish_copy(side_a(), ring_a, &in_flight_a);
-  finish_copy(side_b(), ring_b, &in_flight_b);
+  start_copy(side_a(), &a, end_k, true, last_depth, ring_a, &in_flight_a);
+  start_copy(side_b(), &b, end_k, true, last_depth, ring_b, &in_flight_b);
+  finish_copy(side_a(), &a, ring_a, &in_flight_a);
+  finish_copy(side_b(), &b, ring_b, &in_flight_b);
   close_copy_batch();
 
   Index k = first_k;  // Of the next step to copy.
@@ -73,8 +73,8 @@ FUNCTION void sum_products(const Panel a, const Panel b, Index first_k, Index de
 #pragma unroll
   for (int ahead = 2; ahead < STAGES; ++ahead) {
     if (k < end_k) {
-      start_copy(side_a(), a, k, false, TILE_K, ring_a + filling, &in_flight_a);
-      start_copy(side_b(), b, k, false, TILE_K, ring_b + filling, &in_flight_b);
+      start_copy(side_a(), &a, k, false, TILE_K, ring_a + filling, &in_flight_a);
+      start_copy(side_b(), &b, k, false, TILE_K, ring_b + filling, &in_flight_b);
     }
     close_copy_batch();
     k += TILE_K;
@@ -92,8 +92,8 @@ FUNCTION void sum_products(const Panel a, const Panel b, Index first_k, Index de
   do {
     const bool more = k < end_k;
     if (more) {
-      start_copy(side_a(), a, k, false, TILE_K, ring_a + filling, &in_flight_a);
-      start_copy(side_b(), b, k, false, TILE_K, ring_b + filling, &in_flight_b);
+      start_copy(side_a(), &a, k, false, TILE_K, ring_a + filling, &in_flight_a);
+      start_copy(side_b(), &b, k, false, TILE_K, ring_b + filling, &in_flight_b);
     }
     close_copy_batch();
 
@@ -106,8 +106,8 @@ FUNCTION void sum_products(const Panel a, const Panel b, Index first_k, Index de
     }
 
     if (more) {
-      finish_copy(side_a(), ring_a + filling, &in_flight_a);
-      finish_copy(side_b(), ring_b + filling, &in_flight_b);
+      finish_copy(side_a(), &a, ring_a + filling, &in_flight_a);
+      finish_copy(side_b(), &b, ring_b + filling, &in_flight_b);
     }
     await_oldest_copies();
     group_barrier();

@@ -32,7 +32,7 @@ FUNCTION Value operand_value(const Side side, Input input) {
 // Brings `fragment` up to a beat. Beats come in order.
 FUNCTION void load_fragment(const Side side, LOCAL const Input* stage, int thread, int slice,
                             int beat, Fragment* fragment) {
-  LOCAL const Input* own = stage + local_index(side, row_of(side, thread, 0), slice * SLICE_K);
+  LOCAL const Input* own = stage + opaque(local_index(side, row_of(side, thread, 0), slice * SLICE_K));
 #pragma unroll
   for (int i = 0; i < LARGER(ITEM_M, ITEM_N); ++i) {
     if (i >= side.item) continue;

@@ -10,7 +10,7 @@
 FUNCTION void stash_sums(const Seat seat, int pass, Value sums[ITEM_N][ITEM_M],
                          LOCAL Value* stash) {
   LOCAL Value* own =
-      stash + (seat.slice * PASS_COLUMNS + seat.n) * C_PITCH + row_of(side_a(), seat.m, 0);
+      stash + opaque((seat.slice * PASS_COLUMNS + seat.n) * C_PITCH + row_of(side_a(), seat.m, 0));
 #pragma unroll
   for (int j = 0; j < PASS_ITEM_N; ++j) {
 #pragma unroll

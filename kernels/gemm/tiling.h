@@ -11,6 +11,22 @@
 #define SMALLER(x, y) ((x) < (y) ? (x) : (y))
 #define LARGER(x, y) ((x) > (y) ? (x) : (y))
 
+// Hide where a value came from. Otherwise NVIDIA's compiler rewrites sums of it with constants,
+// which cost nothing in an address, into arithmetic inside the main loop.
+FUNCTION int opaque(int value) {
+#if PTX_ARCHITECTURE
+  asm("" : "+r"(value));
+#endif
+  return value;
+}
+
+FUNCTION GLOBAL const Input* opaque_pointer(GLOBAL const Input* pointer) {
+#if PTX_ARCHITECTURE && ASYNC_COPY
+  asm("" : "+l"(pointer));
+#endif
+  return pointer;
+}
+
 // Both inputs are seen as "rows" by k, where b's rows are its columns, so the same code serves
 // both. Every member is a constant once that code is inlined.
 typedef struct {
