@@ -3,11 +3,7 @@
 typedef union {
   uint4 bytes16;
   uint2 bytes8;
-  uint bytes4;
-  ushort bytes2;
-  uchar bytes1;
-  Input inputs[16 / sizeof(Input)];
-  Output outputs[16 / sizeof(Output)];
+  uint words[4];
   Value values[16 / sizeof(Value)];
 } Chunk;
 
@@ -20,13 +16,46 @@ FUNCTION Chunk zero_chunk(void) {
   return chunk;
 }
 
+// Elements narrower than a word are shifted in and out. As members of the union they would force it
+// out of registers.
+
+FUNCTION Input input_in(Chunk chunk, int i) {
+#if INPUT_TYPE == F16 || INPUT_TYPE == BF16 || INPUT_TYPE == I8
+  return (Input)(chunk.words[i * sizeof(Input) / 4] >> i * sizeof(Input) % 4 * 8);
+#else
+  return chunk.values[i];
+#endif
+}
+
+FUNCTION Value output_in(Chunk chunk, int i) {
+#if OUTPUT_TYPE == F16 || OUTPUT_TYPE == BF16
+  return from_output((Output)(chunk.words[i / 2] >> i % 2 * 16));
+#else
+  return chunk.values[i];
+#endif
+}
+
+// The first `count` values, rounded to Output.
+FUNCTION Chunk as_outputs(Chunk chunk, int count) {
+#if OUTPUT_TYPE == F16 || OUTPUT_TYPE == BF16
+  Chunk outputs = zero_chunk();
+#pragma unroll
+  for (int i = 0; i < MAX_CHUNK_VALUES; ++i) {
+    if (i < count) outputs.words[i / 2] |= (uint)to_output(chunk.values[i]) << i % 2 * 16;
+  }
+  return outputs;
+#else
+  return chunk;
+#endif
+}
+
 FUNCTION Chunk load_global(GLOBAL const void* from, int bytes) {
   Chunk chunk;
   if (bytes == 16) chunk.bytes16 = *(GLOBAL const uint4*)from;
   if (bytes == 8) chunk.bytes8 = *(GLOBAL const uint2*)from;
-  if (bytes == 4) chunk.bytes4 = *(GLOBAL const uint*)from;
-  if (bytes == 2) chunk.bytes2 = *(GLOBAL const ushort*)from;
-  if (bytes == 1) chunk.bytes1 = *(GLOBAL const uchar*)from;
+  if (bytes == 4) chunk.words[0] = *(GLOBAL const uint*)from;
+  if (bytes == 2) chunk.words[0] = *(GLOBAL const ushort*)from;
+  if (bytes == 1) chunk.words[0] = *(GLOBAL const uchar*)from;
   return chunk;
 }
 
@@ -34,24 +63,24 @@ FUNCTION Chunk load_local(LOCAL const void* from, int bytes) {
   Chunk chunk;
   if (bytes == 16) chunk.bytes16 = *(LOCAL const uint4*)from;
   if (bytes == 8) chunk.bytes8 = *(LOCAL const uint2*)from;
-  if (bytes == 4) chunk.bytes4 = *(LOCAL const uint*)from;
-  if (bytes == 2) chunk.bytes2 = *(LOCAL const ushort*)from;
-  if (bytes == 1) chunk.bytes1 = *(LOCAL const uchar*)from;
+  if (bytes == 4) chunk.words[0] = *(LOCAL const uint*)from;
+  if (bytes == 2) chunk.words[0] = *(LOCAL const ushort*)from;
+  if (bytes == 1) chunk.words[0] = *(LOCAL const uchar*)from;
   return chunk;
 }
 
 FUNCTION void store_global(GLOBAL void* to, Chunk chunk, int bytes) {
   if (bytes == 16) *(GLOBAL uint4*)to = chunk.bytes16;
   if (bytes == 8) *(GLOBAL uint2*)to = chunk.bytes8;
-  if (bytes == 4) *(GLOBAL uint*)to = chunk.bytes4;
-  if (bytes == 2) *(GLOBAL ushort*)to = chunk.bytes2;
-  if (bytes == 1) *(GLOBAL uchar*)to = chunk.bytes1;
+  if (bytes == 4) *(GLOBAL uint*)to = chunk.words[0];
+  if (bytes == 2) *(GLOBAL ushort*)to = chunk.words[0];
+  if (bytes == 1) *(GLOBAL uchar*)to = chunk.words[0];
 }
 
 FUNCTION void store_local(LOCAL void* to, Chunk chunk, int bytes) {
   if (bytes == 16) *(LOCAL uint4*)to = chunk.bytes16;
   if (bytes == 8) *(LOCAL uint2*)to = chunk.bytes8;
-  if (bytes == 4) *(LOCAL uint*)to = chunk.bytes4;
-  if (bytes == 2) *(LOCAL ushort*)to = chunk.bytes2;
-  if (bytes == 1) *(LOCAL uchar*)to = chunk.bytes1;
+  if (bytes == 4) *(LOCAL uint*)to = chunk.words[0];
+  if (bytes == 2) *(LOCAL ushort*)to = chunk.words[0];
+  if (bytes == 1) *(LOCAL uchar*)to = chunk.words[0];
 }

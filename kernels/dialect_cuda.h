@@ -5,7 +5,13 @@ typedef unsigned short ushort;
 typedef unsigned int uint;
 typedef unsigned long ulong;
 
-#define KERNEL extern "C" __global__ __launch_bounds__(GROUP_SIZE, RESIDENT_GROUPS) void
+#if CLUSTER_SIZE > 1
+#define CLUSTER __cluster_dims__(CLUSTER_SIZE, 1, 1)
+#else
+#define CLUSTER
+#endif
+
+#define KERNEL extern "C" __global__ CLUSTER __launch_bounds__(GROUP_SIZE, RESIDENT_GROUPS) void
 #define FUNCTION static __device__ __forceinline__
 #define GLOBAL
 #define LOCAL
@@ -25,5 +31,7 @@ FUNCTION void await_earlier_kernels() {
 
 FUNCTION float float_from_bits(uint bits) { return __uint_as_float(bits); }
 FUNCTION uint bits_of_float(float value) { return __float_as_uint(value); }
+
+#define SM90A ""
 
 FUNCTION uint shared_address(const void* pointer) { return __cvta_generic_to_shared(pointer); }

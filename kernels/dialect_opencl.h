@@ -21,5 +21,9 @@ FUNCTION float float_from_bits(uint bits) { return as_float(bits); }
 FUNCTION uint bits_of_float(float value) { return as_uint(value); }
 
 #if PTX_ARCHITECTURE
+// NVIDIA's OpenCL compiler cannot target sm_90a. Such instructions pass through it as comments,
+// which device/opencl/program.cpp then restores.
+#define SM90A "//sm_90a "
+
 FUNCTION uint shared_address(LOCAL const void* pointer) { return (uint)(ulong)pointer; }
 #endif

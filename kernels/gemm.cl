@@ -5,10 +5,15 @@
 #include "arguments.h"
 #include "chunk.h"
 #include "matmul.h"
+#include "tile_order.h"
 #include "gemm/tiling.h"
 #include "gemm/async_copy.h"
 #include "gemm/loader.h"
+#if MATRIX_UNIT
+#include "gemm/atom_matrix.h"
+#else
 #include "gemm/atom_fma.h"
+#endif
 #include "gemm/output.h"
 #include "gemm/epilogue.h"
 
@@ -17,32 +22,8 @@
 
 typedef struct {
   MatMulSizes product;
-  long tiles_m, tiles_n;
-  long band;  // Tiles are taken in bands of this many rows, so that neighbours share the cache.
-  long splits, k_per_split;
+  TileOrder order;
 } Sizes;
-
-// What one work-group computes.
-typedef struct {
-  uint matrix, split;
-  Index first_row, first_col;
-} Assignment;
-
-FUNCTION Assignment assignment_of_group(const Sizes sizes) {
-  const uint tiles = (uint)sizes.tiles_m * (uint)sizes.tiles_n;
-  const uint tile = group_index() % tiles;
-  const uint layer = group_index() / tiles;
-  const uint band_tiles = (uint)sizes.band * (uint)sizes.tiles_n;
-  const uint band_start = tile / band_tiles * (uint)sizes.band;
-  const uint band_rows = min((uint)sizes.band, (uint)sizes.tiles_m - band_start);
-
-  Assignment assignment;
-  assignment.matrix = layer / (uint)sizes.splits;
-  assignment.split = layer % (uint)sizes.splits;
-  assignment.first_row = (Index)(band_start + tile % band_tiles % band_rows) * TILE_M;
-  assignment.first_col = (Index)(tile % band_tiles / band_rows) * TILE_N;
-  return assignment;
-}
 
 FUNCTION int next_stage(int stage) {
   return stage == (STAGES - 1) * STAGE_SIZE ? 0 : stage + STAGE_SIZE;
@@ -126,28 +107,27 @@ FUNCTION void sum_products(const Panel a, const Panel b, Index first_k, Index de
 KERNEL gemm(KERNEL_PARAMETERS) {
   DECLARE_LOCAL_MEMORY(local_memory);
   const MatMulSizes shape = sizes.product;
-  const Assignment work = assignment_of_group(sizes);
+  const Assignment work = assignment_at(sizes.order, group_index());
+  const Index first_row = (Index)work.tile_m * TILE_M, first_col = (Index)work.tile_n * TILE_N;
   const Seat seat = seat_of_item();
 
   await_earlier_kernels();
   const Product product = product_at(work.matrix, shape, CALL_ARGUMENTS);
-  const Index first_k = min((Index)work.split * (Index)sizes.k_per_split, product.k);
-  const Index depth = min((Index)sizes.k_per_split, product.k - first_k);
+  const Depth depth = depth_of(sizes.order, work, product);
 
   Value sums[ITEM_N][ITEM_M];
 #pragma unroll
   for (int i = 0; i < ITEM_M * ITEM_N; ++i) sums[i / ITEM_M][i % ITEM_M] = zero();
-  sum_products(panel_of(side_a(), product.a, shape.m, shape.a.row, shape.a.col, work.first_row),
-               panel_of(side_b(), product.b, shape.n, shape.b.col, shape.b.row, work.first_col),
-               first_k, depth, seat, (LOCAL Input*)local_memory, sums);
+  sum_products(panel_of(side_a(), product.a, shape.m, shape.a.row, shape.a.col, first_row),
+               panel_of(side_b(), product.b, shape.n, shape.b.col, shape.b.row, first_col),
+               depth.first, depth.count, seat, (LOCAL Input*)local_memory, sums);
 
-  GLOBAL Value* partial = scratch + (work.matrix * sizes.splits + work.split) * shape.m * shape.n;
 #pragma unroll
   for (int pass = 0; pass < PASSES; ++pass) {
     group_barrier();
     stash_sums(seat, pass, sums, (LOCAL Value*)local_memory);
     group_barrier();
-    write_stash(product, shape, work.first_row, work.first_col, pass, (LOCAL Value*)local_memory,
-                sizes.splits > 1, partial);
+    write_stash(product, shape, first_row, first_col, pass, (LOCAL Value*)local_memory,
+                sizes.order.splits > 1, partial_of(sizes.order, work, shape, scratch));
   }
 }

@@ -32,7 +32,8 @@ FUNCTION Value operand_value(const Side side, Input input) {
 // Brings `fragment` up to a beat. Beats come in order.
 FUNCTION void load_fragment(const Side side, LOCAL const Input* stage, int thread, int slice,
                             int beat, Fragment* fragment) {
-  LOCAL const Input* own = stage + opaque(local_index(side, row_of(side, thread, 0), slice * SLICE_K));
+  LOCAL const Input* own =
+      stage + opaque(local_index(side, row_of(side, thread, 0), slice * SLICE_K));
 #pragma unroll
   for (int i = 0; i < LARGER(ITEM_M, ITEM_N); ++i) {
     if (i >= side.item) continue;
@@ -40,12 +41,13 @@ FUNCTION void load_fragment(const Side side, LOCAL const Input* stage, int threa
     if (side.local_along_k && beat % K_RUN == 0) {
       const Chunk chunk = load_local(from, K_RUN * sizeof(Input));
 #pragma unroll
-      for (int k = 0; k < K_RUN; ++k) fragment->values[i][k] = operand_value(side, chunk.inputs[k]);
+      for (int k = 0; k < K_RUN; ++k)
+        fragment->values[i][k] = operand_value(side, input_in(chunk, k));
     } else if (!side.local_along_k && i % side.run == 0) {
       const Chunk chunk = load_local(from, side.run * sizeof(Input));
 #pragma unroll
       for (int r = 0; r < LARGER(A_RUN, B_RUN); ++r) {
-        if (r < side.run) fragment->values[i + r][0] = operand_value(side, chunk.inputs[r]);
+        if (r < side.run) fragment->values[i + r][0] = operand_value(side, input_in(chunk, r));
       }
     }
   }

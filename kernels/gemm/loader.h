@@ -104,7 +104,7 @@ FUNCTION void finish_copy(const Side side, const Panel* panel, LOCAL Input* stag
     }
 #pragma unroll
     for (int i = 0; i < MAX_CHUNK_INPUTS; ++i) {
-      if (i < side.vector) to[i * side.pitch] = in_flight->chunks[copy].inputs[i];
+      if (i < side.vector) to[i * side.pitch] = input_in(in_flight->chunks[copy], i);
     }
   }
 #endif

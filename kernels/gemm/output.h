@@ -13,18 +13,15 @@ FUNCTION void write_result(const Product product, const MatMulSizes sizes, Index
                            Chunk sums) {
   const Index row_stride = C_VECTOR > 1 ? 1 : (Index)sizes.c.row;
   GLOBAL Output* to = product.c + (row * row_stride + col * (Index)sizes.c.col);
-  Chunk result;
   if (is_zero(product.beta)) {
 #pragma unroll
-    for (int i = 0; i < C_VECTOR; ++i) {
-      result.outputs[i] = to_output(multiply(product.alpha, sums.values[i]));
-    }
+    for (int i = 0; i < C_VECTOR; ++i) sums.values[i] = multiply(product.alpha, sums.values[i]);
   } else {
     const Chunk old = load_global(to, C_OUTPUT_BYTES);
 #pragma unroll
     for (int i = 0; i < C_VECTOR; ++i) {
-      result.outputs[i] = to_output(blend(product, sums.values[i], from_output(old.outputs[i])));
+      sums.values[i] = blend(product, sums.values[i], output_in(old, i));
     }
   }
-  store_global(to, result, C_OUTPUT_BYTES);
+  store_global(to, as_outputs(sums, C_VECTOR), C_OUTPUT_BYTES);
 }

@@ -26,6 +26,7 @@ struct KernelSpec {
   int64_t local_bytes = 0;  ///< Reaches the source as LOCAL_BYTES.
   /// On NVIDIA devices, limits registers so that this many groups fit on a compute unit.
   int64_t resident_groups = 1;
+  bool needs_sm90a = false;  ///< It has instructions marked SM90A.
 
   bool operator==(const KernelSpec&) const = default;
 };

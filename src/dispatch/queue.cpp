@@ -6,6 +6,7 @@
 #include "core/log.hpp"
 #include "device/discovery.hpp"
 #include "dispatch/choose.hpp"
+#include "dispatch/self_check.hpp"
 
 namespace temper::impl {
 namespace {
@@ -47,8 +48,10 @@ const Executable& Queue::executable_for(const Problem& problem) {
   }
 
   Executable executable;
-  choose(problem, target_, *database_,
-         [&](const Plan& plan) { executable = load(plan, accumulator_of(problem.a.type)); });
+  choose(problem, target_, *database_, [&](const Plan& plan) {
+    require_self_checks(device_, plan);
+    executable = load(plan, accumulator_of(problem.a.type));
+  });
   if (executables_.size() >= kMostCachedPlans) executables_.clear();
   return executables_[problem] = std::move(executable);
 }

@@ -75,7 +75,10 @@ Query query_for(const Problem& problem, const Target& target) {
                    const DeviceInfo& device) -> std::optional<double> {
     const std::optional<Problem> asked = task == own_task ? problem : problem_of(task);
     if (!asked) return std::nullopt;
-    const Planned planned = plan(*asked, config, {.device = device, .scratch_limit = limit});
+    const Target described = {.device = device, .scratch_limit = limit};
+    const Family* family = find_family(config.family);
+    if (family == nullptr || !family->suits(*asked, described)) return std::nullopt;
+    const Planned planned = plan(*asked, config, described);
     if (const auto* accepted = std::get_if<Plan>(&planned)) return accepted->estimated_seconds;
     return std::nullopt;
   };

@@ -6,11 +6,13 @@
 
 #include "families/gemm/gemm.hpp"
 #include "families/gemm_cpu/gemm_cpu.hpp"
+#include "families/gemm_sm90/gemm_sm90.hpp"
+#include "families/undocumented.hpp"
 
 namespace temper::impl {
 
 std::span<const Family* const> all_families() {
-  static const std::array families = {&gemm_family(), &gemm_cpu_family()};
+  static const std::array families = {&gemm_family(), &gemm_cpu_family(), &gemm_sm90_family()};
   return families;
 }
 
@@ -41,9 +43,9 @@ std::optional<Refusal> check_limits(const Plan& plan, const Target& target) {
       return Refusal{fmt::format("it needs work-groups of {}; the device allows {}",
                                  launch.kernel.group_size, limits.max_work_group)};
     }
-    if (launch.kernel.local_bytes > limits.local_memory_bytes) {
+    if (launch.kernel.local_bytes > usable_local_bytes(target.device)) {
       return Refusal{fmt::format("it needs {} bytes of local memory; the device has {}",
-                                 launch.kernel.local_bytes, limits.local_memory_bytes)};
+                                 launch.kernel.local_bytes, usable_local_bytes(target.device))};
     }
     if (launch.groups > INT32_MAX) {
       return Refusal{

@@ -14,20 +14,27 @@ GpuModel nvidia(const DeviceInfo& device) {
     return std::ranges::count(all, capability) > 0;
   };
   const bool data_centre = among({60, 70, 80, 90, 100});
-  return {.lanes = among({60, 70, 72, 75, 80}) ? 64.0 : 128.0,
-          .fp64_share = data_centre ? 0.5 : 1.0 / 64,
-          .registers_per_unit = 65536,
-          .registers_per_item = 255,
-          .items_per_unit = data_centre ? 2048 : 1024,
-          .local_bytes_per_unit = (among({90, 100})   ? 228
-                                   : capability >= 80 ? 100
-                                                      : 64) *
-                                  kKiB,
-          .local_bytes_per_cycle = 128,
-          .cache_bytes_per_cycle = 24,
-          .memory_bytes_per_cycle = data_centre ? 11.0 : 6.0,
-          .launch_seconds = 2.5e-6,
-          .async_copy = device.ptx_architecture() >= 80};
+  const bool has_ampere_instructions = device.ptx_architecture() >= 80;
+  int64_t local_kib = capability >= 80 ? 100 : 64;
+  if (data_centre && capability >= 80) local_kib = capability == 80 ? 164 : 228;
+
+  GpuModel model = {.lanes = among({60, 70, 72, 75, 80}) ? 64.0 : 128.0,
+                    .fp64_share = data_centre ? 0.5 : 1.0 / 64,
+                    .registers_per_unit = 65536,
+                    .registers_per_item = 255,
+                    .items_per_unit = data_centre ? 2048 : 1024,
+                    .local_bytes_per_unit = local_kib * kKiB,
+                    .local_bytes_per_cycle = 128,
+                    .cache_bytes_per_cycle = 24,
+                    .memory_bytes_per_cycle = data_centre ? 11.0 : 6.0,
+                    .launch_seconds = 2.5e-6,
+                    .async_copy = has_ampere_instructions,
+                    .matrix_lanes = has_ampere_instructions ? 128.0 : 0.0};
+  if (has_ampere_instructions && data_centre) {
+    model.matrix_lanes = capability == 80 ? 512 : 600;
+    model.fp64_matrix_lanes = model.lanes;
+  }
+  return model;
 }
 
 // The rest are rough figures for each vendor's recent GPUs. None has been checked against a

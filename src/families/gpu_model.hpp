@@ -25,11 +25,19 @@ struct GpuModel {
   double memory_latency_cycles = 600;
   double launch_seconds = 10e-6;
   bool async_copy = false;
+  double matrix_lanes = 0;  ///< As `lanes`, for 32-bit inputs through mma.sync.
+  double fp64_matrix_lanes = 0;
   int64_t units = 1;
   double hertz = 0;
 
   /// Real multiply-adds of this accumulator type that a unit does in a cycle.
   double lanes_for(DType type) const { return needs_fp64(type) ? lanes * fp64_share : lanes; }
+
+  /// The same on the matrix unit, for this input type; 0 if there is none.
+  double matrix_lanes_for(DType type) const {
+    if (needs_fp64(type)) return fp64_matrix_lanes;
+    return matrix_lanes * 4 / static_cast<double>(size_of(type));
+  }
 };
 
 GpuModel gpu_model_of(const DeviceInfo& device);

@@ -65,6 +65,15 @@ KSplit split_k(const Problem& problem, const Target& target, int64_t wanted, int
           .scratch_bytes = splits > 1 ? splits * elements * value_bytes : 0};
 }
 
+std::array<int64_t, 5> tile_order(const Problem& problem, int64_t tile_m, int64_t tile_n,
+                                  const KSplit& split) {
+  // The groups that run at one time then cover a roughly square part of c.
+  constexpr int64_t kBandRows = 2048;
+  const int64_t tiles_m = ceil_div(problem.m(), tile_m);
+  return {tiles_m, ceil_div(problem.n(), tile_n), std::min(ceil_div(kBandRows, tile_m), tiles_m),
+          split.splits, split.depth};
+}
+
 int64_t output_vector(const Problem& problem, int64_t limit) {
   if (problem.c.row_stride != 1) return 1;
   return std::min({access_bytes(problem.c) / size_of(problem.c.type),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
@@ -30,6 +31,10 @@ struct KSplit {
 
 /// At most `wanted` splits whose depth is a multiple of `granule`, within the scratch limit.
 KSplit split_k(const Problem& problem, const Target& target, int64_t wanted, int64_t granule);
+
+/// A TileOrder of kernels/tile_order.h.
+std::array<int64_t, 5> tile_order(const Problem& problem, int64_t tile_m, int64_t tile_n,
+                                  const KSplit& split);
 
 /// The most rows of c, at most `limit`, that one access can write, to c or as partial sums.
 int64_t output_vector(const Problem& problem, int64_t limit = kMaxAlignment);

@@ -68,7 +68,8 @@ class OpenClDevice final : public Device {
   }
 
   std::string compile(const std::string& source, const KernelSpec& spec) override {
-    return builder(spec).compile(source);
+    const std::string binary = builder(spec).compile(source);
+    return spec.needs_sm90a ? retargeted_to_sm90a(binary) : binary;
   }
 
   std::unique_ptr<Kernel> load(const std::string& binary, const KernelSpec& spec) override {

@@ -68,4 +68,19 @@ Owned<cl_kernel> ProgramBuilder::load(const std::string& binary, const std::stri
   return kernel;
 }
 
+std::string retargeted_to_sm90a(std::string ptx) {
+  constexpr std::string_view kTarget = ".target sm_90";
+  const size_t target = ptx.find(kTarget);
+  if (target == std::string::npos) {
+    fail(ErrorKind::build_failed, "the driver's binary is not PTX for sm_90");
+  }
+  if (ptx[target + kTarget.size()] != 'a') ptx.insert(target + kTarget.size(), "a");
+
+  constexpr std::string_view kMarker = "//sm_90a ";
+  for (size_t at = ptx.find(kMarker); at != std::string::npos; at = ptx.find(kMarker, at)) {
+    ptx.erase(at, kMarker.size());
+  }
+  return ptx;
+}
+
 }  // namespace temper::impl::opencl

@@ -17,4 +17,8 @@ struct ProgramBuilder {
   Owned<cl_kernel> load(const std::string& binary, const std::string& entry) const;
 };
 
+/// NVIDIA's binaries are PTX text. This restores the instructions that dialect_opencl.h hid in
+/// comments, and names the target that has them. NVIDIA does not document that this works.
+std::string retargeted_to_sm90a(std::string ptx);
+
 }  // namespace temper::impl::opencl

@@ -28,10 +28,17 @@ StepWork step_work(const Problem& problem, const Geometry& geometry, const GpuMo
   const auto add_side = [&](const Side& side, int64_t item, int64_t other_threads) {
     const double values = real(item * tiling.slice_k());
     const double per_load = side.local_along_k ? k_run : real(side.run);
-    other_instructions += values / per_load + (bytes < 4 ? values : 0);
-    // Items that want the same wide load share it in pairs.
-    const double shared = other_threads > 1 ? 2 : 1;
-    local_bytes += values / per_load * std::max(per_load * bytes / shared, 4.0);
+    if (tiling.matrix_unit != 0) {
+      const double elements = values / real(4 * side.run);  // The warp shares them out.
+      const bool whole_blocks = side.local_along_k ? bytes <= 4 : bytes == 2;
+      other_instructions += elements * ((whole_blocks ? bytes / 16 : 1) + (bytes == 4 ? 1 : 0));
+      local_bytes += elements * (whole_blocks ? bytes : std::max(bytes, 4.0));
+    } else {
+      other_instructions += values / per_load + (bytes < 4 ? values : 0);
+      // Items that want the same wide load share it in pairs.
+      const double shared = other_threads > 1 ? 2 : 1;
+      local_bytes += values / per_load * std::max(per_load * bytes / shared, 4.0);
+    }
 
     const bool scatters = side.along_k != side.local_along_k;
     const double stores = tiling.async() ? 0 : scatters ? real(side.vector) : 1;
@@ -44,8 +51,14 @@ StepWork step_work(const Problem& problem, const Geometry& geometry, const GpuMo
   const double multiply_adds =
       real(tiling.item_m * tiling.item_n * tiling.slice_k()) * (is_complex(type) ? 4 : 1);
   const double slot = real(gpu.warp * gpu.schedulers);
-  return {.issue_cycles = std::max((multiply_adds + other_instructions) * slot / gpu.lanes,
-                                   multiply_adds * slot / gpu.lanes_for(type)),
+  double instructions = multiply_adds;
+  double lanes = gpu.lanes_for(type);
+  if (tiling.matrix_unit != 0 && gpu.matrix_lanes_for(type) > 0) {
+    instructions /= real(4 * matrix_depth(type));
+    lanes = gpu.matrix_lanes_for(type);
+  }
+  return {.issue_cycles = std::max((instructions + other_instructions) * slot / gpu.lanes,
+                                   multiply_adds * slot / lanes),
           .local_cycles = local_bytes * real(gpu.warp) / gpu.local_bytes_per_cycle};
 }
 

@@ -1,6 +1,7 @@
 #include "families/gemm/gemm.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 #include "families/gemm/cost.hpp"
 #include "families/gemm/geometry.hpp"
@@ -29,6 +30,8 @@ const ParameterTable<Tiling>& table() {
           // Turn an input that runs along k as it is copied: dearer copies, fewer registers.
           {"transpose_a", &Tiling::transpose_a, {0, 1}, 1},
           {"transpose_b", &Tiling::transpose_b, {0, 1}, 1},
+          // Multiply with mma.sync rather than with plain multiply-adds.
+          {"matrix_unit", &Tiling::matrix_unit, {0, 1}, 0},
           // Split k until each unit has about this many groups. Unlike a count of splits, this
           // carries over to other sizes and devices.
           {"split_groups", &Tiling::split_groups, {0, 1, 2, 3, 4, 6, 8, 12, 16}, 0},
@@ -58,7 +61,7 @@ KernelSpec kernel_of(const Problem& problem, const Geometry& geometry) {
       {"A_COPIES", a.copies},               {"B_COPIES", b.copies},
       {"A_STAGE_SIZE", a.stage_size},       {"B_STAGE_SIZE", b.stage_size},
       {"C_VECTOR", geometry.c_vector},      {"C_PITCH", geometry.c_pitch},
-      {"PASSES", geometry.passes}});
+      {"PASSES", geometry.passes},          {"MATRIX_UNIT", tiling.matrix_unit}});
   // clang-format on
   return {.name = "gemm",
           .defines = std::move(defines),
@@ -75,16 +78,13 @@ Planned plan(const Problem& problem, const Config& config, const Target& target)
   if (const auto* refusal = std::get_if<Refusal>(&outcome)) return *refusal;
   const auto& geometry = std::get<Geometry>(outcome);
 
-  // The groups that run at one time then cover a roughly square part of c.
-  constexpr int64_t kBandRows = 2048;
-  const int64_t band = std::min(ceil_div(kBandRows, tiling.tile_m()), geometry.tiles_m);
   const KSplit& split = geometry.split;
   Plan result = {.scratch_bytes = split.scratch_bytes,
                  .estimated_seconds = estimated_seconds(problem, geometry, target, gpu)};
-  result.launches.push_back({.kernel = kernel_of(problem, geometry),
-                             .groups = geometry.groups,
-                             .sizes = matmul_sizes(problem, {geometry.tiles_m, geometry.tiles_n,
-                                                             band, split.splits, split.depth})});
+  std::vector<int64_t> sizes = matmul_sizes(problem, {});
+  std::ranges::copy(tile_order(problem, tiling.tile_m(), tiling.tile_n(), split),
+                    std::back_inserter(sizes));
+  result.launches.push_back({kernel_of(problem, geometry), geometry.groups, std::move(sizes)});
   if (split.splits > 1) result.launches.push_back(sum_splits_launch(problem, target, split.splits));
   return result;
 }

@@ -10,9 +10,15 @@ namespace {
 
 constexpr int64_t kWordBytes = 4;
 
-/// An odd number of 16-byte units: eight such lines in a row start in eight different banks.
-int64_t staggered_pitch(int64_t elements, int64_t element_bytes) {
-  return (ceil_div(elements * element_bytes, kMaxAlignment) | 1) * kMaxAlignment / element_bytes;
+/// An odd number of units, so that neighbouring lines start in different banks.
+int64_t staggered_pitch(int64_t elements, int64_t element_bytes, int64_t unit_bytes = 16) {
+  return (ceil_div(elements * element_bytes, unit_bytes) | 1) * unit_bytes / element_bytes;
+}
+
+/// How many adjacent bytes of one line a warp takes at once, as it loads a matrix fragment.
+int64_t fragment_unit_bytes(int64_t element_bytes, bool local_along_k) {
+  if (local_along_k) return std::max<int64_t>(4 * element_bytes, 16);
+  return element_bytes >= 4 ? 32 : 16;
 }
 
 /// `operand` has k as its columns.
@@ -23,12 +29,12 @@ Side side_of(const Operand& operand, int64_t threads, int64_t item, bool transpo
   const int64_t tile_rows = threads * item;
   const int64_t line = along_k ? tiling.tile_k : tile_rows;
   const int64_t lines = along_k ? tile_rows : tiling.tile_k;
-  const bool transposes = along_k && transpose;
+  const bool transposes = along_k && transpose && tiling.matrix_unit == 0;
 
   Side side = {.conjugated = operand.conjugated,
                .along_k = along_k,
                .unit_stride = (along_k ? operand.col_stride : operand.row_stride) == 1,
-               .local_along_k = along_k && !transpose};
+               .local_along_k = along_k && !transposes};
   side.run = side.local_along_k ? 1 : power_of_two_factor(item, std::min<int64_t>(16 / bytes, 4));
 
   // An asynchronous copy cannot scatter, so it transposes one element at a time.
@@ -40,10 +46,11 @@ Side side_of(const Operand& operand, int64_t threads, int64_t item, bool transpo
   side.copies =
       line / (side.vector * side.lanes) * ceil_div(lines, tiling.group_size() / side.lanes);
 
-  if (side.local_along_k) {
-    side.pitch = staggered_pitch(tiling.tile_k, bytes);
+  const int64_t local_line = side.local_along_k ? tiling.tile_k : tile_rows;
+  if (tiling.matrix_unit != 0) {
+    side.pitch = staggered_pitch(local_line, bytes, fragment_unit_bytes(bytes, side.local_along_k));
   } else {
-    side.pitch = transposes ? staggered_pitch(tile_rows, bytes) : tile_rows;
+    side.pitch = along_k ? staggered_pitch(local_line, bytes) : local_line;
   }
   const int64_t local_lines = side.local_along_k ? tile_rows : tiling.tile_k;
   side.stage_size = round_up(local_lines * side.pitch * bytes, kMaxAlignment) / bytes;
@@ -58,7 +65,9 @@ int64_t registers_of(const Problem& problem, const Geometry& geometry) {
 
   const auto of_side = [&](const Side& side, int64_t item) {
     // This beat's fragment and the next one's.
-    const int64_t fragments = item * value_words * (side.local_along_k ? k_run + 1 : 2);
+    const int64_t fragments = tiling.matrix_unit != 0
+                                  ? 3 * item / side.run * ceil_div(bytes, kWordBytes)
+                                  : item * value_words * (side.local_along_k ? k_run + 1 : 2);
     const int64_t in_flight = tiling.async() ? 0 : ceil_div(side.vector * bytes, kWordBytes);
     return fragments + side.copies * in_flight + std::min<int64_t>(side.copies, 8);
   };
@@ -98,20 +107,44 @@ int64_t resident_groups_of(const Geometry& geometry, const GpuModel& gpu) {
                    std::max<int64_t>(by_local, 1), kMostGroups});
 }
 
+std::optional<Refusal> check_matrix_unit(const Problem& problem, const Tiling& tiling,
+                                         const GpuModel& gpu, bool emulated) {
+  const DType type = problem.a.type;
+  if (type == DType::c32 || (type == DType::f32 && problem.mode != MathMode::tf32)) {
+    return Refusal{"matrix units round f32 inputs, which only the tf32 mode allows"};
+  }
+  if (gpu.matrix_lanes_for(type) == 0 && !emulated) {
+    return Refusal{fmt::format("the device has no matrix unit for {}", name_of(type))};
+  }
+  if (tiling.threads_m % 8 != 0 || tiling.threads_n % 4 != 0 || tiling.item_m % 2 != 0 ||
+      tiling.item_n % 2 != 0) {
+    return Refusal{"matrix units need whole warps of 8 x 4 threads, and even items"};
+  }
+  if (tiling.slice_k() % matrix_depth(type) != 0) {
+    return Refusal{fmt::format("tile_k / slices must be a multiple of {}", matrix_depth(type))};
+  }
+  return std::nullopt;
+}
+
 std::optional<Refusal> check_tiling(const Problem& problem, const Tiling& tiling,
                                     const Target& target, const GpuModel& gpu) {
   if (tiling.slices > tiling.tile_k) return Refusal{"slices must divide tile_k"};
   if (tiling.group_size() < 16 || tiling.group_size() > 1024) {
     return Refusal{"threads_m * threads_n * slices must be from 16 to 1024"};
   }
-  const int64_t unrolled = tiling.slice_k() * tiling.item_m * tiling.item_n;
-  if (unrolled * (is_complex(problem.a.type) ? 4 : 1) > 2304) {
+  // A beat of matrix instructions, with its loads, is about as much code as two of multiply-adds.
+  const int64_t per_sum = tiling.matrix_unit != 0
+                              ? 2 * tiling.slice_k() / matrix_depth(problem.a.type)
+                              : tiling.slice_k();
+  if (per_sum * tiling.item_m * tiling.item_n * (is_complex(problem.a.type) ? 4 : 1) > 2304) {
     return Refusal{"the unrolled step would overflow the instruction cache"};
   }
-  // CPUs emulate asynchronous copies, so that the pipeline can be tested anywhere.
-  if (tiling.async() && !gpu.async_copy && target.device.strings.type != DeviceType::cpu) {
+  // CPUs emulate NVIDIA's instructions, so that the code around them can be tested anywhere.
+  const bool emulated = target.device.strings.type == DeviceType::cpu;
+  if (tiling.async() && !gpu.async_copy && !emulated) {
     return Refusal{"asynchronous copies need NVIDIA compute capability 8.0"};
   }
+  if (tiling.matrix_unit != 0) return check_matrix_unit(problem, tiling, gpu, emulated);
   return std::nullopt;
 }
 
@@ -135,6 +168,10 @@ std::variant<Geometry, Refusal> geometry_of(const Problem& problem, const Tiling
       .a = side_of(problem.a, tiling.threads_m, tiling.item_m, tiling.transpose_a != 0, tiling),
       .b = side_of(transposed(problem.b), tiling.threads_n, tiling.item_n, tiling.transpose_b != 0,
                    tiling)};
+  if (tiling.matrix_unit != 0) {
+    geometry.a.run = 1;
+    geometry.b.run = 2;
+  }
   for (const Side& side : {geometry.a, geometry.b}) {
     if (auto refusal = check_side(side, tiling, size_of(problem.a.type))) return *refusal;
   }

@@ -17,6 +17,7 @@ struct Tiling {
   int64_t slices;
   int64_t async_stages;
   int64_t transpose_a, transpose_b;
+  int64_t matrix_unit;
   int64_t split_groups;
 
   int64_t tile_m() const { return threads_m * item_m; }
@@ -53,6 +54,9 @@ struct Geometry {
   KSplit split;
   int64_t groups;
 };
+
+/// The values of k in one matrix instruction.
+constexpr int64_t matrix_depth(DType type) { return needs_fp64(type) ? 8 : 32 / size_of(type); }
 
 /// Holds every rule of the family.
 std::variant<Geometry, Refusal> geometry_of(const Problem& problem, const Tiling& tiling,

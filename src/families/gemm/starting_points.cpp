@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "families/gemm/cost.hpp"
+#include "families/undocumented.hpp"
 
 namespace temper::impl::tiled {
 namespace {
@@ -54,6 +55,15 @@ constexpr auto kShapes = std::to_array<Shape>({
     {8, 1, 1, 1, 256, 16},
 });
 
+/// For matrix units. Here tile_k counts instructions, whose depth depends on the type.
+constexpr auto kMatrixShapes = std::to_array<Shape>({
+    {32, 8, 8, 16, 2, 1}, {16, 8, 8, 16, 2, 1}, {16, 8, 8, 16, 4, 1}, {16, 16, 8, 8, 2, 1},
+    {16, 8, 8, 8, 2, 1},  {16, 8, 8, 8, 4, 1},  {16, 8, 4, 8, 2, 1},  {16, 8, 4, 8, 4, 1},
+    {32, 8, 4, 8, 1, 1},  {16, 8, 4, 8, 8, 2},  {16, 8, 4, 4, 4, 1},  {16, 8, 2, 4, 8, 1},
+    {16, 8, 2, 4, 2, 1},  {8, 4, 4, 8, 8, 4},   {8, 4, 2, 4, 8, 4},   {32, 4, 2, 4, 8, 1},
+    {32, 4, 4, 4, 2, 1},  {16, 4, 2, 2, 8, 2},  {8, 4, 2, 2, 16, 4},  {8, 16, 6, 4, 4, 1},
+});
+
 constexpr size_t kMostTilings = 16;
 
 }  // namespace
@@ -61,21 +71,22 @@ constexpr size_t kMostTilings = 16;
 std::vector<Tiling> promising_tilings(const Problem& problem, const Target& target) {
   const GpuModel gpu = gpu_model_of(target.device);
   const DeviceLimits& limits = target.device.limits;
+  const int64_t local_bytes = usable_local_bytes(target.device);
 
   // For each shape, its best way of copying and splitting.
   std::vector<std::pair<double, Tiling>> ranked;
-  const auto add_best_variant = [&](const Shape& shape) {
+  const auto add_best_variant = [&](const Shape& shape, int64_t matrix_unit) {
     std::pair<double, Tiling> best = {0, {}};
     for (const int64_t async_stages : {0, 2, 3, 4}) {
       if (async_stages > 0 && !gpu.async_copy) break;
-      for (const int64_t transpose : {0, 1}) {
+      for (int64_t transpose = 0; transpose < 2 - matrix_unit; ++transpose) {
         for (const int64_t split_groups : {0, 1, 2, 4}) {
           const Tiling tiling = {shape.threads_m, shape.threads_n, shape.item_m, shape.item_n,
                                  shape.tile_k,    shape.slices,    async_stages, transpose,
-                                 transpose,       split_groups};
+                                 transpose,       matrix_unit,     split_groups};
           const auto outcome = geometry_of(problem, tiling, target, gpu);
           const auto* geometry = std::get_if<Geometry>(&outcome);
-          if (geometry == nullptr || geometry->local_bytes > limits.local_memory_bytes) break;
+          if (geometry == nullptr || geometry->local_bytes > local_bytes) break;
           if (split_groups > 0 && geometry->split.splits == 1) continue;
           const double seconds = estimated_seconds(problem, *geometry, target, gpu);
           if (best.first == 0 || seconds < best.first) best = {seconds, tiling};
@@ -85,11 +96,16 @@ std::vector<Tiling> promising_tilings(const Problem& problem, const Target& targ
     if (best.first > 0 && best.second.group_size() <= limits.max_work_group) ranked.push_back(best);
   };
   for (Shape shape : kShapes) {
-    add_best_variant(shape);
+    add_best_variant(shape, 0);
     if (shape.threads_m == shape.threads_n && shape.item_m == shape.item_n) continue;
     std::swap(shape.threads_m, shape.threads_n);
     std::swap(shape.item_m, shape.item_n);
-    add_best_variant(shape);
+    add_best_variant(shape, 0);
+  }
+  for (Shape shape : kMatrixShapes) {
+    if (gpu.matrix_lanes_for(problem.a.type) == 0) break;
+    shape.tile_k *= matrix_depth(problem.a.type);
+    if (shape.tile_k <= 256) add_best_variant(shape, 1);
   }
 
   std::ranges::stable_sort(ranked, {}, &std::pair<double, Tiling>::first);

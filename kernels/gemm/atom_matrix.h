@@ -1,0 +1,134 @@
+// The atom of matrix instructions: each beat is ATOM_K values of k.
+//
+// A warp is 8 x 4 of the grid of work-items. An item's rows of c are single and its columns come
+// in pairs (A_RUN is 1, B_RUN is 2), so each of its runs lies in one 8-row block of the warp's.
+// A complex product is four real ones.
+
+#include "gemm/matrix_instructions.h"
+
+#define PARTS (IS_COMPLEX ? 2 : 1)
+#define MAX_BLOCKS (2 * LARGER(ITEM_M, ITEM_N / 2))
+
+// Blocks in the order that the instruction takes them: see place_of.
+typedef struct {
+  Block blocks[PARTS][MAX_BLOCKS + 2];
+} Fragment;
+
+FUNCTION Seat seat_of_item(void) {
+  const uint warp = item_index() % SLICE_SIZE / 32;
+  Seat seat;
+  seat.slice = SLICES > 1 ? item_index() / SLICE_SIZE : 0;
+  seat.m = warp % (THREADS_M / 8) * 8 + own_lane() / 4;
+  seat.n = warp / (THREADS_M / 8) * 4 + own_lane() % 4;
+  return seat;
+}
+
+// Where a fragment's block starts, from the warp's first row and the beat's first k.
+FUNCTION int place_of(const Side side, int block) {
+  const int run = side.run == 1 ? block / 4 * 2 + block % 2 : block / 2;
+  const int half_of_k = side.run == 1 ? block / 2 % 2 : block % 2;
+  return local_index(side, run * side.threads * side.run, half_of_k * (ATOM_K / 2));
+}
+
+// Whether ldmatrix can fetch the blocks. It transposes only 16-bit elements.
+FUNCTION bool loads_whole_blocks(const Side side) {
+  return side.local_along_k ? WORD_BYTES == 4 : sizeof(Input) == 2;
+}
+
+// What a lane adds to a block's place: to reach its line for ldmatrix, or else its own word.
+FUNCTION int lane_offset(const Side side, int lane) {
+  if (!loads_whole_blocks(side)) return local_index(side, lane / 4, lane % 4 * WORD_K);
+  // Lanes beyond the blocks that a load takes are ignored.
+  return place_of(side, lane / 8) + lane % 8 * side.pitch;
+}
+
+FUNCTION void gather_block(const Side side, LOCAL const Input* const* words, int block,
+                           Fragment* fragment) {
+  for (int held = 0; held < LANES_HELD; ++held) {
+    LOCAL const Input* from = words[held];
+#if IS_COMPLEX
+    const Value value = load_local(from, sizeof(Input)).values[0];
+    fragment->blocks[0][block].of_lane[held] = value.re;
+    fragment->blocks[1][block].of_lane[held] = side.conjugated ? -value.im : value.im;
+#elif INPUT_TYPE == F64
+    fragment->blocks[0][block].of_lane[held] = *from;
+#elif INPUT_TYPE == F32
+    fragment->blocks[0][block].of_lane[held] = bits_of_float(*from);
+#elif INPUT_TYPE == I8
+    uint word = 0;
+#pragma unroll
+    for (int k = 0; k < WORD_K; ++k) word |= (uint)(uchar)from[local_index(side, 0, k)] << 8 * k;
+    fragment->blocks[0][block].of_lane[held] = word;
+#endif
+  }
+}
+
+FUNCTION void load_fragment(const Side side, LOCAL const Input* stage, int thread, int slice,
+                            int beat, Fragment* fragment) {
+  const int warp_start = local_index(side, thread * side.run / 8 * 8, slice * SLICE_K);
+  const int blocks = 2 * side.item / side.run;
+#pragma unroll
+  for (int block = 0; block < MAX_BLOCKS; ++block) {
+    if (block >= blocks || (loads_whole_blocks(side) && block % 4 != 0)) continue;
+    LOCAL const Input* from[LANES_HELD];
+    for (int held = 0; held < LANES_HELD; ++held) {
+      from[held] = stage + opaque(warp_start + lane_offset(side, held_lane(held))) +
+                   (place_of(side, block) + local_index(side, 0, beat * ATOM_K));
+    }
+    if (loads_whole_blocks(side)) {
+      load_blocks(from, SMALLER(blocks - block, 4), !side.local_along_k,
+                  &fragment->blocks[0][block]);
+    } else {
+      gather_block(side, from, block, fragment);
+    }
+  }
+#if INPUT_TYPE == F32
+#pragma unroll
+  for (int block = 0; block < MAX_BLOCKS; ++block) {
+    Word* words = fragment->blocks[0][block].of_lane;
+    for (int held = 0; held < LANES_HELD && block < blocks; ++held) {
+      words[held] = round_to_tf32(float_from_bits(words[held]));
+    }
+  }
+#endif
+}
+
+// Adds one instruction's product to the 2 x 2 sums from (i, j).
+FUNCTION void accumulate_square(const Fragment* a, const Fragment* b, int i, int j,
+                                Value sums[ITEM_N][ITEM_M]) {
+#if IS_COMPLEX
+  Real re[4], im[4];
+#pragma unroll
+  for (int q = 0; q < 4; ++q) {
+    re[q] = sums[j + q % 2][i + q / 2].re;
+    im[q] = sums[j + q % 2][i + q / 2].im;
+  }
+  Block minus_b_im[2];
+  for (int held = 0; held < LANES_HELD; ++held) {
+    minus_b_im[0].of_lane[held] = -b->blocks[1][j].of_lane[held];
+    minus_b_im[1].of_lane[held] = -b->blocks[1][j + 1].of_lane[held];
+  }
+  matrix_multiply_add(&a->blocks[0][2 * i], &b->blocks[0][j], re);
+  matrix_multiply_add(&a->blocks[0][2 * i], &b->blocks[1][j], im);
+  matrix_multiply_add(&a->blocks[1][2 * i], minus_b_im, re);
+  matrix_multiply_add(&a->blocks[1][2 * i], &b->blocks[0][j], im);
+#pragma unroll
+  for (int q = 0; q < 4; ++q) sums[j + q % 2][i + q / 2] = complex_value(re[q], im[q]);
+#else
+  Real square[4];
+#pragma unroll
+  for (int q = 0; q < 4; ++q) square[q] = sums[j + q % 2][i + q / 2];
+  matrix_multiply_add(&a->blocks[0][2 * i], &b->blocks[0][j], square);
+#pragma unroll
+  for (int q = 0; q < 4; ++q) sums[j + q % 2][i + q / 2] = square[q];
+#endif
+}
+
+FUNCTION void accumulate(const Fragment* a, const Fragment* b, int beat,
+                         Value sums[ITEM_N][ITEM_M]) {
+#pragma unroll
+  for (int i = 0; i < ITEM_M; i += 2) {
+#pragma unroll
+    for (int j = 0; j < ITEM_N; j += 2) accumulate_square(a, b, i, j, sums);
+  }
+}
