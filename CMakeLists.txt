@@ -35,6 +35,7 @@ add_subdirectory(src/device)
 add_subdirectory(src/families)
 add_subdirectory(src/dispatch)
 add_subdirectory(src/blas)
+add_subdirectory(src/tune)
 add_subdirectory(src/api)
 
 add_subdirectory(cli)

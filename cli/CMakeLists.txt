@@ -5,8 +5,9 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(temper_cli STATIC ${sources})
 target_include_directories(temper_cli PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(temper_cli PUBLIC temper_blas nlohmann_json::nlohmann_json
+target_link_libraries(temper_cli PUBLIC temper_tune nlohmann_json::nlohmann_json
                                  PRIVATE CLI11::CLI11)
+temper_embed(temper_cli report_styles ROOT ${CMAKE_CURRENT_SOURCE_DIR}/support PATTERNS *.css)
 # Parsing a command line takes no time; optimising CLI11 takes a lot.
 set_source_files_properties(support/command.cpp PROPERTIES COMPILE_OPTIONS -O0)
 

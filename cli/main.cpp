@@ -3,6 +3,13 @@
 int main(int argc, char** argv) {
   using namespace temper::impl::cli;
   const auto declare = [](Command temper) {
+    add_devices(temper);
+    add_explain(temper);
+    add_bench(temper);
+    add_tune(temper);
+    add_warm(temper);
+    add_worker(temper);
+
     add_identify(temper);
     add_db(temper);
   };

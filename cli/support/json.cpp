@@ -44,6 +44,8 @@ void Json::set(Members members) {
   for (const auto& [key, value] : members) set(key, value);
 }
 
+void Json::merge(const Json& object) { value_->update(*object.value_); }
+
 void Json::push_back(const Json& value) { value_->push_back(*value.value_); }
 
 std::string Json::dump() const {

@@ -51,6 +51,7 @@ class Json {
 
   void set(std::string_view key, const Json& value);
   void set(Members members);
+  void merge(const Json& object);
   void push_back(const Json& value);
 
   std::string dump() const;

@@ -37,11 +37,12 @@ std::string to_string(const Table& table) {
 }
 
 std::string format_seconds(double seconds) {
-  const auto with_unit = [](double value, const char* unit) {
-    return fmt::format("{:.{}f} {}", value, value < 9.995 ? 2 : value < 99.95 ? 1 : 0, unit);
-  };
-  if (seconds < 999.5e-6) return with_unit(seconds * 1e6, "us");
-  return seconds < 999.5e-3 ? with_unit(seconds * 1e3, "ms") : with_unit(seconds, "s");
+  if (seconds < 999.5e-6) return format_rate(seconds * 1e6) + " us";
+  return seconds < 999.5e-3 ? format_rate(seconds * 1e3) + " ms" : format_rate(seconds) + " s";
+}
+
+std::string format_rate(double rate) {
+  return fmt::format("{:.{}f}", rate, rate < 9.995 ? 2 : rate < 99.95 ? 1 : 0);
 }
 
 }  // namespace temper::impl::cli

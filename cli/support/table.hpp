@@ -23,4 +23,7 @@ std::string to_string(const Table& table);
 /// "12.3 us", with three significant digits.
 std::string format_seconds(double seconds);
 
+/// A rate with about three significant digits, and no exponent.
+std::string format_rate(double rate);
+
 }  // namespace temper::impl::cli

@@ -46,6 +46,10 @@ void Device::precompile(const KernelSpec& spec) {
   if (info_.backend() == Backend::opencl) load(binary, spec);
 }
 
+bool Device::is_cached(const KernelSpec& spec) const {
+  return cache_.find(cache_key(spec, kernel_source(spec, info_))).has_value();
+}
+
 std::string Device::cache_key(const KernelSpec& spec, const std::string& source) const {
   const DeviceStrings& strings = info_.strings;
   return fmt::format("{}\n{}\n{}\n{}\n{}\n{}", digest(source), compile_options(spec),

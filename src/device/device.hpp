@@ -29,6 +29,9 @@ class Device {
   /// Puts the kernel in the disk cache without loading it.
   void precompile(const KernelSpec& spec);
 
+  /// Whether the disk cache holds the kernel.
+  bool is_cached(const KernelSpec& spec) const;
+
   virtual std::unique_ptr<Stream> create_stream() = 0;
 
   /// Describes a caller's memory, and rejects what this device cannot use. `bytes` counts only

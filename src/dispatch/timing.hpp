@@ -1,16 +1,49 @@
 #pragma once
 
+#include <chrono>
+#include <cstdint>
 #include <functional>
+#include <limits>
+#include <span>
+#include <vector>
 
 namespace temper::impl {
 
-struct TimingMethod {
-  int rounds = 5;
-  double seconds_per_round = 0.02;  ///< A round has as many calls as fit, and at least one.
+class Stopwatch {
+ public:
+  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start_ = Clock::now();
 };
 
-/// Wall time per call of back-to-back calls: the median over the rounds, after one call to warm up.
-/// `finish` waits for all that `call` has started.
+/// Makes so many calls back to back, and returns the wall time per call.
+using Round = std::function<double(int64_t calls)>;
+
+/// `finish` waits for all that `call` has started. A round of several calls starts with one more,
+/// not timed, which wakes the device and brings the operands into its cache.
+Round round_of(std::function<void()> call, std::function<void()> finish);
+
+/// How many calls of this length fit in a round; at least one.
+int64_t calls_per_round(double seconds_per_round, double seconds_per_call);
+
+/// The lower one of two middle values.
+double median(std::vector<double> values);
+
+struct TimingMethod {
+  int rounds = 5;
+  double seconds_per_round = 0.02;
+  /// A contender whose best round is this many times the leader's sits out after its second.
+  double drop_ratio = std::numeric_limits<double>::infinity();
+};
+
+/// Each contender's median time per call. They take turns, in an order that changes each round, so
+/// that none always finds the device hot or the machine busy. Each must have been called before.
+std::vector<double> time_together(std::span<const Round> contenders,
+                                  const TimingMethod& method = {});
+
+/// As time_together, for one contender, after one call to warm up.
 double time_calls(const std::function<void()>& call, const std::function<void()>& finish,
                   const TimingMethod& method = {});
 

@@ -1,0 +1,137 @@
+#include <algorithm>
+
+#include "cli/peers/comparison.hpp"
+#include "cli/subcommands.hpp"
+#include "cli/support/report.hpp"
+#include "cli/support/workload_flags.hpp"
+#include "core/error.hpp"
+#include "core/files.hpp"
+
+namespace temper::impl::cli {
+namespace {
+
+constexpr size_t kRowsOfSpread = 6;
+
+struct Flags {
+  WorkloadFlags workload;
+  std::string against;
+  std::optional<std::string> report;
+};
+
+Json to_json(const Measurement& measurement) {
+  const std::optional<Verdict>& verdict = measurement.verdict;
+  return Json::object(
+      {{"seconds", measurement.seconds},
+       {"error", verdict ? Json(verdict->error) : Json()},
+       {"failure", measurement.failure.empty() ? Json() : Json(measurement.failure)}});
+}
+
+Json to_json(const Comparison::Row& row, const Comparison& comparison) {
+  Json peers = Json::object();
+  for (size_t i = 0; i < comparison.peers.size(); ++i) {
+    if (!comparison.peers[i].missing.empty()) continue;
+    Json peer = to_json(row.theirs[i]);
+    peer.set("ratio", row.ratio(i));
+    peers.set(comparison.peers[i].kind->name, peer);
+  }
+  Json json = cli::to_json(row.call);
+  json.merge(to_json(row.ours));
+  json.set({{"gflops", row.ours.seconds ? Json(rate_of(row.call, *row.ours.seconds)) : Json()},
+            {"level", row.chosen ? Json(name_of(row.chosen->level)) : Json()},
+            {"family", row.chosen ? Json(row.chosen->config.family) : Json()},
+            {"parameters", row.chosen ? Json(row.chosen->config.parameters) : Json()},
+            {"peers", peers}});
+  return json;
+}
+
+Json to_json(const Comparison& comparison, const DeviceInfo& device) {
+  Json means = Json::object();
+  Json missing = Json::object();
+  for (size_t i = 0; i < comparison.peers.size(); ++i) {
+    const auto& [kind, reason] = comparison.peers[i];
+    if (const auto mean = geometric_mean(comparison.ratios(i))) means.set(kind->name, *mean);
+    if (!reason.empty()) missing.set(kind->name, reason);
+  }
+  const auto row_json = [&](const Comparison::Row& row) { return to_json(row, comparison); };
+  return Json::object({{"device", cli::to_json(device)},
+                       {"rows", Json::array(comparison.rows, row_json)},
+                       {"geomean", means},
+                       {"missing", missing}});
+}
+
+Table to_table(const Comparison& comparison) {
+  const auto time_of = [](const Measurement& one) -> std::string {
+    return one.seconds ? format_seconds(*one.seconds) : one.failure_in_a_word();
+  };
+  Table table = {{{"problem"}, {"time", Align::right}, {"GFLOP/s", Align::right}}};
+  for (const auto& [kind, missing] : comparison.peers) {
+    if (!missing.empty()) continue;
+    table.columns.insert(table.columns.end(),
+                         {{std::string(kind->title), Align::right}, {"ratio", Align::right}});
+  }
+  table.columns.insert(table.columns.end(), {{"error", Align::right}, {"level"}});
+
+  for (const Comparison::Row& row : comparison.rows) {
+    auto& cells = table.rows.emplace_back(std::vector{to_string(row.call), time_of(row.ours)});
+    if (!row.ours.verdict) continue;
+    cells.push_back(row.ours.seconds ? format_rate(rate_of(row.call, *row.ours.seconds)) : "");
+    for (size_t i = 0; i < comparison.peers.size(); ++i) {
+      if (!comparison.peers[i].missing.empty()) continue;
+      cells.push_back(time_of(row.theirs[i]));
+      cells.push_back(row.ratio(i) ? fmt::format("{:.2f}", *row.ratio(i)) : "");
+    }
+    cells.push_back(fmt::format("{:.1e}", row.ours.verdict->error));
+    cells.emplace_back(name_of(row.chosen->level));
+  }
+  return table;
+}
+
+std::vector<std::string> findings_of(const Comparison& comparison) {
+  std::vector<std::string> findings = findings_against_peers(comparison);
+  int64_t untuned = 0;
+  for (const Comparison::Row& row : comparison.rows) {
+    if (!row.ours.seconds) {
+      findings.push_back(fmt::format("FAILED on {}: {}", to_string(row.call), row.ours.failure));
+    }
+    if (row.chosen && row.chosen->level > Level::neighbour) ++untuned;
+  }
+  if (untuned > 0) {
+    findings.push_back(fmt::format(
+        "{} of {} rows have no measurements from a device like this one. To tune them, run "
+        "`temper tune` with the same workload, problem and device options.",
+        untuned, comparison.rows.size()));
+  }
+  return findings;
+}
+
+Outcome bench(const Flags& flags) {
+  if (flags.report) require_writable(*flags.report);
+  const DeviceInfo device = named_device(flags.workload.device);
+  const Workload workload = flags.workload.workload(device, kRowsOfSpread);
+  const std::vector<const PeerKind*> peers = find_peers(flags.against, device);
+  Queue queue(device.id);
+  Progress progress;
+  const Comparison comparison = compare(workload, queue, peers, progress);
+
+  const Report report = {.title = "Temper benchmark",
+                         .subtitle = describe(device),
+                         .findings = findings_of(comparison),
+                         .chart = chart_of(comparison),
+                         .table = to_table(comparison)};
+  if (flags.report) publish_file(*flags.report, to_html(report), Durability::lasting);
+  return {to_json(comparison, device), to_string(report),
+          std::ranges::any_of(comparison.rows, [](const auto& row) { return !row.ours.seconds; })};
+}
+
+}  // namespace
+
+void add_bench(Command temper) {
+  auto flags = std::make_shared<Flags>();
+  Command command = temper.subcommand("bench", "Check and time routines beside other libraries");
+  flags->workload.add_to(command);
+  command.option("--against", flags->against, "Any of cublas,clblast,openblas, or none")
+      .option("--report", flags->report, "Also write an HTML page to this file")
+      .on_run([flags] { return bench(*flags); });
+}
+
+}  // namespace temper::impl::cli

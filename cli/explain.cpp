@@ -1,0 +1,115 @@
+#include "cli/subcommands.hpp"
+#include "cli/support/description_flags.hpp"
+#include "cli/support/table.hpp"
+#include "cli/support/workload_flags.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "dispatch/choose.hpp"
+#include "tune/routine.hpp"
+#include "tune/warm.hpp"
+
+namespace temper::impl::cli {
+namespace {
+
+struct Flags {
+  std::string routine;
+  ProblemFlags problem;
+  std::string device;
+  DescriptionFlags description;
+};
+
+/// On a device that is present the kernels are built too, since a call skips those that do not.
+Choice choose_for(const Problem& problem, const DeviceInfo& device) {
+  if (device.id.empty()) return choose(problem, {device}, *Database::shared());
+  Queue queue(device.id);
+  return choose_on(queue, problem);
+}
+
+Json to_json(const Candidate& candidate) {
+  return Json::object({{"level", name_of(candidate.level)},
+                       {"family", candidate.config.family},
+                       {"parameters", candidate.config.parameters},
+                       {"origin", candidate.origin}});
+}
+
+Json to_json(const Choice& choice) {
+  const auto refusal = [](const RefusedCandidate& refused) {
+    Json json = to_json(refused.candidate);
+    json.set("reason", refused.reason);
+    return json;
+  };
+  const auto launch = [](const Launch& one) {
+    return Json::object({{"kernel", one.kernel.name},
+                         {"groups", one.groups},
+                         {"group_size", one.kernel.group_size},
+                         {"local_bytes", one.kernel.local_bytes}});
+  };
+  Json json = to_json(choice.winner);
+  json.set({{"refused", Json::array(choice.refused, refusal)},
+            {"steps", Json::array(choice.steps)},
+            {"launches", Json::array(choice.plan.launches, launch)},
+            {"scratch_bytes", choice.plan.scratch_bytes},
+            {"estimated_seconds", choice.plan.estimated_seconds}});
+  return json;
+}
+
+Table to_table(const Choice& choice, const Call& call, const DeviceInfo& device) {
+  Table table = {.columns = {{}, {}}};
+  const auto add = [&](std::string label, std::string text) {
+    table.rows.push_back({std::move(label), std::move(text)});
+  };
+  add("Problem", to_string(call));
+  add("Device", device.id.empty() ? "described: " + device.strings.name : describe(device));
+  for (size_t i = 0; i < choice.steps.size(); ++i) add(i == 0 ? "Look-up" : "", choice.steps[i]);
+  for (const auto& [candidate, reason] : choice.refused) {
+    add("Refused", fmt::format("{} ({})", to_string(candidate.config), name_of(candidate.level)));
+    add("", "because " + reason);
+  }
+  add("Chosen", to_string(choice.winner.config));
+  add("Level", fmt::format("{}: {}", name_of(choice.winner.level), choice.winner.origin));
+  for (const Launch& launch : choice.plan.launches) {
+    add("Launch", fmt::format("{}: {} groups of {}, {} bytes of local memory", launch.kernel.name,
+                              launch.groups, launch.kernel.group_size, launch.kernel.local_bytes));
+  }
+  if (choice.plan.scratch_bytes > 0)
+    add("Scratch", fmt::format("{} bytes", choice.plan.scratch_bytes));
+  add("Estimate",
+      format_seconds(choice.plan.estimated_seconds) + ", from the cost model; not measured");
+  return table;
+}
+
+Outcome explain(const Flags& flags) {
+  if (flags.description.given() && !flags.device.empty()) {
+    reject("give either --device or a description, not both");
+  }
+  const Call call = {std::string(find_routine(flags.routine).name), flags.problem.applied_to()};
+  if (!flags.problem.names_sizes()) reject("explain needs sizes, as in -m 1024 -n 1024 -k 1024");
+  const Problem problem = problem_of(call);
+  const DeviceInfo device =
+      flags.description.given() ? flags.description.device() : named_device(flags.device);
+  const Choice choice = choose_for(problem, device);
+
+  Json json = to_json(choice);
+  Table table = to_table(choice, call, device);
+  std::optional<std::string> advice;
+  if (choice.winner.level > Level::neighbour) {
+    advice = tuning_command(call, device);
+    table.rows.push_back({"To tune", *advice});
+  }
+  json.set({{"tune", advice}, {"problem", cli::to_json(call)}, {"device", cli::to_json(device)}});
+  return {json, to_string(table)};
+}
+
+}  // namespace
+
+void add_explain(Command temper) {
+  auto flags = std::make_shared<Flags>();
+  Command command = temper.subcommand("explain", "Show which config a problem gets, and why");
+  command.option("routine", flags->routine, "Such as gemm").required();
+  command.option("--device", flags->device, "An id or part of a name");
+  flags->problem.add_to(command);
+  flags->description.add_to(command);
+  command.on_run([flags] { return explain(*flags); });
+}
+
+}  // namespace temper::impl::cli

@@ -1,0 +1,138 @@
+#include "cli/peers/comparison.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "cli/support/workload_flags.hpp"
+#include "core/error.hpp"
+#include "tune/routine.hpp"
+#include "tune/warm.hpp"
+
+namespace temper::impl::cli {
+namespace {
+
+void measure(Comparison::Row& row, Queue& queue, std::span<const std::unique_ptr<Peer>> peers) {
+  const Problem problem = problem_of(row.call);
+  row.chosen = choose_on(queue, problem).winner;
+  Trial trial(queue, problem);
+
+  std::vector<Round> rounds;
+  std::vector<Measurement*> timed;
+  const auto admit = [&](Measurement& measurement, Entrant entrant) {
+    measurement.verdict = entrant.verdict;
+    if (!entrant.verdict.correct) {
+      measurement.failure = "the result is wrong";
+      return;
+    }
+    rounds.push_back(std::move(entrant.round));
+    timed.push_back(&measurement);
+  };
+  const Routine& routine = find_routine(row.call.routine);
+  admit(row.ours,
+        entrant_for(
+            trial, [&] { routine.call(queue, trial); }, [&] { queue.stream().finish(); }));
+  for (size_t i = 0; i < peers.size(); ++i) {
+    try {
+      if (peers[i]) admit(row.theirs[i], peers[i]->enter(row.call, trial));
+    } catch (const Error& error) {
+      row.theirs[i].failure = error.what();
+    }
+  }
+
+  // A CPU device shares its cores with the system, and needs longer rounds to average that out.
+  const bool is_cpu = queue.target().device.strings.type == DeviceType::cpu;
+  const std::vector<double> times =
+      time_together(rounds, {.seconds_per_round = is_cpu ? 0.08 : 0.02});
+  for (size_t i = 0; i < timed.size(); ++i) timed[i]->seconds = times[i];
+}
+
+}  // namespace
+
+std::optional<double> Comparison::Row::ratio(size_t peer) const {
+  if (!ours.seconds || !theirs[peer].seconds) return std::nullopt;
+  return *theirs[peer].seconds / *ours.seconds;
+}
+
+std::vector<double> Comparison::ratios(size_t peer) const {
+  std::vector<double> values;
+  for (const Row& row : rows) {
+    if (const std::optional<double> ratio = row.ratio(peer)) values.push_back(*ratio);
+  }
+  return values;
+}
+
+Comparison compare(const Workload& workload, Queue& queue, std::span<const PeerKind* const> peers,
+                   Progress& progress) {
+  precompile(workload, queue, progress.counter("kernels compiled"));
+
+  Comparison comparison;
+  std::vector<std::unique_ptr<Peer>> opened(peers.size());
+  for (size_t i = 0; i < peers.size(); ++i) {
+    comparison.peers.push_back({peers[i]});
+    try {
+      opened[i] = peers[i]->open(queue);
+    } catch (const Error& error) {
+      comparison.peers[i].missing = error.what();
+    }
+  }
+
+  for (const Call& call : workload) {
+    progress.counter("problems timed")(comparison.rows.size(), workload.size());
+    Comparison::Row row = {.call = call, .theirs = std::vector<Measurement>(peers.size())};
+    try {
+      measure(row, queue, opened);
+    } catch (const Error& error) {
+      row.ours = {.failure = error.what()};
+    }
+    comparison.rows.push_back(std::move(row));
+  }
+  return comparison;
+}
+
+std::vector<std::string> findings_against_peers(const Comparison& comparison) {
+  std::vector<std::string> findings;
+  for (size_t i = 0; i < comparison.peers.size(); ++i) {
+    const auto& [kind, missing] = comparison.peers[i];
+    if (!missing.empty())
+      findings.push_back(fmt::format("{} is missing: {}.", kind->title, missing));
+    if (const std::vector<double> ratios = comparison.ratios(i); !ratios.empty()) {
+      findings.push_back(fmt::format(
+          "{}'s time over Temper's: {:.2f} (geometric mean of {} of {} rows; lowest {:.2f}).",
+          kind->title, *geometric_mean(ratios), ratios.size(), comparison.rows.size(),
+          std::ranges::min(ratios)));
+    }
+    std::map<std::string, int> failures;
+    for (const Comparison::Row& row : comparison.rows) {
+      if (!row.theirs[i].failure.empty()) ++failures[row.theirs[i].failure];
+    }
+    for (const auto& [failure, count] : failures) {
+      findings.push_back(fmt::format("{} has no time on {} of {} rows: {}.", kind->title, count,
+                                     comparison.rows.size(), failure));
+    }
+  }
+  return findings;
+}
+
+Chart chart_of(const Comparison& comparison) {
+  Chart chart = {.series = {"Temper"}};
+  for (const auto& [kind, missing] : comparison.peers) {
+    if (missing.empty()) chart.series.emplace_back(kind->title);
+  }
+  for (const Comparison::Row& row : comparison.rows) {
+    const auto rate = [&](const Measurement& one) {
+      return one.seconds ? std::optional(rate_of(row.call, *one.seconds)) : std::nullopt;
+    };
+    chart.groups.push_back({to_string(row.call), {rate(row.ours)}});
+    for (size_t i = 0; i < comparison.peers.size(); ++i) {
+      if (comparison.peers[i].missing.empty())
+        chart.groups.back().rates.push_back(rate(row.theirs[i]));
+    }
+  }
+  return chart;
+}
+
+double rate_of(const Call& call, double seconds) {
+  return flops_of(problem_of(call)) / seconds / 1e9;
+}
+
+}  // namespace temper::impl::cli

@@ -1,0 +1,162 @@
+#include <array>
+#include <optional>
+
+#include "cli/peers/peer.hpp"
+#include "core/error.hpp"
+#include "device/discovery.hpp"
+#include "device/shared_library.hpp"
+
+namespace temper::impl::cli {
+namespace {
+
+// From cublas_api.h and library_types.h, so that building needs no CUDA toolkit.
+using Handle = void*;
+using GemmEx = int(Handle, int trans_a, int trans_b, int m, int n, int k, const void* alpha,
+                   const void* a, int a_type, int lda, const void* b, int b_type, int ldb,
+                   const void* beta, void* c, int c_type, int ldc, int compute_type, int algorithm);
+using GemmStridedBatchedEx = int(Handle, int trans_a, int trans_b, int m, int n, int k,
+                                 const void* alpha, const void* a, int a_type, int lda,
+                                 long long a_stride, const void* b, int b_type, int ldb,
+                                 long long b_stride, const void* beta, void* c, int c_type, int ldc,
+                                 long long c_stride, int batch, int compute_type, int algorithm);
+constexpr int kDefaultAlgorithm = -1;
+enum ComputeType : int { kCompute32F = 68, kCompute64F = 70, kCompute32I = 72, kComputeTf32 = 77 };
+
+int data_type(DType type) {
+  switch (type) {
+    case DType::f32: return 0;
+    case DType::f64: return 1;
+    case DType::f16: return 2;
+    case DType::i8: return 3;
+    case DType::c32: return 4;
+    case DType::c64: return 5;
+    case DType::i32: return 10;
+    case DType::bf16: return 14;
+  }
+  return -1;
+}
+
+/// The mode `split` stands in for true f32, and so is compared with that.
+ComputeType compute_type(const Problem& problem) {
+  if (is_integer(problem.a.type)) return kCompute32I;
+  if (needs_fp64(problem.a.type)) return kCompute64F;
+  return problem.mode == MathMode::tf32 ? kComputeTf32 : kCompute32F;
+}
+
+int operation(Transpose transpose) {
+  if (transpose == Transpose::none) return 0;
+  return transpose == Transpose::transpose ? 1 : 2;
+}
+
+void* address_of(const View& view) {
+  return static_cast<std::byte*>(view.memory.handle) + view.offset * size_of(view.type);
+}
+
+void check(int status, std::string_view function) {
+  constexpr int kNotSupported = 15;
+  if (status == kNotSupported) fail(ErrorKind::unsupported, "{} does not support it", function);
+  if (status != 0) fail(ErrorKind::driver, "{} returned {}", function, status);
+}
+
+class Cublas : public Peer {
+ public:
+  /// `queue` is the bench's own, or else `own_queue`.
+  Cublas(const SharedLibrary& library, Queue& queue, std::unique_ptr<Queue> own_queue)
+      : own_queue_(std::move(own_queue)),
+        queue_(queue),
+        gemm_(library.function<GemmEx>("cublasGemmEx")),
+        batched_gemm_(library.function<GemmStridedBatchedEx>("cublasGemmStridedBatchedEx")),
+        handle_(nullptr, library.function<int(Handle)>("cublasDestroy_v2")) {
+    make_context_current();
+    Handle handle = nullptr;
+    check(library.function<int(Handle*)>("cublasCreate_v2")(&handle), "cublasCreate");
+    handle_.reset(handle);
+    check(
+        library.function<int(Handle, void*)>("cublasSetStream_v2")(handle, queue.stream().native()),
+        "cublasSetStream");
+  }
+
+  Entrant enter(const Call& call, Trial& bench_trial) override {
+    // CUDA cannot reach OpenCL's buffers. A second trial of the problem holds the same values.
+    Trial& trial = own_queue_ ? own_trial_.emplace(queue_, bench_trial.problem()) : bench_trial;
+    const BlasSizes sizes(call.shape);
+    const int trans_a = operation(call.shape.trans_a);
+    const int trans_b = operation(call.shape.trans_b);
+    const int in = data_type(call.shape.type);
+    const int out = data_type(call.shape.out_type);
+    const int compute = compute_type(trial.problem());
+    store_element(accumulator_of(call.shape.type), 1, alpha_.data());
+
+    const auto gemm = [=, this, a = trial.a(), b = trial.b(), c = trial.c()] {
+      const auto& [m, n, k, batch, lda, ldb, ldc] = sizes;
+      if (batch == 1) {
+        check(gemm_(handle_.get(), trans_a, trans_b, m, n, k, alpha_.data(), address_of(a), in, lda,
+                    address_of(b), in, ldb, beta_.data(), address_of(c), out, ldc, compute,
+                    kDefaultAlgorithm),
+              "cublasGemmEx");
+      } else {
+        check(batched_gemm_(handle_.get(), trans_a, trans_b, m, n, k, alpha_.data(), address_of(a),
+                            in, lda, a.batch_stride, address_of(b), in, ldb, b.batch_stride,
+                            beta_.data(), address_of(c), out, ldc, c.batch_stride, batch, compute,
+                            kDefaultAlgorithm),
+              "cublasGemmStridedBatchedEx");
+      }
+    };
+    return entrant_for(trial, gemm, [this] { queue_.stream().finish(); });
+  }
+
+ private:
+  /// cuBLAS works in the thread's current context, and Temper leaves none current.
+  void make_context_current() {
+    const std::optional<SharedLibrary> driver = SharedLibrary::open({"libcuda.so.1"});
+    if (!driver) fail(ErrorKind::no_device, "libcuda.so.1 was not found");
+    const std::string& id = queue_.target().device.id;
+    int device = 0;
+    void* context = nullptr;
+    check(driver->function<int(int*, int)>("cuDeviceGet")(&device,
+                                                          std::stoi(id.substr(id.find(':') + 1))),
+          "cuDeviceGet");
+    check(driver->function<int(void**, int)>("cuDevicePrimaryCtxRetain")(&context, device),
+          "cuDevicePrimaryCtxRetain");
+    check(driver->function<int(void*)>("cuCtxSetCurrent")(context), "cuCtxSetCurrent");
+  }
+
+  std::unique_ptr<Queue> own_queue_;
+  Queue& queue_;
+  std::optional<Trial> own_trial_;
+  GemmEx* gemm_;
+  GemmStridedBatchedEx* batched_gemm_;
+  std::unique_ptr<void, int (*)(Handle)> handle_;
+  alignas(16) std::array<std::byte, sizeof(Number)> alpha_{}, beta_{};
+};
+
+/// The same GPU under CUDA. Both drivers list cards of one name in the same order.
+std::string cuda_twin_of(const DeviceInfo& device) {
+  std::vector<std::string> twins;
+  size_t position = 0;
+  size_t seen = 0;
+  for (const DeviceInfo& other : list_devices()) {
+    if (other.strings.name != device.strings.name) continue;
+    if (other.backend() == Backend::cuda) twins.push_back(other.id);
+    if (other.id == device.id) position = seen;
+    if (other.strings.platform == device.strings.platform) ++seen;
+  }
+  if (twins.empty())
+    fail(ErrorKind::no_device, "CUDA has no device called {}", device.strings.name);
+  return twins[position % twins.size()];
+}
+
+}  // namespace
+
+std::unique_ptr<Peer> open_cublas(Queue& queue) {
+  const DeviceInfo& device = queue.target().device;
+  auto own_queue =
+      device.backend() == Backend::cuda ? nullptr : std::make_unique<Queue>(cuda_twin_of(device));
+  const auto library = SharedLibrary::open_in_cuda_toolkit(
+      {"libcublas.so.13", "libcublas.so.12", "libcublas.so.11", "libcublas.so"});
+  if (!library) fail(ErrorKind::no_device, "libcublas.so was not found");
+  Queue& cuda_queue = own_queue ? *own_queue : queue;
+  return std::make_unique<Cublas>(*library, cuda_queue, std::move(own_queue));
+}
+
+}  // namespace temper::impl::cli

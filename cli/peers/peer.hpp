@@ -1,0 +1,66 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "dispatch/queue.hpp"
+#include "dispatch/timing.hpp"
+#include "dispatch/trial.hpp"
+#include "tune/workload.hpp"
+
+namespace temper::impl::cli {
+
+/// A library's call on a trial's operands: checked once, and ready to be timed.
+struct Entrant {
+  Verdict verdict;
+  Round round;
+};
+
+/// Another BLAS, opened at run time for `temper bench` alone.
+class Peer {
+ public:
+  virtual ~Peer() = default;
+
+  /// Fails with the reason if the library refuses the call. The entrant is valid while the trial
+  /// lives, and until the next call of this function.
+  virtual Entrant enter(const Call& call, Trial& trial) = 0;
+};
+
+struct PeerKind {
+  std::string_view name;   ///< As in flags and JSON.
+  std::string_view title;  ///< As its makers spell it.
+  /// Whether it is compared with this device when no peer is named.
+  bool (*is_usual_on)(const DeviceInfo&);
+  /// Fails with the reason if the library is missing or cannot use the queue's device.
+  std::unique_ptr<Peer> (*open)(Queue&);
+};
+
+/// The kinds that a comma-separated list names, or "none"; the usual ones for an empty list.
+std::vector<const PeerKind*> find_peers(std::string_view names, const DeviceInfo& device);
+
+std::unique_ptr<Peer> open_cublas(Queue& queue);
+std::unique_ptr<Peer> open_clblast(Queue& queue);
+std::unique_ptr<Peer> open_openblas(Queue& queue);
+
+/// Checks `call`, and wraps it for timing. `finish` waits for all that it has started.
+Entrant entrant_for(Trial& trial, const std::function<void()>& call,
+                    const std::function<void()>& finish);
+
+/// The sizes of a call on tight operands, as BLAS interfaces take them.
+struct BlasSizes {
+  /// Fails if one is too large for an int.
+  explicit BlasSizes(const MatMulShape& shape);
+
+  int m, n, k, batch, lda, ldb, ldc;
+};
+
+/// CBLAS's numbers, which CLBlast uses too.
+inline constexpr int kCblasColumnMajor = 102;
+int cblas_transpose(Transpose transpose);
+
+/// Fails unless the input and output types are the same, and in `types`.
+void require_type_among(const MatMulShape& shape, std::initializer_list<DType> types);
+
+}  // namespace temper::impl::cli

@@ -1,0 +1,143 @@
+#include "cli/support/workload_flags.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <sstream>
+
+#include "cli/support/description_flags.hpp"
+#include "core/error.hpp"
+#include "database/identity.hpp"
+#include "device/discovery.hpp"
+#include "tune/routine.hpp"
+
+namespace temper::impl::cli {
+namespace {
+
+std::string letter_of(Transpose transpose) { return {static_cast<char>(transpose)}; }
+
+Workload rows_of(const WorkloadFlags& flags, const DeviceInfo& device, size_t most_of_spread) {
+  std::vector<const Routine*> routines;
+  routines.reserve(flags.routines.size());
+  for (const std::string& name : flags.routines) routines.push_back(&find_routine(name));
+
+  if (flags.file) {
+    if (flags.problem.names_sizes()) reject("give either --workload or sizes, not both");
+    Workload rows = read_workload(*flags.file);
+    std::erase_if(rows, [&](const Call& call) {
+      return !routines.empty() && std::ranges::count(routines, call.routine, &Routine::name) == 0;
+    });
+    if (rows.empty()) reject("{} has no rows of the routines named", *flags.file);
+    return rows;
+  }
+  if (routines.empty()) {
+    for (const Routine& routine : all_routines()) routines.push_back(&routine);
+  }
+  Workload rows;
+  for (const Routine* routine : routines) {
+    std::vector<MatMulShape> shapes =
+        flags.problem.names_sizes() ? std::vector<MatMulShape>(1) : routine->spread(device);
+    shapes.resize(std::min(shapes.size(), most_of_spread));
+    for (const MatMulShape& shape : shapes) rows.push_back({std::string(routine->name), shape});
+  }
+  return rows;
+}
+
+}  // namespace
+
+void WorkloadFlags::add_to(Command& command) {
+  command.option("routine", routines, "Only these routines")
+      .option("--workload", file, "A CSV file of problems")
+      .option("--device", device, "An id or part of a name (default: TEMPER_DEVICE, or the best)");
+  problem.add_to(command);
+}
+
+Workload WorkloadFlags::workload(const DeviceInfo& on, size_t most_of_spread) const {
+  const Workload rows = rows_of(*this, on, most_of_spread);
+  Workload result;
+  ProblemFlags one_type = problem;
+  std::istringstream types(problem.type.value_or(""));
+  do {
+    if (problem.type) std::getline(types, one_type.type.emplace(), ',');
+    for (Call call : rows) {
+      call.shape = one_type.applied_to(call.shape);
+      // A row recorded for a narrower type cannot ask for less than one element.
+      const std::array<DType, 3> of = {call.shape.type, call.shape.type, call.shape.out_type};
+      for (size_t i = 0; i < of.size(); ++i) {
+        call.alignments[i] = std::max(call.alignments[i], size_of(of[i]));
+      }
+      problem_of(call);
+      result.push_back(std::move(call));
+    }
+  } while (problem.type && !types.eof());
+  return result;
+}
+
+DeviceInfo named_device(const std::string& selector) {
+  try {
+    return find_device(selector);
+  } catch (const Error& error) {
+    if (selector.empty() || error.kind() != ErrorKind::no_device) throw;
+    reject("{}", error.what());
+  }
+}
+
+std::string describe(const DeviceInfo& device) {
+  return fmt::format("{}, {}", device.id, device.strings.name);
+}
+
+Json to_json(const DeviceInfo& device) {
+  const Identity identity = identify(device.strings);
+  return Json::object({{"id", device.id.empty() ? Json() : Json(device.id)},
+                       {"name", device.strings.name},
+                       {"vendor", identity.vendor},
+                       {"type", name_of(identity.type)},
+                       {"architecture", identity.architecture},
+                       {"model", identity.model},
+                       {"runtime", identity.runtime},
+                       {"description", to_json(device.strings)},
+                       {"limits", to_json(device.limits)}});
+}
+
+Json to_json(const Call& call) {
+  const MatMulShape& shape = call.shape;
+  return Json::object({{"routine", call.routine},
+                       {"type", name_of(shape.type)},
+                       {"out_type", name_of(shape.out_type)},
+                       {"mode", name_of(shape.mode)},
+                       {"m", shape.m},
+                       {"n", shape.n},
+                       {"k", shape.k},
+                       {"trans_a", letter_of(shape.trans_a)},
+                       {"trans_b", letter_of(shape.trans_b)},
+                       {"batch", shape.batch},
+                       {"align_a", call.alignments[0]},
+                       {"align_b", call.alignments[1]},
+                       {"align_c", call.alignments[2]},
+                       {"count", call.count}});
+}
+
+std::string tuning_command(const Call& call, const DeviceInfo& device) {
+  const MatMulShape& shape = call.shape;
+  std::string text =
+      fmt::format("temper tune {} -m {} -n {} -k {}", call.routine, shape.m, shape.n, shape.k);
+  const auto add_if = [&](bool is_unusual, std::string_view flag, const auto& value) {
+    if (is_unusual) text += fmt::format(" --{} {}", flag, value);
+  };
+  add_if(shape.batch != 1, "batch", shape.batch);
+  add_if(shape.type != DType::f32, "type", name_of(shape.type));
+  add_if(shape.out_type != usual_out_type(shape.type), "out-type", name_of(shape.out_type));
+  add_if(shape.mode != MathMode::standard, "mode", name_of(shape.mode));
+  add_if(shape.trans_a != Transpose::none, "trans-a", letter_of(shape.trans_a));
+  add_if(shape.trans_b != Transpose::none, "trans-b", letter_of(shape.trans_b));
+  add_if(!device.id.empty(), "device", device.id);
+  return text;
+}
+
+std::optional<double> geometric_mean(const std::vector<double>& values) {
+  if (values.empty()) return std::nullopt;
+  double sum = 0;
+  for (const double value : values) sum += std::log(value);
+  return std::exp(sum / static_cast<double>(values.size()));
+}
+
+}  // namespace temper::impl::cli

@@ -1,0 +1,46 @@
+#include "tune/warm.hpp"
+
+#include "cli/subcommands.hpp"
+#include "cli/support/progress.hpp"
+#include "cli/support/workload_flags.hpp"
+#include "core/error.hpp"
+#include "core/settings.hpp"
+#include "core/text.hpp"
+#include "dispatch/choose.hpp"
+
+namespace temper::impl::cli {
+namespace {
+
+Outcome warm(const WorkloadFlags& flags) {
+  const std::string folder = Settings::from_environment().cache_dir;
+  if (folder.empty()) reject("there is no folder for the kernel cache; set TEMPER_CACHE_DIR");
+  const DeviceInfo device = named_device(flags.device);
+  const Workload workload = merge_repeats(flags.workload(device, SIZE_MAX));
+  Queue queue(device.id);
+  Progress progress;
+  const size_t compiled = precompile(workload, queue, progress.counter("kernels compiled"));
+
+  // Loading makes sure of each choice, and compiles the next candidate if one does not build.
+  for (const Call& call : workload) {
+    const Choice choice = choose_on(queue, problem_of(call));
+    for (const Launch& launch : choice.plan.launches) {
+      if (!queue.device()->is_cached(launch.kernel)) {
+        fail(ErrorKind::file, "cannot write to the kernel cache in {}", folder);
+      }
+    }
+  }
+  return {Json::object({{"problems", workload.size()}, {"compiled", compiled}, {"cache", folder}}),
+          fmt::format("Compiled {} kernels. All {} problems are ready in {}.\n", compiled,
+                      workload.size(), printable(folder))};
+}
+
+}  // namespace
+
+void add_warm(Command temper) {
+  auto flags = std::make_shared<WorkloadFlags>();
+  Command command = temper.subcommand("warm", "Compile a workload's kernels ahead of time");
+  flags->add_to(command);
+  command.on_run([flags] { return warm(*flags); });
+}
+
+}  // namespace temper::impl::cli

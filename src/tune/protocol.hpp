@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "core/config.hpp"
+#include "core/problem.hpp"
+#include "database/record.hpp"
+
+// What the tuner and its workers say to each other. Both ends are the same build of Temper, so
+// plain structs cross as bytes, each message in one packet of a socket pair.
+
+namespace temper::impl {
+
+/// Where a worker finds its end of the socket.
+inline constexpr int kWorkerSocket = 3;
+
+struct Request {
+  enum class Kind : uint8_t {
+    compile,  ///< Put the kernel of launch `number` in the disk cache.
+    check,    ///< Run once, verify the result, and say how long the run took.
+    time,     ///< Time a round of `number` calls.
+  };
+  struct Head {
+    Kind kind = Kind::check;
+    Problem problem;
+    int64_t number = 0;
+  };
+
+  Head head;
+  Config config;
+};
+
+/// A request gets several. The last to arrive tells whom to blame if the worker dies or hangs.
+struct Reply {
+  enum class Kind : uint8_t {
+    building,  ///< The device is open and the operands are there.
+    running,   ///< The kernels are loaded.
+    done,
+    failed,  ///< The config's fault.
+    unable,  ///< Not the config's fault: no device, or no memory for the operands.
+  };
+  struct Head {
+    Kind kind = Kind::done;
+    Failure failure = Failure::launch;
+    double seconds = 0;
+  };
+
+  Head head;
+  std::string message;
+
+  bool is_last() const { return head.kind >= Kind::done; }
+};
+
+/// Sending to an end that has gone does nothing; receiving from it gives nothing.
+void send_message(int socket, const Request& request);
+void send_message(int socket, const Reply& reply);
+std::optional<Request> receive_request(int socket);
+std::optional<Reply> receive_reply(int socket);
+
+}  // namespace temper::impl

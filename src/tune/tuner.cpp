@@ -1,0 +1,374 @@
+#include "tune/tuner.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <memory>
+#include <set>
+
+#include "core/error.hpp"
+#include "core/log.hpp"
+#include "dispatch/task.hpp"
+#include "tune/search.hpp"
+#include "tune/seeds.hpp"
+
+namespace temper::impl {
+namespace {
+
+/// Unwinds a run whose time is up, or that the user has interrupted.
+struct Stop {};
+
+/// A problem under search.
+struct Track {
+  TunedRow* row;
+  Problem problem;
+  Space space;
+  double modelled_seconds = 0;
+  std::unique_ptr<Search> search;  ///< Made on first use, so that a huge workload starts at once.
+  std::unique_ptr<Contest> contest;
+  int waiting = 0;  ///< Its entries among the orders.
+
+  double seconds() const { return row->after ? row->after->seconds : modelled_seconds; }
+  double time_spent() const { return static_cast<double>(row->call.count.value_or(1)) * seconds(); }
+};
+
+/// A config that will be tried as soon as it is compiled.
+struct Order {
+  Track* track = nullptr;
+  Config config;
+  KernelIds kernels;
+};
+
+struct Bid {
+  Track* track = nullptr;
+  Search::Proposal proposal{};
+  double value = 0;  ///< Weighted gain per second of the budget.
+};
+
+class Tuner {
+ public:
+  Tuner(const Workload& workload, const Target& target, const TuneOptions& options)
+      : target_(target),
+        options_(options),
+        database_(options.sources),
+        workers_(target, watched(options.workers)) {
+    for (const Call& call : merge_repeats(workload)) {
+      rows_.push_back({.call = call});
+      weighs_by_time_ |= call.count.has_value();
+    }
+    for (TunedRow& row : rows_) add_track(row);
+  }
+
+  std::vector<TunedRow> run() {
+    try {
+      workers_.start_runner();
+      recall_earlier_runs();
+      while (clock_.seconds() < options_.budget_seconds - seconds_for_finals() && step()) report();
+      workers_.cancel_compiles();
+      std::ranges::stable_sort(tracks_, std::greater(), [&](const auto& t) { return weight(*t); });
+      for (const auto& track : tracks_) {
+        if (track->row->after) attempt(*track, [&] { track->contest->hold_final(); });
+      }
+    } catch (const Stop&) {
+      log::debug("tuning stops after {:.1f} s", clock_.seconds());
+    }
+    return rows_;
+  }
+
+ private:
+  WorkerOptions watched(WorkerOptions options) {
+    options.while_waiting = [this] { report(); };
+    return options;
+  }
+
+  void report() const {
+    const double seconds = clock_.seconds();
+    const bool goes_on = !options_.on_progress || options_.on_progress(rows_, seconds);
+    if (!goes_on || seconds > options_.budget_seconds) throw Stop{};
+  }
+
+  void add_track(TunedRow& row) {
+    auto track = std::make_unique<Track>(Track{.row = &row, .problem = problem_of(row.call)});
+    track->space = space_of(track->problem, target_);
+    // Good enough to order the problems until they have been timed.
+    row.error = "no kernel family suits it";
+    for (const Family* family : track->space.families) {
+      const Planned planned = plan(track->problem, safe_config(*family), target_);
+      if (const auto* accepted = std::get_if<Plan>(&planned)) {
+        track->modelled_seconds = accepted->estimated_seconds;
+        row.error.clear();
+        return tracks_.push_back(std::move(track));
+      }
+      row.error = std::get<Refusal>(planned).reason;
+    }
+  }
+
+  /// Only the user's own records count as done. Shipped ones come from another machine.
+  void recall_earlier_runs() {
+    Database::Sources own = options_.sources;
+    own.shipped = false;
+    const Database database(own);
+    std::set<std::string> kernels;
+    for (const auto& track : tracks_) kernels.insert(task_of(track->problem).kernel);
+    for (const std::string& kernel : kernels) {
+      for (Record& record : database.records_of(target_.device, kernel)) {
+        const Family* family = find_family(record.config.family);
+        if (family == nullptr || family->version != record.version) continue;
+        if (record.failure && condemns_config(*record.failure)) condemned_.insert(record.config);
+        earlier_.push_back(std::move(record));
+      }
+    }
+  }
+
+  void open(Track& track) {
+    track.search = std::make_unique<Search>(track.space);
+    track.contest = std::make_unique<Contest>(
+        track.problem, target_.device.strings.type, workers_,
+        [this, &track](std::vector<Record> records) { store(track, std::move(records)); });
+
+    const Task task = task_of(track.problem);
+    for (const Record& record : earlier_) {
+      if (record.task != task || (!record.failure && condemned_.contains(record.config))) continue;
+      if (!track.space.forecast(record.config)) continue;
+      track.contest->recall(record);
+      observe(track, record);
+    }
+    for (const Config& config : condemned_) track.search->forbid(config);
+
+    const std::vector<Candidate> required = required_candidates(track.problem, target_, database_);
+    for (const Candidate& candidate : required) {
+      track.search->offer(candidate.config, Search::Merit::required);
+    }
+    for (const auto& other : tracks_) {
+      if (other->row->after) track.search->offer(other->row->after->config, Search::Merit::proven);
+    }
+    for (const Config& config : plausible_configs(track.problem, target_))
+      track.search->offer(config);
+    // The config in use is timed again even if an earlier run has timed it: it sets the pace.
+    if (!required.empty()) {
+      track.row->level_before = required.front().level;
+      order(track, required.front().config);
+    }
+  }
+
+  static void observe(Track& track, const Record& record) {
+    track.search->observe(record.config,
+                          record.failure ? std::nullopt : std::optional(record.seconds));
+  }
+
+  void store(Track& track, std::vector<Record> records) {
+    for (Record& record : records) {
+      record.task = task_of(track.problem);
+      record.version = find_family(record.config.family)->version;
+      observe(track, record);
+      log::debug("{:.2f} s: {}: {:.4g} s ({}) for {}", clock_.seconds(), to_string(track.row->call),
+                 record.seconds, record.method, to_string(record.config));
+      if (!record.failure) continue;
+      ++track.row->failures[*record.failure];
+      if (condemns_config(*record.failure)) condemn(record.config);
+    }
+    database_.store(target_.device, records);
+  }
+
+  void condemn(const Config& config) {
+    condemned_.insert(config);
+    for (const auto& track : tracks_) {
+      if (!track->search) continue;
+      track->search->forbid(config);
+      track->contest->disqualify(config);
+      track->row->after = track->contest->leader();
+    }
+  }
+
+  double weight(const Track& track) const { return weighs_by_time_ ? track.time_spent() : 1; }
+
+  double seconds_for_finals() const {
+    constexpr double kLargestShare = 0.25;
+    double seconds = 0.5;
+    for (const auto& track : tracks_) {
+      if (track->row->after) seconds += track->contest->seconds_for_final();
+    }
+    return std::min(seconds, kLargestShare * options_.budget_seconds);
+  }
+
+  /// The best use of the device (`compiled`), or of a compiler.
+  Bid best_bid(bool compiled) {
+    // Below this, a candidate is not worth its trial, however much of the budget is left.
+    constexpr double kLeastGain = 1e-4;
+    const double compile_seconds =
+        compiled ? 0
+                 : workers_.seconds_per_compile() / static_cast<double>(workers_.compiler_count());
+    Bid best;
+    for (const auto& track : tracks_) {
+      if (!track->search || !track->row->error.empty()) continue;
+      // Nothing may be stored ahead of the config in use, or it would displace that unopposed.
+      if (compiled && !track->row->after && track->waiting > 0) continue;
+      const auto proposal = track->search->propose([&](const Forecast& forecast) {
+        return workers_.are_compiled(forecast.kernels) == compiled;
+      });
+      if (!proposal || (proposal->gain < kLeastGain && track->row->after)) continue;
+      const double seconds = compile_seconds + track->contest->seconds_for_trial();
+      const double value = proposal->gain * weight(*track) / seconds;
+      if (best.track == nullptr || value > best.value) best = {track.get(), *proposal, value};
+    }
+    return best;
+  }
+
+  void order(Track& track, const Config& config) {
+    const std::optional<Forecast> forecast = track.space.forecast(config);
+    if (!forecast) return;
+    orders_.push_back({&track, config, forecast->kernels});
+    ++track.waiting;
+    workers_.compile(track.problem, config);
+    track.search->take(config);
+  }
+
+  /// The weightiest problem not yet opened, unless it is negligible beside those that are and
+  /// `even_negligible` is false.
+  Track* next_to_open(bool even_negligible) const {
+    constexpr double kNegligibleShare = 1e-3;
+    Track* next = nullptr;
+    double heaviest = 0;
+    for (const auto& track : tracks_) {
+      heaviest = std::max(heaviest, weight(*track));
+      if (!track->search && (next == nullptr || weight(*track) > weight(*next))) next = track.get();
+    }
+    const bool wanted =
+        next != nullptr && (even_negligible || weight(*next) >= kNegligibleShare * heaviest);
+    return wanted ? next : nullptr;
+  }
+
+  /// Gives the compilers work for a while, but not much more: later choices are better informed.
+  void fill_orders() {
+    const size_t compilers = workers_.compiler_count();
+    const size_t wanted = workers_.compiles_while_timing() ? compilers + 2 : 2 * compilers;
+    const bool is_late = clock_.seconds() > options_.budget_seconds / 2;
+    while (workers_.backlog() < wanted && orders_.size() < 3 * wanted) {
+      if (Track* track = next_to_open(is_late)) {
+        open(*track);
+      } else if (const Bid bid = best_bid(false); bid.track != nullptr) {
+        order(*bid.track, Config(*bid.proposal.config));
+      } else {
+        return;
+      }
+    }
+  }
+
+  /// Tries the first order that is compiled, if there is one.
+  bool try_an_order() {
+    std::set<const Track*> blocked;
+    const auto ready = std::ranges::find_if(orders_, [&](const Order& order) {
+      const bool has_turn = order.track->row->after || blocked.insert(order.track).second;
+      return has_turn && workers_.are_compiled(order.kernels);
+    });
+    if (ready == orders_.end()) return false;
+    const Order order = std::move(*ready);
+    orders_.erase(ready);
+    --order.track->waiting;
+    try_config(*order.track, order.config, true);
+    return true;
+  }
+
+  /// Does the next most useful thing. Returns false if there is none.
+  bool step() {
+    const bool overlaps = workers_.compiles_while_timing();
+    if (overlaps) fill_orders();
+    if (try_an_order()) return true;
+
+    // A kernel that is compiled already costs only its trial, and keeps a waiting device busy.
+    const Bid reuse = best_bid(true);
+    const bool may_reuse =
+        overlaps || (next_to_open(false) == nullptr && reuse.value >= best_bid(false).value);
+    if (reuse.track == nullptr || !may_reuse) {
+      fill_orders();
+      if (!orders_.empty()) {
+        workers_.drain(overlaps && workers_.backlog() > 0 ? workers_.backlog() - 1 : 0);
+        return true;
+      }
+    }
+    if (const Bid bid = best_bid(true); bid.track != nullptr) {
+      try_config(*bid.track, Config(*bid.proposal.config), false);
+      return true;
+    }
+    Track* track = next_to_open(true);
+    if (track != nullptr) open(*track);
+    return track != nullptr;
+  }
+
+  void try_config(Track& track, const Config& config, bool is_newly_compiled) {
+    track.search->take(config);
+    if (condemned_.contains(config)) return;
+    attempt(track, [&] {
+      const std::optional<double> seconds = track.contest->enter(config);
+      ++track.row->trials;
+      if (!seconds || !track.contest->leader()) return;
+      constexpr double kWorthSharing = 1.3;
+      const Contest::Result& leader = *track.contest->leader();
+      if (leader.config == config) share(config, Search::Merit::proven);
+      if (is_newly_compiled && *seconds < kWorthSharing * leader.seconds) share_kernels(config);
+    });
+  }
+
+  /// One hiccup, such as a worker killed from outside, is forgiven; a second ends the problem.
+  void attempt(Track& track, const std::function<void()>& work) {
+    for (int tries_left = 2; tries_left > 0 && track.row->error.empty(); --tries_left) {
+      try {
+        work();
+        break;
+      } catch (const TrialImpossible& impossible) {
+        if (tries_left == 1) track.row->error = impossible.what();
+      }
+    }
+    track.row->before = track.contest->before();
+    track.row->after = track.contest->leader();
+  }
+
+  void share(const Config& config, Search::Merit merit) {
+    for (const auto& track : tracks_) {
+      if (track->search) track->search->offer(config, merit);
+    }
+  }
+
+  /// Offers the config wherever it needs no compiling. Some parameters, such as how a long sum is
+  /// split, leave the kernel as it is; so it is also tried with each value of the leader there.
+  void share_kernels(const Config& config) {
+    for (const auto& track : tracks_) {
+      const auto offer_if_compiled = [&](const Config& candidate) {
+        const std::optional<Forecast> forecast = track->space.forecast(candidate);
+        if (forecast && workers_.are_compiled(forecast->kernels)) track->search->offer(candidate);
+      };
+      if (!track->row->after) continue;
+      offer_if_compiled(config);
+      if (track->row->after->config.family != config.family) continue;
+      Config variant = config;
+      for (const auto& [name, value] : track->row->after->config.parameters) {
+        const int64_t own = std::exchange(variant.parameters.at(name), value);
+        if (own != value) offer_if_compiled(variant);
+        variant.parameters.at(name) = own;
+      }
+    }
+  }
+
+  Stopwatch clock_;
+  const Target& target_;
+  const TuneOptions& options_;
+  Database database_;
+  Workers workers_;
+  std::vector<TunedRow> rows_;
+  std::vector<std::unique_ptr<Track>> tracks_;
+  bool weighs_by_time_ = false;
+  std::vector<Record> earlier_;
+  std::set<Config> condemned_;
+  std::deque<Order> orders_;
+};
+
+}  // namespace
+
+std::vector<TunedRow> tune(const Workload& workload, const Target& target,
+                           const TuneOptions& options) {
+  if (options.sources.user_dir.empty()) {
+    reject("there is no folder for the results; set TEMPER_DB_DIR");
+  }
+  return Tuner(workload, target, options).run();
+}
+
+}  // namespace temper::impl

@@ -1,0 +1,41 @@
+#include "tune/warm.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/log.hpp"
+#include "core/settings.hpp"
+
+namespace temper::impl {
+
+Choice choose_on(Queue& queue, const Problem& problem) {
+  return choose(problem, queue.target(), queue.database(),
+                [&](const Plan& plan) { queue.load(plan, accumulator_of(problem.a.type)); });
+}
+
+size_t precompile(const Workload& workload, Queue& queue,
+                  const std::function<void(size_t done, size_t total)>& on_progress,
+                  WorkerOptions options) {
+  if (Settings::from_environment().cache_dir.empty()) return 0;
+  Workers workers(queue.target(), std::move(options));
+  for (const Call& call : workload) {
+    try {
+      const Problem problem = problem_of(call);
+      const Choice choice = choose(problem, queue.target(), queue.database());
+      const auto is_cached = [&](const Launch& l) { return queue.device()->is_cached(l.kernel); };
+      if (!std::ranges::all_of(choice.plan.launches, is_cached)) {
+        workers.compile(problem, choice.winner.config);
+      }
+    } catch (const Error& error) {
+      log::debug("nothing to compile for {}: {}", to_string(call), error.what());
+    }
+  }
+  const size_t total = workers.backlog();
+  while (workers.backlog() > 0) {
+    on_progress(total - workers.backlog(), total);
+    workers.drain(workers.backlog() - 1);
+  }
+  return total;
+}
+
+}  // namespace temper::impl

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+#include "dispatch/choose.hpp"
+#include "dispatch/queue.hpp"
+#include "tune/workers.hpp"
+#include "tune/workload.hpp"
+
+namespace temper::impl {
+
+/// What a call on the queue would choose, with its kernels built.
+Choice choose_on(Queue& queue, const Problem& problem);
+
+/// Compiles, in parallel, the kernels that the queue would choose for the workload and that the
+/// disk cache lacks. Returns how many those were. A row that cannot run is passed over.
+size_t precompile(const Workload& workload, Queue& queue,
+                  const std::function<void(size_t done, size_t total)>& on_progress,
+                  WorkerOptions options = {});
+
+}  // namespace temper::impl

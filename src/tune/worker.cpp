@@ -1,0 +1,141 @@
+#include "tune/worker.hpp"
+
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <list>
+
+#include "core/error.hpp"
+#include "dispatch/queue.hpp"
+#include "dispatch/timing.hpp"
+#include "dispatch/trial.hpp"
+#include "tune/protocol.hpp"
+
+namespace temper::impl {
+namespace {
+
+void reply(Reply::Kind kind, const std::string& message = {}) {
+  send_message(kWorkerSocket, Reply{{.kind = kind}, message});
+}
+
+Reply done(double seconds) { return {{.kind = Reply::Kind::done, .seconds = seconds}}; }
+
+Reply failed(Failure failure, const std::string& message) {
+  return {{.kind = Reply::Kind::failed, .failure = failure}, message};
+}
+
+int64_t bytes_of(const Trial& trial) {
+  return trial.a().memory.bytes + trial.b().memory.bytes + trial.c().memory.bytes;
+}
+
+class Worker {
+ public:
+  Worker(std::string_view device_selector, const Planner& planner)
+      : queue_(device_selector), planner_(planner) {}
+
+  Reply answer(const Request& request) {
+    const bool only_compiles = request.head.kind == Request::Kind::compile;
+    Trial* trial = only_compiles ? nullptr : &trial_for(request.head.problem);
+    reply(Reply::Kind::building);
+
+    Planned planned = planner_(request.head.problem, request.config, queue_.target());
+    if (const auto* refusal = std::get_if<Refusal>(&planned)) {
+      return failed(Failure::refused, refusal->reason);
+    }
+    Plan& accepted = std::get<Plan>(planned);
+    try {
+      if (!only_compiles) return run(request.head, *trial, load(std::move(accepted), *trial));
+      queue_.device()->precompile(accepted.launches.at(request.head.number).kernel);
+      return done(0);
+    } catch (const Error& error) {
+      // Another process may hold the memory just now.
+      if (error.kind() == ErrorKind::out_of_memory) throw;
+      if (error.kind() == ErrorKind::build_failed) return failed(Failure::build, error.what());
+      return failed(has_context() ? Failure::launch : Failure::lost_context, error.what());
+    }
+  }
+
+ private:
+  /// Keeps the operands of recent problems, in up to a quarter of the device's memory.
+  Trial& trial_for(const Problem& problem) {
+    const auto found = std::ranges::find(trials_, problem, &Trial::problem);
+    if (found != trials_.end()) {
+      trials_.splice(trials_.begin(), trials_, found);
+      return trials_.front();
+    }
+    int64_t room = queue_.target().device.limits.global_memory_bytes / 4;
+    trials_.remove_if([&](const Trial& trial) { return (room -= bytes_of(trial)) < 0; });
+    try {
+      return trials_.emplace_front(queue_, problem);
+    } catch (const Error&) {
+      if (trials_.empty()) throw;
+      trials_.clear();
+      return trials_.emplace_front(queue_, problem);
+    }
+  }
+
+  /// Finding a kernel hashes its source, which takes longer than many a trial.
+  const Executable& load(Plan accepted, const Trial& trial) {
+    const DType scalar_type = accumulator_of(trial.problem().a.type);
+    if (accepted.launches != latest_.plan.launches || scalar_type != latest_.scalar_type) {
+      latest_ = queue_.load(std::move(accepted), scalar_type);
+    }
+    return latest_;
+  }
+
+  Reply run(const Request::Head& request, Trial& trial, const Executable& executable) {
+    reply(Reply::Kind::running);
+    const Bindings bindings = trial.bindings();
+    const Round round =
+        round_of([&] { queue_.launch(executable, bindings); }, [&] { queue_.stream().finish(); });
+    if (request.kind == Request::Kind::time) return done(round(request.number));
+
+    double seconds = 0;
+    const Verdict verdict = trial.check([&] { seconds = round(1); });
+    if (verdict.correct) return done(seconds);
+    return failed(Failure::wrong_answer, fmt::format("the error is {:.1e}", verdict.error));
+  }
+
+  bool has_context() {
+    try {
+      const Buffer probe(queue_.device(), 1);
+      std::byte byte{};
+      queue_.stream().write(probe.memory(), 0, {&byte, 1});
+      queue_.stream().finish();
+      return true;
+    } catch (const Error&) {
+      return false;
+    }
+  }
+
+  Queue queue_;
+  const Planner& planner_;
+  std::list<Trial> trials_;  ///< The latest first.
+  Executable latest_;
+};
+
+}  // namespace
+
+void serve_tuner(std::string_view device_selector, const Planner& planner) {
+  // A kernel that hangs would never let this process notice that the socket has closed.
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  const rlimit no_core_dumps = {};
+  setrlimit(RLIMIT_CORE, &no_core_dumps);
+
+  try {
+    Worker worker(device_selector, planner);
+    while (const std::optional<Request> request = receive_request(kWorkerSocket)) {
+      send_message(kWorkerSocket, worker.answer(*request));
+    }
+  } catch (const std::exception& error) {
+    reply(Reply::Kind::unable, error.what());
+    // Leaving a request unread would reset the socket, and the reply with it.
+    while (receive_request(kWorkerSocket)) continue;
+  }
+  _exit(0);
+}
+
+}  // namespace temper::impl
