@@ -6,6 +6,7 @@
 
 #include "core/arithmetic.hpp"
 #include "core/error.hpp"
+#include "dispatch/recorder.hpp"
 
 namespace temper::impl {
 namespace {
@@ -128,6 +129,7 @@ void enqueue(Queue& queue, const MatMul& call, MathMode mode) {
     problem.a.batch = problem.b.batch = problem.c.batch = part.count;
     const Executable& executable = queue.executable_for(problem);
     queue.launch(executable, bind(queue, call, problem, part));
+    if (Recorder* recorder = Recorder::shared()) recorder->note(problem);
   }
 }
 

@@ -29,6 +29,8 @@ Settings Settings::from_environment() {
       .database_dir = folder("TEMPER_DB_DIR", "XDG_DATA_HOME", "/.local/share"),
       .cache_dir = folder("TEMPER_CACHE_DIR", "XDG_CACHE_HOME", "/.cache"),
       .log = std::string(trimmed(variable("TEMPER_LOG"))),
+      .record = variable("TEMPER_RECORD"),
+      .tune = std::string(trimmed(variable("TEMPER_TUNE"))),
       .cuda_home = cuda_home.empty() ? variable("CUDA_PATH") : cuda_home,
   };
 }

@@ -10,6 +10,8 @@ struct Settings {
   std::string database_dir;  ///< TEMPER_DB_DIR or its XDG default; empty without a home.
   std::string cache_dir;     ///< TEMPER_CACHE_DIR or its XDG default; empty without a home.
   std::string log;           ///< TEMPER_LOG.
+  std::string record;        ///< TEMPER_RECORD.
+  std::string tune;          ///< TEMPER_TUNE.
   std::string cuda_home;     ///< CUDA_HOME or CUDA_PATH, searched for NVIDIA's libraries.
 
   static Settings from_environment();

@@ -208,6 +208,8 @@ void Database::clear_overrides(const std::string& kernel) {
   ++state_->generation;
 }
 
+const Database::Sources& Database::sources() const { return state_->sources; }
+
 const IdentityRules& Database::rules() const {
   const std::lock_guard lock(state_->mutex);
   return state_->rules();

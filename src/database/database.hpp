@@ -48,6 +48,7 @@ class Database {
   /// Removes what add_override() added for a kernel.
   void clear_overrides(const std::string& kernel);
 
+  const Sources& sources() const;
   const IdentityRules& rules() const;
 
   /// Every record file as it is now, shipped ones first.

@@ -6,6 +6,7 @@
 #include "core/log.hpp"
 #include "device/discovery.hpp"
 #include "dispatch/choose.hpp"
+#include "dispatch/race.hpp"
 #include "dispatch/self_check.hpp"
 
 namespace temper::impl {
@@ -38,15 +39,23 @@ void Queue::set_scratch_limit(int64_t bytes) {
   scratch_.reset();  // Drivers keep the memory until the work that uses it is done.
 }
 
-const Executable& Queue::executable_for(const Problem& problem) {
+void Queue::forget_stale_plans() {
   if (const uint64_t generation = database_->generation(); generation != database_generation_) {
     executables_.clear();
     database_generation_ = generation;
   }
+}
+
+const Executable& Queue::executable_for(const Problem& problem) {
+  forget_stale_plans();
   if (const auto found = executables_.find(problem); found != executables_.end()) {
     return found->second;
   }
 
+  if (races_are_on()) {
+    race_if_new(problem, *this);
+    forget_stale_plans();
+  }
   Executable executable;
   choose(problem, target_, *database_, [&](const Plan& plan) {
     require_self_checks(device_, plan);

@@ -63,6 +63,8 @@ class Queue {
   void* upload_table(int table, std::span<const std::byte> bytes);
 
  private:
+  void forget_stale_plans();
+
   std::mutex mutex_;
   std::shared_ptr<Device> device_;
   std::shared_ptr<Database> database_;

@@ -1,7 +1,5 @@
 #include "tune/seeds.hpp"
 
-#include <algorithm>
-
 #include "dispatch/task.hpp"
 #include "tune/workers.hpp"
 
@@ -17,25 +15,24 @@ Space space_of(const Problem& problem, const Target& target) {
   return {families_for(problem, target), forecast};
 }
 
-std::vector<Candidate> required_candidates(const Problem& problem, const Target& target,
-                                           const Database& database) {
+std::optional<Candidate> seed_from_database(Search& search, Query query, const Database& database) {
   constexpr size_t kPortfolioSize = 5;
   constexpr size_t kEstimates = 2;
-  std::vector<Candidate> required;
-  Query query = query_for(problem, target);
-  query.top = kPortfolioSize;
+  std::optional<Candidate> in_use;
+  query.top = 4 * kPortfolioSize;
   // Each look-up answers for the narrowest level that knows anything; the next starts beyond that.
   for (query.narrowest = Level::device;;) {
     const std::vector<Candidate> candidates = database.look_up(query).candidates;
-    const Level level = candidates.empty() ? Level::estimate : candidates.front().level;
+    if (candidates.empty()) return in_use;
+    if (!in_use) in_use = candidates.front();
+    const Level level = candidates.front().level;
     for (size_t i = 0; i < candidates.size(); ++i) {
-      const Candidate& candidate = candidates[i];
-      if (candidate.level != level || (level == Level::estimate && i >= kEstimates)) break;
-      if (std::ranges::count(required, candidate.config, &Candidate::config) == 0) {
-        required.push_back(candidate);
-      }
+      const bool required = candidates[i].level == level &&
+                            i < (level == Level::estimate ? kEstimates : kPortfolioSize);
+      search.offer(candidates[i].config,
+                   required ? Search::Merit::required : Search::Merit::plausible);
     }
-    if (level == Level::estimate) return required;
+    if (level == Level::estimate) return in_use;
     query.narrowest = static_cast<Level>(static_cast<int>(level) + 1);
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "database/database.hpp"
@@ -10,10 +11,9 @@ namespace temper::impl {
 /// The problem's families, with `plan` as their judge and cost model.
 Space space_of(const Problem& problem, const Target& target);
 
-/// What must be timed on a problem: first the config in use so far, then its runners-up and the
-/// portfolios of the wider groups. Timing those everywhere is what lets devices be compared.
-std::vector<Candidate> required_candidates(const Problem& problem, const Target& target,
-                                           const Database& database);
+/// Offers the search what the database knows, and returns the candidate in use so far. Each level's
+/// portfolio is required, since timing those everywhere is what lets devices be compared.
+std::optional<Candidate> seed_from_database(Search& search, Query query, const Database& database);
 
 /// The families' starting points, and a few seeded random configs for what those overlook.
 std::vector<Config> plausible_configs(const Problem& problem, const Target& target);

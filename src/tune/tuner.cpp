@@ -134,19 +134,17 @@ class Tuner {
     }
     for (const Config& config : condemned_) track.search->forbid(config);
 
-    const std::vector<Candidate> required = required_candidates(track.problem, target_, database_);
-    for (const Candidate& candidate : required) {
-      track.search->offer(candidate.config, Search::Merit::required);
-    }
+    const std::optional<Candidate> in_use =
+        seed_from_database(*track.search, query_for(track.problem, target_), database_);
     for (const auto& other : tracks_) {
       if (other->row->after) track.search->offer(other->row->after->config, Search::Merit::proven);
     }
     for (const Config& config : plausible_configs(track.problem, target_))
       track.search->offer(config);
     // The config in use is timed again even if an earlier run has timed it: it sets the pace.
-    if (!required.empty()) {
-      track.row->level_before = required.front().level;
-      order(track, required.front().config);
+    if (in_use) {
+      track.row->level_before = in_use->level;
+      order(track, in_use->config);
     }
   }
 

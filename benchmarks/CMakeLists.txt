@@ -1,0 +1,8 @@
+add_executable(best_known best_known.cpp)
+target_link_libraries(best_known PRIVATE temper_cli)
+
+add_executable(replay_tuner replay_tuner.cpp)
+target_link_libraries(replay_tuner PRIVATE temper_tune)
+# It replays stored times and measures none, so it can be a test too.
+add_test(NAME replay_tuner COMMAND replay_tuner)
+set_tests_properties(replay_tuner PROPERTIES SKIP_RETURN_CODE 77)

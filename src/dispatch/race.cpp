@@ -1,0 +1,146 @@
+#include "dispatch/race.hpp"
+
+#include <algorithm>
+#include <future>
+#include <mutex>
+
+#include "core/error.hpp"
+#include "core/log.hpp"
+#include "core/settings.hpp"
+#include "core/text.hpp"
+#include "dispatch/task.hpp"
+#include "dispatch/timing.hpp"
+#include "dispatch/trial.hpp"
+
+namespace temper::impl {
+namespace {
+
+constexpr size_t kRacers = 5;
+constexpr TimingMethod kMethod = {.rounds = 5, .seconds_per_round = 0.004, .drop_ratio = 1.3};
+
+bool user_has_class(Query query, const Database& database) {
+  Database::Sources own = database.sources();
+  own.shipped = false;
+  query.top = 1;
+  const std::vector<Candidate> candidates = Database(own).look_up(query).candidates;
+  return !candidates.empty() && candidates.front().level <= Level::device;
+}
+
+/// The program may need most of the device's memory itself.
+bool has_room_for(const Problem& problem, const DeviceLimits& limits) {
+  int64_t room = limits.global_memory_bytes / 4;
+  for (const Operand* operand : {&problem.a, &problem.b, &problem.c}) {
+    room -= std::min(room, operand->rows * operand->cols * operand->batch * size_of(operand->type));
+  }
+  return room > 0;
+}
+
+/// Freeing CUDA memory waits for every stream, the caller's too. So another thread does it.
+class Arena {
+ public:
+  Arena(const Problem& problem, const Queue& callers)
+      : parts_(std::make_unique<Parts>(callers.device())) {
+    parts_->queue.set_scratch_limit(callers.target().scratch_limit);
+    parts_->trial.emplace(parts_->queue, problem);
+  }
+
+  ~Arena() {
+    static std::vector<std::future<void>> disposals;
+    std::erase_if(disposals, [](const std::future<void>& disposal) {
+      return disposal.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+    });
+    disposals.push_back(
+        std::async(std::launch::async, [parts = std::move(parts_)]() mutable { parts.reset(); }));
+  }
+
+  Queue& queue() { return parts_->queue; }
+  Trial& trial() { return *parts_->trial; }
+
+ private:
+  struct Parts {
+    explicit Parts(const std::shared_ptr<Device>& device) : queue(device) {}
+
+    Queue queue;
+    std::optional<Trial> trial;
+  };
+
+  std::unique_ptr<Parts> parts_;
+};
+
+std::vector<Record> race(const Problem& problem, std::span<const Candidate> candidates,
+                         const Queue& callers) {
+  Arena arena(problem, callers);
+  Queue& queue = arena.queue();
+  Trial& trial = arena.trial();
+  const Bindings bindings = trial.bindings();
+  std::vector<Record> records;
+  std::vector<Round> rounds;
+  for (const auto& [config, level, origin] : candidates) {
+    Record record = {task_of(problem), config, find_family(config.family)->version};
+    record.method = "race";
+    try {
+      const Executable executable = queue.prepare(problem, config);
+      if (trial.check(executable).correct) {
+        rounds.push_back(round_of([&, executable] { queue.launch(executable, bindings); },
+                                  [&] { queue.stream().finish(); }));
+      } else {
+        record.failure = Failure::wrong_answer;
+      }
+    } catch (const Error& error) {
+      // Any other error may come from the program's own work on the device.
+      if (error.kind() != ErrorKind::build_failed) throw;
+      record.failure = Failure::build;
+    }
+    records.push_back(std::move(record));
+  }
+
+  const std::vector<double> times = time_together(rounds, kMethod);
+  auto time = times.begin();
+  for (Record& record : records) {
+    if (!record.failure) record.seconds = rounded(*time++, 5);
+  }
+  return records;
+}
+
+}  // namespace
+
+bool races_are_on() {
+  static const bool on = [] {
+    const std::string value = Settings::from_environment().tune;
+    const std::string name = lowercase(value);
+    if (!name.empty() && name != "off" && name != "race") {
+      log::warn("TEMPER_TUNE is '{}'; use off or race", value);
+    }
+    return name == "race";
+  }();
+  return on;
+}
+
+void race_if_new(const Problem& problem, const Queue& queue) {
+  // Two races at once would spoil each other's times, and the second may be for the same class.
+  static std::mutex one_at_a_time;
+  static std::string unwritable_folder;
+  const std::lock_guard lock(one_at_a_time);
+  Database& database = queue.database();
+  const std::string& folder = database.sources().user_dir;
+  if (folder.empty() || folder == unwritable_folder || problem.k() == 0) return;
+
+  try {
+    // Tight operands with the same task: the caller's may be strided over far more memory.
+    const std::optional<Problem> tight = problem_of(task_of(problem));
+    if (!tight || !has_room_for(*tight, queue.target().device.limits)) return;
+    Query query = query_for(*tight, queue.target());
+    if (user_has_class(query, database)) return;
+    query.top = kRacers;
+    const std::vector<Candidate> candidates = database.look_up(query).candidates;
+    if (candidates.empty() || candidates.front().level == Level::override) return;
+
+    log::debug("racing {} candidates on {}", candidates.size(), to_string(query.task));
+    database.store(queue.target().device, race(*tight, candidates, queue));
+  } catch (const Error& error) {
+    log::warn("no race for {}: {}", to_string(task_of(problem)), error.what());
+    if (error.kind() == ErrorKind::file) unwritable_folder = folder;
+  }
+}
+
+}  // namespace temper::impl
