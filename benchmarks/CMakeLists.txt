@@ -6,3 +6,6 @@ target_link_libraries(replay_tuner PRIVATE temper_tune)
 # It replays stored times and measures none, so it can be a test too.
 add_test(NAME replay_tuner COMMAND replay_tuner)
 set_tests_properties(replay_tuner PROPERTIES SKIP_RETURN_CODE 77)
+
+add_executable(host_overhead host_overhead.cpp)
+target_link_libraries(host_overhead PRIVATE temper_test_caller fmt::fmt)

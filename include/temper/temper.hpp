@@ -3,6 +3,7 @@
 
 #include <temper/temper.h>
 
+#include <array>
 #include <complex>
 #include <concepts>
 #include <cstdint>
@@ -355,14 +356,18 @@ namespace detail {
 /// Calls a routine of the C interface, whose last argument is its options.
 template <typename Function, typename... Args>
 void call(Function* routine, const Options& options, Args... args) {
-  std::vector<const temper_event*> wait_for(options.wait_for.size());
-  for (size_t i = 0; i < wait_for.size(); ++i) wait_for[i] = options.wait_for[i].handle();
+  // Room for the usual few events, so that a call need not allocate.
+  std::array<const temper_event*, 8> few = {};
+  const size_t count = options.wait_for.size();
+  std::vector<const temper_event*> many(count > few.size() ? count : 0);
+  const temper_event** wait_for = many.empty() ? few.data() : many.data();
+  for (size_t i = 0; i < count; ++i) wait_for[i] = options.wait_for[i].handle();
   temper_event* completion = nullptr;
 
   auto plain = blank<temper_options>();
   plain.math_mode = static_cast<int64_t>(options.math_mode);
-  plain.wait_for = wait_for.data();
-  plain.wait_count = wait_for.size();
+  plain.wait_for = wait_for;
+  plain.wait_count = count;
   plain.completion = options.completion != nullptr ? &completion : nullptr;
   check(routine(args..., &plain));
   if (options.completion != nullptr) *options.completion = Event(completion);

@@ -30,7 +30,9 @@ Memory memory_of(const temper_view& view, const Queue& queue, std::string_view n
 void set_batch(const temper_view& given, View& view, std::string_view name) {
   switch (given.batch_kind) {
     case TEMPER_BATCH_NONE:
-      if (given.batch > 1) reject("{} has a batch of {} but no batch_kind", name, given.batch);
+      if (given.batch != 0 && given.batch != 1) {
+        reject("{} has a batch of {} but no batch_kind", name, given.batch);
+      }
       return;
     case TEMPER_BATCH_STRIDED:
       view.batch = given.batch;
@@ -106,11 +108,13 @@ OptionsArgument::OptionsArgument(const temper_options* options, const temper_que
   const temper_options given =
       options != nullptr ? read_struct(options, kFirstOptionsSize, "options") : temper_options{};
   options_.mode = math_mode_of(given.math_mode, queue);
+  if (given.wait_count > few_events_.size()) many_events_.resize(given.wait_count);
+  const Event** events = many_events_.empty() ? few_events_.data() : many_events_.data();
   for (size_t i = 0; i < given.wait_count; ++i) {
     const temper_event* event = (&required(given.wait_for, "wait_for"))[i];
-    wait_for_.push_back(required(event, "an event to wait for").event.get());
+    events[i] = required(event, "an event to wait for").event.get();
   }
-  options_.wait_for = wait_for_;
+  options_.wait_for = {events, given.wait_count};
   if (given.completion != nullptr) {
     completion_ = std::make_unique<temper_event>();
     completion_target_ = given.completion;

@@ -2,6 +2,7 @@
 
 #include <temper/temper.h>
 
+#include <array>
 #include <memory>
 #include <string_view>
 #include <vector>
@@ -45,7 +46,9 @@ class OptionsArgument {
 
  private:
   CallOptions options_;
-  std::vector<const Event*> wait_for_;
+  /// Room for the usual few events, so that a warm call need not allocate.
+  std::array<const Event*, 8> few_events_;
+  std::vector<const Event*> many_events_;
   std::unique_ptr<temper_event> completion_;
   temper_event** completion_target_ = nullptr;
 };

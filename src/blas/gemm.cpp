@@ -39,6 +39,8 @@ void gemm(Queue& queue, const Scalar& alpha, const View& a, const View& b, const
   require_apart(b, "B", c, "C");
   require_scalar(alpha, "alpha", accumulator_of(a.type), c.batch);
   require_scalar(beta, "beta", accumulator_of(a.type), c.batch);
+  if (alpha.device != nullptr) require_apart(*alpha.device, "alpha", c, "C");
+  if (beta.device != nullptr) require_apart(*beta.device, "beta", c, "C");
   run(queue, MatMul{.alpha = alpha, .a = a, .b = b, .beta = beta, .c = c}, options);
 } catch (const Error& error) {
   fail(error.kind(), "gemm: {}", error.what());

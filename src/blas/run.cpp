@@ -115,25 +115,35 @@ bool changes_nothing(const MatMul& call) {
   return call.c.empty() || (adds_nothing && call.beta.is_host_value() && call.beta.value == 1.0);
 }
 
-void enqueue(Queue& queue, const MatMul& call, MathMode mode) {
+void wait_for_events(Queue& queue, const CallOptions& options) {
+  for (const Event* event : options.wait_for) queue.stream().wait_for(*event);
+}
+
+void enqueue(Queue& queue, const MatMul& call, const CallOptions& options) {
   const int64_t batch = call.c.batch;
-  Problem problem = problem_of(call, batch, mode);
+  Problem problem = problem_of(call, batch, options.mode);
   const bool uses_tables =
       problem.batch_by_offsets || !call.alpha.per_matrix.empty() || !call.beta.per_matrix.empty();
-  // The short part goes last but is planned first, so that a failure to build changes nothing.
+  // All is built before anything is enqueued, even a wait, so that a failure changes nothing.
   const int64_t full = uses_tables ? std::min(batch, kMatricesPerTable) : batch;
-  if (batch % full != 0) queue.executable_for(problem_of(call, batch % full, mode));
+  if (batch % full != 0) queue.executable_for(problem_of(call, batch % full, options.mode));
 
   for (int64_t first = 0; first < batch; first += full) {
     const Part part = {first, std::min(full, batch - first)};
     problem.a.batch = problem.b.batch = problem.c.batch = part.count;
     const Executable& executable = queue.executable_for(problem);
+    if (first == 0) wait_for_events(queue, options);
     queue.launch(executable, bind(queue, call, problem, part));
     if (Recorder* recorder = Recorder::shared()) recorder->note(problem);
   }
 }
 
 }  // namespace
+
+Problem problem_of(MatMul call, MathMode mode) {
+  make_output_column_major(call);
+  return problem_of(call, call.c.batch, mode);
+}
 
 void run(Queue& queue, MatMul call, const CallOptions& options) {
   const Backend backend = queue.target().device.backend();
@@ -142,12 +152,16 @@ void run(Queue& queue, MatMul call, const CallOptions& options) {
       reject("an event to wait for is of {}, but the queue is of {}", name_of(event->backend()),
              name_of(backend));
     }
+    queue.stream().require_reachable(*event);
   }
   make_output_column_major(call);
 
   const auto lock = queue.lock();
-  for (const Event* event : options.wait_for) queue.stream().wait_for(*event);
-  if (!changes_nothing(call)) enqueue(queue, call, options.mode);
+  if (changes_nothing(call)) {
+    wait_for_events(queue, options);
+  } else {
+    enqueue(queue, call, options);
+  }
   if (options.completion != nullptr) *options.completion = queue.stream().record();
 }
 

@@ -15,6 +15,9 @@ struct MatMul {
   View c;
 };
 
+/// The problem that the call becomes.
+Problem problem_of(MatMul call, MathMode mode);
+
 /// Lowers the call to a Problem and enqueues it, after and before the events of the options.
 void run(Queue& queue, MatMul call, const CallOptions& options);
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <numeric>
+#include <optional>
 #include <vector>
 
 #include "core/error.hpp"
@@ -72,9 +73,55 @@ void require_distinct_offsets(const View& output, const Lattice& matrix, std::st
   }
 }
 
-int64_t first_offset(const View& view) {
-  return view.offset + (view.batch_offsets.empty() ? 0 : view.batch_offsets[0]);
+/// Where the first matrix starts, in bytes from the start of what its memory is part of.
+int64_t first_byte(const View& view) {
+  const int64_t offset = view.offset + (view.batch_offsets.empty() ? 0 : view.batch_offsets[0]);
+  return view.memory.start + offset * size_of(view.type);
 }
+
+/// A matrix as runs of adjacent bytes, evenly spaced.
+struct Block {
+  int64_t start, run_bytes;
+  int64_t runs, pitch;
+
+  /// Nothing if neither dimension is contiguous.
+  static std::optional<Block> of(const View& view) {
+    const Lattice lattice(view);
+    const int64_t element = size_of(view.type);
+    const int64_t lowest = std::min<int64_t>((view.rows - 1) * view.row_stride, 0) +
+                           std::min<int64_t>((view.cols - 1) * view.col_stride, 0);
+    const int64_t start = first_byte(view) + lowest * element;
+    if (lattice.step <= 1) {
+      const int64_t run = (lattice.length - 1) * lattice.step + 1;
+      return Block{start, run * element, lattice.lines, lattice.line_step * element};
+    }
+    if (lattice.lines == 1) return Block{start, element, lattice.length, lattice.step * element};
+    return std::nullopt;
+  }
+
+  int64_t end() const { return start + (runs - 1) * pitch + run_bytes; }
+
+  bool meets_run(int64_t first, int64_t bytes) const {
+    if (first >= end() || first + bytes <= start) return false;
+    if (pitch == 0 || first < start + run_bytes) return true;
+    // The first run that ends after `first`.
+    return start + ((first - start - run_bytes) / pitch + 1) * pitch < first + bytes;
+  }
+
+  bool meets(const Block& other) const {
+    if (other.start >= end() || other.end() <= start) return false;
+    // With one pitch, all runs lie alike against the other block's: the later start decides.
+    if (pitch == other.pitch) {
+      return other.start >= start ? meets_run(other.start, other.run_bytes)
+                                  : other.meets_run(start, run_bytes);
+    }
+    if (other.runs > runs) return other.meets(*this);
+    for (int64_t run = 0; run < other.runs; ++run) {
+      if (meets_run(other.start + run * other.pitch, other.run_bytes)) return true;
+    }
+    return false;
+  }
+};
 
 void require_value(Number value, std::string_view name, DType type) {
   if (!is_complex(type) && value.imag() != 0) {
@@ -152,29 +199,10 @@ void require_distinct_elements(const View& output, std::string_view name) {
 
 void require_apart(const View& input, std::string_view input_name, const View& output,
                    std::string_view output_name) {
-  if (input.memory.handle != output.memory.handle || input.empty() || output.empty()) return;
-  const int64_t distance = first_offset(output) - first_offset(input);
-  bool overlap =
-      first_offset(output) * size_of(output.type) == first_offset(input) * size_of(input.type);
-
-  const Lattice from(input);
-  const Lattice to(output);
-  const int64_t pitch = std::max(from.line_step, to.line_step);
-  const auto is_block = [&](const View& view, const Lattice& lattice) {
-    return view.type == output.type && view.row_stride >= 0 && view.col_stride >= 0 &&
-           lattice.step <= 1 && lattice.length <= pitch &&
-           (lattice.lines == 1 || lattice.line_step == pitch);
-  };
-  if (is_block(input, from) && is_block(output, to)) {
-    // The output starts `down` elements into one of the input's lines, and may run into the next.
-    const int64_t down = (distance % pitch + pitch) % pitch;
-    const int64_t across = (distance - down) / pitch;
-    const auto shares_lines = [&](int64_t line) {
-      return line < from.lines && line + to.lines > 0;
-    };
-    overlap = (down < from.length && shares_lines(across)) ||
-              (down + to.length > pitch && shares_lines(across + 1));
-  }
+  if (input.memory.whole() != output.memory.whole() || input.empty() || output.empty()) return;
+  const std::optional<Block> from = Block::of(input);
+  const std::optional<Block> to = Block::of(output);
+  const bool overlap = from && to ? from->meets(*to) : first_byte(input) == first_byte(output);
   if (overlap) {
     reject("{} overlaps {}; the output needs memory of its own", output_name, input_name);
   }

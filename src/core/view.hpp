@@ -17,6 +17,12 @@ struct Memory {
   void* handle = nullptr;  ///< A cl_mem or a CUDA device pointer.
   int64_t bytes = 0;
   int64_t alignment = kMaxAlignment;  ///< Of its first byte.
+  /// What it is part of, if other handles can name the same bytes: a sub-buffer's buffer, or CUDA's
+  /// address space.
+  const void* parent = nullptr;
+  int64_t start = 0;  ///< In bytes, within the parent.
+
+  const void* whole() const { return parent != nullptr ? parent : handle; }
 };
 
 /// Where the elements of a batch of matrices lie, relative to the first. Strides count elements.

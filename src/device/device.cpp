@@ -68,7 +68,7 @@ std::string Device::compile_and_cache(const KernelSpec& spec, const std::string&
 }
 
 Buffer::Buffer(const std::shared_ptr<Device>& device, int64_t bytes)
-    : handle_(nullptr, Release{device}), bytes_(bytes) {
+    : handle_(nullptr, Release{device}) {
   if (bytes < 0) reject("a buffer cannot have {} bytes", bytes);
   const DeviceInfo& info = device->info();
   if (bytes > info.limits.max_allocation_bytes) {
@@ -76,6 +76,8 @@ Buffer::Buffer(const std::shared_ptr<Device>& device, int64_t bytes)
          bytes, info.strings.name, info.limits.max_allocation_bytes);
   }
   handle_.reset(device->allocate(std::max<int64_t>(bytes, 1)));  // Drivers refuse empty buffers.
+  memory_ = device->borrow(handle_.get(), bytes);
+  memory_.bytes = bytes;
 }
 
 }  // namespace temper::impl

@@ -72,7 +72,7 @@ class Buffer {
  public:
   Buffer(const std::shared_ptr<Device>& device, int64_t bytes);
 
-  Memory memory() const { return {.handle = handle_.get(), .bytes = bytes_}; }
+  const Memory& memory() const { return memory_; }
   Device& device() const { return *handle_.get_deleter().device; }
 
  private:
@@ -82,7 +82,7 @@ class Buffer {
   };
 
   std::unique_ptr<void, Release> handle_;
-  int64_t bytes_;
+  Memory memory_;
 };
 
 /// A stream with the device that it runs on.

@@ -55,6 +55,9 @@ class Stream {
   /// Enqueues a copy to the start of `memory`. The caller may reuse `bytes` at once.
   virtual void upload(const Memory& memory, std::span<const std::byte> bytes) = 0;
 
+  /// Rejects an event of this back end that the stream cannot wait for.
+  virtual void require_reachable(const Event& /*event*/) const {}
+
   /// Holds back what is enqueued next until the event completes.
   virtual void wait_for(const Event& event) = 0;
 

@@ -70,9 +70,12 @@ class CudaDevice final : public Device {
     if (api().cuPointerGetAttribute(&on_device, kPointerDevicePointer, handle) != kSuccess) {
       reject("its pointer is not CUDA memory that {} can reach", info().id);
     }
+    const auto address = reinterpret_cast<intptr_t>(on_device);
     return {.handle = on_device,
             .bytes = bytes,
-            .alignment = power_of_two_factor(reinterpret_cast<intptr_t>(on_device), kMaxAlignment)};
+            .alignment = power_of_two_factor(address, kMaxAlignment),
+            .parent = context_.get(),
+            .start = address};
   }
 
  private:

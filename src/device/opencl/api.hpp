@@ -47,6 +47,7 @@ struct Api {
   TEMPER_IMPORT(clRetainCommandQueue);
   TEMPER_IMPORT(clRetainContext);
   TEMPER_IMPORT(clRetainEvent);
+  TEMPER_IMPORT(clSetEventCallback);
   TEMPER_IMPORT(clSetKernelArg);
   TEMPER_IMPORT(clWaitForEvents);
 };

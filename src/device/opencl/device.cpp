@@ -36,9 +36,12 @@ class OpenClDevice final : public Device {
     }
     // A buffer over host memory is only as aligned as that memory.
     const auto host_address = property<intptr_t>(getter, buffer, CL_MEM_HOST_PTR);
+    const auto parent = property<cl_mem>(getter, buffer, CL_MEM_ASSOCIATED_MEMOBJECT);
     return {.handle = handle,
-            .bytes = static_cast<int64_t>(property<size_t>(getter, buffer, CL_MEM_SIZE)),
-            .alignment = power_of_two_factor(host_address, kMaxAlignment)};
+            .bytes = property<int64_t>(getter, buffer, CL_MEM_SIZE),
+            .alignment = power_of_two_factor(host_address, kMaxAlignment),
+            .parent = parent,
+            .start = parent != nullptr ? property<int64_t>(getter, buffer, CL_MEM_OFFSET) : 0};
   }
 
  private:

@@ -1,6 +1,6 @@
 #include "device/opencl/stream.hpp"
 
-#include <deque>
+#include <list>
 #include <vector>
 
 #include "core/error.hpp"
@@ -40,25 +40,32 @@ class OpenClEvent final : public Event {
   Owned<cl_event> event_;
 };
 
-/// Host copies that enqueued writes have yet to read. They belong to the process, not to a stream,
-/// because a stream may go while its writes are still queued.
-class StagedUploads {
- public:
-  void keep_until(Owned<cl_event> written, std::vector<std::byte> bytes) {
-    const std::lock_guard lock(mutex_);
-    std::erase_if(uploads_, [](const Upload& upload) {
-      return status_of(upload.written.get()) <= CL_COMPLETE;
-    });
-    uploads_.push_back({std::move(written), std::move(bytes)});
+/// A host copy for an enqueued write to read.
+struct Staging {
+  using Bytes = std::vector<std::byte>;
+
+  Staging() = default;
+  Staging(const Staging&) = delete;
+  Staging& operator=(const Staging&) = delete;
+
+  /// A stream may go while its writes are still queued; then the driver frees the copy.
+  ~Staging() {
+    if (is_idle()) return;
+    const auto free_bytes = [](cl_event, cl_int, void* copy) { delete static_cast<Bytes*>(copy); };
+    api().clSetEventCallback(written.get(), CL_COMPLETE, free_bytes, bytes.release());
   }
 
- private:
-  struct Upload {
-    Owned<cl_event> written;
-    std::vector<std::byte> bytes;
-  };
-  std::mutex mutex_;
-  std::deque<Upload> uploads_;
+  bool is_idle() const {
+    cl_int status = CL_COMPLETE;
+    if (written) {
+      api().clGetEventInfo(written.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status,
+                           nullptr);
+    }
+    return status <= CL_COMPLETE;
+  }
+
+  std::unique_ptr<Bytes> bytes = std::make_unique<Bytes>();
+  Owned<cl_event> written;
 };
 
 class OpenClStream final : public Stream {
@@ -91,21 +98,25 @@ class OpenClStream final : public Stream {
   }
 
   void upload(const Memory& memory, std::span<const std::byte> bytes) override {
-    static auto& staged = *new StagedUploads;  // Never destroyed: the driver may be gone by then.
-    std::vector<std::byte> copy(bytes.begin(), bytes.end());
-    Owned<cl_event> written;
-    enqueue("write to the device", &written, cl_.clEnqueueWriteBuffer, buffer(memory), CL_FALSE, 0,
-            copy.size(), copy.data());
-    staged.keep_until(std::move(written), std::move(copy));
+    // The list is in order of use, so if the oldest copy is busy then all are.
+    if (staging_.empty() || !staging_.front().is_idle()) staging_.emplace_front();
+    staging_.splice(staging_.end(), staging_, staging_.begin());
+    Staging& staging = staging_.back();
+    staging.bytes->assign(bytes.begin(), bytes.end());
+    enqueue("write to the device", &staging.written, cl_.clEnqueueWriteBuffer, buffer(memory),
+            CL_FALSE, 0, bytes.size(), staging.bytes->data());
   }
 
-  void wait_for(const Event& event) override {
+  void require_reachable(const Event& event) const override {
     const auto handle = static_cast<cl_event>(event.native());
     if (property<cl_context>(cl_.clGetEventInfo, handle, CL_EVENT_CONTEXT) != context_) {
       reject("an event to wait for belongs to another OpenCL context than the queue");
     }
+  }
+
+  void wait_for(const Event& event) override {
     const std::lock_guard lock(waits_mutex_);
-    waits_.push_back(retained(handle).release());
+    waits_.push_back(retained(static_cast<cl_event>(event.native())).release());
   }
 
   std::unique_ptr<Event> record() override {
@@ -161,6 +172,7 @@ class OpenClStream final : public Stream {
   Owned<cl_command_queue> queue_;
   cl_context context_;
   bool out_of_order_;
+  std::list<Staging> staging_;
   std::mutex waits_mutex_;
   std::vector<cl_event> waits_;  ///< Retained. The next command waits for these.
 };

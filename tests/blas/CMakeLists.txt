@@ -1,0 +1,1 @@
+temper_tests(blas temper_test_support)

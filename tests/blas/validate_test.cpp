@@ -1,0 +1,225 @@
+#include "blas/validate.hpp"
+
+#include <set>
+
+#include "support/checks.hpp"
+#include "support/product.hpp"
+#include "support/setup.hpp"
+
+namespace temper::testing {
+namespace {
+
+using namespace impl;
+
+/// Spoils the arguments of a sound product: 8x6x4, in a batch of 3.
+class BadGemm : public ::testing::Test {
+ protected:
+  void expect_rejected(std::string_view words, const std::function<void(MatMul&)>& spoil) {
+    MatMul call = product.call();
+    spoil(call);
+    EXPECT_TRUE(rejects(words, [&] { product.run(call); })) << "expected: " << words;
+    EXPECT_TRUE(product.is_untouched());
+  }
+
+  /// For each of A, B and C, whose name the message must start with.
+  void expect_each_rejected(std::string_view words, const std::function<void(View&)>& spoil) {
+    expect_rejected(fmt::format("gemm: A{}", words), [&](MatMul& call) { spoil(call.a); });
+    expect_rejected(fmt::format("gemm: B{}", words), [&](MatMul& call) { spoil(call.b); });
+    expect_rejected(fmt::format("gemm: C{}", words), [&](MatMul& call) { spoil(call.c); });
+  }
+
+  Queue queue = new_queue();
+  Product product{queue, {.m = 8, .n = 6, .k = 4, .batch = 3}};
+};
+
+TEST_F(BadGemm, MismatchedShapes) {
+  expect_rejected("gemm: A is 8x3 but B is 4x6; A's columns must equal B's rows",
+                  [](MatMul& call) { call.a.cols = 3; });
+  expect_rejected("C is 7x6 but A times B is 8x6", [](MatMul& call) { call.c.rows = 7; });
+  expect_rejected("C is 8x0 but A times B is 8x6", [](MatMul& call) { call.c.cols = 0; });
+  expect_rejected("A has a batch of 2", [](MatMul& call) { call.a.batch = 2; });
+  expect_rejected("B has a batch of 0", [](MatMul& call) { call.b.batch = 0; });
+  expect_rejected("the output's is 1", [](MatMul& call) { call.c.batch = 1; });
+}
+
+TEST_F(BadGemm, MismatchedTypes) {
+  expect_rejected("A is f16 but B is f32", [](MatMul& call) { call.a.type = DType::f16; });
+  expect_rejected("no product from f32 to f16", [](MatMul& call) { call.c.type = DType::f16; });
+  expect_rejected("no product from i32 to i32",
+                  [](MatMul& call) { call.a.type = call.b.type = call.c.type = DType::i32; });
+}
+
+TEST_F(BadGemm, NegativeSizes) {
+  expect_each_rejected(" is -1x", [](View& view) { view.rows = -1; });
+  expect_rejected("cannot be negative", [](MatMul& call) { call.b.cols = INT64_MIN; });
+  expect_rejected("cannot be negative", [](MatMul& call) { call.c.batch = -1; });
+}
+
+TEST_F(BadGemm, MemoryThatIsMissingOrMisaligned) {
+  expect_each_rejected(" has no memory", [](View& view) { view.memory.handle = nullptr; });
+  expect_each_rejected("'s address is not a multiple of 4",
+                       [](View& view) { view.memory.alignment = 2; });
+}
+
+TEST_F(BadGemm, ElementsOutsideTheMemory) {
+  expect_each_rejected(" needs",
+                       [](View& view) { view.memory.bytes = view.batch_stride * 12 - 1; });
+  expect_each_rejected(" needs", [](View& view) { view.offset = 1000; });
+  expect_each_rejected(" reaches element -1", [](View& view) { view.offset = -1; });
+  expect_each_rejected(" reaches element -", [](View& view) { view.col_stride = -8; });
+  static constexpr std::array<int64_t, 3> kBefore = {0, -1, 48};
+  static constexpr std::array<int64_t, 3> kBeyond = {0, 1000, 48};
+  expect_each_rejected(" reaches element -1", [](View& view) { view.batch_offsets = kBefore; });
+  expect_each_rejected(" needs", [](View& view) { view.batch_offsets = kBeyond; });
+}
+
+TEST_F(BadGemm, SizesOffsetsAndStridesThatWrap) {
+  for (const int64_t huge : {INT64_MAX, int64_t{1} << 62, (int64_t{1} << 62) + 1}) {
+    for (int64_t Layout::*member :
+         {&Layout::rows, &Layout::cols, &Layout::batch, &Layout::row_stride, &Layout::col_stride,
+          &Layout::batch_stride}) {
+      expect_each_rejected("'s sizes and strides overflow",
+                           [&](View& view) { view.*member = huge; });
+    }
+    expect_each_rejected("'s offset, sizes and strides overflow",
+                         [&](View& view) { view.offset = huge; });
+    const std::array<int64_t, 3> offsets = {0, huge, 0};
+    expect_each_rejected("'s offset, sizes and strides overflow",
+                         [&](View& view) { view.batch_offsets = offsets; });
+  }
+  expect_each_rejected("'s sizes and strides overflow",
+                       [](View& view) { view.col_stride = INT64_MIN; });
+}
+
+TEST_F(BadGemm, OutputsThatOverlap) {
+  expect_rejected("its elements overlap", [](MatMul& call) { call.c.col_stride = 7; });
+  expect_rejected("two matrices of C's batch overlap",
+                  [](MatMul& call) { call.c.batch_stride = 47; });
+  expect_rejected("two matrices of C's batch overlap",
+                  [](MatMul& call) { call.c.batch_stride = 0; });
+  static constexpr std::array<int64_t, 3> kRepeated = {48, 0, 48};
+  expect_rejected("two matrices of C's batch overlap",
+                  [](MatMul& call) { call.c.batch_offsets = kRepeated; });
+  expect_rejected("C overlaps A", [](MatMul& call) { call.a.memory = call.c.memory; });
+  expect_rejected("C overlaps B", [](MatMul& call) { call.b.memory = call.c.memory; });
+}
+
+TEST_F(BadGemm, ScalarsThatDoNotSuit) {
+  expect_rejected("alpha has the imaginary part", [](MatMul& call) { call.alpha = {{1, 1}}; });
+  const std::array<Number, 3> values = {1.0, 2.0, Number(0, 1)};
+  expect_rejected("beta has the imaginary part",
+                  [&](MatMul& call) { call.beta.per_matrix = values; });
+  expect_rejected("beta has 2 values for a batch of 3",
+                  [&](MatMul& call) { call.beta.per_matrix = std::span(values).first(2); });
+  expect_rejected("must be a plain 1x1 view of f32",
+                  [&](MatMul& call) { call.alpha.device = &call.a; });
+  const View in_c = {{.rows = 1, .cols = 1}, product.c.view().memory, 9};
+  expect_rejected("C overlaps alpha", [&](MatMul& call) { call.alpha.device = &in_c; });
+  EXPECT_TRUE(rejects("needs a 32-bit integer",
+                      [] { require_scalar({.value = 0.5}, "alpha", DType::i32, 1); }));
+}
+
+TEST_F(BadGemm, AConjugatedOutput) {
+  const Product complex(queue, {.type = DType::c32, .c = {.conjugated = true}});
+  EXPECT_TRUE(rejects("C is conjugated", [&] { complex.run(); }));
+  EXPECT_TRUE(complex.is_untouched());
+}
+
+/// Small random views, and what enumerating their elements says of them.
+class BruteForce : public ::testing::Test {
+ protected:
+  static constexpr int kDraws = 20'000;
+
+  int64_t draw(int64_t least, int64_t most) {
+    return std::uniform_int_distribution<int64_t>(least, most)(random_);
+  }
+
+  View draw_view(std::vector<int64_t>& offsets) {
+    View view = {{.rows = draw(1, 4),
+                  .cols = draw(1, 4),
+                  .row_stride = draw(-6, 6),
+                  .col_stride = draw(-14, 14),
+                  .batch = draw(1, 4),
+                  .batch_stride = draw(-30, 30)},
+                 {.handle = this, .bytes = 4000},
+                 draw(480, 520)};
+    offsets.resize(draw(0, 1) * view.batch);
+    for (int64_t& offset : offsets) offset = draw(-40, 40);
+    view.batch_offsets = offsets;
+    return view;
+  }
+
+  static std::multiset<int64_t> elements_of(const View& view) {
+    std::multiset<int64_t> elements;
+    for (int64_t i = 0; i < view.rows * view.cols * view.batch; ++i) {
+      const int64_t matrix = i / view.rows / view.cols;
+      elements.insert(
+          view.offset + i % view.rows * view.row_stride +
+          i / view.rows % view.cols * view.col_stride +
+          (view.batch_offsets.empty() ? matrix * view.batch_stride : view.batch_offsets[matrix]));
+    }
+    return elements;
+  }
+
+  static bool meet(const View& one, const View& other) {
+    const auto elements = elements_of(one);
+    return std::ranges::any_of(elements_of(other),
+                               [&](int64_t at) { return elements.contains(at); });
+  }
+
+ private:
+  std::mt19937_64 random_{1};
+};
+
+TEST_F(BruteForce, AgreesOnBounds) {
+  std::vector<int64_t> offsets;
+  for (int i = 0; i < kDraws; ++i) {
+    View view = draw_view(offsets);
+    view.offset = draw(0, 100);
+    view.memory.bytes = draw(0, 800);
+    const auto elements = elements_of(view);
+    const bool outside = *elements.begin() < 0 || 4 * (*elements.rbegin() + 1) > view.memory.bytes;
+    ASSERT_EQ(bool(rejects("", [&] { require_in_bounds(view, "C"); })), outside) << "draw " << i;
+  }
+}
+
+TEST_F(BruteForce, AgreesOnWhetherAnOutputOverlapsItself) {
+  std::vector<int64_t> offsets;
+  for (int i = 0; i < kDraws; ++i) {
+    const View view = draw_view(offsets);
+    const auto elements = elements_of(view);
+    const bool repeats = std::ranges::adjacent_find(elements) != elements.end();
+    ASSERT_EQ(bool(rejects("overlap", [&] { require_distinct_elements(view, "C"); })), repeats)
+        << "draw " << i;
+  }
+}
+
+TEST_F(BruteForce, FindsNoInputRejectedThatLiesApartFromTheOutput) {
+  std::vector<int64_t> input_offsets;
+  std::vector<int64_t> output_offsets;
+  for (int i = 0; i < kDraws; ++i) {
+    const View input = draw_view(input_offsets);
+    const View output = draw_view(output_offsets);
+    if (meet(input, output)) continue;
+    ASSERT_NO_THROW(require_apart(input, "A", output, "C")) << "draw " << i;
+  }
+}
+
+TEST_F(BruteForce, AgreesOnWhetherBlocksOverlap) {
+  for (int i = 0; i < kDraws; ++i) {
+    const auto draw_block = [&] {
+      const View block = {{.rows = draw(1, 4), .cols = draw(1, 4), .col_stride = draw(-7, 7)},
+                          {.handle = this, .bytes = 4000},
+                          draw(30, 60)};
+      return draw(0, 1) == 0 ? block : transposed(block);
+    };
+    const View input = draw_block();
+    const View output = draw_block();
+    ASSERT_EQ(bool(rejects("overlaps", [&] { require_apart(input, "A", output, "C"); })),
+              meet(input, output))
+        << "draw " << i;
+  }
+}
+
+}  // namespace
+}  // namespace temper::testing

@@ -1,0 +1,1 @@
+temper_tests(device temper_test_support)

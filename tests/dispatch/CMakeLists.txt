@@ -1,0 +1,1 @@
+temper_tests(dispatch temper_test_support)

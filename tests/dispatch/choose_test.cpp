@@ -1,0 +1,80 @@
+#include "dispatch/choose.hpp"
+
+#include "dispatch/task.hpp"
+#include "support/checks.hpp"
+#include "support/setup.hpp"
+
+namespace temper::testing {
+namespace {
+
+using namespace impl;
+
+class Choose : public ::testing::Test {
+ protected:
+  Database database{{.shipped = false}};
+  Target target = {.device = described_nvidia_gpu(80)};
+  Problem problem = problem_of({.m = 1000, .n = 1000, .k = 1000});
+  Config safe = safe_config(*families_for(problem, target).at(0));
+};
+
+TEST_F(Choose, EstimatesWithoutRecords) {
+  EXPECT_EQ(choose(problem, target, database).winner.level, Level::estimate);
+}
+
+TEST_F(Choose, PutsAnOverrideFirst) {
+  database.add_override({.kernel = "gemm", .config = safe});
+  const Choice choice = choose(problem, target, database);
+  EXPECT_EQ(choice.winner.level, Level::override);
+  EXPECT_EQ(choice.winner.config, safe);
+}
+
+TEST_F(Choose, SkipsAnOverrideThatCannotRunAndSaysWhy) {
+  safe.parameters.begin()->second = -1;
+  database.add_override({.kernel = "gemm", .config = safe});
+  const Choice choice = choose(problem, target, database);
+  EXPECT_EQ(choice.winner.level, Level::estimate);
+  ASSERT_FALSE(choice.refused.empty());
+  EXPECT_THAT(choice.refused[0].reason, ::testing::HasSubstr("cannot be -1"));
+}
+
+TEST_F(Choose, FallsBackToTheSafeConfigWhenNothingElseBuilds) {
+  const Plan only = std::get<Plan>(plan(problem, safe, target));
+  const Choice choice = choose(problem, target, database, [&](const Plan& candidate) {
+    if (candidate.launches != only.launches) fail(ErrorKind::build_failed, "the compiler crashed");
+  });
+  EXPECT_EQ(choice.winner.config, safe);
+  EXPECT_FALSE(choice.refused.empty());
+}
+
+TEST_F(Choose, ReportsTheCompilersWordsWhenNothingBuilds) {
+  EXPECT_TRUE(fails(ErrorKind::build_failed, "the compiler crashed", [&] {
+    choose(problem, target, database,
+           [](const Plan&) { fail(ErrorKind::build_failed, "the compiler crashed"); });
+  }));
+}
+
+TEST_F(Choose, NamesATypeThatTheDeviceLacks) {
+  target.device.limits.fp64 = false;
+  for (const DType type : {DType::f64, DType::c64}) {
+    EXPECT_TRUE(
+        fails(ErrorKind::unsupported, "needs double precision, which the device lacks", [&] {
+          choose(problem_of({8, 8, 8, 1, type, type}), target, database);
+        }));
+  }
+}
+
+TEST(Tasks, SurviveTheRoundTripThroughAProblem) {
+  for (const auto& types : product_types({})) {
+    for (const int64_t alignment : {size_of(types.second), kMaxAlignment}) {
+      Problem problem = problem_of({64, 32, 16, 5, types.first, types.second, MathMode::standard,
+                                    Transpose::transpose, Transpose::none});
+      problem.c.alignment = alignment;
+      const Task task = task_of(problem);
+      EXPECT_TRUE(task_of(problem_of(task).value()) == task) << name_of(types.first);
+    }
+  }
+  EXPECT_FALSE(problem_of(Task{.kernel = "convolution"}).has_value());
+}
+
+}  // namespace
+}  // namespace temper::testing

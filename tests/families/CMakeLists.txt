@@ -1,0 +1,1 @@
+temper_tests(families temper_test_support rapidcheck)

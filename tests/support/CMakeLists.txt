@@ -1,0 +1,11 @@
+find_package(OpenCL REQUIRED)
+
+add_library(temper_test_support STATIC checks.cpp product.cpp setup.cpp)
+target_include_directories(temper_test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(temper_test_support PUBLIC temper_blas GTest::gmock)
+
+# A program that has driver objects of its own; shared with the benchmarks.
+add_library(temper_test_caller STATIC caller.cpp cuda_caller.cpp opencl_caller.cpp)
+target_include_directories(temper_test_caller PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(temper_test_caller PUBLIC temper temper_opencl_headers OpenCL::OpenCL
+                                         PRIVATE temper_device)
