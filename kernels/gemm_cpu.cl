@@ -7,7 +7,9 @@
 #include "types.h"
 #include "arguments.h"
 #include "matmul.h"
+#include "gemm_cpu/hints.h"
 #include "gemm_cpu/vector.h"
+#include "gemm_cpu/block.h"
 #include "gemm_cpu/pack.h"
 #include "gemm_cpu/tile.h"
 #include "gemm_cpu/output.h"
@@ -28,8 +30,9 @@ typedef struct {
 FUNCTION Range share_of(long extent, long granule, long part, long parts) {
   const long granules = (extent + granule - 1) / granule;
   const long each = granules / parts, spare = granules % parts;
-  const long first = (part * each + min(part, spare)) * granule;
-  const Range range = {first, min((each + (part < spare)) * granule, extent - first)};
+  const long first = (part * each + part * spare / parts) * granule;
+  const long end = ((part + 1) * each + (part + 1) * spare / parts) * granule;
+  const Range range = {first, min(end, extent) - first};
   return range;
 }
 
@@ -38,15 +41,24 @@ FUNCTION void multiply_blocks(const Product product, const Strides c_strides, co
                               const Block b, LOCAL const Vector* packed_a,
                               LOCAL const Factor* packed_b, LOCAL Values* carried, bool first,
                               bool last) {
+  // The share of the tiles that are done is the share of the next blocks' lines already fetched.
+  // Each tile fetches one line of the next blocks early. These are the steps, in 1/1024 of a line.
+  const int tiles = (a.lines + TILE_ROWS - 1) / TILE_ROWS * ((b.lines + TILE_COLS - 1) / TILE_COLS);
+  const int a_pace = (a.lines << 10) / max(tiles, 1), b_pace = (b.lines << 10) / max(tiles, 1);
+  int done = 0;
 #pragma unroll 1
-  for (long col = 0; col < b.lines; col += TILE_COLS) {
-    const PanelB panel_b = panel_of_b(b, packed_b, col);
+  for (int col = 0; col < b.lines; col += TILE_COLS) {
 #pragma unroll 1
-    for (int row = 0; row < a.lines; row += TILE_ROWS) {
-      const PanelA panel_a = panel_of_a(a, packed_a, row);
+    for (int row = 0; row < a.lines; row += TILE_ROWS, ++done) {
+      const PanelA panel_a = panel_of_a(a, packed_a, row, done * a_pace >> 10);
+      const PanelB panel_b = panel_of_b(b, packed_b, col, done * b_pace >> 10);
       const Destination to = {product.c + (row * c_strides.row + col * c_strides.col),
-                              c_strides.row, c_strides.col, min(a.lines - row, (long)TILE_ROWS),
-                              min(b.lines - col, (long)TILE_COLS)};
+                              c_strides.row,
+                              c_strides.col,
+                              min(a.lines - row, TILE_ROWS),
+                              min(b.lines - col, TILE_COLS),
+                              panel_a.overlap,
+                              panel_b.overlap};
       const bool writes = last || !NARROW_OUTPUT;
       if (writes) fetch_destination_early(to);
 
@@ -56,7 +68,7 @@ FUNCTION void multiply_blocks(const Product product, const Strides c_strides, co
         carry_sums(&tile, carried, first, last);
         carried += TILE_COLS * TILE_VECTORS;
       }
-      if (writes) write_tile(product, to, &tile, panel_a.overlap);
+      if (writes) write_tile(product, to, &tile);
     }
   }
 }
@@ -105,15 +117,16 @@ KERNEL gemm_cpu(KERNEL_PARAMETERS) {
 
 #pragma unroll 1
     for (long col = 0; col < cols.count; col += sizes.block_n) {
-      const Block b = block_of(B_ADJACENT, product.b, shape.b.col, shape.b.row, cols.first + col,
-                               min(sizes.block_n, cols.count - col), k, depth);
+      Block b = block_of(B_ADJACENT, product.b, shape.b.col, shape.b.row, cols.first + col,
+                         min(sizes.block_n, cols.count - col), k, depth);
+      b.next = col + b.lines < cols.count ? element_of(b, b.lines, 0) : element_of(b, -col, depth);
       if (PACK_B) pack_b(b, shape.n - cols.first - col, packed_b);
       product.c = strip + col * c_strides.col;
       multiply_blocks(product, c_strides, a, b, local_memory, packed_b,
                       (LOCAL Values*)local_memory + (sizes.carried_start + col * strip_vectors),
-                      k == first_k, k + depth == end_k);
+                      k == first_k, k + a.depth == end_k);
     }
     if (!NARROW_OUTPUT) product.beta = one();
-    k += depth;
+    k += sizes.block_k;
   } while (k < end_k);
 }

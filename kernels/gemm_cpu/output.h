@@ -5,6 +5,7 @@ typedef struct {
   GLOBAL Output* first;
   long row_stride, col_stride;
   int rows, cols;
+  int row_overlap, col_overlap;  // Of the panels that were summed.
 } Destination;
 
 FUNCTION void fetch_destination_early(const Destination to) {
@@ -12,7 +13,7 @@ FUNCTION void fetch_destination_early(const Destination to) {
   for (int j = 0; j < TILE_COLS; ++j) {
     GLOBAL const Output* col = to.first + j * to.col_stride;
 #pragma unroll
-    for (int row = 0; row < TILE_ROWS; row += 64 / sizeof(Output)) fetch_early(col + row);
+    for (int row = 0; row < TILE_ROWS; row += CACHE_LINE / sizeof(Output)) fetch_early(col + row);
     fetch_early(col + (TILE_ROWS - 1));
   }
 }
@@ -35,8 +36,7 @@ FUNCTION void write_whole_tile(const Product product, const Destination to, cons
   }
 }
 
-FUNCTION void write_part_of_tile(const Product product, const Destination to, const Tile* tile,
-                                 int overlap) {
+FUNCTION void write_part_of_tile(const Product product, const Destination to, const Tile* tile) {
   // A copy, because indexing the tile itself by variables would keep it out of registers.
   union {
     Values vectors[TILE_COLS][TILE_VECTORS];
@@ -55,25 +55,24 @@ FUNCTION void write_part_of_tile(const Product product, const Destination to, co
 #pragma unroll 1
     for (; to.row_stride == 1 && row < whole_rows; row += VECTOR_ELEMENTS) {
       GLOBAL Output* at = to.first + (col * to.col_stride + row);
-      const Values sum = sums.vectors[col][row / VECTOR_ELEMENTS];
+      const Values sum = sums.vectors[col + to.col_overlap][row / VECTOR_ELEMENTS];
       store_outputs(
           at, reads_c ? blend_vector(product, sum, load_outputs(at)) : scale(product.alpha, sum));
     }
 #pragma unroll 1
     for (; row < to.rows; ++row) {
       GLOBAL Output* at = to.first + (col * to.col_stride + row * to.row_stride);
-      const Value sum = sums.values[col][row < whole_rows ? row : row + overlap];
+      const Value sum =
+          sums.values[col + to.col_overlap][row < whole_rows ? row : row + to.row_overlap];
       *at =
           to_output(reads_c ? blend(product, sum, from_output(*at)) : multiply(product.alpha, sum));
     }
   }
 }
 
-// `overlap` is that of the panel of a.
-FUNCTION void write_tile(const Product product, const Destination to, const Tile* tile,
-                         int overlap) {
+FUNCTION void write_tile(const Product product, const Destination to, const Tile* tile) {
   if (to.rows < TILE_ROWS || to.cols < TILE_COLS || to.row_stride != 1) {
-    write_part_of_tile(product, to, tile, overlap);
+    write_part_of_tile(product, to, tile);
   } else if (is_zero(product.beta)) {
     write_whole_tile(product, to, tile, false);
   } else {

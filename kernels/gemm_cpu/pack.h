@@ -1,36 +1,9 @@
 // Copies blocks of a and b to local memory, widened, in the order in which tiles read them.
 
-#define TILE_ROWS (TILE_VECTORS * VECTOR_ELEMENTS)
-
-// Which of an input's strides is 1; as Adjacent on the host.
-#define ACROSS_K 0
-#define ALONG_K 1
-#define NEITHER 2
-
-// Rows of a or columns of b, here both called lines, over some values of k.
-typedef struct {
-  GLOBAL const Input* first;
-  long line_stride, k_stride;
-  long lines;
-  int depth;
-} Block;
-
-FUNCTION Block block_of(int adjacent, GLOBAL const Input* matrix, long line_stride, long k_stride,
-                        long first_line, long lines, long first_k, int depth) {
-  Block block = {matrix + (first_line * line_stride + first_k * k_stride),
-                 adjacent == ACROSS_K ? 1 : line_stride, adjacent == ALONG_K ? 1 : k_stride, lines,
-                 depth};
-  return block;
-}
-
-FUNCTION GLOBAL const Input* element_of(const Block block, long line, long k) {
-  return block.first + (line * block.line_stride + k * block.k_stride);
-}
-
 // The slow way, for edges and odd strides: `width` lines from `line` on, zero beyond the block.
 FUNCTION void pack_elements(const Block block, int line, int width, int first_k, LOCAL Factor* to,
                             int to_k_stride) {
-  const int present = min((long)width, block.lines - line);
+  const int present = min(width, block.lines - line);
 #pragma unroll 1
   for (int k = first_k; k < block.depth; ++k) {
 #pragma unroll
@@ -98,8 +71,6 @@ FUNCTION void pack_a(const Block a, LOCAL Vector* packed) {
 
 // A packed block of b is a panel for each tile. Its columns keep running along k if they did;
 // otherwise it holds TILE_COLS elements for each k. Whole vectors may spill into the spare room.
-#define PACKED_B_K_STRIDE (B_ADJACENT == ALONG_K ? 1 : TILE_COLS)
-FUNCTION int packed_b_col_stride(int depth) { return B_ADJACENT == ALONG_K ? depth : 1; }
 FUNCTION int packed_b_panel_size(int depth) { return TILE_COLS * depth + VECTOR_ELEMENTS; }
 
 #if B_ADJACENT == ALONG_K
@@ -112,7 +83,6 @@ FUNCTION void pack_b(const Block b, long cols_left, LOCAL Factor* packed) {
     int k = 0;
 #pragma unroll 1
     for (; col < b.lines && k + VECTOR_ELEMENTS <= b.depth; k += VECTOR_ELEMENTS) {
-      fetch_early(element_of(b, col + 2, k));
       store_factors(to + k, load_inputs(element_of(b, col, k)));
     }
     pack_elements(b, col, 1, k, to, 1);
@@ -128,7 +98,7 @@ FUNCTION void pack_b(const Block b, long cols_left, LOCAL Factor* packed) {
 #if B_ADJACENT == ACROSS_K
   const int read_cols = (TILE_COLS + VECTOR_ELEMENTS - 1) / VECTOR_ELEMENTS * VECTOR_ELEMENTS;
   const int whole_panels =
-      min(b.lines + TILE_COLS - 1, max(cols_left - read_cols + TILE_COLS, 0L)) / TILE_COLS;
+      min(b.lines + TILE_COLS - 1L, max(cols_left - read_cols + TILE_COLS, 0L)) / TILE_COLS;
 #pragma unroll 1
   for (int k = 0; k < b.depth; ++k) {
 #pragma unroll 1

@@ -1,4 +1,7 @@
 // Sums a tile of TILE_VECTORS x TILE_COLS vectors in registers.
+//
+// Packed panels are padded with zeros. One that is read in place and meets the edge of its matrix
+// moves back by `overlap` rows or columns instead, whose sums are then dropped.
 
 #if PACK_B
 #define B_SPACE LOCAL
@@ -12,62 +15,100 @@ typedef struct {
   LOCAL const Vector* first;
 #else
   GLOBAL const Input* first;
-  long k_stride;
 #endif
-  // Read in place, a last vector that is not full moves up by this many rows to stay inside a.
-  int overlap;
+  long k_stride;
+  int overlap;                // Applies to the last vector.
+  GLOBAL const Input* ahead;  // A row of the next block.
 } PanelA;
 
 // The columns of b that one tile multiplies.
 typedef struct {
-  B_SPACE const Factor* cols[TILE_COLS];
+  B_SPACE const Factor* first;
   long k_stride;
+  int overlap;
+  GLOBAL const Input* ahead;  // A column of the next block.
+  long col_offsets[TILE_COLS];
 } PanelB;
 
 typedef struct {
   Values at[TILE_COLS][TILE_VECTORS];
 } Tile;
 
-FUNCTION PanelA panel_of_a(const Block a, LOCAL const Vector* packed, int row) {
+FUNCTION PanelA panel_of_a(const Block a, LOCAL const Vector* packed, int row, int row_ahead) {
 #if PACK_A
-  const PanelA panel = {packed + a_vector_index(row / VECTOR_ELEMENTS, a.depth), 0};
+  const PanelA panel = {packed + a_vector_index(row / VECTOR_ELEMENTS, a.depth), TILE_VECTORS};
 #else
   const int overlap = row + TILE_ROWS > a.lines ? -a.lines & (VECTOR_ELEMENTS - 1) : 0;
-  const PanelA panel = {element_of(a, row, 0), a.k_stride, overlap};
+  const PanelA panel = {element_of(a, row, 0), a.k_stride, overlap, a.next + row_ahead};
 #endif
   return panel;
 }
 
-FUNCTION PanelB panel_of_b(const Block b, LOCAL const Factor* packed, long col) {
-  PanelB panel;
+FUNCTION PanelB panel_of_b(const Block b, LOCAL const Factor* packed, int col, int col_ahead) {
+#if PACK_B
+  PanelB panel = {packed + col / TILE_COLS * packed_b_panel_size(b.depth),
+                  B_ADJACENT == ALONG_K ? 1 : TILE_COLS};
+  const long col_stride = B_ADJACENT == ALONG_K ? b.depth : 1;
+#else
+  const int overlap = max(col + TILE_COLS - b.lines, 0);
+  PanelB panel = {element_of(b, col - overlap, 0), b.k_stride, overlap, b.next + col_ahead};
+  const long col_stride = b.line_stride;
+#endif
 #pragma unroll
   for (int j = 0; j < TILE_COLS; ++j) {
-#if PACK_B
-    panel.cols[j] = packed + (col / TILE_COLS * packed_b_panel_size(b.depth) +
-                              j * packed_b_col_stride(b.depth));
-#else
-    panel.cols[j] = element_of(b, min(col + j, b.lines - 1), 0);
-#endif
+    panel.col_offsets[j] =
+        B_ADJACENT == ALONG_K ? kept_in_one_register(j * col_stride) : j * col_stride;
   }
-  panel.k_stride = PACK_B ? PACKED_B_K_STRIDE : b.k_stride;
   return panel;
 }
 
-FUNCTION Vector vector_of_a(const PanelA a, long k, int vector, bool last) {
+// How far both panels have been read.
+typedef struct {
+  long a, b;
+} Cursor;
+
+FUNCTION Vector vector_of_a(const PanelA a, long at, int vector, bool last) {
 #if PACK_A
-  return a.first[k * TILE_VECTORS + vector];
+  return a.first[at + vector];
 #else
-  return load_inputs(a.first +
-                     (k * a.k_stride + vector * VECTOR_ELEMENTS - (last ? a.overlap : 0)));
+  return load_inputs(a.first - (last ? a.overlap : 0) + at + vector * VECTOR_ELEMENTS);
 #endif
+}
+
+// Adds the products for one value of k, and moves on to the next.
+FUNCTION void add_step(const int vectors, const PanelA a, const PanelB b, Cursor* at,
+                       Vector sums[TILE_COLS][TILE_VECTORS][PARTS]) {
+  // The core's own prefetcher follows runs along k, but not a jump for each k.
+  if (!PACK_A) fetch_early(a.ahead + at->a);
+  if (!PACK_B && B_ADJACENT == ACROSS_K) fetch_early(b.ahead + at->b);
+
+  Vector column[TILE_VECTORS];
+#pragma unroll
+  for (int i = 0; i < TILE_VECTORS; ++i) {
+    if (i < vectors) column[i] = vector_of_a(a, at->a, i, i == vectors - 1);
+  }
+#pragma unroll
+  for (int j = 0; j < TILE_COLS * PARTS; ++j) {
+    const Vector factor = part_of((b.first + b.col_offsets[j / PARTS])[at->b], j % PARTS);
+#pragma unroll
+    for (int i = 0; i < TILE_VECTORS; ++i) {
+      if (i < vectors) sums[j / PARTS][i][j % PARTS] += column[i] * factor;
+    }
+  }
+
+  at->a += a.k_stride;
+  at->b += b.k_stride;
+  if (!PACK_A) at->a = kept_in_one_register(at->a);
+  if (!PACK_B && B_ADJACENT != ALONG_K) at->b = kept_in_one_register(at->b);
+  hold_back_loads();
 }
 
 // From the sums of a times each part of b. Conjugation only changes signs here.
 FUNCTION Values combine_parts(const Vector sums[PARTS]) {
 #if IS_COMPLEX
   // conj(a) * b is conj(a * conj(b)).
-  Values sum =
-      A_CONJUGATED != B_CONJUGATED ? sums[0] - times_i(sums[1]) : sums[0] + times_i(sums[1]);
+  const Values turned = times_i(sums[1]);
+  Values sum = A_CONJUGATED != B_CONJUGATED ? sums[0] - turned : sums[0] + turned;
   if (A_CONJUGATED) sum.odd = -sum.odd;
   return sum;
 #else
@@ -75,7 +116,7 @@ FUNCTION Values combine_parts(const Vector sums[PARTS]) {
 #endif
 }
 
-// Fills the first `vectors` vectors of each column, for a constant `vectors`.
+// Sums the first `vectors` vectors of each column, for a constant `vectors`.
 FUNCTION void sum_vectors(const int vectors, const PanelA a, const PanelB b, int depth,
                           Tile* tile) {
   Vector sums[TILE_COLS][TILE_VECTORS][PARTS];
@@ -84,22 +125,16 @@ FUNCTION void sum_vectors(const int vectors, const PanelA a, const PanelB b, int
     sums[i / PARTS / TILE_VECTORS][i / PARTS % TILE_VECTORS][i % PARTS] = 0;
   }
 
-#pragma unroll 4
-  for (long k = 0; k < depth; ++k) {
-    Vector column[TILE_VECTORS];
+  Cursor at = {0, 0};
+  int left = depth;
+  // Only whole tiles are worth the time that it takes to compile an unrolled loop.
+#pragma unroll 1
+  for (; vectors == TILE_VECTORS && left >= 4; left -= 4) {
 #pragma unroll
-    for (int i = 0; i < TILE_VECTORS; ++i) {
-      if (i < vectors) column[i] = vector_of_a(a, k, i, i == vectors - 1);
-    }
-#pragma unroll
-    for (int j = 0; j < TILE_COLS * PARTS; ++j) {
-      const Vector factor = part_of(b.cols[j / PARTS][k * b.k_stride], j % PARTS);
-#pragma unroll
-      for (int i = 0; i < TILE_VECTORS; ++i) {
-        if (i < vectors) sums[j / PARTS][i][j % PARTS] += column[i] * factor;
-      }
-    }
+    for (int step = 0; step < 4; ++step) add_step(vectors, a, b, &at, sums);
   }
+#pragma unroll 1
+  for (; left > 0; --left) add_step(vectors, a, b, &at, sums);
 
 #pragma unroll
   for (int i = 0; i < TILE_COLS * TILE_VECTORS; ++i) {

@@ -7,6 +7,7 @@
 // A complex element takes two neighbouring lanes.
 #define PARTS (IS_COMPLEX ? 2 : 1)
 #define VECTOR_ELEMENTS (LANES / PARTS)
+#define TILE_ROWS (TILE_VECTORS * VECTOR_ELEMENTS)
 #define NARROW_OUTPUT (OUTPUT_TYPE == F16 || OUTPUT_TYPE == BF16)
 
 // Factor and Vector are what gets multiplied; Values is a vector of Value.
@@ -95,10 +96,3 @@ FUNCTION Factor part_of(Factor x, int part) { return x; }
 FUNCTION Values scale(Value factor, Values x) { return factor * x; }
 
 #endif
-
-// A hint that never faults, at any address. PoCL ignores OpenCL's own prefetch().
-FUNCTION void fetch_early(GLOBAL const void* address) {
-#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
-  __builtin_prefetch((const void*)(size_t)address);
-#endif
-}

@@ -71,11 +71,11 @@ class Strip {
     const double block_bytes = step_bytes * real(schedule_.block_k);
     const double overflow = std::clamp(block_bytes / real(cpu_.l2_bytes) - 0.5, 0.0, 1.0);
     double stalls = overflow * step_bytes / cpu_.l3_bytes_per_cycle / 2;
-    // Prefetchers follow a packed panel, but not one whose every step is on another line.
+    // A panel read in place takes more instructions, and may crowd itself out of the cache.
     const auto strided_stalls = [&](double bytes, int64_t stride, double run_bytes) {
       const double room = real(cpu_.l1_bytes) * usable_share(stride, run_bytes);
       const double crowding = std::clamp(std::log2(bytes / room) / 4, 0.0, 1.0);
-      return arithmetic * (0.02 + crowding * crowding);
+      return arithmetic * (0.08 + 0.3 * crowding * crowding);
     };
     if (!blocking.packs_a()) {
       stalls += strided_stalls(block_bytes, problem_.a.col_stride, step_bytes);
@@ -90,7 +90,7 @@ class Strip {
     const double elements = real(rows_) * depth_;
     const double run = real(schedule_.a == Adjacent::along_k ? schedule_.block_k : rows_);
     const double fetch = fetch_cycles(elements * input_bytes_, run * input_bytes_);
-    if (!schedule_.blocking.packs_a()) return fetch * (schedule_.block_k <= 32 ? 0.5 : 1);
+    if (!schedule_.blocking.packs_a()) return fetch / 2;  // Sums go on meanwhile.
 
     const bool by_vectors = schedule_.a == Adjacent::across_k ||
                             (schedule_.a == Adjacent::along_k && !is_complex(problem_.a.type));

@@ -18,10 +18,11 @@ const ParameterTable<Blocking>& table() {
           // The largest block of a. Sums of i8 stay exact only to a depth of 1024.
           {"block_m", &Blocking::block_m, {32, 64, 96, 128, 192, 256, 384, 512, 1024}, 32},
           {"block_k", &Blocking::block_k, {16, 32, 64, 128, 192, 256, 384, 512, 1024}, 32},
+          // The columns in a block of b.
+          {"block_n", &Blocking::block_n, {12, 24, 48, 96, 192}, 12},
           // Packing pays where a block is used often enough; otherwise it is read in place.
           {"pack_a", &Blocking::pack_a, {0, 1}, 1},
-          // The columns of b that are packed at a time; 0 reads b in place.
-          {"block_n", &Blocking::block_n, {0, 12, 24, 48, 96, 192}, 12},
+          {"pack_b", &Blocking::pack_b, {0, 1}, 1},
           // More strips even out cores of unequal speed, but read the inputs more often.
           {"strips_per_core", &Blocking::strips_per_core, {1, 2, 4}, 1},
           // Where the blocks are too few for the cores, divide k before dividing c further.

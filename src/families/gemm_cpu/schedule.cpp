@@ -36,6 +36,9 @@ std::optional<Refusal> check_blocking(const Problem& problem, const Schedule& sc
   if (!blocking.packs_b() && type != accumulator_of(type)) {
     return Refusal{fmt::format("B must be packed, to widen its {} elements", name_of(type))};
   }
+  if (!blocking.packs_b() && problem.n() < blocking.tile_cols) {
+    return Refusal{"B must be packed when it is narrower than the tile"};
+  }
   return std::nullopt;
 }
 
@@ -55,7 +58,8 @@ std::variant<int64_t, Refusal> lay_out_local_memory(const Problem& problem, cons
   const Blocking& blocking = schedule.blocking;
   const int64_t depth = std::min(blocking.block_k, round_up(problem.k(), kDepthGranule));
   const int64_t strip_vectors = tiles_m * blocking.tile_vectors;
-  const int64_t panels = std::min(ceil_div(blocking.block_n, blocking.tile_cols), tiles_n);
+  const int64_t panels =
+      blocking.packs_b() ? std::min(ceil_div(blocking.block_n, blocking.tile_cols), tiles_n) : 0;
   schedule.packed_b_start = blocking.packs_a() ? strip_vectors * (depth + 1) : 0;
   schedule.carried_start =
       schedule.packed_b_start + panels * (blocking.tile_cols * depth / schedule.vector_rows + 1);
@@ -82,11 +86,8 @@ Schedule divided(const Problem& problem, const CpuModel& cpu, Schedule schedule,
   schedule.strip_rows = round_up(ceil_div(problem.m(), strips_m), schedule.tile_rows);
   schedule.strip_cols = round_up(ceil_div(problem.n(), strips_n), blocking.tile_cols);
   schedule.block_k = even_block(split.depth, blocking.block_k, kDepthGranule);
-  schedule.block_n = std::max<int64_t>(schedule.strip_cols, 1);
-  if (blocking.packs_b()) {
-    schedule.block_n = even_block(
-        schedule.strip_cols, round_up(blocking.block_n, blocking.tile_cols), blocking.tile_cols);
-  }
+  schedule.block_n = even_block(schedule.strip_cols, round_up(blocking.block_n, blocking.tile_cols),
+                                blocking.tile_cols);
   schedule.seconds = estimated_seconds(problem, schedule, cpu);
   return schedule;
 }

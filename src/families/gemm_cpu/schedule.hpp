@@ -13,12 +13,12 @@ namespace temper::impl::blocked {
 struct Blocking {
   int64_t tile_vectors, tile_cols;
   int64_t block_m, block_n, block_k;
-  int64_t pack_a;
+  int64_t pack_a, pack_b;
   int64_t strips_per_core;
   int64_t split_k;
 
   bool packs_a() const { return pack_a != 0; }
-  bool packs_b() const { return block_n > 0; }
+  bool packs_b() const { return pack_b != 0; }
 };
 
 /// Which of an input's strides is 1; mirrors kernels/gemm_cpu/pack.h.
