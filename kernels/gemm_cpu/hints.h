@@ -13,15 +13,12 @@ FUNCTION void fetch_early(GLOBAL const void* address) {
 FUNCTION void hold_back_loads(void) { __asm__ volatile("" ::: "memory"); }
 
 // Hides how a value came about, so that an unrolled loop does not get a counter for each use of it.
-FUNCTION long kept_in_one_register(long value) {
-  __asm__("" : "+r"(value));
-  return value;
-}
+#define KEEP_IN_ONE_REGISTER(value) __asm__("" : "+r"(value))
 
 #else
 
 FUNCTION void fetch_early(GLOBAL const void* address) {}
 FUNCTION void hold_back_loads(void) {}
-FUNCTION long kept_in_one_register(long value) { return value; }
+#define KEEP_IN_ONE_REGISTER(value) (void)0
 
 #endif

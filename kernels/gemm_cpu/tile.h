@@ -23,11 +23,10 @@ typedef struct {
 
 // The columns of b that one tile multiplies.
 typedef struct {
-  B_SPACE const Factor* first;
+  B_SPACE const Factor* cols[TILE_COLS];
   long k_stride;
   int overlap;
   GLOBAL const Input* ahead;  // A column of the next block.
-  long col_offsets[TILE_COLS];
 } PanelB;
 
 typedef struct {
@@ -45,19 +44,23 @@ FUNCTION PanelA panel_of_a(const Block a, LOCAL const Vector* packed, int row, i
 }
 
 FUNCTION PanelB panel_of_b(const Block b, LOCAL const Factor* packed, int col, int col_ahead) {
+  PanelB panel;
+  panel.ahead = b.next + col_ahead;
 #if PACK_B
-  PanelB panel = {packed + col / TILE_COLS * packed_b_panel_size(b.depth),
-                  B_ADJACENT == ALONG_K ? 1 : TILE_COLS};
+  panel.overlap = 0;
+  panel.k_stride = B_ADJACENT == ALONG_K ? 1 : TILE_COLS;
   const long col_stride = B_ADJACENT == ALONG_K ? b.depth : 1;
+  LOCAL const Factor* first = packed + col / TILE_COLS * packed_b_panel_size(b.depth);
 #else
-  const int overlap = max(col + TILE_COLS - b.lines, 0);
-  PanelB panel = {element_of(b, col - overlap, 0), b.k_stride, overlap, b.next + col_ahead};
+  panel.overlap = max(col + TILE_COLS - b.lines, 0);
+  panel.k_stride = b.k_stride;
   const long col_stride = b.line_stride;
+  GLOBAL const Factor* first = element_of(b, col - panel.overlap, 0);
 #endif
 #pragma unroll
   for (int j = 0; j < TILE_COLS; ++j) {
-    panel.col_offsets[j] =
-        B_ADJACENT == ALONG_K ? kept_in_one_register(j * col_stride) : j * col_stride;
+    panel.cols[j] = first + j * col_stride;
+    if (B_ADJACENT == ALONG_K) KEEP_IN_ONE_REGISTER(panel.cols[j]);
   }
   return panel;
 }
@@ -89,7 +92,7 @@ FUNCTION void add_step(const int vectors, const PanelA a, const PanelB b, Cursor
   }
 #pragma unroll
   for (int j = 0; j < TILE_COLS * PARTS; ++j) {
-    const Vector factor = part_of((b.first + b.col_offsets[j / PARTS])[at->b], j % PARTS);
+    const Vector factor = part_of(b.cols[j / PARTS][at->b], j % PARTS);
 #pragma unroll
     for (int i = 0; i < TILE_VECTORS; ++i) {
       if (i < vectors) sums[j / PARTS][i][j % PARTS] += column[i] * factor;
@@ -98,8 +101,8 @@ FUNCTION void add_step(const int vectors, const PanelA a, const PanelB b, Cursor
 
   at->a += a.k_stride;
   at->b += b.k_stride;
-  if (!PACK_A) at->a = kept_in_one_register(at->a);
-  if (!PACK_B && B_ADJACENT != ALONG_K) at->b = kept_in_one_register(at->b);
+  if (!PACK_A) KEEP_IN_ONE_REGISTER(at->a);
+  if (!PACK_B && B_ADJACENT != ALONG_K) KEEP_IN_ONE_REGISTER(at->b);
   hold_back_loads();
 }
 

@@ -21,8 +21,7 @@ CpuModel cpu_model_of(const DeviceInfo& device) {
           .hertz = 1e6 * static_cast<double>(std::max<int64_t>(limits.clock_mhz, 1000)),
           // PoCL reports a core's own cache as its local memory.
           .l2_bytes = std::clamp(limits.local_memory_bytes, 256 * kKiB, 2 * kMiB),
-          .l3_bytes = limits.cache_bytes,
-          .memory_bytes_per_cycle = std::min(5.0, 64 / static_cast<double>(cores))};
+          .l3_bytes = limits.cache_bytes};
 }
 
 }  // namespace temper::impl

@@ -18,7 +18,9 @@ struct CpuModel {
   /// For each core.
   double l2_bytes_per_cycle = 24;
   double l3_bytes_per_cycle = 10;
-  double memory_bytes_per_cycle;
+  double memory_bytes_per_cycle = 5;
+  /// For all cores together.
+  double shared_memory_bytes_per_cycle = 64;
   double launch_seconds = 10e-6;
 };
 

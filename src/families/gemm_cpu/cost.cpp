@@ -6,6 +6,9 @@
 namespace temper::impl::blocked {
 namespace {
 
+constexpr double kPageBytes = 4096;
+constexpr double kTlbPages = 64;
+
 double real(int64_t value) { return static_cast<double>(value); }
 
 /// The cycles for one value of k in a tile. A core starts two multiply-adds and two loads a cycle,
@@ -17,6 +20,15 @@ double step_cycles(int64_t vectors, int64_t factors) {
   return std::max({multiply_adds / 2, loads / 2, 4.0}) + 0.02 * loads;
 }
 
+/// The size of the operands, or 0 if they stay in the last cache from one call to the next.
+double bytes_from_memory(const Problem& problem, const CpuModel& cpu) {
+  const double m = real(problem.m());
+  const double n = real(problem.n());
+  const double bytes =
+      ((m + n) * real(problem.k()) + m * n) * real(problem.batch()) * real(size_of(problem.a.type));
+  return bytes > real(cpu.l3_bytes) / 2 ? bytes : 0;
+}
+
 /// One work-group's share of a product, and what it costs in cycles.
 class Strip {
  public:
@@ -26,6 +38,8 @@ class Strip {
         cpu_(cpu),
         rows_(std::min(schedule.strip_rows, problem.m())),
         depth_(real(std::min(schedule.split.depth, problem.k()))),
+        far_bytes_per_cycle_(bytes_from_memory(problem, cpu) > 0 ? cpu.memory_bytes_per_cycle
+                                                                 : cpu.l3_bytes_per_cycle),
         input_bytes_(real(size_of(problem.a.type))),
         value_bytes_(real(size_of(accumulator_of(problem.a.type)))) {}
 
@@ -38,18 +52,9 @@ class Strip {
   double panels() const { return real(schedule_.strip_cols / schedule_.blocking.tile_cols); }
   double tiles_a_panel() const { return real(ceil_div(rows_, schedule_.tile_rows)); }
 
-  /// How fast the operands arrive from beyond the core's own caches.
-  double far_bytes_per_cycle() const {
-    const double m = real(problem_.m());
-    const double n = real(problem_.n());
-    const double elements = ((m + n) * real(problem_.k()) + m * n) * real(problem_.batch());
-    const bool fits = elements * input_bytes_ < real(cpu_.l3_bytes) / 2;
-    return fits ? cpu_.l3_bytes_per_cycle : cpu_.memory_bytes_per_cycle;
-  }
-
   /// To fetch `bytes` that lie in runs of `run` bytes. Each new run is a surprise to the core.
   double fetch_cycles(double bytes, double run) const {
-    return bytes * (1 + 128 / std::max(run, 1.0)) / far_bytes_per_cycle();
+    return bytes * (1 + 128 / std::max(run, 1.0)) / far_bytes_per_cycle_;
   }
 
   /// The part of a cache that holds lines `stride` elements apart: a power of two crowds few sets.
@@ -69,7 +74,9 @@ class Strip {
     // The block of a passes through the core once for each panel of b.
     const double step_bytes = real(vectors * cpu_.vector_bytes);
     const double block_bytes = step_bytes * real(schedule_.block_k);
-    const double overflow = std::clamp(block_bytes / real(cpu_.l2_bytes) - 0.5, 0.0, 1.0);
+    const double blocks_held = blocking.packs_a() ? 1 : 2;  // The next one is being fetched.
+    const double overflow =
+        std::clamp(blocks_held * block_bytes / real(cpu_.l2_bytes) - 0.5, 0.0, 1.0);
     double stalls = overflow * step_bytes / cpu_.l3_bytes_per_cycle / 2;
     // A panel read in place takes more instructions, and may crowd itself out of the cache.
     const auto strided_stalls = [&](double bytes, int64_t stride, double run_bytes) {
@@ -79,6 +86,12 @@ class Strip {
     };
     if (!blocking.packs_a()) {
       stalls += strided_stalls(block_bytes, problem_.a.col_stride, step_bytes);
+      const bool straddles_lines = problem_.a.col_stride % schedule_.vector_rows != 0;
+      const bool outruns_tlb =
+          real(schedule_.block_k) *
+              std::min(std::abs(real(problem_.a.col_stride)) * input_bytes_ / kPageBytes, 1.0) >
+          kTlbPages;
+      stalls += arithmetic * ((straddles_lines ? 0.2 : 0) + (outruns_tlb ? 0.15 : 0));
     }
     if (!blocking.packs_b() && schedule_.b != Adjacent::along_k) {
       stalls += strided_stalls(128 * real(schedule_.block_k), problem_.b.row_stride, 64);
@@ -125,6 +138,7 @@ class Strip {
   const CpuModel& cpu_;
   int64_t rows_;
   double depth_;
+  double far_bytes_per_cycle_;  ///< From beyond the core's own caches.
   double input_bytes_;
   double value_bytes_;
 };
@@ -134,10 +148,12 @@ class Strip {
 double estimated_seconds(const Problem& problem, const Schedule& schedule, const CpuModel& cpu) {
   // The largest strip is costed. Over many rounds, smaller ones make up for it.
   const double rounds = real(ceil_div(schedule.groups, cpu.cores));
-  const double mean_share = real(problem.m()) / real(schedule.strips_m) /
-                            real(std::max<int64_t>(std::min(schedule.strip_rows, problem.m()), 1));
-  const double cycles = Strip(problem, schedule, cpu).cycles() * (1 + (rounds - 1) * mean_share);
-  double seconds = cpu.launch_seconds + cycles / cpu.hertz;
+  const double mean_share = real(round_up(problem.m(), schedule.tile_rows)) /
+                            real(std::max<int64_t>(schedule.strips_m * schedule.strip_rows, 1));
+  const double busiest_core =
+      Strip(problem, schedule, cpu).cycles() * (1 + (rounds - 1) * mean_share);
+  const double memory = bytes_from_memory(problem, cpu) / cpu.shared_memory_bytes_per_cycle;
+  double seconds = cpu.launch_seconds + std::hypot(busiest_core, memory) / cpu.hertz;
   if (schedule.split.splits > 1) {
     const double bytes_per_second = cpu.memory_bytes_per_cycle * real(cpu.cores) * cpu.hertz;
     seconds += cpu.launch_seconds + 2 * real(schedule.split.scratch_bytes) / bytes_per_second;
