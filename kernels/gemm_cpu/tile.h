@@ -92,18 +92,18 @@ FUNCTION void add_step(const int vectors, const PanelA a, const PanelB b, Cursor
   }
 #pragma unroll
   for (int j = 0; j < TILE_COLS * PARTS; ++j) {
-    const Vector factor = part_of(b.cols[j / PARTS][at->b], j % PARTS);
+    const Vector factor = ((B_SPACE const Lane*)(b.cols[j / PARTS] + at->b))[j % PARTS];
 #pragma unroll
     for (int i = 0; i < TILE_VECTORS; ++i) {
       if (i < vectors) sums[j / PARTS][i][j % PARTS] += column[i] * factor;
     }
+    hold_back_loads();
   }
 
   at->a += a.k_stride;
   at->b += b.k_stride;
   if (!PACK_A) KEEP_IN_ONE_REGISTER(at->a);
   if (!PACK_B && B_ADJACENT != ALONG_K) KEEP_IN_ONE_REGISTER(at->b);
-  hold_back_loads();
 }
 
 // From the sums of a times each part of b. Conjugation only changes signs here.

@@ -10,20 +10,29 @@
 #define TILE_ROWS (TILE_VECTORS * VECTOR_ELEMENTS)
 #define NARROW_OUTPUT (OUTPUT_TYPE == F16 || OUTPUT_TYPE == BF16)
 
-// Factor and Vector are what gets multiplied; Values is a vector of Value.
+// What gets multiplied: Factor is an element of a or b, and Vector holds LANES of Lane.
 #if INPUT_TYPE == I8
 // CPUs multiply floats faster than ints, and a float holds any sum of 1024 such products exactly.
 typedef float Factor;
-typedef WIDE(float) Vector;
-typedef WIDE(int) Values;
-#elif INPUT_TYPE == F64 || INPUT_TYPE == C64
-typedef Value Factor;
-typedef WIDE(double) Vector;
-typedef Vector Values;
+typedef float Lane;
 #else
 typedef Value Factor;
+typedef Real Lane;
+#endif
+
+#if INPUT_TYPE == F64 || INPUT_TYPE == C64
+typedef WIDE(double) Vector;
+#else
 typedef WIDE(float) Vector;
+#endif
+
+// Values is a vector of Value.
+#if INPUT_TYPE == I8
+typedef WIDE(int) Values;
+FUNCTION Values to_values(Vector x) { return WIDE(convert_int)(x); }
+#else
 typedef Vector Values;
+FUNCTION Values to_values(Vector x) { return x; }
 #endif
 
 #if INPUT_TYPE == F16
@@ -70,17 +79,9 @@ FUNCTION Values load_outputs(GLOBAL const Output* from) {
 FUNCTION void store_outputs(GLOBAL Output* to, Values x) { WIDE(vstore)(x, 0, (GLOBAL Real*)to); }
 #endif
 
-#if INPUT_TYPE == I8
-FUNCTION void store_factors(LOCAL Factor* to, Vector x) { WIDE(vstore)(x, 0, to); }
-FUNCTION Values to_values(Vector x) { return WIDE(convert_int)(x); }
-#else
-FUNCTION void store_factors(LOCAL Factor* to, Vector x) { WIDE(vstore)(x, 0, (LOCAL Real*)to); }
-FUNCTION Values to_values(Vector x) { return x; }
-#endif
+FUNCTION void store_factors(LOCAL Factor* to, Vector x) { WIDE(vstore)(x, 0, (LOCAL Lane*)to); }
 
 #if IS_COMPLEX
-
-FUNCTION Real part_of(Factor x, int part) { return part == 0 ? x.re : x.im; }
 
 FUNCTION Values times_i(Values x) {
   Values result;
@@ -92,7 +93,6 @@ FUNCTION Values scale(Value factor, Values x) { return factor.re * x + factor.im
 
 #else
 
-FUNCTION Factor part_of(Factor x, int part) { return x; }
 FUNCTION Values scale(Value factor, Values x) { return factor * x; }
 
 #endif

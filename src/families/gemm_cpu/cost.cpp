@@ -82,7 +82,7 @@ class Strip {
     const auto strided_stalls = [&](double bytes, int64_t stride, double run_bytes) {
       const double room = real(cpu_.l1_bytes) * usable_share(stride, run_bytes);
       const double crowding = std::clamp(std::log2(bytes / room) / 4, 0.0, 1.0);
-      return arithmetic * (0.08 + 0.3 * crowding * crowding);
+      return arithmetic * (0.16 + 0.25 * crowding * crowding);
     };
     if (!blocking.packs_a()) {
       stalls += strided_stalls(block_bytes, problem_.a.col_stride, step_bytes);
