@@ -13,8 +13,8 @@ void require_in_bounds(const View& view, std::string_view name);
 /// No two elements of an output, which is in bounds, are the same.
 void require_distinct_elements(const View& output, std::string_view name);
 
-/// Rejects an input whose first matrix certainly shares an element with the output's first. Blocks
-/// of one matrix may interleave, as they do in LAPACK.
+/// Rejects an input whose first matrix shares a byte with the output's first. Blocks of one matrix
+/// may interleave, as in LAPACK. Without a contiguous dimension, only first elements are compared.
 void require_apart(const View& input, std::string_view input_name, const View& output,
                    std::string_view output_name);
 

@@ -15,6 +15,9 @@ namespace {
 /// Keeps memory flat in a program whose sizes never repeat.
 constexpr size_t kMostCachedPlans = 4096;
 
+/// Scratch is allocated all at once, and a caller who lifts the limit does not mean all memory.
+constexpr int64_t kLargestScratch = 1024 * kMiB;
+
 }  // namespace
 
 Queue::Queue(std::string_view device_selector) : Queue(open_device(device_selector)) {}
@@ -32,7 +35,8 @@ Queue::Queue(DeviceStream stream, std::shared_ptr<Database> database)
 
 void Queue::set_scratch_limit(int64_t bytes) {
   if (bytes < 0) reject("the scratch limit is {}; it cannot be negative", bytes);
-  const int64_t limit = std::min(bytes, target_.device.limits.max_allocation_bytes);
+  const int64_t limit =
+      std::min({bytes, kLargestScratch, target_.device.limits.max_allocation_bytes});
   if (limit == target_.scratch_limit) return;
   target_.scratch_limit = limit;
   executables_.clear();

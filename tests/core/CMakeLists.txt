@@ -1,1 +1,1 @@
-temper_tests(core temper_core)
+temper_tests(core temper_test_support)

@@ -39,6 +39,13 @@ TEST_F(OnQueue, AConfigThatCannotRunIsRefusedOrPassedOver) {
   EXPECT_TRUE(computes(queue, {}));
 }
 
+TEST_F(OnQueue, LiftingTheScratchLimitDoesNotTakeAllMemory) {
+  queue.set_scratch_limit(INT64_MAX);
+  queue.load({.scratch_bytes = 1}, DType::f32);
+  EXPECT_GT(queue.scratch_bytes(), kDefaultScratchLimit);
+  EXPECT_LE(queue.scratch_bytes(), 1024 * kMiB);
+}
+
 TEST_F(OnQueue, TrialCatchesOneWrongElementWhereverItIs) {
   for (const DType type : {DType::f32, DType::f16, DType::c32}) {
     const Problem batched = problem_of({37, 19, 53, 3, type, type});

@@ -169,7 +169,14 @@ const std::vector<DeviceInfo>& list_devices() {
 }
 
 std::shared_ptr<Device> open_device(const DeviceInfo& info) {
-  return device_in(primary_context(std::stoi(info.id.substr(info.id.find(':') + 1))));
+  // The device may have been made for a borrowed stream, and then does not retain its context.
+  struct Retained {
+    SharedContext context;
+    std::shared_ptr<Device> device = device_in(context);
+  };
+  const Ordinal ordinal = std::stoi(info.id.substr(info.id.find(':') + 1));
+  const auto retained = std::make_shared<Retained>(Retained{primary_context(ordinal)});
+  return {retained, retained->device.get()};
 }
 
 DeviceStream borrow_stream(void* stream) {

@@ -1,0 +1,61 @@
+# Functions that prepare a Debian or Ubuntu machine. Source this from the repository's root.
+
+build_packages=(g++ cmake ninja-build libcli11-dev libfccp-dev libfmt-dev libxxhash-dev
+                nlohmann-json3-dev zlib1g-dev opencl-c-headers ocl-icd-libopencl1)
+peer_packages=(libclblast1 libopenblas0-pthread)
+test_packages=(libgmock-dev libgtest-dev librapidcheck-dev ocl-icd-opencl-dev pocl-opencl-icd)
+
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+apt_get() {
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get -q -y -o DPkg::Lock::Timeout=300 "$@" >&2
+}
+
+# Ubuntu keeps most of the packages in "universe".
+enable_universe() {
+  grep -qx ID=ubuntu /etc/os-release || return 0
+  [[ $(apt-cache policy) != *c=universe* ]] || return 0
+  apt_get install software-properties-common
+  as_root add-apt-repository -y universe >&2
+}
+
+# Needs neither root nor a network if all are there already.
+install_packages() {
+  local package missing=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status} ' "$package" 2>/dev/null) =~ (^| )installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  apt_get update || echo "Some package lists could not be updated; trying the others." >&2
+  enable_universe
+  apt_get install --no-install-recommends "${missing[@]}"
+}
+
+# Installs from PyPI into build/tools.
+install_wheels() {
+  install_packages python3-venv
+  [[ -x build/tools/bin/pip ]] || /usr/bin/python3 -m venv build/tools
+  build/tools/bin/pip install --quiet "$@" >&2
+}
+
+has_library() {
+  [[ $(/sbin/ldconfig -p) == *"$1"* ]]
+}
+
+# Makes NVRTC loadable, from NVIDIA's wheel where there is no CUDA toolkit.
+provide_nvrtc() {
+  local toolkit=${CUDA_HOME:-${CUDA_PATH:-/usr/local/cuda}}
+  if has_library libnvrtc.so || compgen -G "$toolkit/lib64/libnvrtc.so.*" >/dev/null; then return; fi
+  install_wheels 'nvidia-cuda-nvrtc-cu12==12.9.*'
+  local folder=("$PWD"/build/tools/lib/python3*/site-packages/nvidia/cuda_nvrtc/lib)
+  export LD_LIBRARY_PATH=${folder[0]}${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+}
+
+# build PRESET
+build() {
+  cmake --preset "$@" >&2
+  cmake --build --preset "$1" --parallel "$(nproc)" >&2
+}
