@@ -7,15 +7,42 @@
 #include "dispatch/task.hpp"
 
 namespace temper::impl {
+namespace {
+
+/// Those of the families that suit the problem, then any other that can run it.
+void append_safe_configs(const Problem& problem, const Target& target,
+                         std::vector<Candidate>& candidates) {
+  std::vector<const Family*> families = families_for(problem, target);
+  for (const Family* family : all_families()) {
+    if (std::holds_alternative<Plan>(plan(problem, safe_config(*family), target))) {
+      families.push_back(family);
+    }
+  }
+  for (const Family* family : families) {
+    Config safe = safe_config(*family);
+    if (std::ranges::count(candidates, safe, &Candidate::config) > 0) continue;
+    candidates.push_back({std::move(safe), Level::estimate, "the family's safe config"});
+  }
+}
+
+/// Adds the measured configs that the look-up itself passed over, up to the winner's level.
+void note_passed_over(const Problem& problem, const Target& target,
+                      const std::vector<Candidate>& passed_over, Choice& choice) {
+  for (const Candidate& candidate : passed_over) {
+    if (candidate.level > choice.winner.level || candidate.level == Level::estimate) continue;
+    const Planned planned = plan(problem, candidate.config, target);
+    const auto* refusal = std::get_if<Refusal>(&planned);
+    choice.refused.push_back(
+        {candidate, refusal != nullptr ? refusal->reason : "its family does not suit the problem"});
+  }
+}
+
+}  // namespace
 
 Choice choose(const Problem& problem, const Target& target, const Database& database,
               const PlanBuilder& build) {
   Answer answer = database.look_up(query_for(problem, target));
-  for (const Family* family : families_for(problem, target)) {
-    Config safe = safe_config(*family);
-    if (std::ranges::count(answer.candidates, safe, &Candidate::config) > 0) continue;
-    answer.candidates.push_back({std::move(safe), Level::estimate, "the family's safe config"});
-  }
+  append_safe_configs(problem, target, answer.candidates);
 
   Choice choice = {.steps = std::move(answer.steps)};
   ErrorKind last_failure = ErrorKind::unsupported;
@@ -45,6 +72,7 @@ Choice choose(const Problem& problem, const Target& target, const Database& data
                candidate.origin);
     choice.winner = candidate;
     choice.plan = std::get<Plan>(std::move(planned));
+    note_passed_over(problem, target, answer.refused, choice);
     return choice;
   }
   fail(last_failure, "no kernel can run this on {}: {}", target.device.strings.name,

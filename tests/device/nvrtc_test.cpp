@@ -44,19 +44,22 @@ INSTANTIATE_TEST_SUITE_P(, Nvrtc, ::testing::Values(75, 80, 90),
 TEST_P(Nvrtc, CompilesEveryFamilyInEveryType) {
   std::mt19937_64 random(GetParam());
   const auto transpose = [&] { return random() % 2 == 0 ? Transpose::none : Transpose::conjugate; };
-  int compiled = 0;
   // Each type meets the safe config, a starting point and a random one, on one architecture each.
   int turn = GetParam() == 75 ? 0 : (GetParam() == 80 ? 1 : 2);
   for (const auto& types : product_types(target.device)) {
-    const int64_t order = random() % 2 == 0 ? 256 : 2048;
-    Problem problem = problem_of({order, order, 4096, 1, types.first, types.second,
-                                  MathMode::standard, transpose(), transpose()});
+    const Problem plain = problem_of({2048, 2048, 4096, 1, types.first, types.second,
+                                      MathMode::standard, transpose(), transpose()});
+    Problem varied = plain;
+    if (random() % 2 == 0) varied.a.cols = varied.b.rows = varied.c.rows = varied.a.rows = 255;
     if (random() % 3 == 0) {
-      problem.alpha = problem.beta = ScalarSource::memory;
-      problem.batch_by_offsets = true;
+      varied.alpha = varied.beta = ScalarSource::memory;
+      varied.batch_by_offsets = true;
     }
     ++turn;
-    for (const Family* family : families_for(problem, target)) {
+    for (const Family* family : families_for(plain, target)) {
+      const bool can_vary =
+          std::holds_alternative<Plan>(plan(varied, safe_config(*family), target));
+      const Problem& problem = can_vary ? varied : plain;
       std::vector<Config> configs = {safe_config(*family)};
       if (turn % 3 == 1) {
         configs = family->starting_points(problem, target);
@@ -64,11 +67,11 @@ TEST_P(Nvrtc, CompilesEveryFamilyInEveryType) {
       } else if (turn % 3 == 2) {
         configs = {random_accepted_config(*family, problem, target, random).value_or(configs[0])};
       }
-      compiled += std::ranges::any_of(
-          configs, [&](const Config& config) { return compile(problem, config); });
+      const auto compiles = [&](const Config& config) { return compile(problem, config); };
+      EXPECT_TRUE(std::ranges::any_of(configs, compiles))
+          << family->name << " accepts no config for " << name_of(types.first);
     }
   }
-  EXPECT_GE(compiled, std::ssize(product_types(target.device)));
 }
 
 TEST_P(Nvrtc, ReportsTheCompilersLog) {

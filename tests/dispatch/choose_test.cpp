@@ -46,6 +46,31 @@ TEST_F(Choose, FallsBackToTheSafeConfigWhenNothingElseBuilds) {
   EXPECT_FALSE(choice.refused.empty());
 }
 
+TEST_F(Choose, EndsInAConfigThatRunsOnTheSmallestDevices) {
+  for (const DeviceType type : {DeviceType::gpu, DeviceType::cpu, DeviceType::accelerator}) {
+    target = {{.strings = {.type = type},
+               .limits = {.max_work_group = 16, .local_memory_bytes = 16 * kKiB}},
+              0};
+    for (const auto& types : product_types({})) {
+      problem = problem_of({512, 8, 500'000, 1, types.first, types.second});
+      EXPECT_NO_THROW(choose(problem, target, database)) << name_of(types.first);
+    }
+  }
+}
+
+TEST_F(Choose, SaysWhyAMeasuredConfigIsPassedOver) {
+  const TemporaryFolder folder;
+  Database own({.user_dir = folder.path(), .shipped = false});
+  safe.parameters.begin()->second = -1;
+  Record stale = {task_of(problem), safe, find_family(safe.family)->version};
+  stale.seconds = 1e-3;
+  own.store(target.device, {&stale, 1});
+  const Choice choice = choose(problem, target, own);
+  ASSERT_EQ(choice.refused.size(), 1U);
+  EXPECT_EQ(choice.refused[0].candidate.level, Level::device);
+  EXPECT_THAT(choice.refused[0].reason, ::testing::HasSubstr("cannot be -1"));
+}
+
 TEST_F(Choose, ReportsTheCompilersWordsWhenNothingBuilds) {
   EXPECT_TRUE(fails(ErrorKind::build_failed, "the compiler crashed", [&] {
     choose(problem, target, database,

@@ -61,7 +61,7 @@ TEST(Rules, SomeSafeConfigRunsEveryProblemOnEveryDeviceWithoutScratch) {
       const auto runs = [&](const Family* family) {
         return refusal_of(plan(problem, safe_config(*family), target)).empty();
       };
-      EXPECT_TRUE(std::ranges::any_of(families_for(problem, target), runs))
+      EXPECT_TRUE(std::ranges::any_of(all_families(), runs))
           << name_of(problem.a.type) << ", m " << problem.m();
     }
   }
