@@ -35,7 +35,7 @@ struct Row {
   std::vector<Config> field;    ///< Shipped and random configs, the best modelled first.
   std::multimap<double, Config> screened;
   double pace = 0;
-  Contest::Result best;
+  TimedConfig best;
   std::vector<double> shares;  ///< By chooser.
 };
 
@@ -53,7 +53,7 @@ class BestKnown {
   }
 
   Outcome run(const Workload& workload) {
-    workers_.start_runner();
+    workers_.prepare(problem_of(workload.front()));
     // With rows that share kernels together, timing the first group overlaps compiling the next.
     for (const Call& call : shard_of(workload, 0, 1)) {
       const Row& row = rows_.emplace_back(row_for(call));
@@ -157,7 +157,8 @@ class BestKnown {
       const double seconds =
           row.screened.empty()
               ? run_heat(workers_, row.problem, {&config, 1}, 0, {3, 0.005}).front()
-              : screen(workers_, row.problem, config, row.pace, target_.device.strings.type);
+              : screen(workers_, row.problem, config, {row.screened.begin()->second, row.pace},
+                       target_.device.strings.type);
       row.screened.emplace(seconds, config);
       row.pace = row.screened.begin()->first;
       ++counts_["timed"];
@@ -189,8 +190,7 @@ class BestKnown {
           entrants.push_back(config);
       }
     }
-    const TimingMethod method =
-        is_cpu() ? TimingMethod{15, 0.02, 1.4} : TimingMethod{7, 0.008, 1.2};
+    const TimingMethod method = is_cpu() ? TimingMethod{15, 0.02} : TimingMethod{7, 0.008};
     std::map<uint64_t, double> times;
     while (times.size() < entrants.size()) {
       try {

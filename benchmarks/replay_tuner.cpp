@@ -116,7 +116,9 @@ Scores replay_set(const fs::path& folder, const fs::path& scratch) {
   for (const Results& left_out : set) {
     const fs::path others = scratch / left_out.name;
     for (const Results& results : set) {
-      if (&results != &left_out) fs::copy(scratch / "all" / results.name, others, fs::copy_options::skip_existing | fs::copy_options::recursive);
+      if (&results != &left_out)
+        fs::copy(scratch / "all" / results.name, others,
+                 fs::copy_options::skip_existing | fs::copy_options::recursive);
     }
     const Scores scores = replay(left_out, Database({others, "", false}));
     print_row(folder.filename().string(), left_out.name, scores);

@@ -13,6 +13,7 @@ namespace {
 
 void measure(Comparison::Row& row, Queue& queue, std::span<const std::unique_ptr<Peer>> peers) {
   const Problem problem = problem_of(row.call);
+  queue.executable_for(problem);  // With TEMPER_TUNE=race, this changes the choice.
   row.chosen = choose_on(queue, problem).winner;
   Trial trial(queue, problem);
 

@@ -16,7 +16,8 @@ namespace temper::impl {
 namespace {
 
 constexpr size_t kRacers = 5;
-constexpr TimingMethod kMethod = {.rounds = 5, .seconds_per_round = 0.004, .drop_ratio = 1.3};
+constexpr TimingMethod kMethod = {.rounds = 5, .seconds_per_round = 0.004};
+constexpr double kDropRatio = 1.3;
 
 bool user_has_class(Query query, const Database& database) {
   Database::Sources own = database.sources();
@@ -94,7 +95,7 @@ std::vector<Record> race(const Problem& problem, std::span<const Candidate> cand
     records.push_back(std::move(record));
   }
 
-  const std::vector<double> times = time_together(rounds, kMethod);
+  const std::vector<double> times = time_in_contest(rounds, kMethod, kDropRatio);
   auto time = times.begin();
   for (Record& record : records) {
     if (!record.failure) record.seconds = rounded(*time++, 5);

@@ -1,6 +1,7 @@
 #include "dispatch/timing.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace temper::impl {
@@ -21,12 +22,40 @@ class Series {
   }
 
   const std::vector<double>& times() const { return times_; }
-  double best() const { return std::ranges::min(times_); }
+
+  /// For each of this one's rounds, its time over the other's.
+  std::vector<double> ratios_to(const std::vector<double>& other) const {
+    std::vector<double> ratios = times_;
+    for (size_t i = 0; i < ratios.size(); ++i) ratios[i] /= other[i];
+    return ratios;
+  }
 
  private:
   const Round* round_;
   int64_t calls_ = 1;
   std::vector<double> times_;
+};
+
+struct Heat {
+  Heat(std::span<const Round> contenders, const TimingMethod& method, double drop_ratio)
+      : all(contenders.begin(), contenders.end()) {
+    for (Series& series : all) running.push_back(&series);
+    for (int round = 1; round <= method.rounds; ++round) {
+      double& least = fastest.emplace_back(HUGE_VAL);
+      for (Series* series : running) {
+        series->add_round(method.seconds_per_round);
+        least = std::min(least, series->times().back());
+      }
+      std::ranges::reverse(running);
+      std::erase_if(running, [&](const Series* series) {
+        return round >= 2 && std::ranges::min(series->ratios_to(fastest)) > drop_ratio;
+      });
+    }
+  }
+
+  std::vector<Series> all;
+  std::vector<Series*> running;
+  std::vector<double> fastest;  ///< By round.
 };
 
 }  // namespace
@@ -54,23 +83,26 @@ double median(std::vector<double> values) {
 }
 
 std::vector<double> time_together(std::span<const Round> contenders, const TimingMethod& method) {
-  std::vector<Series> all(contenders.begin(), contenders.end());
-  std::vector<Series*> running;
-  running.reserve(all.size());
-  for (Series& series : all) running.push_back(&series);
+  const Heat heat(contenders, method, HUGE_VAL);
+  std::vector<double> times;
+  times.reserve(heat.all.size());
+  for (const Series& series : heat.all) times.push_back(median(series.times()));
+  return times;
+}
 
-  for (int round = 1; round <= method.rounds && !running.empty(); ++round) {
-    for (Series* series : running) series->add_round(method.seconds_per_round);
-    std::ranges::reverse(running);
-    if (round < 2) continue;
-    const double limit = method.drop_ratio * std::ranges::min(running, {}, &Series::best)->best();
-    std::erase_if(running, [&](const Series* series) { return series->best() > limit; });
+std::vector<double> time_in_contest(std::span<const Round> contenders, const TimingMethod& method,
+                                    double drop_ratio) {
+  if (contenders.empty()) return {};
+  const Heat heat(contenders, method, drop_ratio);
+  const Series* winner = std::ranges::min(heat.running, {}, [&](const Series* series) {
+    return median(series->ratios_to(heat.fastest));
+  });
+  std::vector<double> times;
+  times.reserve(heat.all.size());
+  for (const Series& series : heat.all) {
+    times.push_back(median(winner->times()) * median(series.ratios_to(winner->times())));
   }
-
-  std::vector<double> medians;
-  medians.reserve(all.size());
-  for (const Series& series : all) medians.push_back(median(series.times()));
-  return medians;
+  return times;
 }
 
 double time_calls(const std::function<void()>& call, const std::function<void()>& finish,

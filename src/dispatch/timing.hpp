@@ -3,7 +3,6 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
-#include <limits>
 #include <span>
 #include <vector>
 
@@ -28,20 +27,24 @@ Round round_of(std::function<void()> call, std::function<void()> finish);
 /// How many calls of this length fit in a round; at least one.
 int64_t calls_per_round(double seconds_per_round, double seconds_per_call);
 
-/// The lower one of two middle values.
+/// Of an even number of values, the lower of the middle two.
 double median(std::vector<double> values);
 
 struct TimingMethod {
   int rounds = 5;
   double seconds_per_round = 0.02;
-  /// A contender whose best round is this many times the leader's sits out after its second.
-  double drop_ratio = std::numeric_limits<double>::infinity();
 };
 
 /// Each contender's median time per call. They take turns, in an order that changes each round, so
 /// that none always finds the device hot or the machine busy. Each must have been called before.
 std::vector<double> time_together(std::span<const Round> contenders,
                                   const TimingMethod& method = {});
+
+/// As time_together, but for telling close contenders apart on a machine whose speed drifts. The
+/// winner's time is its median; another's is that times their median ratio within a round. One that
+/// is `drop_ratio` times slower than the fastest in each round so far sits out after its second.
+std::vector<double> time_in_contest(std::span<const Round> contenders, const TimingMethod& method,
+                                    double drop_ratio);
 
 /// As time_together, for one contender, after one call to warm up.
 double time_calls(const std::function<void()>& call, const std::function<void()>& finish,

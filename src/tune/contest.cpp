@@ -14,30 +14,32 @@ constexpr size_t kMostInDuel = 6;
 /// A CPU device shares its cores with the system, and needs longer rounds to average that out.
 double short_round(DeviceType type) { return type == DeviceType::cpu ? 0.008 : 0.002; }
 
-TimingMethod duel_method(DeviceType type) {
-  return {.rounds = 3, .seconds_per_round = short_round(type), .drop_ratio = 1.25};
-}
+TimingMethod duel_method(DeviceType type) { return {3, short_round(type)}; }
 
 TimingMethod final_method(DeviceType type) {
-  return {.rounds = 7, .seconds_per_round = 2 * short_round(type), .drop_ratio = 1.15};
+  return {type == DeviceType::cpu ? 11 : 7, 2 * short_round(type)};
 }
 
 }  // namespace
 
-double screen(Timer& timer, const Problem& problem, const Config& config, double pace,
+double screen(Timer& timer, const Problem& problem, const Config& config, const TimedConfig& leader,
               DeviceType device_type) {
   // A first launch may load the kernel. On a CPU device it may even compile it, for any time.
   constexpr double kLongestLoad = 0.02;
+  const bool is_cpu = device_type == DeviceType::cpu;
+  const double pace = leader.seconds;
   const double first = timer.check(problem, config, pace);
-  if (device_type != DeviceType::cpu && first > 1.5 * pace + kLongestLoad) return first;
+  if (!is_cpu && first > 1.5 * pace + kLongestLoad) return first;
 
   const int64_t calls = calls_per_round(short_round(device_type), pace);
-  std::vector<double> times;
-  for (const double hopeless : {2.0, 1.15, 1.0}) {
-    times.push_back(timer.time(problem, config, calls, pace));
-    if (median(times) > hopeless * pace) break;
+  std::vector<double> ratios;
+  for (const double hopeless : {1.6, 1.12, 1.0}) {
+    const double seconds = timer.time(problem, config, calls, pace);
+    // A CPU's speed drifts by more than configs differ, so there the leader runs alongside.
+    ratios.push_back(seconds / (is_cpu ? timer.time(problem, leader.config, calls, pace) : pace));
+    if (median(ratios) > hopeless) break;
   }
-  return median(times);
+  return pace * median(ratios);
 }
 
 std::vector<double> run_heat(Timer& timer, const Problem& problem, std::span<const Config> configs,
@@ -49,7 +51,8 @@ std::vector<double> run_heat(Timer& timer, const Problem& problem, std::span<con
       return timer.time(problem, config, calls, usual);
     });
   }
-  return time_together(rounds, method);
+  constexpr double kDropRatio = 1.2;
+  return time_in_contest(rounds, method, kDropRatio);
 }
 
 void Contest::recall(const Record& record) {
@@ -69,8 +72,11 @@ std::optional<double> Contest::enter(const Config& config) {
 
 void Contest::challenge(const Config& config) {
   try {
-    const double seconds = screen(timer_, problem_, config, pace(), device_type_);
-    if (seconds > std::max(pace(), stored_.at(leader_->config))) {
+    // A GPU's times stand as they are taken; a CPU's are scaled to the leader's stored time.
+    const double stored = stored_.at(leader_->config);
+    const TimedConfig leader = {leader_->config, device_type_ == DeviceType::cpu ? stored : pace()};
+    const double seconds = screen(timer_, problem_, config, leader, device_type_);
+    if (seconds > std::max(leader.seconds, stored)) {
       store_times({{config, seconds}}, "screening");
     } else {
       settle({config, leader_->config}, duel_method(device_type_), kMostInDuel, seconds);
@@ -101,7 +107,9 @@ std::vector<Config> Contest::finalists() const {
   for (const auto& [config, seconds] : stored_) by_time.emplace(seconds, &config);
   std::vector<Config> configs;
   for (const auto& [seconds, config] : by_time) {
-    if (configs.size() == kFinalists || (!configs.empty() && seconds > margin * pace())) break;
+    if (configs.size() == kFinalists ||
+        (!configs.empty() && seconds > margin * by_time.begin()->first))
+      break;
     configs.push_back(*config);
   }
   if (before_ && stored_.contains(before_->config) &&
@@ -130,13 +138,13 @@ void Contest::settle(std::vector<Config> entrants, const TimingMethod& method, s
   for (;;) {
     const std::vector<double> times = time_survivors(entrants, method);
     if (entrants.empty()) return;
-    std::vector<Result> results;
+    std::vector<TimedConfig> results;
     for (size_t i = 0; i < times.size(); ++i) results.push_back({entrants[i], times[i]});
-    std::ranges::stable_sort(results, {}, &Result::seconds);
-    for (const Result& result : results) {
+    std::ranges::stable_sort(results, {}, &TimedConfig::seconds);
+    for (const TimedConfig& result : results) {
       if (!before_ || before_->config == result.config) before_ = result;
     }
-    const Result winner = results.front();
+    const TimedConfig winner = results.front();
 
     const auto outsiders_below = [&](double seconds) {
       std::vector<Config> outsiders;
@@ -146,9 +154,11 @@ void Contest::settle(std::vector<Config> entrants, const TimingMethod& method, s
       }
       return outsiders;
     };
-    // If the machine is slower than it was, the winner keeps the better time that it had then.
+    // If the machine is slower than it was, the winner keeps the time that it had then, and the
+    // others keep their ratios to it.
     if (earlier.contains(winner.config) && !outsiders_below(winner.seconds).empty()) {
-      results.front().seconds = std::min(winner.seconds, earlier.at(winner.config));
+      const double scale = std::min(1.0, earlier.at(winner.config) / winner.seconds);
+      for (TimedConfig& result : results) result.seconds *= scale;
     }
     const std::vector<Config> outsiders = outsiders_below(results.front().seconds);
     if (outsiders.empty()) {
@@ -158,7 +168,8 @@ void Contest::settle(std::vector<Config> entrants, const TimingMethod& method, s
     if (entrants.size() + outsiders.size() > most_entrants) {
       // Too many to time again just now. The lead stays where it is until the final.
       if (!leader_) leader_ = winner;
-      std::erase_if(results, [&](const Result& result) { return stored_.contains(result.config); });
+      std::erase_if(results,
+                    [&](const TimedConfig& result) { return stored_.contains(result.config); });
       return store_times(results, "side by side");
     }
     entrants.insert(entrants.end(), outsiders.begin(), outsiders.end());
@@ -177,7 +188,7 @@ std::vector<double> Contest::time_survivors(std::vector<Config>& entrants,
   }
 }
 
-void Contest::store_times(const std::vector<Result>& results, const std::string& method) {
+void Contest::store_times(const std::vector<TimedConfig>& results, const std::string& method) {
   std::vector<Record> records;
   for (const auto& [config, seconds] : results) {
     stored_[config] = seconds;

@@ -12,12 +12,16 @@
 
 namespace temper::impl {
 
-/// A config's time, after one or more rounds that stop early if it is well behind `pace`, the time
-/// of the best so far. Verifies the config first.
-double screen(Timer& timer, const Problem& problem, const Config& config, double pace,
+struct TimedConfig {
+  Config config;
+  double seconds = 0;
+};
+
+/// Verifies a config, and times it in rounds that stop early if it is well behind the leader.
+double screen(Timer& timer, const Problem& problem, const Config& config, const TimedConfig& leader,
               DeviceType device_type);
 
-/// Verifies the configs, and times them together.
+/// Verifies the configs, and times them together. `pace` is the best time so far, or 0.
 std::vector<double> run_heat(Timer& timer, const Problem& problem, std::span<const Config> configs,
                              double pace, const TimingMethod& method);
 
@@ -30,11 +34,6 @@ class Contest {
  public:
   /// Gets records with only their config, method and result filled in.
   using Store = std::function<void(std::vector<Record>)>;
-
-  struct Result {
-    Config config;
-    double seconds = 0;
-  };
 
   Contest(const Problem& problem, DeviceType device_type, Timer& timer, Store store)
       : problem_(problem), device_type_(device_type), timer_(timer), store_(std::move(store)) {}
@@ -55,8 +54,8 @@ class Contest {
   double seconds_for_final() const;
 
   /// The first entrant, and the leader, with their latest times. Nothing before the first works.
-  const std::optional<Result>& before() const { return before_; }
-  const std::optional<Result>& leader() const { return leader_; }
+  const std::optional<TimedConfig>& before() const { return before_; }
+  const std::optional<TimedConfig>& leader() const { return leader_; }
 
  private:
   void challenge(const Config& config);
@@ -64,7 +63,7 @@ class Contest {
   void settle(std::vector<Config> entrants, const TimingMethod& method, size_t most_entrants,
               std::optional<double> screened = {});
   std::vector<double> time_survivors(std::vector<Config>& entrants, const TimingMethod& method);
-  void store_times(const std::vector<Result>& results, const std::string& method);
+  void store_times(const std::vector<TimedConfig>& results, const std::string& method);
   void store_failure(const ConfigFailed& failed);
   double pace() const { return leader_ ? leader_->seconds : 0; }
 
@@ -73,8 +72,8 @@ class Contest {
   Timer& timer_;
   Store store_;
   std::map<Config, double> stored_;
-  std::optional<Result> before_;
-  std::optional<Result> leader_;
+  std::optional<TimedConfig> before_;
+  std::optional<TimedConfig> leader_;
 };
 
 }  // namespace temper::impl

@@ -18,6 +18,7 @@ inline constexpr int kWorkerSocket = 3;
 
 struct Request {
   enum class Kind : uint8_t {
+    prepare,  ///< Make the operands, and compile the kernels that verify results.
     compile,  ///< Put the kernel of launch `number` in the disk cache.
     check,    ///< Run once, verify the result, and say how long the run took.
     time,     ///< Time a round of `number` calls.

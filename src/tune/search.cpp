@@ -156,7 +156,7 @@ void Search::rank() {
   std::vector<Observation> observations;
   observations.reserve(measured.size());
   // How badly a bad config does says little about the good ones.
-  constexpr double kLowestSpeed = 0.3;
+  constexpr double kLowestSpeed = 0.6;
   for (const Entry* entry : measured) {
     observations.push_back({&entry->point, std::max(fastest_ / entry->seconds, kLowestSpeed)});
   }

@@ -10,8 +10,8 @@ namespace {
 
 /// Correlation decays by so much for each parameter that differs, and by so much more if it goes
 /// from one end of its range to the other.
-constexpr float kDecayPerChange = 0.08F;
-constexpr float kDecayPerRange = 0.2F;
+constexpr float kDecayPerChange = 0.05F;
+constexpr float kDecayPerRange = 0.5F;
 /// The variance of timing noise, as a share of that between configs.
 constexpr double kNoise = 0.01;
 /// Before any evidence: how far speeds stray from the trend, and how well it follows the model.

@@ -60,7 +60,7 @@ class Tuner {
 
   std::vector<TunedRow> run() {
     try {
-      workers_.start_runner();
+      if (const Track* first = next_to_open(true)) workers_.prepare(first->problem);
       recall_earlier_runs();
       while (clock_.seconds() < options_.budget_seconds - seconds_for_finals() && step()) report();
       workers_.cancel_compiles();
@@ -70,6 +70,10 @@ class Tuner {
       }
     } catch (const Stop&) {
       log::debug("tuning stops after {:.1f} s", clock_.seconds());
+    }
+    for (TunedRow& row : rows_) {
+      if (row.trials > 0 && !row.after && row.error.empty())
+        row.error = "every config tried has failed";
     }
     return rows_;
   }
@@ -157,14 +161,16 @@ class Tuner {
     for (Record& record : records) {
       record.task = task_of(track.problem);
       record.version = find_family(record.config.family)->version;
-      observe(track, record);
+    }
+    database_.store(target_.device, records);
+    for (const Record& record : records) {
       log::debug("{:.2f} s: {}: {:.4g} s ({}) for {}", clock_.seconds(), to_string(track.row->call),
                  record.seconds, record.method, to_string(record.config));
+      observe(track, record);
       if (!record.failure) continue;
       ++track.row->failures[*record.failure];
       if (condemns_config(*record.failure)) condemn(record.config);
     }
-    database_.store(target_.device, records);
   }
 
   void condemn(const Config& config) {
@@ -238,11 +244,16 @@ class Tuner {
   /// Gives the compilers work for a while, but not much more: later choices are better informed.
   void fill_orders() {
     const size_t compilers = workers_.compiler_count();
-    const size_t wanted = workers_.compiles_while_timing() ? compilers + 2 : 2 * compilers;
+    // A CPU device stands still until the batch is done, and a short budget should yield something.
+    const bool must_hurry = !workers_.compiles_while_timing() && !has_timed_;
+    const size_t wanted =
+        workers_.compiles_while_timing() ? compilers + 2 : (must_hurry ? 1 : 2) * compilers;
     const bool is_late = clock_.seconds() > options_.budget_seconds / 2;
     while (workers_.backlog() < wanted && orders_.size() < 3 * wanted) {
       if (Track* track = next_to_open(is_late)) {
         open(*track);
+      } else if (must_hurry && !orders_.empty()) {
+        return;
       } else if (const Bid bid = best_bid(false); bid.track != nullptr) {
         order(*bid.track, Config(*bid.proposal.config));
       } else {
@@ -269,7 +280,12 @@ class Tuner {
   /// Does the next most useful thing. Returns false if there is none.
   bool step() {
     const bool overlaps = workers_.compiles_while_timing();
-    if (overlaps) fill_orders();
+    if (overlaps) {
+      fill_orders();
+    } else if (workers_.backlog() > 0) {
+      workers_.wait_for_news();
+      return true;
+    }
     if (try_an_order()) return true;
 
     // A kernel that is compiled already costs only its trial, and keeps a waiting device busy.
@@ -279,7 +295,7 @@ class Tuner {
     if (reuse.track == nullptr || !may_reuse) {
       fill_orders();
       if (!orders_.empty()) {
-        workers_.drain(overlaps && workers_.backlog() > 0 ? workers_.backlog() - 1 : 0);
+        if (workers_.backlog() > 0) workers_.wait_for_news();
         return true;
       }
     }
@@ -298,9 +314,10 @@ class Tuner {
     attempt(track, [&] {
       const std::optional<double> seconds = track.contest->enter(config);
       ++track.row->trials;
+      has_timed_ |= seconds.has_value();
       if (!seconds || !track.contest->leader()) return;
       constexpr double kWorthSharing = 1.3;
-      const Contest::Result& leader = *track.contest->leader();
+      const TimedConfig& leader = *track.contest->leader();
       if (leader.config == config) share(config, Search::Merit::proven);
       if (is_newly_compiled && *seconds < kWorthSharing * leader.seconds) share_kernels(config);
     });
@@ -354,6 +371,7 @@ class Tuner {
   std::vector<TunedRow> rows_;
   std::vector<std::unique_ptr<Track>> tracks_;
   bool weighs_by_time_ = false;
+  bool has_timed_ = false;
   std::vector<Record> earlier_;
   std::set<Config> condemned_;
   std::deque<Order> orders_;

@@ -19,8 +19,8 @@ namespace temper::impl {
 struct TunedRow {
   Call call;
   Level level_before = Level::estimate;
-  std::optional<Contest::Result> before;  ///< Both are empty until a config has worked.
-  std::optional<Contest::Result> after;
+  std::optional<TimedConfig> before;  ///< Both are empty until a config has worked.
+  std::optional<TimedConfig> after;
   int64_t trials = 0;
   std::map<Failure, int64_t> failures;
   std::string error;  ///< Why the problem cannot be tuned; empty if it can.

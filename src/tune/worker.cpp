@@ -39,6 +39,10 @@ class Worker {
   Reply answer(const Request& request) {
     const bool only_compiles = request.head.kind == Request::Kind::compile;
     Trial* trial = only_compiles ? nullptr : &trial_for(request.head.problem);
+    if (request.head.kind == Request::Kind::prepare) {
+      trial->check([] {});
+      return done(0);
+    }
     reply(Reply::Kind::building);
 
     Planned planned = planner_(request.head.problem, request.config, queue_.target());

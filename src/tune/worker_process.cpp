@@ -11,6 +11,7 @@
 #include <csignal>
 #include <cstring>
 #include <system_error>
+#include <utility>
 
 #include "core/error.hpp"
 #include "core/log.hpp"
@@ -76,11 +77,13 @@ WorkerProcess::WorkerProcess(const std::vector<std::string>& command) {
 }
 
 WorkerProcess::~WorkerProcess() {
-  if (pid_ != 0) {
-    kill(pid_, SIGKILL);
-    TEMP_FAILURE_RETRY(waitpid(pid_, nullptr, 0));
-  }
+  signal(SIGKILL);
+  if (pid_ != 0) TEMP_FAILURE_RETRY(waitpid(pid_, nullptr, 0));
   close(socket_);
+}
+
+void WorkerProcess::signal(int number) const {
+  if (pid_ != 0) kill(pid_, number);
 }
 
 void WorkerProcess::send(const Request& request, double seconds_allowed) {
@@ -111,10 +114,10 @@ Reply WorkerProcess::explain_death() {
   if (!WIFSIGNALED(status)) {
     return blame(Failure::crash, fmt::format("the worker exited with {}", WEXITSTATUS(status)));
   }
-  const int signal = WTERMSIG(status);
-  const std::string message = fmt::format("the worker died: {}", strsignal(signal));
+  const int cause = WTERMSIG(status);
+  const std::string message = fmt::format("the worker died: {}", strsignal(cause));
   // These come from a user, a job scheduler or a lack of memory, and never from a kernel.
-  if (signal == SIGKILL || signal == SIGTERM || signal == SIGINT || signal == SIGHUP) {
+  if (cause == SIGKILL || cause == SIGTERM || cause == SIGINT || cause == SIGHUP) {
     return {{.kind = Reply::Kind::unable}, message};
   }
   return blame(Failure::crash, message);

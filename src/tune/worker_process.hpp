@@ -24,6 +24,8 @@ class WorkerProcess {
   int socket() const { return socket_; }
   bool is_busy() const { return busy_; }
 
+  void signal(int number) const;
+
   /// Once its kernels run, the request may take `seconds_allowed`.
   void send(const Request& request, double seconds_allowed = 0);
 

@@ -4,6 +4,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <csignal>
 
 #include "core/hash.hpp"
 #include "core/log.hpp"
@@ -60,6 +61,13 @@ Workers::Workers(const Target& target, WorkerOptions options)
   options_.command.push_back(target.device.id);
 }
 
+Workers::~Workers() {
+  // A driver takes a while to release a context, so all must be at it at once.
+  halted_.splice(halted_.end(), compilers_);
+  for (const Compiler& compiler : halted_) compiler.process.signal(SIGKILL);
+  runner_.reset();
+}
+
 void Workers::compile(const Problem& problem, const Config& config) {
   const Planned planned = plan(problem, config, target_);
   if (!std::holds_alternative<Plan>(planned)) return;
@@ -86,13 +94,24 @@ void Workers::drain(size_t most) {
 }
 
 void Workers::cancel_compiles() {
-  compilers_.clear();
+  // Killing them now would keep the driver busy during the next trials.
+  for (const Compiler& compiler : compilers_) compiler.process.signal(SIGSTOP);
+  halted_.splice(halted_.end(), compilers_);
   jobs_.clear();
   unfinished_.clear();
 }
 
-void Workers::start_runner() {
-  if (!runner_) runner_ = std::make_unique<WorkerProcess>(options_.command);
+void Workers::prepare(const Problem& problem) {
+  runner_ = std::make_unique<WorkerProcess>(options_.command);
+  runner_->send({{Request::Kind::prepare, problem}});
+}
+
+Reply Workers::await_runner() {
+  std::optional<Reply> reply;
+  while (!(reply = runner_->poll())) wait_for(runner_.get());
+  // A faulty kernel may have written anywhere, or left the context unusable.
+  if (reply->head.kind != Reply::Kind::done) runner_.reset();
+  return *reply;
 }
 
 double Workers::check(const Problem& problem, const Config& config, double usual_seconds) {
@@ -120,27 +139,23 @@ double Workers::run(const Request& request, double usual_seconds) {
   const double allowed = usual_seconds > 0 ? options_.patience_seconds + kSlowest * expected
                                            : 6 * options_.patience_seconds;
   if (!compiles_while_timing()) drain();
-  if (runner_ && runner_->is_busy()) runner_.reset();  // The last wait was given up.
-  start_runner();
+  if (runner_ && runner_->is_busy()) await_runner();
+  if (!runner_) runner_ = std::make_unique<WorkerProcess>(options_.command);
   runner_->send(request, allowed);
-  std::optional<Reply> reply;
-  while (!(reply = runner_->poll())) wait_for_news();
-  if (reply->head.kind == Reply::Kind::done) return reply->head.seconds;
-
-  // A faulty kernel may have written anywhere, or left the context unusable.
-  runner_.reset();
-  if (reply->head.kind == Reply::Kind::unable) throw TrialImpossible(reply->message);
-  throw ConfigFailed(request.config, reply->head.failure, reply->message);
+  const Reply reply = await_runner();
+  if (reply.head.kind == Reply::Kind::done) return reply.head.seconds;
+  if (reply.head.kind == Reply::Kind::unable) throw TrialImpossible(reply.message);
+  throw ConfigFailed(request.config, reply.head.failure, reply.message);
 }
 
-void Workers::wait_for_news() {
+void Workers::wait_for(const WorkerProcess* runner) {
   constexpr int kMilliseconds = 50;
   options_.while_waiting();
   std::vector<pollfd> sockets;
   const auto watch = [&](const WorkerProcess& process) {
     if (process.is_busy()) sockets.push_back({.fd = process.socket(), .events = POLLIN});
   };
-  if (runner_) watch(*runner_);
+  if (runner != nullptr) watch(*runner);
   for (const Compiler& compiler : compilers_) watch(compiler.process);
   poll(sockets.data(), sockets.size(), kMilliseconds);
   collect_compiles();

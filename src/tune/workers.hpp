@@ -65,6 +65,7 @@ struct WorkerOptions {
 class Workers : public Timer {
  public:
   Workers(const Target& target, WorkerOptions options);
+  ~Workers() override;
 
   /// How many kernels compile at once.
   size_t compiler_count() const { return compiler_count_; }
@@ -87,11 +88,14 @@ class Workers : public Timer {
   /// Waits until the backlog is at most this.
   void drain(size_t most = 0);
 
-  /// Drops the backlog and ends the compilers, which leaves the machine quiet.
+  /// Waits until a compiler answers, but only for a moment.
+  void wait_for_news() { wait_for(nullptr); }
+
+  /// Drops the backlog and halts the compilers for good, which leaves the machine quiet.
   void cancel_compiles();
 
-  /// Starts the process that runs kernels, so that it has opened the device when it is needed.
-  void start_runner();
+  /// Has the runner get ready for a problem while the first kernels compile.
+  void prepare(const Problem& problem);
 
   double check(const Problem& problem, const Config& config, double usual_seconds) override;
   double time(const Problem& problem, const Config& config, int64_t calls,
@@ -111,7 +115,8 @@ class Workers : public Timer {
   };
 
   double run(const Request& request, double usual_seconds);
-  void wait_for_news();
+  Reply await_runner();
+  void wait_for(const WorkerProcess* runner);
   void collect_compiles();
   void hand_out_jobs();
 
@@ -120,6 +125,7 @@ class Workers : public Timer {
   size_t compiler_count_;
   std::unique_ptr<WorkerProcess> runner_;
   std::list<Compiler> compilers_;
+  std::list<Compiler> halted_;
   std::deque<Job> jobs_;
   std::unordered_set<uint64_t> unfinished_;
   std::unordered_map<uint64_t, Reply> finished_;

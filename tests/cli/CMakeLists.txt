@@ -1,0 +1,2 @@
+temper_tests(cli temper_cli temper_test_support)
+add_dependencies(cli_tests temper_command)

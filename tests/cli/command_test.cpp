@@ -1,0 +1,214 @@
+// Runs the temper command as a user would.
+
+#include <gmock/gmock.h>
+#include <sys/wait.h>
+
+#include <csignal>
+#include <filesystem>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "core/files.hpp"
+#include "database/database.hpp"
+#include "device/discovery.hpp"
+#include "support/checks.hpp"
+#include "tune/workload.hpp"
+
+namespace temper::impl {
+namespace {
+
+using nlohmann::json;
+using ::testing::HasSubstr;
+using ::testing::IsSupersetOf;
+
+const std::string kSquare = " gemm -m 64 -n 64 -k 64 ";
+
+/// `temper ARGUMENTS --json`, running in a folder whose `db` holds the user's records.
+class Process {
+ public:
+  Process(const std::string& folder, const std::string& arguments,
+          const std::string& variables = "")
+      : output_(fmt::format("{}/output-{}.json", folder, static_cast<void*>(this))) {
+    const auto temper = std::filesystem::read_symlink("/proc/self/exe").replace_filename("temper");
+    const std::string command =
+        fmt::format("cd '{}' && echo $$ && exec env TEMPER_DB_DIR=db {} '{}' {} --json 2>&1 >'{}'",
+                    folder, variables, temper.string(), arguments, output_);
+    errors_ = popen(command.c_str(), "r");
+    pid_ = std::stoi(next_line().value());
+  }
+  ~Process() {
+    if (errors_ != nullptr) finish(SIGKILL);
+  }
+
+  /// With TEMPER_LOG=debug, waits until the tuner has reported this many configs as stored.
+  std::set<std::string> await_configs(size_t count) {
+    std::set<std::string> configs;
+    while (configs.size() < count) {
+      const std::string line = next_line().value();
+      if (const size_t at = line.find(" s (screening) for "); at != std::string::npos) {
+        configs.insert(line.substr(at + 19));
+      }
+    }
+    return configs;
+  }
+
+  /// Sends the signal, if any, and returns the exit status once the workers have gone too: they
+  /// share the pipe.
+  int finish(int signal = 0) {
+    if (signal != 0) kill(pid_, signal);
+    while (const auto line = next_line()) messages += *line + "\n";
+    const int status = pclose(std::exchange(errors_, nullptr));
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+  }
+
+  json document() const { return json::parse(read_file(output_)); }
+
+  std::string messages;
+
+ private:
+  std::optional<std::string> next_line() {
+    std::string line;
+    for (int c = std::fgetc(errors_); c != '\n'; c = std::fgetc(errors_)) {
+      if (c == EOF) return std::nullopt;
+      line += static_cast<char>(c);
+    }
+    return line;
+  }
+
+  std::string output_;
+  std::FILE* errors_;
+  pid_t pid_;
+};
+
+class CommandTest : public ::testing::Test {
+ protected:
+  json run(const std::string& arguments, const std::string& variables = "") {
+    Process process(folder.path(), arguments, variables);
+    EXPECT_EQ(process.finish(), 0) << process.messages;
+    return process.document();
+  }
+
+  Process start_tuner() {
+    return {folder.path(), "tune --budget 300" + kSquare, "TEMPER_LOG=debug"};
+  }
+
+  std::set<std::string> stored_configs() const {
+    std::set<std::string> configs;
+    const Database database({.user_dir = folder.path() + "/db", .shipped = false});
+    for (const Record& record : database.records_of(find_device({}), "gemm")) {
+      configs.insert(to_string(record.config));
+    }
+    return configs;
+  }
+
+  testing::TemporaryFolder folder;
+};
+
+TEST_F(CommandTest, DevicesMarksTheDefault) {
+  const json devices = run("devices")["devices"];
+  const auto chosen =
+      std::ranges::find_if(devices, [](const json& d) { return d.at("default") == true; });
+  ASSERT_NE(chosen, devices.end());
+  EXPECT_EQ(chosen->at("id"), find_device({}).id);
+  EXPECT_EQ(chosen->at("limits").at("compute_units"), find_device({}).limits.compute_units);
+}
+
+TEST_F(CommandTest, ExplainSaysHowToTuneADeviceThatNobodyHasMeasured) {
+  const json answer =
+      run("explain" + kSquare + "--type f16 --trans-b t --name Mali-G710 --max-work-group 64");
+  EXPECT_EQ(answer["level"], "estimate");
+  EXPECT_EQ(answer["family"], "gemm");
+  EXPECT_LE(answer["launches"][0]["group_size"], 64);
+  EXPECT_EQ(answer["tune"], "temper tune gemm -m 64 -n 64 -k 64 --type f16 --trans-b T");
+}
+
+TEST_F(CommandTest, BadInputExitsWithTwoAndNamesTheCause) {
+  publish_file(folder.path() + "/w.csv", "routine,m,n,k\ngemm,1,x,1\n", Durability::disposable);
+  const std::pair<std::string, const char*> cases[] = {
+      {"bench --frobnicate", "--frobnicate"},
+      {"bench --workload w.csv", "w.csv, line 2: n: 'x'"},
+      {"bench --workload missing.csv", "cannot read missing.csv"},
+      {"bench --type f32,", "'' is not a type"},
+      {"bench --against mkl", "'mkl' is not a peer"},
+      {"bench --device no-such-device", "no-such-device"},
+      {"bench --report no/folder/r.html", "cannot write the report"},
+      {"tune --budget 0", "--budget"},
+      {"tune --budget nan", "must be a number"},
+      {"tune --shard 3/2", "--shard is '3/2'"},
+      {"tune saxpy", "'saxpy' is not a routine"},
+      {"explain gemm", "needs sizes"},
+      {"explain gemm -m 8 -n 8 -k 8x", "-k is '8x'"},
+      {"explain --type f64 --name Adreno --no-fp64" + kSquare, "double precision"},
+  };
+  for (const auto& [arguments, cause] : cases) {
+    Process process(folder.path(), arguments);
+    EXPECT_EQ(process.finish(), 2) << arguments;
+    EXPECT_THAT(process.document().value("error", ""), HasSubstr(cause));
+  }
+}
+
+TEST_F(CommandTest, BenchChecksAndTimesEachLibraryAndShowsTheMissingOnes) {
+  const json answer = run("bench --against openblas,cublas --report r.html" + kSquare);
+  const json row = answer["rows"].at(0);
+  EXPECT_GT(row["seconds"], 0);
+  EXPECT_LT(row["error"], 1e-5);
+  for (const char* peer : {"openblas", "cublas"}) {
+    if (answer["missing"].contains(peer)) continue;
+    const double ratio = row["peers"][peer]["seconds"].get<double>() / row["seconds"].get<double>();
+    EXPECT_NEAR(answer["geomean"][peer], ratio, 1e-9 * ratio);
+    EXPECT_LT(row["peers"][peer]["error"], 1e-5);
+  }
+  EXPECT_THAT(read_file(folder.path() + "/r.html"), HasSubstr("gemm f32 NN 64x64x64"));
+}
+
+TEST_F(CommandTest, ARecordedProgramCanBeWarmedAndThenCompilesNothing) {
+  run("bench --against none" + kSquare, "TEMPER_RECORD=calls.csv");
+  const Workload recorded = read_workload(folder.path() + "/calls.csv");
+  ASSERT_EQ(recorded.size(), 1);
+  EXPECT_GT(recorded[0].count, 5);
+
+  EXPECT_GE(run("warm --workload calls.csv", "TEMPER_CACHE_DIR=cache")["compiled"], 1);
+  Process later(folder.path(), "explain" + kSquare, "TEMPER_CACHE_DIR=cache TEMPER_LOG=debug");
+  later.finish();
+  EXPECT_THAT(later.messages, HasSubstr("from the disk cache"));
+  EXPECT_THAT(later.messages, ::testing::Not(HasSubstr("compiled")));
+}
+
+TEST_F(CommandTest, ARaceServesItsOwnCallAndTheNextProcess) {
+  EXPECT_EQ(run("bench --against none" + kSquare, "TEMPER_TUNE=race")["rows"][0]["level"],
+            "device");
+  EXPECT_EQ(stored_configs().size(), 5);
+  EXPECT_EQ(run("explain" + kSquare)["level"], "device");
+}
+
+TEST_F(CommandTest, AKilledTunerLosesNothingAndTheNextGoesOn) {
+  Process first = start_tuner();
+  const std::set<std::string> before = first.await_configs(2);
+  EXPECT_EQ(first.finish(SIGKILL), -1);
+  EXPECT_THAT(stored_configs(), IsSupersetOf(before));
+
+  Process second = start_tuner();
+  for (const std::string& config : second.await_configs(2)) EXPECT_FALSE(before.contains(config));
+  EXPECT_EQ(second.finish(SIGINT), 1);
+  EXPECT_EQ(second.document()["interrupted"], true);
+  EXPECT_GT(second.document()["rows"][0]["after"], 0);
+  EXPECT_THAT(stored_configs(), IsSupersetOf(before));
+}
+
+TEST_F(CommandTest, TwoTunersAtOnceKeepEachOthersResults) {
+  Process one = start_tuner();
+  Process other = start_tuner();
+  std::set<std::string> reported = one.await_configs(3);
+  reported.merge(other.await_configs(3));
+  one.finish(SIGINT);
+  other.finish(SIGINT);
+  EXPECT_THAT(stored_configs(), IsSupersetOf(reported));
+  run("db check");
+}
+
+TEST_F(CommandTest, AShardWithNoRowsIsDone) {
+  EXPECT_TRUE(run("tune --shard 1/2" + kSquare)["rows"].empty());
+}
+
+}  // namespace
+}  // namespace temper::impl

@@ -1,0 +1,63 @@
+#include "dispatch/timing.hpp"
+
+#include <gmock/gmock.h>
+
+#include "dispatch/trial.hpp"
+#include "support/setup.hpp"
+
+namespace temper::impl {
+namespace {
+
+using ::testing::ElementsAre;
+
+TEST(Timing, ContendersTakeTurnsInAChangingOrder) {
+  std::string order;
+  const auto contender = [&](char name, double seconds) -> Round {
+    return [&order, name, seconds](int64_t) {
+      order += name;
+      return seconds;
+    };
+  };
+  const std::vector<Round> rounds = {contender('a', 1), contender('b', 1.1), contender('c', 2)};
+  EXPECT_THAT(time_in_contest(rounds, {.rounds = 4}, 1.5), ElementsAre(1, 1.1, 2));
+  EXPECT_EQ(order, "abccbaabba");
+}
+
+TEST(Timing, OneFastMomentOfTheMachineDoesNotDecideAContest) {
+  int turn = 0;
+  const auto contender = [&](double seconds) -> Round {
+    return [&turn, seconds](int64_t) { return seconds * (++turn == 2 || turn > 5 ? 1 : 2); };
+  };
+  const std::vector<Round> rounds = {contender(1), contender(1.125)};
+  const std::vector<double> times = time_in_contest(rounds, {.rounds = 5}, 1.2);
+  EXPECT_DOUBLE_EQ(times[1] / times[0], 1.125);
+}
+
+TEST(Timing, AShortCallIsTimedInRoundsLongEnoughToHideTheWait) {
+  const Round round = [](int64_t calls) { return 3e-6 + 50e-6 / static_cast<double>(calls); };
+  EXPECT_NEAR(time_together({&round, 1}).front(), 3e-6, 3e-8);
+}
+
+TEST(Trial, PassesTheProductAndFailsOneWrongOrMissingElement) {
+  Queue queue = testing::new_queue();
+  const Problem problem = problem_of(MatMulShape{.m = 64, .n = 64, .k = 64});
+  Trial trial(queue, problem);
+  const Executable& executable = queue.executable_for(problem);
+  EXPECT_TRUE(trial.check(executable).correct);
+  EXPECT_FALSE(trial.check([] {}).correct) << "the last run's result must not pass again";
+
+  for (const int64_t element : {0, 64 * 64 - 1}) {
+    const Verdict verdict = trial.check([&] {
+      queue.launch(executable, trial.bindings());
+      float value = 0;
+      const auto bytes = std::as_writable_bytes(std::span(&value, 1));
+      queue.stream().read(trial.c().memory, 4 * element, bytes);
+      value += 0.001F;
+      queue.stream().write(trial.c().memory, 4 * element, bytes);
+    });
+    EXPECT_FALSE(verdict.correct);
+  }
+}
+
+}  // namespace
+}  // namespace temper::impl

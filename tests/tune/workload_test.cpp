@@ -1,0 +1,116 @@
+#include "tune/workload.hpp"
+
+#include <gmock/gmock.h>
+
+#include "dispatch/task.hpp"
+#include "support/checks.hpp"
+#include "tune/routine.hpp"
+
+namespace temper::impl {
+namespace {
+
+using ::testing::ElementsAre;
+using testing::rejects;
+
+std::vector<std::string> names_of(const Workload& workload) {
+  std::vector<std::string> names;
+  for (const Call& call : workload) {
+    names.push_back(to_string(call) + (call.count ? fmt::format(" x{}", *call.count) : ""));
+  }
+  return names;
+}
+
+Workload parse(std::string_view text) { return parse_workload(text, "w.csv"); }
+
+TEST(WorkloadFile, GivesTheSameHoweverItIsSaved) {
+  for (const char* text : {
+           "routine,type,m,n,k,trans_a,trans_b,batch\ngemm,f64,8,16,32,T,N,1\ngemm,f32,1,2,3,N,T,"
+           "4\n",
+           "\xEF\xBB\xBFroutine,type,m,n,k,trans_a,trans_b,batch\r\ngemm,f64,8,16,32,T,N,1\r\n"
+           "gemm,f32,1,2,3,N,T,4",
+           "\n Routine , TYPE,M,N,K,Trans A,trans-b,Batch\n\n GEMM , F64 , 8,16,32,t,n,1\n,,,,,,,\n"
+           "\"gemm\",\"f32\",\"1\",2,3.0,n,t,4\n\n",
+           "My sizes;;\nroutine;type;m;n;k;trans_a;trans_b;batch;\ngemm;f64;8;16;32;T;N;1;\n"
+           "# a comment\ngemm;f32;1;2;3;N;T;4;\n",
+           "k\tn\tm\troutine\ttrans_b\ttrans_a\tbatch\ttype\tnotes\n32\t16\t8\tgemm\t\tT\t\tf64\ta,"
+           " b\n"
+           "3\t2\t1\tgemm\tT\t\t4\t\n",
+           "routine,type,m,n,k,trans_a\ngemm,f64,8,16,32,T\nroutine,m,n,k,trans_b,batch\ngemm,1,2,"
+           "3,T,4\n",
+       }) {
+    EXPECT_THAT(names_of(parse(text)),
+                ElementsAre("gemm f64 TN 8x16x32", "gemm f32 NT 1x2x3 batch 4"))
+        << text;
+  }
+}
+
+TEST(WorkloadFile, ReadsTheOptionalColumns) {
+  const Workload workload = parse(
+      "routine,type,out_type,mode,m,n,k,align_a,count\n"
+      "gemm,f16,f32,,8,8,8,2,7\ngemm,f32,,tf32,8,8,8,,\ngemm,i8,,,8,8,8,,0\n");
+  EXPECT_THAT(names_of(workload), ElementsAre("gemm f16>f32 NN 8x8x8 align 2/16/16 x7",
+                                              "gemm f32 tf32 NN 8x8x8", "gemm i8>i32 NN 8x8x8 x0"));
+  EXPECT_EQ(task_of(problem_of(workload[0])).alignment, 2);
+}
+
+TEST(WorkloadFile, NamesTheLineAndCauseOfABadRow) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"gemm,f32,8,8,1.024,N", "line 4: k: '1.024' is not a whole number"},
+      {"gemm,f32,8,8,\"1,024\",N", "line 4: k: '1,024' is not a whole number"},
+      {"gemm,f32,8,8,8,N,024", "line 4: '024' lies beyond"},
+      {"gemm,f32,8,-8,8,N", "line 4: n: '-8'"},
+      {"gemm,f32,8,99999999999999999999,8,N", "line 4: n: '9999"},
+      {"gemm,f32,8,,8,N", "line 4: n is empty"},
+      {"gemm,f32,8,0,8,N", "each must be at least 1"},
+      {"gemm,f32,8,8,8", "line 4: the row ends before the column trans_a"},
+      {"gemm,float,8,8,8,N", "line 4: type: 'float' is not a type"},
+      {"gemm,i32,8,8,8,N", "no product from i32"},
+      {"gemm,f32,8,8,8,yes", "line 4: trans_a: 'yes'"},
+      {"sgemm,f32,8,8,8,N", "line 4: 'sgemm' is not a routine"},
+      {"gemm,f32,8,8,\"8,N", "line 4: a quotation mark is not closed"},
+      {"gemm,f32,4000000000,4000000000,8,N", "overflows"},
+  };
+  for (const auto& one : cases) {
+    const std::string text =
+        fmt::format("routine,type,m,n,k,trans_a\n\ngemm,f32,1,1,1,N\n{}\n", one.first);
+    EXPECT_TRUE(rejects(one.second, [&] { parse(text); })) << one.first;
+  }
+}
+
+TEST(WorkloadFile, RejectsAHeaderThatCouldBeMisread) {
+  EXPECT_TRUE(rejects("has no header", [] { parse("gemm,f32,8,8,8\n"); }));
+  EXPECT_TRUE(rejects("has no header", [] { parse(""); }));
+  EXPECT_TRUE(rejects("has no rows", [] { parse("routine,m,n,k\n"); }));
+  EXPECT_TRUE(rejects("lacks the column k", [] { parse("routine,m,n\ngemm,1,1\n"); }));
+  EXPECT_TRUE(rejects("the column m twice", [] { parse("routine,m,n,k,M\ngemm,1,1,1,2\n"); }));
+  EXPECT_TRUE(
+      rejects("if it means trans_a", [] { parse("routine,m,n,k,transA\ngemm,1,1,1,T\n"); }));
+  EXPECT_TRUE(
+      rejects("if it means batch", [] { parse("routine,m,n,k,batch_size\ngemm,1,1,1,2\n"); }));
+  EXPECT_TRUE(rejects("not UTF-8", [] { parse(std::string("\xFF\xFEr\0o\0", 6)); }));
+  EXPECT_TRUE(rejects("cannot read", [] { read_workload("no/such/file.csv"); }));
+}
+
+TEST(Workload, RepeatsAddUpTheirCounts) {
+  const Workload workload = parse("routine,m,n,k,count\ngemm,2,2,2,5\ngemm,4,4,4,\ngemm,2,2,2,\n");
+  EXPECT_THAT(names_of(merge_repeats(workload)),
+              ElementsAre("gemm f32 NN 2x2x2 x6", "gemm f32 NN 4x4x4"));
+}
+
+TEST(Workload, ShardsHoldEachRowOnceAndAreEven) {
+  Workload workload;
+  for (const MatMulShape& shape : find_routine("gemm").spread({}))
+    workload.push_back({.shape = shape});
+  for (const int64_t count : {1, 3, 7, 100}) {
+    std::vector<std::string> all;
+    for (int64_t index = 0; index < count; ++index) {
+      const std::vector<std::string> part = names_of(shard_of(workload, index, count));
+      EXPECT_LE(part.size(), ceil_div(std::ssize(workload), count));
+      all.insert(all.end(), part.begin(), part.end());
+    }
+    EXPECT_THAT(all, ::testing::UnorderedElementsAreArray(names_of(workload)));
+  }
+}
+
+}  // namespace
+}  // namespace temper::impl
