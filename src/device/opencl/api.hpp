@@ -10,6 +10,7 @@
 
 namespace temper::impl::opencl {
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member.
 #define TEMPER_IMPORT(name) decltype(::name)* name = library.function<decltype(::name)>(#name)
 
 /// The OpenCL 1.2 functions that Temper calls.
