@@ -35,14 +35,14 @@ void score_task(const IndexedFiles& files, const IndexedFile& file, const Indexe
   if (everyone.thoroughness(own) == 0) return;
   const ConfigFilter common = common_configs(everyone);
 
+  std::vector<Timing> timings(task.timings.begin(), task.timings.end());
+  timings.erase(timings.begin(), timings.begin() + static_cast<ptrdiff_t>(count_impossible(timings)));
+  std::erase_if(timings, [&](const Timing& one) { return !common.contains(table.configs[one.config].hash); });
+  if (timings.empty()) return;
   std::unordered_map<uint64_t, double> performance;
-  double best = 0;
-  for (const auto [config, seconds] : task.timings.subspan(count_impossible(task.timings))) {
-    if (!common.contains(table.configs[config].hash)) continue;
-    if (performance.empty()) best = seconds;
-    performance.emplace(table.configs[config].hash, best / seconds);
+  for (const auto [config, seconds] : timings) {
+    performance.emplace(table.configs[config].hash, performance_of(seconds, timings));
   }
-  if (performance.empty()) return;
 
   IndexedFiles others = files;
   std::erase_if(others, [&](const auto& other) {

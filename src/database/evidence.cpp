@@ -85,6 +85,15 @@ size_t count_impossible(std::span<const Timing> fastest_first) {
   return count;
 }
 
+float performance_of(float seconds, std::span<const Timing> fastest_first) {
+  constexpr float kDoubtfulLead = 1.25;
+  const float best = fastest_first[0].seconds;
+  if (fastest_first.size() < kExhaustive || best * kDoubtfulLead > fastest_first[1].seconds) {
+    return best / seconds;
+  }
+  return std::min(1.0f, 0.999f * fastest_first[1].seconds / seconds);
+}
+
 size_t usual_coverage(std::vector<size_t> coverages) {
   if (coverages.empty()) return 0;
   std::ranges::sort(coverages);
@@ -157,6 +166,7 @@ const std::vector<ConfigId>& Evidence::ids_of(Source& source) {
     for (const ConfigLayout& other : table.layouts) {
       if (other.family == layout.family) current = std::max(current, other.version);
     }
+    if (query_.version != 0) current = query_.version;
     const auto stated = query_.versions.find(layout.family);
     is_current.push_back(layout.version ==
                          (stated != query_.versions.end() ? stated->second : current));
@@ -203,6 +213,11 @@ ConfigId Evidence::id_of(const Config& config) {
   if (is_new) configs_.push_back({found->first, nullptr, 0});
   decoded_.try_emplace(found->second, config);
   return found->second;
+}
+
+std::optional<ConfigId> Evidence::find(const Config& config) const {
+  const auto found = ids_.find(hash_of(config));
+  return found != ids_.end() ? std::optional(found->second) : std::nullopt;
 }
 
 const Config& Evidence::config(ConfigId id) {

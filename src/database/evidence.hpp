@@ -66,6 +66,9 @@ class Evidence {
   ConfigId id_of(const IndexedTable& table, uint32_t position);
   ConfigId id_of(const Config& config);
 
+  /// Nothing for a config that has not been numbered.
+  std::optional<ConfigId> find(const Config& config) const;
+
   size_t config_count() const { return configs_.size(); }
   const Config& config(ConfigId id);
   uint64_t hash(ConfigId id) const { return configs_[id].hash; }
@@ -95,6 +98,13 @@ class Evidence {
 
 /// How many of the fastest timings are too far ahead of the rest to be believed.
 size_t count_impossible(std::span<const Timing> fastest_first);
+
+/// A device that timed this many configs on one task searched it exhaustively.
+inline constexpr size_t kExhaustive = 500;
+
+/// A time's share of the best, which is at most 1. An exhaustive search whose winner stands alone
+/// is scaled by its runner-up instead, so that one doubtful time does not devalue all the others.
+float performance_of(float seconds, std::span<const Timing> fastest_first);
 
 /// How many configs a device usually tries, given how many each one tried.
 size_t usual_coverage(std::vector<size_t> coverages);

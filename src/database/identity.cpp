@@ -98,9 +98,7 @@ std::optional<std::string> first_result(Rules& rules, const std::string& text) {
 /// Lower-case words with one space between them. A parenthesis is a word, and a full stop is a
 /// letter; other punctuation and trademark signs only separate words.
 std::string words_of(std::string_view raw) {
-  // The round trip gives a driver's bytes the form that they have once stored.
-  std::string text =
-      lowercase(JsonDocument(json_string(trimmed(raw).substr(0, kMaxStringBytes))).root().text());
+  std::string text = lowercase(as_utf8(trimmed(raw).substr(0, kMaxStringBytes)));
   for (const std::string_view sign : {"(r)", "(tm)", "\u00ae", "\u2122", "\u00a0"}) {
     for (size_t at = 0; (at = text.find(sign, at)) != std::string::npos;) {
       text.replace(at, sign.size(), " ");

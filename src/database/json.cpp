@@ -166,7 +166,12 @@ std::string read_json_file(const std::string& path) {
   return read_file(path);
 }
 
+std::string as_utf8(std::string_view text) { return JsonDocument(json_string(text)).root().text(); }
+
 std::string json_string(std::string_view text) {
+  // A large file has millions of names, nearly all of which need no escape.
+  const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
+  if (std::ranges::all_of(text, is_plain)) return std::string(1, '"').append(text).append(1, '"');
   return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 

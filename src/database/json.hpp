@@ -76,6 +76,9 @@ class JsonDocument {
 /// A regular file's text. Refuses an oversized one without reading it.
 std::string read_json_file(const std::string& path);
 
+/// As it comes back from a file: with U+FFFD for bytes that are not UTF-8.
+std::string as_utf8(std::string_view text);
+
 /// As a JSON string, with U+FFFD for bytes that are not UTF-8.
 std::string json_string(std::string_view text);
 

@@ -4,23 +4,15 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
-#include <set>
 
+#include "database/electorate.hpp"
 #include "database/groups.hpp"
-#include "database/portfolio.hpp"
 
 namespace temper::impl {
 namespace {
 
 constexpr std::array kGroupLevels = {Level::architecture, Level::neighbour, Level::vendor,
                                      Level::type, Level::global};
-
-/// Devices outside a group have, all together, this share of one member's say. They settle near
-/// ties, which a group of one or two cannot tell from noise, and they vary the portfolio.
-constexpr double kOutsidersWeight = 0.25;
-/// Only so many members of a group are corrected by the cost model, which bounds its calls.
-constexpr size_t kModelledMembers = 4;
 
 std::string counted(size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
@@ -123,7 +115,8 @@ class LookUp {
   }
 
   Ratings timed_on_this_task(const std::vector<Sample>& samples) {
-    return !samples.empty() && samples.front().exact ? rate(samples, false) : Ratings{};
+    return !samples.empty() && samples.front().exact ? rate_by_times(evidence_, samples)
+                                                     : Ratings{};
   }
 
   void add_own(const Group& own) {
@@ -170,56 +163,12 @@ class LookUp {
 
     std::vector<Sample> others = samples;
     for (Sample& sample : others) sample.exact = false;
-    for (const Rating& rating : is_full() ? Ratings{} : rate(others, true)) {
+    for (const Rating& rating : is_full() ? Ratings{} : rate(evidence_, others)) {
       if (is_full()) break;
       offer(rating.config, Level::device, "from the sizes around " + record);
     }
     step(Level::device, "{} from {}{}", counted(chosen_.size() - before, "candidate"),
          nearest->exact ? "" : "the sizes around ", record);
-  }
-
-  Ratings rate(std::span<const Sample> samples, bool use_model) {
-    if (!use_model || !query_.cost) return rate_by_times(evidence_, samples);
-    return rate_by_model(evidence_, samples, contenders(evidence_, samples));
-  }
-
-  const Ratings& ratings_of(const Source* source, bool use_model) {
-    const auto [found, is_new] = ratings_.try_emplace({source, use_model});
-    if (is_new) found->second = rate(source->samples, use_model);
-    return found->second;
-  }
-
-  /// A model has one say, however many times it was submitted.
-  std::vector<Voter> voters_of(const std::vector<Source*>& sources, size_t modelled) {
-    std::map<std::string_view, double> submissions;
-    for (const Source* source : sources) ++submissions[source->model];
-    std::vector<Voter> voters;
-    for (const Source* source : sources) {
-      voters.push_back({&ratings_of(source, voters.size() < modelled),
-                        evidence_.thoroughness(*source) / submissions[source->model]});
-    }
-    return voters;
-  }
-
-  /// The devices of this type that are not among the members.
-  std::vector<Voter> outsiders_of(const std::vector<Source*>& members) {
-    std::set<std::string_view> models;
-    for (const Source* member : members) models.insert(member->model);
-    std::vector<Source*> others;
-    for (Source& source : evidence_.sources()) {
-      if (source.file->identity.type == identity_.type && evidence_.thoroughness(source) > 0 &&
-          !models.contains(source.model)) {
-        others.push_back(&source);
-      }
-    }
-    std::vector<Voter> voters = voters_of(others, 0);
-    double total = 0;
-    for (const Voter& voter : voters) total += voter.weight;
-    for (Voter& voter : voters) {
-      voter.weight *= kOutsidersWeight / std::max(total, 1.0);
-      voter.nominates = false;
-    }
-    return voters;
   }
 
   void add_group(Level level, Group group) {
@@ -245,10 +194,8 @@ class LookUp {
   }
 
   void add_portfolio(Level level, const std::string& name, const std::vector<Source*>& members) {
-    std::vector<Voter> voters = voters_of(members, query_.cost ? kModelledMembers : 0);
-    for (const Voter& outsider : outsiders_of(members)) voters.push_back(outsider);
-
-    Portfolio portfolio(std::move(voters), evidence_.config_count());
+    Electorate electorate(evidence_, members, identity_, level);
+    Portfolio portfolio = electorate.portfolio();
     for (const ConfigId id : failed_) portfolio.exclude(id);
     for (const ConfigId id : offered_) portfolio.exclude(id);
     for (const ConfigId id : chosen_) portfolio.choose(id);
@@ -315,7 +262,6 @@ class LookUp {
   void add_other_sizes() {
     if (!chosen_.empty()) return;
     evidence_.widen_class();
-    ratings_.clear();
     beyond_class_ = true;
     add_measured();
     std::vector<ConfigId> of_other_versions;
@@ -339,7 +285,6 @@ class LookUp {
   std::unordered_set<ConfigId> offered_;
   std::unordered_set<ConfigId> failed_;                        ///< On a member of any group so far.
   std::optional<std::unordered_set<ConfigId>> failed_nearby_;  ///< On this architecture.
-  std::map<std::pair<const Source*, bool>, Ratings> ratings_;
   bool beyond_class_ = false;
 };
 

@@ -60,6 +60,8 @@ bool Override::applies_to(const Task& task, const DeviceStrings& strings,
   return kernel == task.kernel && allows(type, task.type) && allows(out_type, task.out_type) &&
          allows(mode, task.mode) && allows(variant, task.variant) &&
          std::ranges::all_of(extents, is_in_range) &&
+         (alignment == 0 || alignment == task.alignment) &&
+         (!exact_device || *exact_device == strings) &&
          (allows(device, identity.vendor) || allows(device, identity.architecture) ||
           is_part_of(identity.model) || is_part_of(strings.name));
 }

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -22,6 +22,8 @@ struct Override {
   std::string variant;
   std::map<std::string, std::pair<int64_t, int64_t>> extents;  ///< The least and the most.
   Config config;
+  int64_t alignment = 0;
+  std::optional<DeviceStrings> exact_device;
   std::string origin = "set in code";
 
   bool applies_to(const Task& task, const DeviceStrings& strings, const Identity& identity) const;

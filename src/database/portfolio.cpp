@@ -1,18 +1,19 @@
 #include "database/portfolio.hpp"
 
 #include <algorithm>
+#include <limits>
 
 namespace temper::impl {
 namespace {
 
-constexpr double kNotOnOffer = -1;
+constexpr double kNotOnOffer = -std::numeric_limits<double>::infinity();
 
 }  // namespace
 
-Portfolio::Portfolio(std::vector<Voter> voters, size_t config_count)
-    : voters_(std::move(voters)), served_(voters_.size()), scores_(config_count, kNotOnOffer) {
-  std::vector<double> sums(config_count);
-  std::vector<double> weights(config_count);
+Portfolio::Portfolio(std::vector<Voter> voters, std::span<const double> handicaps)
+    : voters_(std::move(voters)), served_(voters_.size()), scores_(handicaps.size(), kNotOnOffer) {
+  std::vector<double> sums(handicaps.size());
+  std::vector<double> weights(handicaps.size());
   double total_weight = 0;
   double typical_sum = 0;
   for (const auto& [ratings, weight, nominates] : voters_) {
@@ -25,11 +26,12 @@ Portfolio::Portfolio(std::vector<Voter> voters, size_t config_count)
       if (nominates) scores_[id] = 0;
     }
   }
-  for (size_t id = 0; id < config_count; ++id) {
+  for (size_t id = 0; id < handicaps.size(); ++id) {
     if (scores_[id] == kNotOnOffer) continue;
     // Where a config was not timed, take it for a little worse than a typical one.
     const double untimed = 0.9 * std::min(typical_sum / total_weight, sums[id] / weights[id]);
-    scores_[id] = (sums[id] + untimed * (total_weight - weights[id])) / total_weight;
+    scores_[id] =
+        (sums[id] + untimed * (total_weight - weights[id])) / total_weight - handicaps[id];
   }
 }
 

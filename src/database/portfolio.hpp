@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "database/prediction.hpp"
@@ -19,7 +20,8 @@ struct Voter {
 /// for the voters whom the earlier ones serve badly.
 class Portfolio {
  public:
-  Portfolio(std::vector<Voter> voters, size_t config_count);
+  /// A config's handicap comes off its mean performance. There is one for every config.
+  Portfolio(std::vector<Voter> voters, std::span<const double> handicaps);
 
   /// The best config not yet offered; nothing when none is left.
   std::optional<ConfigId> next();
@@ -33,7 +35,7 @@ class Portfolio {
  private:
   std::vector<Voter> voters_;
   std::vector<float> served_;   ///< By voter: the best performance among the chosen configs.
-  std::vector<double> scores_;  ///< By config: its mean performance; negative if not on offer.
+  std::vector<double> scores_;  ///< By config: its mean performance, if it is on offer.
   bool has_default_ = false;
 };
 

@@ -85,39 +85,6 @@ std::vector<Observation> observe(Evidence& evidence, const Sample& sample,
   return observations;
 }
 
-}  // namespace
-
-Ratings rate_by_times(Evidence& evidence, std::span<const Sample> samples) {
-  std::vector<Sample> nearest = nearest_in_class(samples);
-  if (!nearest.empty() && nearest.front().exact) nearest.resize(1);
-
-  Ratings ratings;
-  if (nearest.size() == 1) {
-    const std::vector<Timing> timings = evidence.timings_of(nearest.front());
-    ratings.reserve(timings.size());
-    for (const auto [id, seconds] : timings) ratings.push_back({id, timings[0].seconds / seconds});
-    return ratings;
-  }
-
-  std::unordered_map<ConfigId, WeightedMean> timed;
-  WeightedMean typical;
-  for (const Sample& sample : nearest) {
-    const std::vector<Timing> timings = evidence.timings_of(sample);
-    if (timings.empty()) continue;
-    const double weight = weight_at(sample.distance);
-    for (const auto [id, seconds] : timings) timed[id].add(timings[0].seconds / seconds, weight);
-    typical.add(timings[0].seconds / timings[timings.size() / 2].seconds, weight);
-  }
-  for (auto& [id, performance] : timed) {
-    // Where a config was not timed, take it for a little worse than a typical one.
-    const double untimed = 0.9 * std::min(typical.mean(), performance.mean());
-    performance.add(untimed, typical.weight - performance.weight);
-    ratings.push_back({id, static_cast<float>(performance.mean())});
-  }
-  sort_and_scale(ratings, evidence);
-  return ratings;
-}
-
 std::vector<ConfigId> contenders(Evidence& evidence, std::span<const Sample> samples) {
   std::vector<ConfigId> configs;
   for (const Sample& sample : nearest_in_class(samples)) {
@@ -128,6 +95,39 @@ std::vector<ConfigId> contenders(Evidence& evidence, std::span<const Sample> sam
     }
   }
   return configs;
+}
+
+}  // namespace
+
+Ratings rate_by_times(Evidence& evidence, std::span<const Sample> samples) {
+  std::vector<Sample> nearest = nearest_in_class(samples);
+  if (!nearest.empty() && nearest.front().exact) nearest.resize(1);
+
+  Ratings ratings;
+  if (nearest.size() == 1) {
+    const std::vector<Timing> timings = evidence.timings_of(nearest.front());
+    ratings.reserve(timings.size());
+    for (const auto [id, seconds] : timings) ratings.push_back({id, performance_of(seconds, timings)});
+    return ratings;
+  }
+
+  std::unordered_map<ConfigId, WeightedMean> timed;
+  WeightedMean typical;
+  for (const Sample& sample : nearest) {
+    const std::vector<Timing> timings = evidence.timings_of(sample);
+    if (timings.empty()) continue;
+    const double weight = weight_at(sample.distance);
+    for (const auto [id, seconds] : timings) timed[id].add(performance_of(seconds, timings), weight);
+    typical.add(performance_of(timings[timings.size() / 2].seconds, timings), weight);
+  }
+  for (auto& [id, performance] : timed) {
+    // Where a config was not timed, take it for a little worse than a typical one.
+    const double untimed = 0.9 * std::min(typical.mean(), performance.mean());
+    performance.add(untimed, typical.weight - performance.weight);
+    ratings.push_back({id, static_cast<float>(performance.mean())});
+  }
+  sort_and_scale(ratings, evidence);
+  return ratings;
 }
 
 Ratings rate_by_model(Evidence& evidence, std::span<const Sample> samples,
@@ -166,6 +166,11 @@ Ratings rate_by_model(Evidence& evidence, std::span<const Sample> samples,
   }
   sort_and_scale(ratings, evidence);
   return ratings;
+}
+
+Ratings rate(Evidence& evidence, std::span<const Sample> samples) {
+  if (!evidence.query().cost) return rate_by_times(evidence, samples);
+  return rate_by_model(evidence, samples, contenders(evidence, samples));
 }
 
 }  // namespace temper::impl

@@ -20,13 +20,13 @@ using Ratings = std::vector<Rating>;
 /// From the times on the nearest tasks of the size class, each relative to its task's best.
 Ratings rate_by_times(Evidence& evidence, std::span<const Sample> samples);
 
-/// The configs that did well on the nearest tasks of the size class.
-std::vector<ConfigId> contenders(Evidence& evidence, std::span<const Sample> samples);
-
 /// From the cost model, corrected for each config by how wrong the model was about it on the
 /// nearest tasks. Put the other way: from the times, corrected for tile and wave waste.
 /// Leaves out the configs that the model refuses.
 Ratings rate_by_model(Evidence& evidence, std::span<const Sample> samples,
                       std::span<const ConfigId> configs);
+
+/// The configs that did well in the size class, by the model if the query has one, else by times.
+Ratings rate(Evidence& evidence, std::span<const Sample> samples);
 
 }  // namespace temper::impl

@@ -31,6 +31,8 @@ struct Query {
 
   /// Each family's present version. Records of other versions are starting points, not times.
   NamedIntegers versions;
+  /// Of the families that `versions` leaves out; 0 for the newest that a file has.
+  int64_t version = 0;
   /// Extents at or above these fill the device, and count as equal.
   NamedIntegers saturation;
 

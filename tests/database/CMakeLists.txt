@@ -1,2 +1,4 @@
-temper_tests(database temper_database)
+find_package(ZLIB REQUIRED)
+
+temper_tests(database temper_database ZLIB::ZLIB)
 target_compile_definitions(database_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -1,0 +1,218 @@
+#include "database/import.hpp"
+
+#include <zlib.h>
+
+#include "core/error.hpp"
+#include "core/files.hpp"
+#include "database/evaluate.hpp"
+#include "database/fixture.hpp"
+#include "database/prune.hpp"
+
+namespace temper::impl {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+constexpr std::string_view kOpenCache = R"({
+  "device_name": "NVIDIA A30", "kernel_name": "blur", "problem_size": [64, "tile*2"],
+  "tune_params_keys": ["tile", "PRECISION"], "cache": {
+  "8": {"tile": 8, "PRECISION": 64, "time": 1.5, "GFLOP/s": 3, "timestamp": "2024-05-06 07:08"},
+  "16": {"tile": 16, "PRECISION": 64, "time": "CompilationFailedConfig"},
+  "32": {"tile": 32, "PRECISION": 64, "time": 0},
+  "x": {"tile": "wide", "PRECISION": 64, "time": 2},
+)";
+
+constexpr std::string_view kT4 = R"({"metadata": {"timeunit": "microseconds"}, "results": [
+  {"configuration": {"tile": 8, "fast": true}, "invalidity": "correct",
+   "measurements": [{"name": "power", "value": 9}, {"name": "time", "value": 250, "unit": ""}]},
+  {"configuration": {"tile": 16, "fast": false}, "invalidity": "correctness"}]})";
+
+class Import : public ScratchDatabase {
+ protected:
+  std::string write(const std::string& name, std::string_view text) const {
+    publish_file(root + "/" + name, text, Durability::disposable);
+    return root + "/" + name;
+  }
+
+  std::vector<Imported> read(const std::vector<std::string>& paths,
+                             const ImportOptions& options = {}) const {
+    return read_imports(paths, options, rules);
+  }
+
+  IdentityRules rules{""};
+};
+
+TEST_F(Import, AnInterruptedKernelTunerCacheGivesTimesFailuresAndRefusals) {
+  const Imported imported = parse_import(std::string(kOpenCache));
+  const Task task = {"blur", "f64", "f64", "default", "", {{"m", 64}}};
+  EXPECT_THAT(imported.content.records(),
+              ElementsAre(Record{task, tile(16), 1, "", "", "Kernel Tuner", 0, Failure::build},
+                          Record{task, tile(8), 1, "", "2024-05-06", "Kernel Tuner", 0.0015}));
+  EXPECT_EQ(imported.refusals.size(), 2);
+}
+
+TEST_F(Import, AClblastFileGivesItsDeviceKernelAndPrecision) {
+  const Imported imported = parse_import(R"({"kernel_family": "xdot_1", "precision": "3232",
+    "arg_n": "4096", "arg_alpha": "2.00", "device": "gfx1100", "device_type": "GPU",
+    "clblast_device_name": "Radeon RX 7900 XTX", "device_compute_units": "48", "results": [
+    {"kernel": "Xdot", "time": 0.25, "parameters": {"PRECISION": 3232, "WGS1": 64}}]})");
+  const Record record = imported.content.records().at(0);
+  EXPECT_EQ(to_string(record.task), "Xdot c32 n=4096");
+  EXPECT_EQ(to_string(record.config), "Xdot WGS1=64");
+  EXPECT_EQ(record.seconds, 0.00025);
+  EXPECT_EQ(rules.identify(imported.content.device.strings).model, "radeon rx 7900 xtx");
+  EXPECT_EQ(imported.content.device.limits.compute_units, 48);
+}
+
+TEST_F(Import, AMissingFieldNamesTheFlagThatSuppliesIt) {
+  const std::string path = write("t4.json", kT4);
+  EXPECT_THAT([&] { read({path}, {.kernel = "blur"}); }, ThrowsMessage<Error>(HasSubstr("--name")));
+  EXPECT_THAT([&] { read({path}, {.strings = {.name = "X"}}); },
+              ThrowsMessage<Error>(HasSubstr("--kernel")));
+
+  const auto records = read({path}, {"blur", {.name = "X"}}).at(0).content.records();
+  EXPECT_EQ(to_string(records.at(0).config), "blur fast=1 tile=8");
+  EXPECT_EQ(records.at(0).seconds, 0.00025);
+  EXPECT_EQ(records.at(1).failure, Failure::wrong_answer);
+}
+
+TEST_F(Import, FlagsNeverMakeSeveralDevicesOrKernelsOne) {
+  const std::string cache_path = write("cache.json", kOpenCache);
+  const auto files = read({cache_path, write("t4.json", kT4)}, {"other", {.name = "X"}});
+  EXPECT_EQ(files.at(0).content.device.strings.name, "NVIDIA A30");
+  EXPECT_EQ(files.at(0).content.series.at(0).task.kernel, "blur");
+  EXPECT_EQ(files.at(1).content.device.strings.name, "X");
+
+  const std::string own =
+      write("own.json", to_json(make_record_file(gpu("Y"), std::vector{timed(8, 1)})));
+  EXPECT_THAT(
+      [&] {
+        read({cache_path, own}, {.strings = {.name = "X"}});
+      },
+      ThrowsMessage<Error>(HasSubstr("2 devices")));
+  EXPECT_EQ(read({own}, {.strings = {.name = "X"}}).at(0).content.device.strings.name, "X");
+}
+
+TEST_F(Import, GzipAndAByteOrderMarkChangeNothingAndACutFileIsRejected) {
+  const std::string zipped = root + "/cache.gz";
+  gzFile file = gzopen(zipped.c_str(), "wb");
+  gzputs(file, ("\xef\xbb\xbf" + std::string(kOpenCache)).c_str());
+  gzclose(file);
+  EXPECT_EQ(read({zipped}).at(0).content.records(),
+            parse_import(std::string(kOpenCache)).content.records());
+
+  fs::resize_file(zipped, fs::file_size(zipped) - 4);
+  EXPECT_THAT([&] { read({zipped}); }, ThrowsMessage<Error>(HasSubstr("unexpected end of file")));
+  EXPECT_THAT([&] { read({write("x.json", "{}")}); }, ThrowsMessage<Error>(HasSubstr("T4")));
+}
+
+TEST_F(Import, EveryPublicFileImportsAndTwiceChangesNothing) {
+  if (test_data().empty()) GTEST_SKIP() << "TEMPER_TEST_DATA is not set";
+  std::vector<RecordFile> files;
+  for (const char* folder : {"/clblast-tuner", "/kernel-tuner/samples"}) {
+    for (const auto& entry : fs::recursive_directory_iterator(test_data() + folder)) {
+      if (!entry.is_regular_file()) continue;
+      const bool is_t4 = entry.path().string().find("T4") != std::string::npos;
+      const auto imported =
+          read({entry.path()}, is_t4 ? ImportOptions{"k", {.name = "A100"}} : ImportOptions{});
+      EXPECT_TRUE(imported.at(0).refusals.empty()) << entry.path();
+      files.push_back(imported.at(0).content);
+    }
+  }
+  EXPECT_GT(merge_records(dir, files), 18000);
+  const std::string path = record_paths_in(dir).at(0);
+  const std::string before = fingerprint_of(path);
+  EXPECT_EQ(merge_records(dir, files), 0);
+  EXPECT_EQ(fingerprint_of(path), before);
+}
+
+TEST(Prune, KeepsFailuresEachTasksBestAndThePortfoliosTimesEverywhere) {
+  const Task small = task_of(8);
+  const std::vector records = {
+      timed(1, 1),          timed(2, 9),        timed(3, 1.1),           timed(4, 5),
+      timed(5, 0.5),        timed(5, 7),        timed(1, 9, small),      timed(2, 1, small),
+      timed(3, 1.1, small), timed(4, 5, small), failed(6, Failure::hang)};
+  const RecordFile kept = pruned(make_record_file(gpu("X"), records), 3);
+  EXPECT_THAT(kept.records(),
+              testing::UnorderedElementsAre(timed(1, 1), timed(2, 9), timed(3, 1.1),
+                                            timed(1, 9, small), timed(2, 1, small),
+                                            timed(3, 1.1, small), failed(6, Failure::hang)));
+  EXPECT_EQ(kept.configs.size(), 4);
+}
+
+class Evaluate : public Import {
+ protected:
+  std::shared_ptr<const IndexedFile> indexed(const RecordFile& file) const {
+    return IndexedFile::open({.load = [&] { return LoadedFile{file}; }}, rules, "");
+  }
+
+  static double mean(const std::vector<DeviceScore>& scores, double DeviceScore::*figure) {
+    double sum = 0;
+    for (const DeviceScore& score : scores) sum += score.*figure;
+    return sum / static_cast<double>(scores.size());
+  }
+};
+
+TEST_F(Evaluate, ScoresEachDeviceOnWhatTheOthersChooseAmongCommonConfigs) {
+  store(gpu("A"), {timed(1, 1), timed(2, 4), timed(3, 0.5)});
+  store(gpu("B"), {failed(1, Failure::launch), timed(2, 3)});
+  const std::vector<DeviceScore> scores = evaluate(open().files(), "blur");
+  ASSERT_EQ(scores.size(), 2);
+  EXPECT_EQ(scores[0].of_default, 0.25);
+  EXPECT_EQ(scores[1].of_default, 0);
+  EXPECT_EQ(scores[1].of_best_of_5, 1);
+}
+
+TEST_F(Evaluate, PublicDataReachesItsScoresAndBadSubmissionsCostLittle) {
+  if (test_data().empty()) GTEST_SKIP() << "TEMPER_TEST_DATA is not set";
+  double of_default = 0;
+  double of_best_of_5 = 0;
+  for (const char* set : {"gemm", "convolution", "dedispersion"}) {
+    std::vector<RecordFile> files;
+    IndexedFiles clean;
+    for (const auto& entry : fs::directory_iterator(test_data() + "/kernel-tuner/" + set)) {
+      const bool unnamed = entry.path().filename() == "MI250X.json.gz";
+      files.push_back(read({entry.path()}, {"k", {.name = unnamed ? "gfx90a" : ""}}).at(0).content);
+      clean.push_back(indexed(files.back()));
+    }
+    const std::vector<DeviceScore> scores = evaluate(clean, "k");
+    const double baseline = mean(scores, &DeviceScore::of_default);
+    of_default += baseline / 3;
+    of_best_of_5 += mean(scores, &DeviceScore::of_best_of_5) / 3;
+
+    double worst_loss = 0;
+    for (size_t i = 0; i < files.size(); ++i) {
+      // Five configs from another model of the same architecture.
+      RecordFile partial = files[i];
+      partial.device.strings.name += " B";
+      partial.series.resize(1);
+      partial.series[0].results.resize(5);
+      IndexedFiles with_partial = clean;
+      with_partial.push_back(indexed(partial));
+
+      RecordFile spoilt = files[i];
+      auto& results = spoilt.series[0].results;
+      std::find_if(results.begin() + std::ssize(results) / 2, results.end(),
+                   [](const auto& result) { return !result.failure; })
+          ->seconds /= 100;
+      IndexedFiles with_spoilt = clean;
+      with_spoilt[i] = indexed(spoilt);
+
+      for (const IndexedFiles& bad : {with_partial, with_spoilt}) {
+        worst_loss =
+            std::max(worst_loss, baseline - mean(evaluate(bad, "k"), &DeviceScore::of_default));
+      }
+    }
+    std::printf("%s: default %.3f; a bad submission costs at most %.3f\n", set, baseline,
+                worst_loss);
+    EXPECT_LT(worst_loss, 0.03) << set;
+  }
+  EXPECT_GE(of_default, 0.86);
+  EXPECT_GE(of_best_of_5, 0.92);
+}
+
+}  // namespace
+}  // namespace temper::impl
