@@ -9,3 +9,6 @@ set_tests_properties(replay_tuner PROPERTIES SKIP_RETURN_CODE 77)
 
 add_executable(host_overhead host_overhead.cpp)
 target_link_libraries(host_overhead PRIVATE temper_test_caller fmt::fmt)
+
+add_executable(database_benchmark database.cpp)
+target_link_libraries(database_benchmark PRIVATE temper_database)

@@ -107,7 +107,8 @@ Ratings rate_by_times(Evidence& evidence, std::span<const Sample> samples) {
   if (nearest.size() == 1) {
     const std::vector<Timing> timings = evidence.timings_of(nearest.front());
     ratings.reserve(timings.size());
-    for (const auto [id, seconds] : timings) ratings.push_back({id, performance_of(seconds, timings)});
+    for (const auto [id, seconds] : timings)
+      ratings.push_back({id, performance_of(seconds, timings)});
     return ratings;
   }
 
@@ -117,7 +118,8 @@ Ratings rate_by_times(Evidence& evidence, std::span<const Sample> samples) {
     const std::vector<Timing> timings = evidence.timings_of(sample);
     if (timings.empty()) continue;
     const double weight = weight_at(sample.distance);
-    for (const auto [id, seconds] : timings) timed[id].add(performance_of(seconds, timings), weight);
+    for (const auto [id, seconds] : timings)
+      timed[id].add(performance_of(seconds, timings), weight);
     typical.add(performance_of(timings[timings.size() / 2].seconds, timings), weight);
   }
   for (auto& [id, performance] : timed) {
