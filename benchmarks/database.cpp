@@ -97,7 +97,7 @@ void run(const std::string& root) {
   for (const int tasks : {25, 1}) {
     const Database::Sources sources = {fmt::format("{}/{}", root, tasks), root + "/cache", false};
     int present = 0;
-    for (const int devices : {50, 100, 200}) {
+    for (const int devices : {50, 200}) {
       milliseconds_of([&] { add_devices(sources.user_dir, present, devices, tasks); });
       present = devices;
       fs::remove_all(sources.cache_dir);

@@ -1,5 +1,9 @@
 #include "database/index.hpp"
 
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cstring>
@@ -51,9 +55,9 @@ class BlockWriter {
 
 class BlockReader {
  public:
-  explicit BlockReader(const std::string& block) : next_(block.data() + kWord) {}
+  explicit BlockReader(std::string_view block) : next_(block.data() + kWord) {}
 
-  static bool is_whole(const std::string& block) {
+  static bool is_whole(std::string_view block) {
     if (block.size() <= kWord) return false;
     const uint64_t checksum = hash_bytes(block.data() + kWord, block.size() - kWord);
     return std::memcmp(block.data(), &checksum, kWord) == 0;
@@ -239,6 +243,18 @@ std::string make_block(const std::string& stamp, const LoadedFile& loaded,
   return out.with_checksum();
 }
 
+/// Empty if it cannot be read. Mapping is several times quicker than copying, and is safe because
+/// an index is only ever replaced, never changed.
+Block map_file(const std::string& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+  if (descriptor < 0) return {};
+  const auto size = static_cast<size_t>(lseek(descriptor, 0, SEEK_END));
+  void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+  close(descriptor);
+  if (start == MAP_FAILED) return {};
+  return {{static_cast<const char*>(start), size}, {start, [size](void* at) { munmap(at, size); }}};
+}
+
 }  // namespace
 
 Config IndexedTable::config_at(uint32_t position) const {
@@ -275,20 +291,15 @@ std::shared_ptr<const IndexedFile> IndexedFile::open(Origin origin, const Identi
   const std::string stamp = fmt::format("{} {} {} {}", TEMPER_VERSION, kLayoutVersion,
                                         rules.fingerprint(), origin.fingerprint);
   const std::string path = cache_dir + "/index/" + digest(origin.name);
-  std::string block;
-  try {
-    if (!cache_dir.empty()) block = read_file(path);
-  } catch (const Error&) {
-    log::debug("{} has no index yet", origin.name);
-  }
-
-  if (!BlockReader::is_whole(block) || BlockReader(block).text() != stamp) {
+  Block block = cache_dir.empty() ? Block{} : map_file(path);
+  if (!BlockReader::is_whole(block.bytes) || BlockReader(block.bytes).text() != stamp) {
     const LoadedFile loaded = origin.load();
-    block = make_block(stamp, loaded, rules);
+    const auto made = std::make_shared<const std::string>(make_block(stamp, loaded, rules));
+    block = {*made, made};
     try {
       // A problem may pass, as when a disk was busy, so it is never remembered.
       if (!cache_dir.empty() && loaded.problems.empty()) {
-        publish_file(path, block, Durability::disposable);
+        publish_file(path, block.bytes, Durability::disposable);
       }
     } catch (const Error& error) {
       log::debug("the index stays in memory: {}", error.what());
@@ -297,9 +308,9 @@ std::shared_ptr<const IndexedFile> IndexedFile::open(Origin origin, const Identi
   return std::make_shared<IndexedFile>(std::move(origin), std::move(block));
 }
 
-IndexedFile::IndexedFile(Origin from, std::string block)
+IndexedFile::IndexedFile(Origin from, Block block)
     : origin(std::move(from)), block_(std::move(block)) {
-  BlockReader in(block_);
+  BlockReader in(block_.bytes);
   in.text();
   problems.resize(in.number());
   for (std::string_view& problem : problems) problem = in.text();

@@ -74,6 +74,12 @@ struct Origin {
   std::function<LoadedFile()> load;
 };
 
+/// Bytes that start on a word, and whatever keeps them in memory.
+struct Block {
+  std::string_view bytes;
+  std::shared_ptr<const void> owner;
+};
+
 class IndexedFile {
  public:
   /// From the cache if its copy is whole and current; otherwise from the file, which it then
@@ -82,7 +88,7 @@ class IndexedFile {
                                                  const std::string& cache_dir);
 
   /// `block` must be whole.
-  IndexedFile(Origin from, std::string block);
+  IndexedFile(Origin from, Block block);
   IndexedFile(const IndexedFile&) = delete;
   IndexedFile& operator=(const IndexedFile&) = delete;
 
@@ -96,7 +102,7 @@ class IndexedFile {
   std::vector<IndexedTable> tables;
 
  private:
-  std::string block_;
+  Block block_;
 };
 
 using IndexedFiles = std::vector<std::shared_ptr<const IndexedFile>>;

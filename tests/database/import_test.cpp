@@ -193,11 +193,11 @@ TEST_F(Evaluate, PublicDataReachesItsScoresAndBadSubmissionsCostLittle) {
       IndexedFiles with_partial = clean;
       with_partial.push_back(indexed(partial));
 
+      // The config of median speed, a hundred times too fast.
       RecordFile spoilt = files[i];
       auto& results = spoilt.series[0].results;
-      std::find_if(results.begin() + std::ssize(results) / 2, results.end(),
-                   [](const auto& result) { return !result.failure; })
-          ->seconds /= 100;
+      std::ranges::sort(results, {}, &RecordFile::Result::seconds);
+      results[results.size() / 2].seconds /= 100;
       IndexedFiles with_spoilt = clean;
       with_spoilt[i] = indexed(spoilt);
 
