@@ -41,8 +41,7 @@ FUNCTION void multiply_blocks(const Product product, const Strides c_strides, co
                               const Block b, LOCAL const Vector* packed_a,
                               LOCAL const Factor* packed_b, LOCAL Values* carried, bool first,
                               bool last) {
-  // The share of the tiles that are done is the share of the next blocks' lines already fetched.
-  // Each tile fetches one line of the next blocks early. These are the steps, in 1/1024 of a line.
+  // Tiles take turns to fetch the next blocks early, each moving on by so many 1024ths of a line.
   const int tiles = (a.lines + TILE_ROWS - 1) / TILE_ROWS * ((b.lines + TILE_COLS - 1) / TILE_COLS);
   const int a_pace = (a.lines << 10) / max(tiles, 1), b_pace = (b.lines << 10) / max(tiles, 1);
   int done = 0;

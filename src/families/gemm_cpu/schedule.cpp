@@ -48,7 +48,7 @@ int64_t even_block(int64_t extent, int64_t limit, int64_t granule) {
   return round_up(ceil_div(positive, ceil_div(positive, limit)), granule);
 }
 
-/// Every block_k is a multiple of this, and so is the length of every vector.
+/// Divides every block_k, and is itself a whole number of vectors.
 constexpr int64_t kDepthGranule = 16;
 
 /// Places the largest blocks in local memory. Returns the most tiles that a strip may have along n.
