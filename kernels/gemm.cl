@@ -18,6 +18,10 @@
 #include "gemm/epilogue.h"
 
 #define BEATS (SLICE_K / ATOM_K)
+// Asynchronous copies are spread over a step's first beats; in one burst they would stall the warp.
+#ifndef COPY_SHARES
+#define COPY_SHARES (ASYNC_COPY ? LARGER(STAGES > 2 ? BEATS - 1 : BEATS / 2, 1) : 1)
+#endif
 #define STAGE_SIZE (A_STAGE_SIZE + B_STAGE_SIZE)
 
 typedef struct {
@@ -29,37 +33,36 @@ FUNCTION int next_stage(int stage) {
   return stage == (STAGES - 1) * STAGE_SIZE ? 0 : stage + STAGE_SIZE;
 }
 
-// Adds the panels' product over `depth` values of k, from `first_k` on, to `sums`.
+// Adds the panels' product over `depth` to `sums`.
 //
 // Local memory is a ring of STAGES steps: one is multiplied while the others arrive. Likewise each
 // beat's fragments are loaded during the beat before. The one step that may be partial goes first,
 // so that the loop checks no bounds.
-FUNCTION void sum_products(const Panel a, const Panel b, Index first_k, Index depth,
-                           const Seat seat, LOCAL Input* ring, Value sums[ITEM_N][ITEM_M]) {
+FUNCTION void sum_products(const Panel a, const Panel b, const Depth depth, const Seat seat,
+                           LOCAL Input* ring, Value sums[ITEM_N][ITEM_M]) {
   LOCAL Input* ring_a = ring;
   LOCAL Input* ring_b = ring + A_STAGE_SIZE;
-  const Index full_steps = max(depth - 1, (Index)0) / TILE_K;
-  const Index end_k = first_k + full_steps * TILE_K;
+  const Index last_k = depth.first + max(depth.count - 1, (Index)0) / TILE_K * TILE_K;
   InFlight in_flight_a, in_flight_b;
 
-  const int last_depth = (int)(first_k + depth - end_k);
-  start_copy(side_a(), &a, end_k, true, last_depth, ring_a, &in_flight_a);
-  start_copy(side_b(), &b, end_k, true, last_depth, ring_b, &in_flight_b);
+  const Step last = {last_k, true, true, (int)(depth.first + depth.count - last_k), 0};
+  start_copy(side_a(), &a, last, 0, 1, ring_a, &in_flight_a);
+  start_copy(side_b(), &b, last, 0, 1, ring_b, &in_flight_b);
   finish_copy(side_a(), &a, ring_a, &in_flight_a);
   finish_copy(side_b(), &b, ring_b, &in_flight_b);
   close_copy_batch();
 
-  Index k = first_k;  // Of the next step to copy.
-  int filling = STAGE_SIZE;
+  Step coming = {depth.first, depth.first < last_k, false, TILE_K, STAGE_SIZE};
 #pragma unroll
   for (int ahead = 2; ahead < STAGES; ++ahead) {
-    if (k < end_k) {
-      start_copy(side_a(), &a, k, false, TILE_K, ring_a + filling, &in_flight_a);
-      start_copy(side_b(), &b, k, false, TILE_K, ring_b + filling, &in_flight_b);
+    if (coming.wanted) {
+      start_copy(side_a(), &a, coming, 0, 1, ring_a, &in_flight_a);
+      start_copy(side_b(), &b, coming, 0, 1, ring_b, &in_flight_b);
     }
     close_copy_batch();
-    k += TILE_K;
-    filling += STAGE_SIZE;
+    coming.k += TILE_K;
+    coming.wanted = coming.k < last_k;
+    coming.stage += STAGE_SIZE;
   }
   await_oldest_copies();
   group_barrier();
@@ -71,29 +74,30 @@ FUNCTION void sum_products(const Panel a, const Panel b, Index first_k, Index de
 
 #pragma unroll 1
   do {
-    const bool more = k < end_k;
-    if (more) {
-      start_copy(side_a(), &a, k, false, TILE_K, ring_a + filling, &in_flight_a);
-      start_copy(side_b(), &b, k, false, TILE_K, ring_b + filling, &in_flight_b);
-    }
-    close_copy_batch();
-
 #pragma unroll
-    for (int beat = 0; beat < BEATS - 1; ++beat) {
+    for (int beat = 0; beat < BEATS; ++beat) {
+      // Loads into registers stay behind a branch, or the compiler moves them down to their use.
+      if (beat < COPY_SHARES && (ASYNC_COPY || coming.wanted)) {
+        start_copy(side_a(), &a, coming, beat, COPY_SHARES, ring_a, &in_flight_a);
+        start_copy(side_b(), &b, coming, beat, COPY_SHARES, ring_b, &in_flight_b);
+      }
+      if (beat == BEATS - 1) break;
       const Fragment now_a = next_a, now_b = next_b;
       load_fragment(side_a(), ring_a + reading, seat.m, seat.slice, beat + 1, &next_a);
       load_fragment(side_b(), ring_b + reading, seat.n, seat.slice, beat + 1, &next_b);
       accumulate(&now_a, &now_b, beat, sums);
     }
 
-    if (more) {
-      finish_copy(side_a(), &a, ring_a + filling, &in_flight_a);
-      finish_copy(side_b(), &b, ring_b + filling, &in_flight_b);
+    if (coming.wanted) {
+      finish_copy(side_a(), &a, ring_a + coming.stage, &in_flight_a);
+      finish_copy(side_b(), &b, ring_b + coming.stage, &in_flight_b);
     }
+    close_copy_batch();
     await_oldest_copies();
     group_barrier();
-    k += TILE_K;
-    filling = reading;
+    coming.k += TILE_K;
+    coming.wanted = coming.k < last_k;
+    coming.stage = reading;
     reading = next_stage(reading);
 
     // After the last step these load stale values, which nothing uses.
@@ -101,7 +105,7 @@ FUNCTION void sum_products(const Panel a, const Panel b, Index first_k, Index de
     load_fragment(side_a(), ring_a + reading, seat.m, seat.slice, 0, &next_a);
     load_fragment(side_b(), ring_b + reading, seat.n, seat.slice, 0, &next_b);
     accumulate(&now_a, &now_b, BEATS - 1, sums);
-  } while (k < end_k + (STAGES - 1) * TILE_K);
+  } while (coming.k < last_k + (STAGES - 1) * TILE_K);
 }
 
 KERNEL gemm(KERNEL_PARAMETERS) {
@@ -119,15 +123,11 @@ KERNEL gemm(KERNEL_PARAMETERS) {
 #pragma unroll
   for (int i = 0; i < ITEM_M * ITEM_N; ++i) sums[i / ITEM_M][i % ITEM_M] = zero();
   sum_products(panel_of(side_a(), product.a, shape.m, shape.a.row, shape.a.col, first_row),
-               panel_of(side_b(), product.b, shape.n, shape.b.col, shape.b.row, first_col),
-               depth.first, depth.count, seat, (LOCAL Input*)local_memory, sums);
+               panel_of(side_b(), product.b, shape.n, shape.b.col, shape.b.row, first_col), depth,
+               seat, (LOCAL Input*)local_memory, sums);
 
-#pragma unroll
-  for (int pass = 0; pass < PASSES; ++pass) {
-    group_barrier();
-    stash_sums(seat, pass, sums, (LOCAL Value*)local_memory);
-    group_barrier();
-    write_stash(product, shape, first_row, first_col, pass, (LOCAL Value*)local_memory,
-                sizes.order.splits > 1, partial_of(sizes.order, work, shape, scratch));
-  }
+  let_next_kernel_start();
+  write_tile(product, shape, partial_of(sizes.order, work, shape, scratch),
+             way_of(product, sizes.order.splits.value > 1), first_row, first_col, seat, sums,
+             (LOCAL Value*)local_memory);
 }

@@ -1,8 +1,10 @@
 // Copies a or b to scratch memory with k contiguous and lines aligned, for a kernel that cannot
 // read it in place. A group moves one square, through local memory so that both ends are coalesced.
+// With SPLIT_PRODUCT each matrix becomes two: the high and the low parts of its values.
 
 #include "types.h"
 #include "arguments.h"
+#include "tf32_split.h"
 
 #define SQUARE 64
 #define PITCH (SQUARE + 4 / (int)sizeof(Input))
@@ -39,12 +41,20 @@ KERNEL gemm_pack(KERNEL_PARAMETERS) {
   group_barrier();
 
   GLOBAL Input* to = (GLOBAL Input*)((GLOBAL uchar*)scratch + sizes.scratch_bytes_before) +
-                     (matrix * sizes.rows + first_row) * sizes.packed_pitch + first_k;
+                     (matrix * (1 + SPLIT_PRODUCT) * sizes.rows + first_row) * sizes.packed_pitch +
+                     first_k;
 #pragma unroll
   for (int line = 0; line < SQUARE; line += GROUP_SIZE / SQUARE) {
     const int row = line + down;
-    if (row < rows && across < depth) {
-      to[row * sizes.packed_pitch + across] = square[row * PITCH + across];
-    }
+    if (row >= rows || across >= depth) continue;
+    GLOBAL Input* element = to + (row * sizes.packed_pitch + across);
+#if SPLIT_PRODUCT
+    uint high, low;
+    split_to_tf32(square[row * PITCH + across], &high, &low);
+    element[0] = float_from_bits(high);
+    element[sizes.rows * sizes.packed_pitch] = float_from_bits(low);
+#else
+    element[0] = square[row * PITCH + across];
+#endif
   }
 }

@@ -12,12 +12,15 @@
 #include "gemm/output.h"
 #include "gemm_sm90/barrier.h"
 #include "gemm_sm90/tensor_copy.h"
+#include "gemm_sm90/tensor_map.h"
 #include "gemm_sm90/warpgroup.h"
+#include "tf32_split.h"
+#include "gemm_sm90/step.h"
 #include "gemm_sm90/epilogue.h"
 
 #define TILE_N (64 * CONSUMERS)
 #define CONSUMER_WARPS (4 * CONSUMERS)
-#define A_BOXES (TILE_M / 64)
+#define A_BOXES (TILE_M / 64 * (1 + SPLIT_PRODUCT))
 #define STAGE_BYTES ((A_BOXES + CONSUMERS) * BOX_BYTES)
 
 typedef struct {
@@ -61,14 +64,21 @@ FUNCTION int first_col_of(const Assignment work) {
   return (work.tile_n * CLUSTER_SIZE + rank_in_cluster()) * TILE_N;
 }
 
-FUNCTION void load_rows(uint to, GLOBAL const void* map, const Tensor tensor, bool along_rows,
-                        int row, int k, uint matrix, uint barrier, bool to_cluster) {
-  load_box(to, map, along_rows ? row : k, along_rows ? k : row, tensor.matrices > 1 ? matrix : 0,
-           barrier, to_cluster);
+// Loads 64 rows by TILE_K, as one box or, along the rows of 32-bit elements, as two halves.
+FUNCTION void load_rows(uint to, GLOBAL const void* map, bool along_rows, int row, int k,
+                        int matrix, uint barrier, bool to_cluster) {
+  if (!along_rows) return load_box(to, map, k, row, matrix, barrier, to_cluster);
+#pragma unroll
+  for (int done = 0; done < 64; done += TILE_K) {
+    load_box(to + done * LINE_BYTES, map, row + done, k, matrix, barrier, to_cluster);
+  }
 }
 
 FUNCTION void produce(const Sizes sizes, const Rooms rooms, GLOBAL const uchar* maps,
                       const Assignment work, const Depth depth, RingPosition* position) {
+  // An input that serves the whole batch is one matrix. A split a has two for each, high and low.
+  const int a_matrix = sizes.a.matrices > 1 + SPLIT_PRODUCT ? work.matrix * (1 + SPLIT_PRODUCT) : 0;
+  const int b_matrix = sizes.b.matrices > 1 ? work.matrix : 0;
   for (int k = depth.first; k < depth.first + depth.count; k += TILE_K) {
     const uint stage = rooms.stages + position->stage * STAGE_BYTES;
     const uint filled = rooms.filled + 8 * position->stage;
@@ -77,13 +87,14 @@ FUNCTION void produce(const Sizes sizes, const Rooms rooms, GLOBAL const uchar* 
 #pragma unroll
     for (int share = 0; share < A_BOXES / CLUSTER_SIZE; ++share) {
       const int box = share * CLUSTER_SIZE + rank_in_cluster();
-      load_rows(stage + box * BOX_BYTES, maps, sizes.a, A_ALONG_ROWS,
-                work.tile_m * TILE_M + 64 * box, k, work.matrix, filled, true);
+      load_rows(stage + box * BOX_BYTES, maps, A_ALONG_ROWS,
+                work.tile_m * TILE_M + 64 * box % TILE_M, k, a_matrix + 64 * box / TILE_M, filled,
+                true);
     }
 #pragma unroll
     for (int box = 0; box < CONSUMERS; ++box) {
-      load_rows(stage + (A_BOXES + box) * BOX_BYTES, maps + TENSOR_MAP_BYTES, sizes.b, B_ALONG_ROWS,
-                first_col_of(work) + 64 * box, k, work.matrix, filled, false);
+      load_rows(stage + (A_BOXES + box) * BOX_BYTES, maps + TENSOR_MAP_BYTES, B_ALONG_ROWS,
+                first_col_of(work) + 64 * box, k, b_matrix, filled, false);
     }
     advance(position);
   }
@@ -106,15 +117,19 @@ FUNCTION void consume(const Rooms rooms, uint warpgroup, const Depth depth, Ring
   for (int done = 0; done < depth.count; done += TILE_K) {
     const uint stage = rooms.stages + position->stage * STAGE_BYTES;
     await_barrier(rooms.filled + 8 * position->stage, position->lap);
-    start_product(stage, stage + (A_BOXES + warpgroup) * BOX_BYTES, sums);
-    await_older_products();
-    if (done > 0) release_stage(rooms, previous);
+    start_step(stage, stage + (A_BOXES + warpgroup) * BOX_BYTES, sums);
+    if (OVERLAPS_STEPS) {
+      await_older_products();
+      if (done > 0) release_stage(rooms, previous);
+    } else {
+      release_stage(rooms, position->stage);
+    }
     previous = position->stage;
     advance(position);
   }
   await_all_products();
   pin_sums(sums);
-  if (depth.count > 0) release_stage(rooms, previous);
+  if (OVERLAPS_STEPS && depth.count > 0) release_stage(rooms, previous);
 }
 
 // The same in every lane, which the compiler must know to keep descriptors in uniform registers.
@@ -126,15 +141,12 @@ FUNCTION uint warp_index(void) {
   return warp;
 }
 
-KERNEL gemm_sm90(KERNEL_PARAMETERS) {
+KERNEL gemm_sm90(KERNEL_PARAMETERS MAP_PARAMETER) {
   DECLARE_LOCAL_MEMORY(local_memory);
   const Rooms rooms = rooms_in(local_memory);
   const MatMulSizes shape = sizes.product;
   const uint warp = warp_index();
   const bool leads_warp = item_index() % 32 == 0;
-  GLOBAL uchar* const bytes = (GLOBAL uchar*)scratch;
-  GLOBAL uchar* const maps = bytes + sizes.maps_at;
-  GLOBAL uchar* const c_map = maps + 2 * TENSOR_MAP_BYTES;
 
   if (warp == CONSUMER_WARPS && leads_warp) {
     for (int stage = 0; stage < STAGES; ++stage) {
@@ -143,35 +155,48 @@ KERNEL gemm_sm90(KERNEL_PARAMETERS) {
     }
     publish_to_copy_engine();
   }
-  await_earlier_kernels();
-  if (warp == 0) {
-    make_tensor_map(maps, rooms.drafts,
-                    A_PACKED ? (GLOBAL const Input*)(bytes + sizes.packed_a_at) : a + call.a_offset,
-                    sizes.a, true, BOX_LINES);
-  } else if (warp == 1) {
-    make_tensor_map(maps + TENSOR_MAP_BYTES, rooms.drafts + TENSOR_MAP_BYTES,
-                    B_PACKED ? (GLOBAL const Input*)(bytes + sizes.packed_b_at) : b + call.b_offset,
-                    sizes.b, true, BOX_LINES);
-  } else if (warp == 2 && C_BY_TENSOR_COPY) {
-    make_tensor_map(c_map, rooms.drafts + 2 * TENSOR_MAP_BYTES, c + call.c_offset, sizes.c, false,
-                    WARP_COLUMNS);
-  }
+#if MAPS_FROM_HOST
+  const uchar* const maps = host_maps.bytes;
+#else
+  GLOBAL uchar* const bytes = (GLOBAL uchar*)scratch;
+  GLOBAL uchar* const maps = bytes + sizes.maps_at;
+  GLOBAL uchar* const map = maps + warp * TENSOR_MAP_BYTES;
+  const uint draft = rooms.drafts + warp * TENSOR_MAP_BYTES;
+  GLOBAL const Input* const packed_a = (GLOBAL const Input*)(bytes + sizes.packed_a_at);
+  GLOBAL const Input* const packed_b = (GLOBAL const Input*)(bytes + sizes.packed_b_at);
+  if (warp == 0) make_tensor_map(map, draft, A_PACKED ? packed_a : a + call.a_offset, sizes.a, 0);
+  if (warp == 1) make_tensor_map(map, draft, B_PACKED ? packed_b : b + call.b_offset, sizes.b, 1);
+  if (warp == 2 && C_BY_TENSOR_COPY) make_tensor_map(map, draft, c + call.c_offset, sizes.c, 2);
+#endif
   cluster_barrier();
+  GLOBAL const uchar* const c_map = maps + 2 * TENSOR_MAP_BYTES;
+  if (leads_warp && warp == CONSUMER_WARPS) {
+    acquire_tensor_map(maps);
+    acquire_tensor_map(maps + TENSOR_MAP_BYTES);
+  } else if (leads_warp && C_BY_TENSOR_COPY) {
+    acquire_tensor_map(c_map);
+  }
+  await_earlier_kernels();
 
   RingPosition position = {0, 0};
   const uint first = group_index() / CLUSTER_SIZE;
-  if (warp == CONSUMER_WARPS) {
-    if (leads_warp) {
-      acquire_tensor_map(maps);
-      acquire_tensor_map(maps + TENSOR_MAP_BYTES);
+  if (warp >= CONSUMER_WARPS) {
+#if TRADES_REGISTERS
+    asm volatile(SM90A "setmaxnreg.dec.sync.aligned.u32 40;");
+#endif
+    if (warp == CONSUMER_WARPS && leads_warp) {
       for (uint index = first; index < sizes.assignments; index += sizes.clusters) {
         const Assignment work = assignment_at(sizes.order, index);
         const Product product = product_at(work.matrix, shape, CALL_ARGUMENTS);
         produce(sizes, rooms, maps, work, depth_of(sizes.order, work, product), &position);
       }
     }
+    warp_barrier();
+    let_next_kernel_start();
   } else {
-    if (C_BY_TENSOR_COPY && leads_warp) acquire_tensor_map(c_map);
+#if TRADES_REGISTERS
+    asm volatile(SM90A "setmaxnreg.inc.sync.aligned.u32 232;");
+#endif
     uint boxes_sent = 0;
     for (uint index = first; index < sizes.assignments; index += sizes.clusters) {
       const Assignment work = assignment_at(sizes.order, index);
@@ -181,16 +206,21 @@ KERNEL gemm_sm90(KERNEL_PARAMETERS) {
 
       const int first_row = work.tile_m * TILE_M;
       const int first_col = first_col_of(work) + warp * WARP_COLUMNS;
-      const bool is_split = sizes.order.splits > 1;
+      const enum Way way = way_of(product, sizes.order.splits.value > 1);
+      if (index + sizes.clusters >= sizes.assignments) let_next_kernel_start();
 #if C_BY_TENSOR_COPY
-      if (!is_split && is_zero(product.beta)) {
+      if (way == OVERWRITE) {
         send_sums(product.alpha, c_map, first_row, first_col, work.matrix, sums,
                   rooms.outboxes + warp * 2 * OUTBOX_BYTES, &boxes_sent);
         continue;
       }
 #endif
-      write_sums(product, shape, first_row, first_col, sums, is_split,
-                 partial_of(sizes.order, work, shape, scratch));
+      const Corner corner =
+          corner_at(product, shape, partial_of(sizes.order, work, shape, scratch),
+                    first_row + item_index() % 4 * 2, first_col + item_index() % 32 / 4);
+      if (way == OVERWRITE && !C_BY_TENSOR_COPY) write_sums(corner, OVERWRITE, sums);
+      if (way == BLEND) write_sums(corner, BLEND, sums);
+      if (way == PARTIAL) write_sums(corner, PARTIAL, sums);
     }
     if (C_BY_TENSOR_COPY && leads_warp) await_all_stores();
   }

@@ -29,6 +29,7 @@ KERNEL gemm_sum_splits(KERNEL_PARAMETERS) {
   const bool inside = matrix < shape.batch;
 
   await_earlier_kernels();
+  let_next_kernel_start();
   Chunk sums = zero_chunk();
   if (inside) {
     GLOBAL const Value* partial = scratch + (matrix * splits * elements + element);
@@ -46,7 +47,9 @@ KERNEL gemm_sum_splits(KERNEL_PARAMETERS) {
       const uint item = item_index() + other * chunks_per_group;
       sums = add_sums(sums, load_local(shares + item * C_VECTOR, C_VALUE_BYTES));
     }
-    write_result(product_at(matrix, shape, CALL_ARGUMENTS), shape, element % (uint)shape.m,
-                 element / (uint)shape.m, sums);
+    const Product product = product_at(matrix, shape, CALL_ARGUMENTS);
+    const Corner corner =
+        corner_at(product, shape, scratch, element % (uint)shape.m, element / (uint)shape.m);
+    write_chunk(corner, way_of(product, false), 0, 0, sums);
   }
 }

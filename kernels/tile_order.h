@@ -1,9 +1,22 @@
 // Numbers the work of a batch of products: matrix by matrix, split by split, tile by tile.
 
+// Division as a multiplication, for numbers below 2^31. It shortens each group's start, and lets
+// NVIDIA's compiler keep the results in registers that a warp shares.
 typedef struct {
-  long tiles_m, tiles_n;
-  long band;  // Tiles are taken in bands of this many rows, so that neighbours share the cache.
-  long splits, k_per_split;
+  long value, multiplier, shift;
+} Divisor;
+
+// Returns the quotient, and leaves the remainder in `number`.
+FUNCTION uint divide(uint* number, const Divisor divisor) {
+  const uint quotient = (ulong)*number * (uint)divisor.multiplier >> (uint)divisor.shift;
+  *number -= quotient * (uint)divisor.value;
+  return quotient;
+}
+
+// Tiles are taken in bands of several rows, so that neighbours share the cache.
+typedef struct {
+  Divisor tiles, band_tiles, band_rows, last_band_rows, splits;
+  long last_band, k_per_split;
 } TileOrder;
 
 typedef struct {
@@ -11,18 +24,13 @@ typedef struct {
 } Assignment;
 
 FUNCTION Assignment assignment_at(const TileOrder order, uint index) {
-  const uint tiles = (uint)order.tiles_m * (uint)order.tiles_n;
-  const uint tile = index % tiles;
-  const uint layer = index / tiles;
-  const uint band_tiles = (uint)order.band * (uint)order.tiles_n;
-  const uint band_start = tile / band_tiles * (uint)order.band;
-  const uint band_rows = min((uint)order.band, (uint)order.tiles_m - band_start);
-
   Assignment work;
-  work.matrix = layer / (uint)order.splits;
-  work.split = layer % (uint)order.splits;
-  work.tile_m = band_start + tile % band_tiles % band_rows;
-  work.tile_n = tile % band_tiles / band_rows;
+  work.split = divide(&index, order.tiles);
+  work.matrix = divide(&work.split, order.splits);
+  const uint band = divide(&index, order.band_tiles);
+  work.tile_n = band == (uint)order.last_band ? divide(&index, order.last_band_rows)
+                                              : divide(&index, order.band_rows);
+  work.tile_m = band * (uint)order.band_rows.value + index;
   return work;
 }
 
@@ -41,5 +49,5 @@ FUNCTION Depth depth_of(const TileOrder order, const Assignment work, const Prod
 // Where a split assignment's m x n matrix of unscaled sums goes.
 FUNCTION GLOBAL Value* partial_of(const TileOrder order, const Assignment work,
                                   const MatMulSizes sizes, GLOBAL Value* scratch) {
-  return scratch + (work.matrix * order.splits + work.split) * sizes.m * sizes.n;
+  return scratch + (work.matrix * order.splits.value + work.split) * sizes.m * sizes.n;
 }

@@ -3,20 +3,17 @@
 
 #if ASYNC_COPY && PTX_ARCHITECTURE >= 80
 
-// Writes zeros, and reads nothing, unless `inside`.
-FUNCTION void copy_async(LOCAL Input* to, GLOBAL const Input* from, int bytes, bool inside) {
-  const uint address = shared_address(to);
-  const int read = inside ? bytes : 0;
-  if (bytes == 16) {
-    asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(address), "l"(from),
-                 "r"(read));
-  } else if (bytes == 8) {
-    asm volatile("cp.async.ca.shared.global.L2::128B [%0], [%1], 8, %2;" ::"r"(address), "l"(from),
-                 "r"(read));
-  } else {
-    asm volatile("cp.async.ca.shared.global.L2::128B [%0], [%1], 4, %2;" ::"r"(address), "l"(from),
-                 "r"(read));
-  }
+// Does nothing unless `wanted`. Writes zeros, and reads nothing, unless `inside`.
+FUNCTION void copy_async(LOCAL Input* to, GLOBAL const Input* from, int bytes, bool wanted,
+                         bool inside) {
+  // Predicated, since a branch would keep the compiler from mixing copies with arithmetic.
+#define COPY(cache, size)                                                                       \
+  asm volatile("{ .reg .pred wanted; setp.ne.u32 wanted, %3, 0; @wanted cp.async." cache        \
+               ".shared.global.L2::128B [%0], [%1], " size ", %2; }" ::"r"(shared_address(to)), \
+               "l"(from), "r"(inside ? bytes : 0), "r"((uint)wanted))
+  if (bytes == 16) COPY("cg", "16");
+  if (bytes == 8) COPY("ca", "8");
+  if (bytes == 4) COPY("ca", "4");
 }
 
 FUNCTION void close_copy_batch(void) { asm volatile("cp.async.commit_group;" ::: "memory"); }
@@ -29,8 +26,9 @@ FUNCTION void await_oldest_copies(void) {
 #else
 
 // The emulation copies at once.
-FUNCTION void copy_async(LOCAL Input* to, GLOBAL const Input* from, int bytes, bool inside) {
-  store_local(to, inside ? load_global(from, bytes) : zero_chunk(), bytes);
+FUNCTION void copy_async(LOCAL Input* to, GLOBAL const Input* from, int bytes, bool wanted,
+                         bool inside) {
+  if (wanted) store_local(to, inside ? load_global(from, bytes) : zero_chunk(), bytes);
 }
 FUNCTION void close_copy_batch(void) {}
 FUNCTION void await_oldest_copies(void) {}

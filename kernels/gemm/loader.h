@@ -70,23 +70,33 @@ FUNCTION LOCAL Input* destination_of(const Side side, const Panel* panel, int co
          local_index(side, spot.row, spot.k);
 }
 
-// Starts on the step at `k`. If it is `partial`, what lies beyond its `depth` becomes zero.
-FUNCTION void start_copy(const Side side, const Panel* panel, Index k, bool partial, int depth,
-                         LOCAL Input* stage, InFlight* in_flight) {
+// A step along k, as something to copy.
+typedef struct {
+  Index k;
+  bool wanted;
+  bool partial;  // What lies beyond `depth` becomes zero.
+  int depth;
+  int stage;  // Its offset in the ring.
+} Step;
+
+// Starts one of `shares` equal shares of the item's copies.
+FUNCTION void start_copy(const Side side, const Panel* panel, const Step step, int share,
+                         int shares, LOCAL Input* ring, InFlight* in_flight) {
   const int bytes = side.vector * sizeof(Input);
-  GLOBAL const Input* step = opaque_pointer(panel->origin + k * panel->k_stride);
+  GLOBAL const Input* start = opaque_pointer(panel->origin + step.k * panel->k_stride);
 #pragma unroll
   for (int copy = 0; copy < MAX_COPIES; ++copy) {
-    if (!makes_copy(side, panel, copy)) continue;
+    if (copy * shares / side.copies != share || !makes_copy(side, panel, copy)) continue;
     const int further = spot_of_copy(side, copy).k;
     GLOBAL const Input* from = side.along_k
-                                   ? step + panel->offsets[copy] + further * panel->k_stride
-                                   : step + (panel->offsets[copy] + further * panel->k_stride);
-    const bool inside = !partial || panel->first.k + further < depth;
+                                   ? start + panel->offsets[copy] + further * panel->k_stride
+                                   : start + (panel->offsets[copy] + further * panel->k_stride);
+    const bool inside = !step.partial || panel->first.k + further < step.depth;
 #if ASYNC_COPY
-    copy_async(destination_of(side, panel, copy, stage), from, bytes, inside);
+    copy_async(destination_of(side, panel, copy, ring + step.stage), from, bytes, step.wanted,
+               inside);
 #else
-    in_flight->chunks[copy] = inside ? load_global(from, bytes) : zero_chunk();
+    in_flight->chunks[copy] = step.wanted && inside ? load_global(from, bytes) : zero_chunk();
 #endif
   }
 }

@@ -62,7 +62,7 @@ FUNCTION void load_blocks(LOCAL const Input* const* lines, int count, bool trans
 
 // `a` holds the blocks of rows 0-7 and 8-15 for the first half of k, then for the second. Lane
 // 4 * g + t sums rows g (d[0], d[1]) and g + 8 (d[2], d[3]) of columns 2 * t and 2 * t + 1.
-FUNCTION void matrix_multiply_add(const Block a[4], const Block b[2], Real d[4]) {
+FUNCTION void matrix_multiply_add(const Block* a, const Block* b, Real* d) {
 #define MMA(shape, sum, word)                                                                      \
   asm("mma.sync.aligned." shape " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" \
       : sum(d[0]), sum(d[1]), sum(d[2]), sum(d[3])                                                 \
@@ -127,7 +127,7 @@ static __attribute__((noinline)) void multiply_add_in_lane(int lane, const Block
   }
 }
 
-FUNCTION void matrix_multiply_add(const Block a[4], const Block b[2], Real d[4]) {
+FUNCTION void matrix_multiply_add(const Block* a, const Block* b, Real* d) {
   multiply_add_in_lane(own_lane(), a, b, d);
 }
 

@@ -1,7 +1,40 @@
-// Writes finished sums to c, C_VECTOR rows at a time.
+// Writes finished sums to global memory, C_VECTOR rows at a time.
 
 #define C_VALUE_BYTES (C_VECTOR * (int)sizeof(Value))
 #define C_OUTPUT_BYTES (C_VECTOR * (int)sizeof(Output))
+
+// Callers branch on the way once, around their loops, so that the loops hold no branches.
+enum Way {
+  OVERWRITE,  // Beta is zero, so c is not read.
+  BLEND,
+  PARTIAL,  // k is split: unscaled sums go to a tight m x n matrix in scratch memory.
+};
+
+// The output, from some element on.
+typedef struct {
+  Product product;
+  GLOBAL Value* partial;
+  Index rows, cols;  // That remain.
+  Index row_stride, col_stride, partial_stride;
+} Corner;
+
+FUNCTION enum Way way_of(const Product product, bool is_split) {
+  return is_split ? PARTIAL : is_zero(product.beta) ? OVERWRITE : BLEND;
+}
+
+FUNCTION Corner corner_at(const Product product, const MatMulSizes sizes, GLOBAL Value* partial,
+                          Index row, Index col) {
+  Corner corner;
+  corner.row_stride = C_VECTOR > 1 ? 1 : (Index)sizes.c.row;
+  corner.col_stride = sizes.c.col;
+  corner.partial_stride = sizes.m;
+  corner.rows = (Index)sizes.m - row;
+  corner.cols = (Index)sizes.n - col;
+  corner.product = product;
+  corner.product.c += row * corner.row_stride + col * corner.col_stride;
+  corner.partial = partial + (row + (long)col * corner.partial_stride);
+  return corner;
+}
 
 FUNCTION Chunk add_sums(Chunk sums, Chunk more) {
 #pragma unroll
@@ -9,19 +42,20 @@ FUNCTION Chunk add_sums(Chunk sums, Chunk more) {
   return sums;
 }
 
-FUNCTION void write_result(const Product product, const MatMulSizes sizes, Index row, Index col,
-                           Chunk sums) {
-  const Index row_stride = C_VECTOR > 1 ? 1 : (Index)sizes.c.row;
-  GLOBAL Output* to = product.c + (row * row_stride + col * (Index)sizes.c.col);
-  if (is_zero(product.beta)) {
-#pragma unroll
-    for (int i = 0; i < C_VECTOR; ++i) sums.values[i] = multiply(product.alpha, sums.values[i]);
-  } else {
-    const Chunk old = load_global(to, C_OUTPUT_BYTES);
-#pragma unroll
-    for (int i = 0; i < C_VECTOR; ++i) {
-      sums.values[i] = blend(product, sums.values[i], output_in(old, i));
-    }
+// Skips a chunk that lies outside the matrix.
+FUNCTION void write_chunk(const Corner corner, enum Way way, int row, int col, Chunk sums) {
+  const bool inside = row < corner.rows && col < corner.cols;
+  if (way == PARTIAL) {
+    GLOBAL Value* to = corner.partial + col * corner.partial_stride + row;
+    if (inside) store_global(to, sums, C_VALUE_BYTES);
+    return;
   }
-  store_global(to, as_outputs(sums, C_VECTOR), C_OUTPUT_BYTES);
+  GLOBAL Output* to = corner.product.c + col * corner.col_stride + row * corner.row_stride;
+  const Chunk old = way == BLEND && inside ? load_global(to, C_OUTPUT_BYTES) : zero_chunk();
+#pragma unroll
+  for (int i = 0; i < C_VECTOR; ++i) {
+    sums.values[i] = way == BLEND ? blend(corner.product, sums.values[i], output_in(old, i))
+                                  : multiply(corner.product.alpha, sums.values[i]);
+  }
+  if (inside) store_global(to, as_outputs(sums, C_VECTOR), C_OUTPUT_BYTES);
 }

@@ -38,19 +38,20 @@ typedef struct {
   int unit_stride;    // A line's elements are adjacent.
   int vector;         // Elements in one copy.
   int lanes;          // Items that share the copying of one line.
+  int copies;         // That each item makes for one step.
   int local_along_k;  // As along_k, for local memory.
   int pitch;          // Elements from line to line in local memory.
 } Side;
 
 FUNCTION Side side_a(void) {
-  const Side side = {THREADS_M,     ITEM_M,   A_RUN,   A_CONJUGATED,    A_ALONG_K,
-                     A_UNIT_STRIDE, A_VECTOR, A_LANES, A_LOCAL_ALONG_K, A_PITCH};
+  const Side side = {THREADS_M, ITEM_M,  A_RUN,    A_CONJUGATED,    A_ALONG_K, A_UNIT_STRIDE,
+                     A_VECTOR,  A_LANES, A_COPIES, A_LOCAL_ALONG_K, A_PITCH};
   return side;
 }
 
 FUNCTION Side side_b(void) {
-  const Side side = {THREADS_N,     ITEM_N,   B_RUN,   B_CONJUGATED,    B_ALONG_K,
-                     B_UNIT_STRIDE, B_VECTOR, B_LANES, B_LOCAL_ALONG_K, B_PITCH};
+  const Side side = {THREADS_N, ITEM_N,  B_RUN,    B_CONJUGATED,    B_ALONG_K, B_UNIT_STRIDE,
+                     B_VECTOR,  B_LANES, B_COPIES, B_LOCAL_ALONG_K, B_PITCH};
   return side;
 }
 

@@ -31,10 +31,44 @@ struct KernelSpec {
   bool operator==(const KernelSpec&) const = default;
 };
 
+/// A batch of matrices as Hopper's copy engine sees it: contiguous lines, moved a box at a time.
+struct Tensor {
+  int64_t length, lines, matrices;
+  int64_t line_bytes, matrix_bytes;
+  int64_t box_length, box_lines;
+
+  bool operator==(const Tensor&) const = default;
+};
+
+/// What CUDA needs to describe a Tensor to a kernel, but for the address.
+struct TensorMap {
+  enum class Place : uint8_t { a, b, c, scratch };
+  /// With the codes that PTX and the driver share. tf32 rounds f32 values as they are loaded.
+  enum class Element : uint8_t { bits8 = 0, bits16 = 1, bits32 = 2, tf32 = 11 };
+
+  Tensor tensor;
+  Element element;
+  Place place;
+  int64_t scratch_offset = 0;  ///< In bytes.
+
+  bool operator==(const TensorMap&) const = default;
+};
+
+/// Points a launch at part of a problem, or at its transpose.
+struct Rebinding {
+  bool swaps_inputs = false;
+  int64_t a_shift = 0;  ///< In elements, after any swap.
+  int64_t c_shift = 0;
+
+  bool operator==(const Rebinding&) const = default;
+};
+
 struct Launch {
   KernelSpec kernel;
   int64_t groups = 1;
   std::vector<int64_t> sizes;  ///< The kernel's first argument, a struct of 64-bit integers.
+  Rebinding rebinding;
+  std::vector<TensorMap> tensor_maps;  ///< Up to three; they become one more argument.
 
   bool operator==(const Launch&) const = default;
 };

@@ -30,6 +30,7 @@ struct KernelArguments {
   Call call;
   /// Of a, b, c, alphas, betas, batch offsets and scratch. Null where unused.
   std::array<void*, 7> memory;
+  std::span<const TensorMap> tensor_maps;
 };
 
 /// A point in a Stream, or a caller's event.

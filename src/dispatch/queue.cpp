@@ -18,6 +18,18 @@ constexpr size_t kMostCachedPlans = 4096;
 /// Scratch is allocated all at once, and a caller who lifts the limit does not mean all memory.
 constexpr int64_t kLargestScratch = 1024 * kMiB;
 
+KernelArguments arguments_for(const Launch& launch, KernelArguments arguments) {
+  arguments.sizes = launch.sizes;
+  arguments.tensor_maps = launch.tensor_maps;
+  if (launch.rebinding.swaps_inputs) {
+    std::swap(arguments.memory[0], arguments.memory[1]);
+    std::swap(arguments.call.a_offset, arguments.call.b_offset);
+  }
+  arguments.call.a_offset += launch.rebinding.a_shift;
+  arguments.call.c_offset += launch.rebinding.c_shift;
+  return arguments;
+}
+
 }  // namespace
 
 Queue::Queue(std::string_view device_selector) : Queue(open_device(device_selector)) {}
@@ -112,8 +124,7 @@ void Queue::launch(const Executable& executable, const Bindings& bindings) {
     const Launch& launch = executable.plan.launches[i];
     log::debug("launching {}: {} groups of {}", launch.kernel.name, launch.groups,
                launch.kernel.group_size);
-    arguments.sizes = launch.sizes;
-    stream_->launch(*executable.kernels[i], launch.groups, arguments);
+    stream_->launch(*executable.kernels[i], launch.groups, arguments_for(launch, arguments));
   }
 }
 

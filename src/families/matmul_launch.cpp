@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdlib>
 
@@ -65,13 +66,22 @@ KSplit split_k(const Problem& problem, const Target& target, int64_t wanted, int
           .scratch_bytes = splits > 1 ? splits * elements * value_bytes : 0};
 }
 
-std::array<int64_t, 5> tile_order(const Problem& problem, int64_t tile_m, int64_t tile_n,
-                                  const KSplit& split) {
+void append_tile_order(std::vector<int64_t>& sizes, const Problem& problem, int64_t tile_m,
+                       int64_t tile_n, const KSplit& split) {
   // The groups that run at one time then cover a roughly square part of c.
   constexpr int64_t kBandRows = 2048;
-  const int64_t tiles_m = ceil_div(problem.m(), tile_m);
-  return {tiles_m, ceil_div(problem.n(), tile_n), std::min(ceil_div(kBandRows, tile_m), tiles_m),
-          split.splits, split.depth};
+  const int64_t tiles_m = std::max<int64_t>(ceil_div(problem.m(), tile_m), 1);
+  const int64_t tiles_n = ceil_div(problem.n(), tile_n);
+  const int64_t band = std::min(ceil_div(kBandRows, tile_m), tiles_m);
+  const int64_t last_band = (tiles_m - 1) / band;
+  for (const int64_t wanted :
+       {tiles_m * tiles_n, band * tiles_n, band, tiles_m - last_band * band, split.splits}) {
+    // A plan with no tiles is never launched, and one with too many is refused.
+    const int64_t divisor = std::clamp<int64_t>(wanted, 1, INT32_MAX);
+    const int64_t shift = 31 + static_cast<int>(std::bit_width(static_cast<uint64_t>(divisor - 1)));
+    sizes.insert(sizes.end(), {divisor, ceil_div(int64_t{1} << shift, divisor), shift});
+  }
+  sizes.insert(sizes.end(), {last_band, split.depth});
 }
 
 int64_t output_vector(const Problem& problem, int64_t limit) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
@@ -32,9 +31,9 @@ struct KSplit {
 /// At most `wanted` splits whose depth is a multiple of `granule`, within the scratch limit.
 KSplit split_k(const Problem& problem, const Target& target, int64_t wanted, int64_t granule);
 
-/// A TileOrder of kernels/tile_order.h.
-std::array<int64_t, 5> tile_order(const Problem& problem, int64_t tile_m, int64_t tile_n,
-                                  const KSplit& split);
+/// Appends a TileOrder of kernels/tile_order.h.
+void append_tile_order(std::vector<int64_t>& sizes, const Problem& problem, int64_t tile_m,
+                       int64_t tile_n, const KSplit& split);
 
 /// The most rows of c, at most `limit`, that one access can write, to c or as partial sums.
 int64_t output_vector(const Problem& problem, int64_t limit = kMaxAlignment);

@@ -7,6 +7,7 @@
 
 #include "core/error.hpp"
 #include "device/cuda/backend.hpp"
+#include "device/cuda/tensor_maps.hpp"
 
 namespace temper::impl::cuda {
 namespace {
@@ -75,7 +76,7 @@ class CudaStream final : public Stream {
 
   void launch(const Kernel& any_kernel, int64_t groups, const KernelArguments& arguments) override {
     const auto& kernel = static_cast<const CudaKernel&>(any_kernel);
-    std::array<const void*, 2 + std::tuple_size_v<decltype(arguments.memory)>> parameters = {
+    std::array<const void*, 3 + std::tuple_size_v<decltype(arguments.memory)>> parameters = {
         arguments.sizes.data(), &arguments.call};
     for (size_t i = 0; i < arguments.memory.size(); ++i) parameters[2 + i] = &arguments.memory[i];
 
@@ -87,6 +88,9 @@ class CudaStream final : public Stream {
                                  .attributes = &start_early,
                                  .attribute_count = kernel.may_start_early ? 1U : 0U};
     const CurrentContext current(context_.get());
+    EncodedTensorMaps maps;
+    if (!arguments.tensor_maps.empty()) encode_tensor_maps(arguments, maps);
+    parameters.back() = &maps;
     check(cu_.cuLaunchKernelEx(&config, kernel.function, parameters.data(), nullptr),
           "launch a kernel");
   }

@@ -1,7 +1,6 @@
 #include "families/gemm/gemm.hpp"
 
 #include <algorithm>
-#include <iterator>
 
 #include "families/gemm/cost.hpp"
 #include "families/gemm/geometry.hpp"
@@ -82,8 +81,7 @@ Planned plan(const Problem& problem, const Config& config, const Target& target)
   Plan result = {.scratch_bytes = split.scratch_bytes,
                  .estimated_seconds = estimated_seconds(problem, geometry, target, gpu)};
   std::vector<int64_t> sizes = matmul_sizes(problem, {});
-  std::ranges::copy(tile_order(problem, tiling.tile_m(), tiling.tile_n(), split),
-                    std::back_inserter(sizes));
+  append_tile_order(sizes, problem, tiling.tile_m(), tiling.tile_n(), split);
   result.launches.push_back({kernel_of(problem, geometry), geometry.groups, std::move(sizes)});
   if (split.splits > 1) result.launches.push_back(sum_splits_launch(problem, target, split.splits));
   return result;

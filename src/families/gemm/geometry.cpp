@@ -85,6 +85,15 @@ void lay_out_local_memory(const Problem& problem, Geometry& geometry) {
   geometry.c_vector = output_vector(problem, power_of_two_factor(tiling.tile_m(), kMaxAlignment));
   geometry.c_pitch = staggered_pitch(tiling.tile_m(), value_bytes);
 
+  // Neighbouring items then write whole 32-byte sectors between them, with no need to trade.
+  const int64_t run_bytes = geometry.a.run * size_of(problem.c.type);
+  if (tiling.slices == 1 && geometry.c_vector >= geometry.a.run && run_bytes >= 8 &&
+      run_bytes * tiling.threads_m >= 32) {
+    geometry.c_vector = geometry.a.run;
+    geometry.local_bytes = ring_bytes;
+    return;
+  }
+
   constexpr int64_t kMostPasses = 8;
   const int64_t all_sums = tiling.slices * tiling.tile_n() * geometry.c_pitch * value_bytes;
   const int64_t room = std::max(ring_bytes, 8 * kKiB);

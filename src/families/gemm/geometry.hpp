@@ -46,7 +46,8 @@ struct Side {
 struct Geometry {
   Tiling tiling;
   Side a, b;
-  int64_t c_vector, c_pitch, passes;
+  int64_t c_vector, c_pitch;
+  int64_t passes;  ///< Of the sums through local memory; 0 if they go straight to c.
   int64_t local_bytes;
   int64_t registers;        ///< For each work-item, estimated.
   int64_t resident_groups;  ///< That a unit holds at once.
