@@ -29,13 +29,6 @@ FUNCTION void await_earlier_kernels() {
 #endif
 }
 
-// Says that this group is nearly done. The next kernel still waits for all of this one's writes.
-FUNCTION void let_next_kernel_start() {
-#if PTX_ARCHITECTURE >= 90 && !NO_EARLY
-  asm volatile("griddepcontrol.launch_dependents;");
-#endif
-}
-
 FUNCTION float float_from_bits(uint bits) { return __uint_as_float(bits); }
 FUNCTION uint bits_of_float(float value) { return __float_as_uint(value); }
 

@@ -16,7 +16,6 @@ FUNCTION void group_barrier(void) { barrier(CLK_LOCAL_MEM_FENCE); }
 
 // Every kernel calls this before it touches global memory.
 FUNCTION void await_earlier_kernels(void) {}
-FUNCTION void let_next_kernel_start(void) {}
 
 FUNCTION float float_from_bits(uint bits) { return as_float(bits); }
 FUNCTION uint bits_of_float(float value) { return as_uint(value); }

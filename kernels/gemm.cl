@@ -19,9 +19,7 @@
 
 #define BEATS (SLICE_K / ATOM_K)
 // Asynchronous copies are spread over a step's first beats; in one burst they would stall the warp.
-#ifndef COPY_SHARES
 #define COPY_SHARES (ASYNC_COPY ? LARGER(STAGES > 2 ? BEATS - 1 : BEATS / 2, 1) : 1)
-#endif
 #define STAGE_SIZE (A_STAGE_SIZE + B_STAGE_SIZE)
 
 typedef struct {
@@ -126,7 +124,6 @@ KERNEL gemm(KERNEL_PARAMETERS) {
                panel_of(side_b(), product.b, shape.n, shape.b.col, shape.b.row, first_col), depth,
                seat, (LOCAL Input*)local_memory, sums);
 
-  let_next_kernel_start();
   write_tile(product, shape, partial_of(sizes.order, work, shape, scratch),
              way_of(product, sizes.order.splits.value > 1), first_row, first_col, seat, sums,
              (LOCAL Value*)local_memory);

@@ -192,7 +192,6 @@ KERNEL gemm_sm90(KERNEL_PARAMETERS MAP_PARAMETER) {
       }
     }
     warp_barrier();
-    let_next_kernel_start();
   } else {
 #if TRADES_REGISTERS
     asm volatile(SM90A "setmaxnreg.inc.sync.aligned.u32 232;");
@@ -207,7 +206,6 @@ KERNEL gemm_sm90(KERNEL_PARAMETERS MAP_PARAMETER) {
       const int first_row = work.tile_m * TILE_M;
       const int first_col = first_col_of(work) + warp * WARP_COLUMNS;
       const enum Way way = way_of(product, sizes.order.splits.value > 1);
-      if (index + sizes.clusters >= sizes.assignments) let_next_kernel_start();
 #if C_BY_TENSOR_COPY
       if (way == OVERWRITE) {
         send_sums(product.alpha, c_map, first_row, first_col, work.matrix, sums,

@@ -29,7 +29,6 @@ KERNEL gemm_sum_splits(KERNEL_PARAMETERS) {
   const bool inside = matrix < shape.batch;
 
   await_earlier_kernels();
-  let_next_kernel_start();
   Chunk sums = zero_chunk();
   if (inside) {
     GLOBAL const Value* partial = scratch + (matrix * splits * elements + element);

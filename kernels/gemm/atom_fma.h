@@ -1,9 +1,6 @@
 // The atom of plain multiply-adds: each beat is an outer product for one value of k.
 
 #define ATOM_K 1
-#ifndef STRAIGHT
-#define STRAIGHT 0
-#endif
 
 // Where local memory runs along k, one load serves this many beats.
 #define K_RUN SMALLER(SMALLER(SLICE_K, 4), MAX_CHUNK_INPUTS)
@@ -63,7 +60,7 @@ FUNCTION void accumulate(const Fragment* a, const Fragment* b, int beat,
 #pragma unroll
     for (int turn = 0; turn < ITEM_M; ++turn) {
       // Going back and forth, each multiply-add shares an operand with the one before.
-      const int i = j % 2 == 0 || STRAIGHT ? turn : ITEM_M - 1 - turn;
+      const int i = j % 2 == 0 ? turn : ITEM_M - 1 - turn;
       sums[j][i] = multiply_add(a->values[i][A_LOCAL_ALONG_K ? beat % K_RUN : 0],
                                 b->values[j][B_LOCAL_ALONG_K ? beat % K_RUN : 0], sums[j][i]);
     }

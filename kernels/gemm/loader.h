@@ -12,10 +12,10 @@ typedef struct {
 
 // The group's rows of one input, and this work-item's part in copying them.
 typedef struct {
-  GLOBAL const Input* origin;
-  Index k_stride;
-  Spot first;                 // Of the item's first copy.
-  Index offsets[MAX_COPIES];  // Of each copy's row, at the first copy's k.
+  Spot first;                  // Of the item's first copy.
+  GLOBAL const Input* origin;  // That spot, in the step at k = 0.
+  Index row_stride, k_stride;
+  int rows;  // From that spot to the edge of the matrix.
 } Panel;
 
 typedef struct {
@@ -45,21 +45,14 @@ FUNCTION bool makes_copy(const Side side, const Panel* panel, int copy) {
 
 FUNCTION Panel panel_of(const Side side, GLOBAL const Input* matrix, Index rows, Index row_stride,
                         Index k_stride, Index first_row) {
-  if (side.unit_stride && !side.along_k) row_stride = 1;
   Panel panel;
-  panel.origin = matrix + first_row * row_stride;
-  panel.k_stride = side.unit_stride && side.along_k ? 1 : k_stride;
   panel.first = spot_at(side, opaque(item_index() / side.lanes),
                         opaque(item_index() % side.lanes * side.vector));
-
-  // Rows past the edge repeat the last ones. Their sums are never written.
-  const int last_row = (int)min(rows - first_row, (Index)(side.threads * side.item)) -
-                       (side.along_k ? 1 : side.vector);
-#pragma unroll
-  for (int copy = 0; copy < MAX_COPIES; ++copy) {
-    const int row = min(panel.first.row + spot_of_copy(side, copy).row, last_row);
-    panel.offsets[copy] = row * row_stride + panel.first.k * panel.k_stride;
-  }
+  panel.row_stride = side.unit_stride && !side.along_k ? 1 : row_stride;
+  panel.k_stride = side.unit_stride && side.along_k ? 1 : k_stride;
+  panel.origin = opaque_pointer(
+      matrix + ((first_row + panel.first.row) * panel.row_stride + panel.first.k * panel.k_stride));
+  panel.rows = (int)min(rows - first_row, (Index)(side.threads * side.item)) - panel.first.row;
   return panel;
 }
 
@@ -84,19 +77,25 @@ FUNCTION void start_copy(const Side side, const Panel* panel, const Step step, i
                          int shares, LOCAL Input* ring, InFlight* in_flight) {
   const int bytes = side.vector * sizeof(Input);
   GLOBAL const Input* start = opaque_pointer(panel->origin + step.k * panel->k_stride);
+  const int rows = step.wanted ? panel->rows : 0;
+  const int first = (share * side.copies + shares - 1) / shares;
+  const int end = ((share + 1) * side.copies + shares - 1) / shares;
 #pragma unroll
-  for (int copy = 0; copy < MAX_COPIES; ++copy) {
-    if (copy * shares / side.copies != share || !makes_copy(side, panel, copy)) continue;
-    const int further = spot_of_copy(side, copy).k;
-    GLOBAL const Input* from = side.along_k
-                                   ? start + panel->offsets[copy] + further * panel->k_stride
-                                   : start + (panel->offsets[copy] + further * panel->k_stride);
-    const bool inside = !step.partial || panel->first.k + further < step.depth;
+  for (int i = 0; i < MAX_COPIES; ++i) {
+    if (i * shares >= MAX_COPIES) break;  // Keeps the caller's loop small enough to unroll.
+    const int copy = first + i;
+    if (copy >= end || !makes_copy(side, panel, copy)) continue;
+    const Spot spot = spot_of_copy(side, copy);
+    GLOBAL const Input* from =
+        side.along_k ? start + spot.row * panel->row_stride + spot.k * panel->k_stride
+                     : start + spot.k * panel->k_stride + spot.row * panel->row_stride;
+    // Rows past the edge keep whatever they held. Their sums are never written.
+    const bool wanted = spot.row < rows;
+    const bool inside = !step.partial || panel->first.k + spot.k < step.depth;
 #if ASYNC_COPY
-    copy_async(destination_of(side, panel, copy, ring + step.stage), from, bytes, step.wanted,
-               inside);
+    copy_async(destination_of(side, panel, copy, ring + step.stage), from, bytes, wanted, inside);
 #else
-    in_flight->chunks[copy] = step.wanted && inside ? load_global(from, bytes) : zero_chunk();
+    in_flight->chunks[copy] = wanted && inside ? load_global(from, bytes) : zero_chunk();
 #endif
   }
 }

@@ -69,9 +69,9 @@ int64_t registers_of(const Problem& problem, const Geometry& geometry) {
                                   ? 3 * item / side.run * ceil_div(bytes, kWordBytes)
                                   : item * value_words * (side.local_along_k ? k_run + 1 : 2);
     const int64_t in_flight = tiling.async() ? 0 : ceil_div(side.vector * bytes, kWordBytes);
-    return fragments + side.copies * in_flight + std::min<int64_t>(side.copies, 8);
+    return fragments + side.copies * in_flight;
   };
-  constexpr int64_t kBookkeeping = 20;
+  constexpr int64_t kBookkeeping = 36;
   return tiling.item_m * tiling.item_n * value_words + of_side(geometry.a, tiling.item_m) +
          of_side(geometry.b, tiling.item_n) + kBookkeeping;
 }

@@ -18,8 +18,8 @@ struct Shape {
 /// Each is also tried with m and n exchanged.
 constexpr auto kShapes = std::to_array<Shape>({
     // Large tiles, for units with many registers.
-    {16, 16, 16, 8, 8, 1},
-    {8, 16, 16, 8, 8, 1},
+    {16, 16, 16, 8, 16, 1},
+    {16, 16, 12, 8, 16, 1},
     {8, 16, 16, 8, 16, 1},
     {16, 16, 8, 8, 16, 1},
     {16, 8, 8, 8, 16, 1},
@@ -43,6 +43,9 @@ constexpr auto kShapes = std::to_array<Shape>({
     {8, 8, 2, 2, 64, 4},
     {4, 4, 4, 2, 64, 8},
     // Skinny ones.
+    {32, 4, 4, 12, 16, 1},
+    {16, 8, 8, 5, 16, 1},
+    {16, 4, 4, 6, 32, 2},
     {32, 4, 4, 4, 16, 1},
     {16, 2, 8, 8, 32, 4},
     {16, 2, 4, 8, 32, 4},
@@ -62,6 +65,8 @@ constexpr auto kMatrixShapes = std::to_array<Shape>({
     {32, 8, 4, 8, 1, 1},  {16, 8, 4, 8, 8, 2},  {16, 8, 4, 4, 4, 1},  {16, 8, 2, 4, 8, 1},
     {16, 8, 2, 4, 2, 1},  {8, 4, 4, 8, 8, 4},   {8, 4, 2, 4, 8, 4},   {32, 4, 2, 4, 8, 1},
     {32, 4, 4, 4, 2, 1},  {16, 4, 2, 2, 8, 2},  {8, 4, 2, 2, 16, 4},  {8, 16, 6, 4, 4, 1},
+    {8, 4, 2, 2, 8, 4},   {8, 4, 4, 2, 8, 4},   {8, 4, 4, 4, 8, 4},   {8, 4, 4, 8, 4, 2},
+    {8, 4, 8, 4, 4, 2},
 });
 
 constexpr size_t kMostTilings = 16;
@@ -77,8 +82,9 @@ std::vector<Tiling> promising_tilings(const Problem& problem, const Target& targ
   std::vector<std::pair<double, Tiling>> ranked;
   const auto add_best_variant = [&](const Shape& shape, int64_t matrix_unit) {
     std::pair<double, Tiling> best = {0, {}};
-    for (const int64_t async_stages : {0, 2, 3, 4}) {
-      if (async_stages > 0 && !gpu.async_copy) break;
+    for (const int64_t async_stages : {4, 3, 2, 0}) {
+      // Copies through registers measure slower wherever there is a choice.
+      if (async_stages > 0 ? !gpu.async_copy : best.first > 0) continue;
       for (int64_t transpose = 0; transpose < 2 - matrix_unit; ++transpose) {
         for (const int64_t split_groups : {0, 1, 2, 4}) {
           const Tiling tiling = {shape.threads_m, shape.threads_n, shape.item_m, shape.item_n,
