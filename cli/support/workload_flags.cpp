@@ -4,6 +4,7 @@
 #include <cmath>
 #include <sstream>
 
+#include "cli/db/shared.hpp"
 #include "cli/support/description_flags.hpp"
 #include "core/error.hpp"
 #include "database/identity.hpp"
@@ -86,16 +87,11 @@ std::string describe(const DeviceInfo& device) {
 }
 
 Json to_json(const DeviceInfo& device) {
-  const Identity identity = identify(device.strings);
-  return Json::object({{"id", device.id.empty() ? Json() : Json(device.id)},
-                       {"name", device.strings.name},
-                       {"vendor", identity.vendor},
-                       {"type", name_of(identity.type)},
-                       {"architecture", identity.architecture},
-                       {"model", identity.model},
-                       {"runtime", identity.runtime},
-                       {"description", to_json(device.strings)},
-                       {"limits", to_json(device.limits)}});
+  Json json = Json::object(
+      {{"id", device.id.empty() ? Json() : Json(device.id)}, {"name", device.strings.name}});
+  json.merge(identity_json(identify(device.strings)));
+  json.set({{"description", to_json(device.strings)}, {"limits", to_json(device.limits)}});
+  return json;
 }
 
 Json to_json(const Call& call) {

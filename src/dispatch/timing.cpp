@@ -105,11 +105,4 @@ std::vector<double> time_in_contest(std::span<const Round> contenders, const Tim
   return times;
 }
 
-double time_calls(const std::function<void()>& call, const std::function<void()>& finish,
-                  const TimingMethod& method) {
-  call();
-  const Round round = round_of(call, finish);
-  return time_together({&round, 1}, method).front();
-}
-
 }  // namespace temper::impl

@@ -46,8 +46,4 @@ std::vector<double> time_together(std::span<const Round> contenders,
 std::vector<double> time_in_contest(std::span<const Round> contenders, const TimingMethod& method,
                                     double drop_ratio);
 
-/// As time_together, for one contender, after one call to warm up.
-double time_calls(const std::function<void()>& call, const std::function<void()>& finish,
-                  const TimingMethod& method = {});
-
 }  // namespace temper::impl

@@ -5,7 +5,7 @@
 #include <limits>
 #include <utility>
 
-#include "core/hash.hpp"
+#include "database/index.hpp"
 
 namespace temper::impl {
 namespace {
@@ -21,12 +21,6 @@ constexpr double kProvenGain = 0.03;
 constexpr double kProvenModelledShare = 0.8;
 /// The cost model errs, but not by this factor.
 constexpr double kHopeless = 4;
-
-uint64_t hash_of(const Config& config) {
-  std::vector<uint64_t> values = {hash_bytes(config.family.data(), config.family.size())};
-  for (const auto& parameter : config.parameters) values.push_back(parameter.second);
-  return hash_bytes(values.data(), values.size() * sizeof(uint64_t));
-}
 
 ptrdiff_t index_in(const Parameter& parameter, const Config& config) {
   const int64_t value = config.parameters.find(parameter.name)->second;

@@ -23,6 +23,9 @@ constexpr std::string_view kColumns[] = {"routine", "type",    "m",       "n",  
                                          "align_a", "align_b", "align_c", "count"};
 constexpr std::string_view kRequiredColumns[] = {"routine", "m", "n", "k"};
 
+constexpr std::string_view kHeaderAdvice =
+    "the first line must name the columns, as in routine,type,m,n,k,trans_a,trans_b,batch";
+
 template <char Separator>
 Cells split_at(std::string line) {
   using Quoting = io::double_quote_escape<Separator, '"'>;
@@ -155,6 +158,18 @@ class Row {
   std::map<std::string, std::string, std::less<>> cells_;
 };
 
+/// Tells a row that sorting has moved above the header from a title: it holds three numbers.
+bool looks_like_a_row(std::string_view line) {
+  int numbers = 0;
+  for (size_t start = 0; start < line.size();) {
+    const size_t end = std::min(line.find_first_of(",;\t", start), line.size());
+    const std::string_view cell = trimmed(line.substr(start, end - start));
+    if (!cell.empty() && cell.find_first_not_of("0123456789.\"") == std::string::npos) ++numbers;
+    start = end + 1;
+  }
+  return numbers >= 3;
+}
+
 bool is_comment_or_blank(std::string_view line) {
   return trimmed(line).starts_with('#') || line.find_first_not_of(" \t,;\"") == std::string::npos;
 }
@@ -167,13 +182,13 @@ Workload parse_workload(std::string_view text, const std::string& file_name) {
   }
   Workload workload;
   std::optional<Header> header;
-  io::LineReader lines(file_name, text.data(), text.data() + text.size());
+  // Spreadsheets on the Macintosh end lines in CR alone.
+  std::string content(text);
+  if (content.find('\n') == std::string::npos) std::ranges::replace(content, '\r', '\n');
+  io::LineReader lines(file_name, content.data(), content.data() + content.size());
   try {
     while (const char* line = lines.next_line()) {
       if (is_comment_or_blank(line)) continue;
-      if (trimmed(line).find('\r') != std::string_view::npos) {
-        reject("lines end in CR alone; save the file with LF or CRLF");
-      }
       // A further header starts another file's rows, as after `cat`. Lines above the first are
       // titles.
       if (std::optional<Header> next = header_in(line)) {
@@ -181,6 +196,8 @@ Workload parse_workload(std::string_view text, const std::string& file_name) {
         header = std::move(next);
       } else if (header) {
         workload.push_back(Row(header->names, header->split(line)).call());
+      } else if (looks_like_a_row(line)) {
+        reject("this row has no header above it; {}", kHeaderAdvice);
       }
     }
   } catch (const io::error::escaped_string_not_closed&) {
@@ -188,12 +205,7 @@ Workload parse_workload(std::string_view text, const std::string& file_name) {
   } catch (const std::exception& error) {
     reject("{}, line {}: {}", file_name, lines.get_file_line(), error.what());
   }
-  if (!header) {
-    reject(
-        "{} has no header; its first line must name the columns, as in "
-        "routine,type,m,n,k,trans_a,trans_b,batch",
-        file_name);
-  }
+  if (!header) reject("{} has no header; {}", file_name, kHeaderAdvice);
   if (workload.empty()) reject("{} has no rows below its header", file_name);
   return workload;
 }

@@ -24,6 +24,8 @@ Workload parse(std::string_view text) { return parse_workload(text, "w.csv"); }
 
 TEST(WorkloadFile, GivesTheSameHoweverItIsSaved) {
   for (const char* text : {
+           "routine,type,m,n,k,trans_a,trans_b,batch\rgemm,f64,8,16,32,T,N,1\rgemm,f32,1,2,3,N,T,"
+           "4\r",
            "routine,type,m,n,k,trans_a,trans_b,batch\ngemm,f64,8,16,32,T,N,1\ngemm,f32,1,2,3,N,T,"
            "4\n",
            "\xEF\xBB\xBFroutine,type,m,n,k,trans_a,trans_b,batch\r\ngemm,f64,8,16,32,T,N,1\r\n"
@@ -80,6 +82,8 @@ TEST(WorkloadFile, NamesTheLineAndCauseOfABadRow) {
 TEST(WorkloadFile, RejectsAHeaderThatCouldBeMisread) {
   EXPECT_TRUE(rejects("has no header", [] { parse("gemm,f32,8,8,8\n"); }));
   EXPECT_TRUE(rejects("has no header", [] { parse(""); }));
+  EXPECT_TRUE(rejects("line 1: this row has no header",
+                      [] { parse("gemm,1,2,3\nroutine,m,n,k\ngemm,4,5,6\n"); }));
   EXPECT_TRUE(rejects("has no rows", [] { parse("routine,m,n,k\n"); }));
   EXPECT_TRUE(rejects("lacks the column k", [] { parse("routine,m,n\ngemm,1,1\n"); }));
   EXPECT_TRUE(rejects("the column m twice", [] { parse("routine,m,n,k,M\ngemm,1,1,1,2\n"); }));
