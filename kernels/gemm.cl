@@ -31,6 +31,23 @@ FUNCTION int next_stage(int stage) {
   return stage == (STAGES - 1) * STAGE_SIZE ? 0 : stage + STAGE_SIZE;
 }
 
+// Unrolled here, because NVIDIA's compiler ignores the pragma on some loops that branch on their
+// counter, and the fragments then leave the registers.
+#define FOUR_BEATS(f, first) f(first) f(first + 1) f(first + 2) f(first + 3)
+#define SIXTEEN_BEATS(f, first) \
+  FOUR_BEATS(f, first) FOUR_BEATS(f, first + 4) FOUR_BEATS(f, first + 8) FOUR_BEATS(f, first + 12)
+#define FOR_EACH_BEAT(f) \
+  SIXTEEN_BEATS(f, 0) SIXTEEN_BEATS(f, 16) SIXTEEN_BEATS(f, 32) SIXTEEN_BEATS(f, 48)
+
+// Multiplies the fragments, which hold `beat`, while they are reloaded with a beat of `stage`.
+FUNCTION void multiply_and_load(int beat, LOCAL const Input* stage, int next_beat, const Seat seat,
+                                Fragment* a, Fragment* b, Value sums[ITEM_N][ITEM_M]) {
+  const Fragment now_a = *a, now_b = *b;
+  load_fragment(side_a(), stage, seat.m, seat.slice, next_beat, a);
+  load_fragment(side_b(), stage + A_STAGE_SIZE, seat.n, seat.slice, next_beat, b);
+  accumulate(&now_a, &now_b, beat, sums);
+}
+
 // Adds the panels' product over `depth` to `sums`.
 //
 // Local memory is a ring of STAGES steps: one is multiplied while the others arrive. Likewise each
@@ -66,25 +83,26 @@ FUNCTION void sum_products(const Panel a, const Panel b, const Depth depth, cons
   group_barrier();
 
   int reading = 0;
-  Fragment next_a, next_b;
-  load_fragment(side_a(), ring_a, seat.m, seat.slice, 0, &next_a);
-  load_fragment(side_b(), ring_b, seat.n, seat.slice, 0, &next_b);
+  Fragment fragment_a, fragment_b;
+  load_fragment(side_a(), ring_a, seat.m, seat.slice, 0, &fragment_a);
+  load_fragment(side_b(), ring_b, seat.n, seat.slice, 0, &fragment_b);
 
 #pragma unroll 1
   do {
-#pragma unroll
-    for (int beat = 0; beat < BEATS; ++beat) {
-      // Loads into registers stay behind a branch, or the compiler moves them down to their use.
-      if (beat < COPY_SHARES && (ASYNC_COPY || coming.wanted)) {
-        start_copy(side_a(), &a, coming, beat, COPY_SHARES, ring_a, &in_flight_a);
-        start_copy(side_b(), &b, coming, beat, COPY_SHARES, ring_b, &in_flight_b);
-      }
-      if (beat == BEATS - 1) break;
-      const Fragment now_a = next_a, now_b = next_b;
-      load_fragment(side_a(), ring_a + reading, seat.m, seat.slice, beat + 1, &next_a);
-      load_fragment(side_b(), ring_b + reading, seat.n, seat.slice, beat + 1, &next_b);
-      accumulate(&now_a, &now_b, beat, sums);
+    // Loads into registers stay behind a branch, or the compiler moves them down to their use.
+    if (ASYNC_COPY || coming.wanted) {
+      start_copy(side_a(), &a, coming, 0, COPY_SHARES, ring_a, &in_flight_a);
+      start_copy(side_b(), &b, coming, 0, COPY_SHARES, ring_b, &in_flight_b);
     }
+#define BEAT(beat)                                                                           \
+  if (beat < BEATS - 1) {                                                                    \
+    multiply_and_load(beat, ring + reading, beat + 1, seat, &fragment_a, &fragment_b, sums); \
+  }                                                                                          \
+  if (beat < COPY_SHARES - 1) {                                                              \
+    start_copy(side_a(), &a, coming, beat + 1, COPY_SHARES, ring_a, &in_flight_a);           \
+    start_copy(side_b(), &b, coming, beat + 1, COPY_SHARES, ring_b, &in_flight_b);           \
+  }
+    FOR_EACH_BEAT(BEAT)
 
     if (coming.wanted) {
       finish_copy(side_a(), &a, ring_a + coming.stage, &in_flight_a);
@@ -98,11 +116,8 @@ FUNCTION void sum_products(const Panel a, const Panel b, const Depth depth, cons
     coming.stage = reading;
     reading = next_stage(reading);
 
-    // After the last step these load stale values, which nothing uses.
-    const Fragment now_a = next_a, now_b = next_b;
-    load_fragment(side_a(), ring_a + reading, seat.m, seat.slice, 0, &next_a);
-    load_fragment(side_b(), ring_b + reading, seat.n, seat.slice, 0, &next_b);
-    accumulate(&now_a, &now_b, BEATS - 1, sums);
+    // After the last step this loads stale values, which nothing uses.
+    multiply_and_load(BEATS - 1, ring + reading, 0, seat, &fragment_a, &fragment_b, sums);
   } while (coming.k < last_k + (STAGES - 1) * TILE_K);
 }
 

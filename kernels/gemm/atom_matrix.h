@@ -51,9 +51,9 @@ FUNCTION void gather_block(const Side side, LOCAL const Input* const* words, int
     fragment->blocks[0][block].of_lane[held] = value.re;
     fragment->blocks[1][block].of_lane[held] = side.conjugated ? -value.im : value.im;
 #elif INPUT_TYPE == F64
-    fragment->blocks[0][block].of_lane[held] = *from;
+    fragment->blocks[0][block].of_lane[held] = load_local(from, sizeof(Input)).values[0];
 #elif INPUT_TYPE == F32
-    fragment->blocks[0][block].of_lane[held] = bits_of_float(*from);
+    fragment->blocks[0][block].of_lane[held] = load_local(from, sizeof(Input)).words[0];
 #elif INPUT_TYPE == I8
     uint word = 0;
 #pragma unroll

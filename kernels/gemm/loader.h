@@ -81,8 +81,7 @@ FUNCTION void start_copy(const Side side, const Panel* panel, const Step step, i
   const int first = (share * side.copies + shares - 1) / shares;
   const int end = ((share + 1) * side.copies + shares - 1) / shares;
 #pragma unroll
-  for (int i = 0; i < MAX_COPIES; ++i) {
-    if (i * shares >= MAX_COPIES) break;  // Keeps the caller's loop small enough to unroll.
+  for (int i = 0; i < (MAX_COPIES + shares - 1) / shares; ++i) {
     const int copy = first + i;
     if (copy >= end || !makes_copy(side, panel, copy)) continue;
     const Spot spot = spot_of_copy(side, copy);

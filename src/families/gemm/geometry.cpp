@@ -141,6 +141,9 @@ std::optional<Refusal> check_tiling(const Problem& problem, const Tiling& tiling
   if (tiling.group_size() < 16 || tiling.group_size() > 1024) {
     return Refusal{"threads_m * threads_n * slices must be from 16 to 1024"};
   }
+  if (tiling.matrix_unit == 0 && tiling.slice_k() > 64) {
+    return Refusal{"tile_k / slices must be at most 64"};
+  }
   // A beat of matrix instructions, with its loads, is about as much code as two of multiply-adds.
   const int64_t per_sum = tiling.matrix_unit != 0
                               ? 2 * tiling.slice_k() / matrix_depth(problem.a.type)
