@@ -129,6 +129,7 @@ TEST_P(Borrowed, AWarmCallDoesNotWaitForABlockedQueue) {
 }
 
 TEST_P(Borrowed, ACallThatLoadsAKernelDoesNotWaitForABlockedQueue) {
+  if (on_cuda()) GTEST_SKIP() << "the CUDA driver waits for the device whenever it loads code";
   // No other test has this kernel, which an open context might still hold.
   const View beta = column_major(caller->upload({1}), 1, 1);
   Gate gate(*caller, patience());

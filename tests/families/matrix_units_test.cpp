@@ -1,0 +1,199 @@
+// Each matrix instruction by name, since random configs reach them only by chance. A CPU runs the
+// emulation of mma.sync, and skips what needs Hopper.
+
+#include <cmath>
+#include <iostream>
+#include <limits>
+
+#include "families/gemm/gemm.hpp"
+#include "families/gemm_sm90/gemm_sm90.hpp"
+#include "support/product.hpp"
+#include "support/setup.hpp"
+
+namespace temper::testing {
+namespace {
+
+using namespace impl;
+
+struct Atom {
+  DType type;
+  MathMode mode = MathMode::standard;
+};
+
+std::string name_of_atom(const ::testing::TestParamInfo<Atom>& info) {
+  const Atom& atom = info.param;
+  return std::string(atom.mode == MathMode::standard ? name_of(atom.type) : name_of(atom.mode));
+}
+
+Config changed(const Family& family, const NamedIntegers& changes) {
+  Config config = safe_config(family);
+  for (const auto& [name, value] : changes) config.parameters.at(name) = value;
+  return config;
+}
+
+bool accepts(Queue& queue, const Config& config, const ProductCase& product) {
+  return std::holds_alternative<Plan>(
+      plan(Product(queue, product).problem(), config, queue.target()));
+}
+
+void expect_right(Queue& queue, const Config& config, const ProductCase& shape) {
+  SCOPED_TRACE(to_string(config) + "; " + to_string(shape));
+  const Product product(queue, shape);
+  force(queue, config);
+  ASSERT_TRUE(uses(queue, product.problem(), config));
+  product.run();
+  EXPECT_TRUE(product.is_right());
+}
+
+class WarpAtom : public ::testing::TestWithParam<Atom> {};
+
+INSTANTIATE_TEST_SUITE_P(, WarpAtom,
+                         ::testing::Values(Atom{DType::f16}, Atom{DType::bf16}, Atom{DType::i8},
+                                           Atom{DType::f32, MathMode::tf32}, Atom{DType::f64},
+                                           Atom{DType::c64}),
+                         name_of_atom);
+
+TEST_P(WarpAtom, MatchesTheReferenceWithInputsAlongEitherDimension) {
+  Queue queue = new_queue();
+  const auto [type, mode] = GetParam();
+  const Config config = changed(gemm_family(), {{"matrix_unit", 1},
+                                                {"threads_m", 8},
+                                                {"threads_n", 8},
+                                                {"item_n", 6},
+                                                {"tile_k", size_of(type) > 2 ? 16 : 32},
+                                                {"async_stages", 3}});
+  // In one product, a runs along its rows and b along k; in the other, the reverse.
+  for (const bool by_rows : {false, true}) {
+    const Placement input = {.by_rows = by_rows, .conjugated = by_rows};
+    const ProductCase shape = {
+        .m = 40, .n = 52, .k = 100, .type = type, .a = input, .b = input, .mode = mode};
+    if (!on_cpu() && !accepts(queue, config, shape)) GTEST_SKIP() << "no such matrix unit";
+    expect_right(queue, config, shape);
+  }
+}
+
+TEST(WarpAtoms, NeverRoundF32InputsInTheDefaultMode) {
+  const Target hopper = {.device = described_nvidia_gpu(90)};
+  const Problem problem = problem_of({.m = 256, .n = 256, .k = 256});
+  const Config atom = changed(gemm_family(), {{"matrix_unit", 1}, {"threads_m", 8}});
+  for (const Config& config : {atom, safe_config(gemm_sm90_family())}) {
+    EXPECT_TRUE(std::holds_alternative<Refusal>(plan(problem, config, hopper)));
+    Problem rounded = problem;
+    rounded.mode = MathMode::tf32;
+    EXPECT_TRUE(std::holds_alternative<Plan>(plan(rounded, config, hopper)));
+  }
+}
+
+class Hopper : public ::testing::Test {
+ protected:
+  void SetUp() override {
+    if (queue.target().device.ptx_architecture() != 90) GTEST_SKIP() << "needs a Hopper GPU";
+  }
+
+  static Config schedule(const NamedIntegers& changes) {
+    return changed(gemm_sm90_family(), changes);
+  }
+
+  static Number result(const Product& product, const std::vector<std::byte>& c, int64_t row,
+                       int64_t col) {
+    return load_element(DType::f32, &c[product.c.byte_offset(row, col, 0)]);
+  }
+
+  const ProductCase split = {
+      .m = 64, .n = 64, .k = 128, .alpha = 1, .beta = 0, .mode = MathMode::split};
+
+  Queue queue = new_queue();
+};
+
+class WarpgroupAtom : public Hopper, public ::testing::WithParamInterface<Atom> {};
+
+INSTANTIATE_TEST_SUITE_P(, WarpgroupAtom,
+                         ::testing::Values(Atom{DType::f16}, Atom{DType::bf16}, Atom{DType::i8},
+                                           Atom{DType::f32, MathMode::tf32},
+                                           Atom{DType::f32, MathMode::split}),
+                         name_of_atom);
+
+TEST_P(WarpgroupAtom, MatchesTheReferenceInEveryTranspose) {
+  const auto [type, mode] = GetParam();
+  const bool has_clusters = queue.target().device.backend() == Backend::cuda;
+  for (const int64_t layout : {0, 1, 2, 3}) {
+    const Config config = schedule({{"tile_m", 128},
+                                    {"cluster", has_clusters && layout % 2 == 1 ? 2 : 1},
+                                    {"swap_inputs", layout == 0 ? 1 : 0}});
+    ProductCase shape = {.m = 272,
+                         .n = 144,
+                         .k = 208,
+                         .batch = 2,
+                         .type = type,
+                         .a = {.by_rows = layout % 2 == 1},
+                         .b = {.by_rows = layout / 2 == 1},
+                         .mode = mode};
+    expect_right(queue, config, shape);
+    shape.beta = 0;
+    expect_right(queue, config, shape);
+  }
+}
+
+TEST_F(Hopper, AnInputTooLargeToPackGoesInPanels) {
+  const ProductCase shape = {.m = 501, .n = 72, .k = 131, .type = DType::f16};
+  queue.set_scratch_limit(64 * kKiB);
+  const Planned planned = plan(Product(queue, shape).problem(), schedule({}), queue.target());
+  EXPECT_GT(std::get<Plan>(planned).launches.size(), 4);
+  expect_right(queue, schedule({}), shape);
+}
+
+TEST_F(Hopper, SplitErrsAtMostTwiceAsMuchAsTrueF32) {
+  const auto squared_error = [&](const Config& config, const ProductCase& shape) {
+    const Product product(queue, shape);
+    force(queue, config);
+    EXPECT_TRUE(uses(queue, product.problem(), config));
+    product.run();
+    const std::vector<std::byte> c = product.c.download();
+    double total = 0;
+    for (int64_t element = 0; element < shape.m * shape.n; ++element) {
+      const int64_t row = element % shape.m;
+      const int64_t col = element / shape.m;
+      Number exact = 0;
+      for (int64_t k = 0; k < shape.k; ++k)
+        exact += product.a.at(row, k, 0) * product.b.at(k, col, 0);
+      total += std::norm(result(product, c, row, col) - exact);
+    }
+    return total;
+  };
+  for (const int64_t k : {128, 1024, 4096}) {
+    ProductCase shape = split;
+    shape.m = shape.n = 32;
+    shape.k = k;
+    const double ratio = std::sqrt(squared_error(schedule({}), shape) /
+                                   squared_error(safe_config(gemm_family()), shape));
+    EXPECT_LE(ratio, 2) << "k is " << k;
+    std::cout << "At k = " << k << ", split errs " << ratio << " times as much as true f32\n";
+  }
+}
+
+TEST_F(Hopper, SplitKeepsTheRangeOfF32AndItsInfinitiesAndNans) {
+  constexpr double kLargest = std::numeric_limits<float>::max();
+  constexpr double kInfinity = std::numeric_limits<double>::infinity();
+  const std::vector<double> values = {kLargest, 1.2345678e-30, -kInfinity, std::nan("")};
+  Product product(queue, split);
+  for (int64_t row = 0; row < std::ssize(values); ++row) {
+    for (int64_t k = 0; k < split.k; ++k) product.a.set(row, k, 0, k == 0 ? values[row] : 0);
+  }
+  product.b.set(0, 0, 0, 0.5);
+  product.a.upload();
+  product.b.upload();
+  force(queue, schedule({}));
+  ASSERT_TRUE(uses(queue, product.problem(), schedule({})));
+  product.run();
+
+  const std::vector<std::byte> c = product.c.download();
+  for (const int64_t row : {0, 1}) {
+    const double exact = product.a.at(row, 0, 0).real() / 2;
+    EXPECT_NEAR(result(product, c, row, 0).real(), exact, std::ldexp(exact, -21));
+  }
+  EXPECT_EQ(result(product, c, 2, 0).real(), -kInfinity);
+  EXPECT_TRUE(std::isnan(result(product, c, 3, 0).real()));
+}
+
+}  // namespace
+}  // namespace temper::testing
