@@ -103,10 +103,22 @@ void Search::observe(const Config& config, std::optional<double> seconds) {
   take(config);
   Entry* entry = entry_for(config, true);
   if (entry == nullptr) return;
+  if (entry->state == State::taken) ++fruitless_;
+  constexpr double kRealGain = 1.02;
+  if (seconds && *seconds * kRealGain < milestone_) {
+    milestone_ = *seconds;
+    fruitless_ = 0;
+  }
   entry->state = seconds ? State::timed : State::failed;
   entry->seconds = seconds.value_or(std::numeric_limits<double>::infinity());
   must_rank_ |= entry->seconds < fastest_;
   ++changes_;
+}
+
+double Search::credibility() const {
+  constexpr double kPatience = 25;
+  const double doubt = 1 + static_cast<double>(fruitless_) / kPatience;
+  return 1 / (doubt * doubt);
 }
 
 void Search::rank() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <deque>
 #include <functional>
@@ -56,6 +57,10 @@ class Search {
   /// The most promising candidate among those that `admits` lets through.
   std::optional<Proposal> propose(const std::function<bool(const Forecast&)>& admits = {});
 
+  /// How far to believe the expected gains, from 1 down. It falls with each trial that brings no
+  /// real gain: where all configs tie, as at the cost of a launch, the surrogate never loses hope.
+  double credibility() const;
+
   /// Takes a config out of the candidates, since it is about to be tried.
   void take(const Config& config);
 
@@ -92,7 +97,9 @@ class Search {
   std::vector<Entry*> candidates_;  ///< The most promising first, as of the last ranking.
   std::vector<Entry*> tried_;       ///< In order, with those that are only taken.
   double fastest_ = 0;
-  size_t changes_ = 0;  ///< Since the last ranking.
+  double milestone_ = HUGE_VAL;  ///< The time of the last real gain.
+  int64_t fruitless_ = 0;        ///< Trials since then.
+  size_t changes_ = 0;           ///< Since the last ranking.
   bool must_rank_ = true;
 };
 

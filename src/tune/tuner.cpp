@@ -211,7 +211,7 @@ class Tuner {
       });
       if (!proposal || (proposal->gain < kLeastGain && track->row->after)) continue;
       const double seconds = compile_seconds + track->contest->seconds_for_trial();
-      const double value = proposal->gain * weight(*track) / seconds;
+      const double value = proposal->gain * track->search->credibility() * weight(*track) / seconds;
       if (best.track == nullptr || value > best.value) best = {track.get(), *proposal, value};
     }
     return best;

@@ -82,6 +82,16 @@ TEST_F(SearchTest, SkipsWhatIsTakenForbiddenOrNotAdmitted) {
   EXPECT_EQ(*proposal.value().config, tiles(8, 1, 1));
 }
 
+TEST_F(SearchTest, TiesWithinNoiseWearDownItsCredibilityAndARealGainRestoresIt) {
+  search.offer(tiles(1, 1, 1));
+  for (int trial = 0; trial < 100; ++trial) {
+    search.observe(Config(*search.propose().value().config), 1 - 1e-4 * trial);
+  }
+  EXPECT_LT(search.credibility(), 0.05);
+  search.observe(Config(*search.propose().value().config), 0.9);
+  EXPECT_EQ(search.credibility(), 1);
+}
+
 TEST_F(SearchTest, GoesOnAfterOnlyFailures) {
   search.offer(tiles(1, 1, 1));
   search.observe(tiles(2, 1, 1), std::nullopt);
