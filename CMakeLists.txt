@@ -29,6 +29,9 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 include(cmake/Embed.cmake)
 include(cmake/Layer.cmake)
+include(cmake/Precompile.cmake)
+
+temper_precompile(temper_standard_headers)
 
 add_subdirectory(src/core)
 add_subdirectory(src/database)

@@ -3,6 +3,8 @@ find_package(OpenCL REQUIRED)
 add_library(temper_test_support STATIC checks.cpp product.cpp setup.cpp)
 target_include_directories(temper_test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(temper_test_support PUBLIC temper_blas GTest::gmock)
+# The references sum in extended precision, which is too slow unoptimised.
+target_compile_options(temper_test_support PRIVATE -O1)
 
 # A program that has driver objects of its own; shared with the benchmarks.
 add_library(temper_test_caller STATIC caller.cpp cuda_caller.cpp opencl_caller.cpp)
