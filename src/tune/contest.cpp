@@ -77,7 +77,8 @@ void Contest::challenge(const Config& config) {
     const TimedConfig leader = {leader_->config, device_type_ == DeviceType::cpu ? stored : pace()};
     const double seconds = screen(timer_, problem_, config, leader, device_type_);
     if (seconds > std::max(leader.seconds, stored)) {
-      store_times({{config, seconds}}, "screening");
+      store_times({{config, seconds}},
+                  device_type_ == DeviceType::cpu ? "screening, scaled" : "screening");
     } else {
       settle({config, leader_->config}, duel_method(device_type_), kMostInDuel, seconds);
     }
@@ -156,21 +157,24 @@ void Contest::settle(std::vector<Config> entrants, const TimingMethod& method, s
     };
     // If the machine is slower than it was, the winner keeps the time that it had then, and the
     // others keep their ratios to it.
-    if (earlier.contains(winner.config) && !outsiders_below(winner.seconds).empty()) {
-      const double scale = std::min(1.0, earlier.at(winner.config) / winner.seconds);
+    std::string label = "side by side";
+    if (earlier.contains(winner.config) && earlier.at(winner.config) < winner.seconds &&
+        !outsiders_below(winner.seconds).empty()) {
+      const double scale = earlier.at(winner.config) / winner.seconds;
       for (TimedConfig& result : results) result.seconds *= scale;
+      label += ", scaled";
     }
     const std::vector<Config> outsiders = outsiders_below(results.front().seconds);
     if (outsiders.empty()) {
       leader_ = winner;
-      return store_times(results, "side by side");
+      return store_times(results, label);
     }
     if (entrants.size() + outsiders.size() > most_entrants) {
       // Too many to time again just now. The lead stays where it is until the final.
       if (!leader_) leader_ = winner;
       std::erase_if(results,
                     [&](const TimedConfig& result) { return stored_.contains(result.config); });
-      return store_times(results, "side by side");
+      return store_times(results, label);
     }
     entrants.insert(entrants.end(), outsiders.begin(), outsiders.end());
   }

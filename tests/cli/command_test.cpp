@@ -45,7 +45,7 @@ class Process {
     std::set<std::string> configs;
     while (configs.size() < count) {
       const std::string line = next_line().value();
-      if (const size_t at = line.find(" s (screening) for "); at != std::string::npos) {
+      if (const size_t at = line.find(" s (screening"); at != std::string::npos) {
         configs.insert(line.substr(at + 19));
       }
     }
