@@ -61,8 +61,9 @@ FUNCTION Chunk load_global(GLOBAL const void* from, int bytes) {
 
 FUNCTION Chunk load_local(LOCAL const void* from, int bytes) {
   Chunk chunk;
-#if PTX_ARCHITECTURE && defined(__OPENCL_VERSION__) && !PLAIN_LOADS
+#if PTX_ARCHITECTURE && defined(__OPENCL_VERSION__) && INPUT_TYPE == F64
   // NVIDIA's OpenCL compiler moves plain loads down to their use, which undoes all prefetching.
+  // Pinning them pays only for the f64 matrix instructions.
   uint* w = chunk.words;
   if (bytes == 16) {
     asm volatile("ld.shared.v4.b32 {%0, %1, %2, %3}, [%4];"
