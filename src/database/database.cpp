@@ -116,7 +116,7 @@ struct Database::State {
   }
 };
 
-Database::Database(Sources sources) : state_(std::make_unique<State>()) {
+Database::Database(const Sources& sources) : state_(std::make_unique<State>()) {
   state_->sources = {made_absolute(sources.user_dir), made_absolute(sources.cache_dir),
                      sources.shipped};
 }

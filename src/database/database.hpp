@@ -25,7 +25,7 @@ class Database {
   };
 
   /// Reads nothing until it is asked something.
-  explicit Database(Sources sources);
+  explicit Database(const Sources& sources);
   ~Database();
 
   /// The process's database: the shipped records and the folders that the environment names.
