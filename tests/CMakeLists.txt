@@ -3,6 +3,8 @@ find_package(rapidcheck REQUIRED)
 
 # Tests spend their time in the library and the driver; optimising them only slows the build.
 add_compile_options(-O0)
+# So that the programs and their precompiled headers get the same flags.
+set(CMAKE_POSITION_INDEPENDENT_CODE OFF)
 temper_precompile(temper_test_headers <gmock/gmock.h>)
 target_link_libraries(temper_test_headers PRIVATE GTest::gmock)
 

@@ -46,7 +46,7 @@ class Process {
     while (configs.size() < count) {
       const std::string line = next_line().value();
       if (const size_t at = line.find(" s (screening"); at != std::string::npos) {
-        configs.insert(line.substr(at + 19));
+        configs.insert(line.substr(line.find(") for ", at) + 6));
       }
     }
     return configs;
