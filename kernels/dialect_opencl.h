@@ -10,16 +10,8 @@
 #define LOCAL __local
 #define DECLARE_LOCAL_MEMORY(name) __local uint4 name[LOCAL_BYTES / 16]
 
-// PoCL 5.0 aborts on a function that asks for the same index twice, so there each question stays in
-// a function of its own. PoCL inlines them later.
-#if defined(POCL_DEVICE_ADDRESS_BITS) && !NO_POCL_FIX
-#define INDEX_FUNCTION static __attribute__((noinline))
-#else
-#define INDEX_FUNCTION FUNCTION
-#endif
-
-INDEX_FUNCTION uint item_index(void) { return get_local_id(0); }
-INDEX_FUNCTION uint group_index(void) { return get_group_id(0); }
+FUNCTION uint item_index(void) { return get_local_id(0); }
+FUNCTION uint group_index(void) { return get_group_id(0); }
 FUNCTION void group_barrier(void) { barrier(CLK_LOCAL_MEM_FENCE); }
 
 // Every kernel calls this before it touches global memory.

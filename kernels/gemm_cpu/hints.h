@@ -9,11 +9,16 @@ FUNCTION void fetch_early(GLOBAL const void* address) {
   __builtin_prefetch((const void*)(size_t)address, 0, 2);
 }
 
-// Keeps later loads from being moved before this point, where they would spill the sums.
+// hold_back_loads keeps later loads from being moved before it, where they would spill the sums.
+// KEEP_IN_ONE_REGISTER hides how a value came about, so that an unrolled loop does not get a counter
+// for each use of it.
+#if ASSEMBLY_CRASHES_COMPILER
+FUNCTION void hold_back_loads(void) { __atomic_signal_fence(__ATOMIC_SEQ_CST); }
+#define KEEP_IN_ONE_REGISTER(value) (void)0
+#else
 FUNCTION void hold_back_loads(void) { __asm__ volatile("" ::: "memory"); }
-
-// Hides how a value came about, so that an unrolled loop does not get a counter for each use of it.
 #define KEEP_IN_ONE_REGISTER(value) __asm__("" : "+r"(value))
+#endif
 
 #else
 

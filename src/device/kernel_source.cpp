@@ -1,6 +1,7 @@
 #include "device/kernel_source.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <span>
 
 #include "core/embedded.hpp"
@@ -29,6 +30,12 @@ void append_file(std::string_view name, std::string& source) {
   source += rest;
 }
 
+/// Between 3.1 and 7.1, PoCL takes inline assembly for a request for local memory, and aborts.
+bool assembly_crashes_compiler(const DeviceStrings& device) {
+  const int major = std::atoi(device.driver_version.c_str());
+  return device.platform == "Portable Computing Language" && major > 3 && major < 7;
+}
+
 }  // namespace
 
 std::string kernel_source(const KernelSpec& spec, const DeviceInfo& device) {
@@ -37,6 +44,7 @@ std::string kernel_source(const KernelSpec& spec, const DeviceInfo& device) {
     source += fmt::format("#define {} {}\n", name, value);
   };
   define("PTX_ARCHITECTURE", device.ptx_architecture());
+  define("ASSEMBLY_CRASHES_COMPILER", assembly_crashes_compiler(device.strings));
   define("GROUP_SIZE", spec.group_size);
   define("LOCAL_BYTES", spec.local_bytes);
   define("RESIDENT_GROUPS", spec.resident_groups);
