@@ -131,9 +131,9 @@ class BestKnown {
   bool is_far_behind(const Row& row, const Config& config) {
     constexpr double kLongCall = 1e-3;
     constexpr double kFarBehind = 2.5;
-    if (is_cpu() || row.pace < kLongCall || row.call.shape.k < 1024) return false;
+    if (row.pace < kLongCall || row.call.shape.k < 512) return false;
     Call shallow = row.call;
-    shallow.shape.k = shallow.shape.k / 16 / 64 * 64 + shallow.shape.k % 64;
+    shallow.shape.k = std::max<int64_t>(shallow.shape.k / 16 / 64, 1) * 64 + shallow.shape.k % 64;
     const Problem problem = problem_of(shallow);
     const Config& leader = row.screened.begin()->second;
     const auto time = [&](const Config& one) -> std::optional<double> {

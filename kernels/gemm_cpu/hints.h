@@ -10,8 +10,8 @@ FUNCTION void fetch_early(GLOBAL const void* address) {
 }
 
 // hold_back_loads keeps later loads from being moved before it, where they would spill the sums.
-// KEEP_IN_ONE_REGISTER hides how a value came about, so that an unrolled loop does not get a counter
-// for each use of it.
+// KEEP_IN_ONE_REGISTER hides how a value came about, so that an unrolled loop does not get a
+// counter for each use of it.
 #if ASSEMBLY_CRASHES_COMPILER
 FUNCTION void hold_back_loads(void) { __atomic_signal_fence(__ATOMIC_SEQ_CST); }
 #define KEEP_IN_ONE_REGISTER(value) (void)0

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <atomic>
 #include <filesystem>
+#include <future>
 #include <map>
 #include <mutex>
 #include <optional>
+#include <thread>
 
 #include "core/embedded.hpp"
 #include "core/error.hpp"
@@ -40,6 +42,22 @@ std::string made_absolute(const std::string& path) {
   std::error_code error;
   const std::filesystem::path absolute = std::filesystem::absolute(path, error);
   return error ? path : absolute.lexically_normal().string();
+}
+
+/// Shares the calls among a few threads, if there are enough of them to pay for that.
+void for_each_index(size_t count, const std::function<void(size_t)>& body) {
+  constexpr size_t kCallsPerThread = 32;
+  constexpr size_t kMostThreads = 4;
+  std::atomic<size_t> next = 0;
+  const auto work = [&] {
+    for (size_t i = next++; i < count; i = next++) body(i);
+  };
+  const size_t threads = std::min<size_t>(
+      {count / kCallsPerThread, kMostThreads, std::thread::hardware_concurrency()});
+  std::vector<std::future<void>> helpers;
+  while (helpers.size() + 1 < threads) helpers.push_back(std::async(work));
+  work();
+  for (std::future<void>& helper : helpers) helper.get();
 }
 
 }  // namespace
@@ -88,27 +106,26 @@ struct Database::State {
 
   /// Indexes the files that are new or have changed.
   void refresh() {
-    std::vector<Origin> origins;
-    if (sources.shipped) {
-      for (const EmbeddedFile& file : shipped_records()) origins.push_back(shipped_origin(file));
-    }
-    if (!sources.user_dir.empty()) {
-      for (const auto& path : record_paths_in(sources.user_dir))
-        origins.push_back(user_origin(path));
-    }
-
+    const std::span embedded =
+        shipped_records().first(sources.shipped ? shipped_records().size() : 0);
+    const std::vector<std::string> paths =
+        sources.user_dir.empty() ? std::vector<std::string>() : record_paths_in(sources.user_dir);
     std::map<std::string_view, std::shared_ptr<const IndexedFile>> known;
     for (const auto& file : files) known[file->origin.name] = file;
-    IndexedFiles current;
-    for (Origin& origin : origins) {
+
+    const IdentityRules& identity_rules = rules();
+    IndexedFiles current(embedded.size() + paths.size());
+    for_each_index(current.size(), [&](size_t i) {
+      Origin origin = i < embedded.size() ? shipped_origin(embedded[i])
+                                          : user_origin(paths[i - embedded.size()]);
       const auto found = known.find(origin.name);
       if (found != known.end() && found->second->origin.fingerprint == origin.fingerprint) {
-        current.push_back(found->second);
-        continue;
+        current[i] = found->second;
+        return;
       }
-      current.push_back(IndexedFile::open(std::move(origin), rules(), sources.cache_dir));
-      for (const std::string_view problem : current.back()->problems) log::warn("{}", problem);
-    }
+      current[i] = IndexedFile::open(std::move(origin), identity_rules, sources.cache_dir);
+      for (const std::string_view problem : current[i]->problems) log::warn("{}", problem);
+    });
     // After a store, or before the first look-up, nobody holds an answer that this makes stale.
     if (files_are_current && current != files) ++generation;
     files = std::move(current);

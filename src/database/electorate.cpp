@@ -12,6 +12,13 @@ namespace {
 /// Only so many members of a group are corrected by the cost model, which bounds its calls.
 constexpr size_t kModelledMembers = 4;
 
+/// Among this many voters, the luck of each averages out.
+constexpr size_t kCrowd = 32;
+/// In a crowd each device gives only its share of these times, the nearest and fastest, which
+/// bounds a look-up's time.
+constexpr size_t kConfigsOfCrowd = 12'800;
+constexpr size_t kFewestConfigs = 64;
+
 }  // namespace
 
 Electorate::Electorate(Evidence& evidence, const std::vector<Source*>& members,
@@ -19,7 +26,10 @@ Electorate::Electorate(Evidence& evidence, const std::vector<Source*>& members,
     : evidence_(evidence) {
   add_voters(members, kModelledMembers);
   handicaps_.resize(evidence.config_count());
-  if (evidence.query().cost || std::ranges::none_of(ratings_, is_exhaustive)) return;
+  if (evidence.query().cost || members.size() >= kCrowd ||
+      std::ranges::none_of(ratings_, is_exhaustive)) {
+    return;
+  }
 
   // A group of one or two cannot tell near ties from chance. The devices outside it have, all
   // together, one member's say; or half of it, where the members share the device's architecture.
@@ -35,11 +45,22 @@ void Electorate::add_voters(const std::vector<Source*>& sources, size_t modelled
   // A model has one say, however many times it was submitted.
   std::map<std::string_view, double> submissions;
   for (const Source* source : sources) ++submissions[source->model];
+  const size_t most = sources.size() < kCrowd
+                          ? SIZE_MAX
+                          : std::max(kConfigsOfCrowd / sources.size(), kFewestConfigs);
   for (const Source* source : sources) {
-    ratings_.push_back(voters_.size() < modelled ? rate(evidence_, source->samples)
-                                                 : rate_by_times(evidence_, source->samples));
-    voters_.push_back(
-        {&ratings_.back(), evidence_.thoroughness(*source) / submissions[source->model]});
+    const bool is_modelled = evidence_.query().cost && voters_.size() < modelled;
+    ratings_.push_back(is_modelled ? rate(evidence_, source->samples)
+                                   : rate_by_times(evidence_, source->samples, most));
+    const Sample& nearest = *std::ranges::find(source->samples, true, &Sample::in_class);
+    Voter voter = {.ratings = &ratings_.back(),
+                   .weight = evidence_.thoroughness(*source) / submissions[source->model],
+                   .abstentions = evidence_.disbelieved_of(nearest)};
+    if (const std::span timings = nearest.task->timings; !is_modelled && timings.size() > most) {
+      voter.typical_performance =
+          timings[count_impossible(timings)].seconds / timings[timings.size() / 2].seconds;
+    }
+    voters_.push_back(std::move(voter));
   }
 }
 
@@ -59,8 +80,10 @@ void Electorate::add_outsiders(const std::vector<Source*>& members, DeviceType t
   const std::span added = std::span(voters_).last(outsiders.size());
   double total = 0;
   for (const Voter& voter : added) total += voter.weight;
-  for (Voter& voter : added)
-    voter = {voter.ratings, voter.weight * weight / std::max(total, 1.0), false};
+  for (Voter& voter : added) {
+    voter.weight *= weight / std::max(total, 1.0);
+    voter.nominates = false;
+  }
 }
 
 }  // namespace temper::impl

@@ -8,17 +8,14 @@
 namespace temper::impl {
 namespace {
 
-/// The configs that every thorough device attempted on its nearest task of the class. An impossible
-/// time is no attempt.
+/// The configs that every thorough device attempted on its nearest task of the class.
 ConfigFilter common_configs(Evidence& evidence) {
   std::map<std::string_view, ConfigFilter> attempted;
   for (const Source& source : evidence.sources()) {
     if (evidence.thoroughness(source) == 0) continue;
     const IndexedTask& task = *std::ranges::find(source.samples, true, &Sample::in_class)->task;
     ConfigFilter& configs = attempted[source.model];
-    for (const Timing& one : task.timings.subspan(count_impossible(task.timings))) {
-      configs.insert(source.table->configs[one.config].hash);
-    }
+    for (const Timing& one : task.timings) configs.insert(source.table->configs[one.config].hash);
     for (const Failed& one : task.failures) configs.insert(source.table->configs[one.config].hash);
   }
   if (attempted.size() < 2) return {};
@@ -36,11 +33,13 @@ void score_task(const IndexedFiles& files, const IndexedFile& file, const Indexe
   Evidence everyone(query, files);
   const Source& own = *std::ranges::find(everyone.sources(), &file, &Source::file);
   if (everyone.thoroughness(own) == 0) return;
-  const ConfigFilter common = common_configs(everyone);
+  ConfigFilter common = common_configs(everyone);
+  // A choice cannot be scored by an impossible time.
+  for (const Timing& one : task.timings.first(count_impossible(task.timings))) {
+    common.erase(table.configs[one.config].hash);
+  }
 
   std::vector<Timing> timings(task.timings.begin(), task.timings.end());
-  timings.erase(timings.begin(),
-                timings.begin() + static_cast<ptrdiff_t>(count_impossible(timings)));
   std::erase_if(
       timings, [&](const Timing& one) { return !common.contains(table.configs[one.config].hash); });
   if (timings.empty()) return;

@@ -8,8 +8,6 @@
 namespace temper::impl {
 namespace {
 
-constexpr ConfigId kLeftOut = std::numeric_limits<ConfigId>::max();
-
 /// A size class reaches a factor of four each way.
 constexpr double kClassFactor = 4;
 /// What a doubling counts for once an extent fills the device.
@@ -62,14 +60,32 @@ Sample compare(const Task& wanted, std::span<const AskedExtent> asked, const Ind
     const double small = std::min(extent, tuned);
     const double large = std::max(extent, tuned);
     const double factor = std::min(large, saturation) / std::min(small, saturation);
-    const double doublings =
-        std::lerp(std::log2(factor), std::log2(large / small), kSaturatedShare);
+    double doublings = std::log2(factor);
+    if (large > saturation) {
+      doublings = std::lerp(doublings, std::log2(large / small), kSaturatedShare);
+    }
     sample.in_class = sample.in_class && factor <= kClassFactor;
     sample.distance += doublings * doublings;
   }
   sample.exact =
       all_asked && sample.distance == 0 && (wanted.extents.empty() == task.extents.empty());
   return sample;
+}
+
+std::vector<bool> current_layouts(const Query& query, const IndexedTable& table) {
+  std::vector<bool> is_current;
+  for (const ConfigLayout& layout : table.layouts) {
+    // Where the query names no version of a family, the file's newest is taken as current.
+    int64_t current = layout.version;
+    for (const ConfigLayout& other : table.layouts) {
+      if (other.family == layout.family) current = std::max(current, other.version);
+    }
+    if (query.version != 0) current = query.version;
+    const auto stated = query.versions.find(layout.family);
+    is_current.push_back(layout.version ==
+                         (stated != query.versions.end() ? stated->second : current));
+  }
+  return is_current;
 }
 
 }  // namespace
@@ -115,6 +131,7 @@ Evidence::Evidence(const Query& query, const IndexedFiles& files, const ConfigFi
     if (table == nullptr) continue;
     Source& source = sources_.emplace_back();
     source = {file.get(), table, model_key(file->identity, file->device.limits)};
+    source.is_current = current_layouts(query, *table);
 
     const std::vector<AskedExtent> asked = asked_extents(query, *table);
     source.samples.reserve(table->tasks.size());
@@ -141,8 +158,10 @@ void Evidence::measure_coverage() {
       if (!sample.in_class) continue;
       source.coverage =
           std::max(source.coverage, sample.task->timings.size() + sample.task->failures.size());
-      by_model[source.model] = std::max(by_model[source.model], source.coverage);
     }
+    if (source.coverage == 0) continue;
+    size_t& of_model = by_model[source.model];
+    of_model = std::max(of_model, source.coverage);
   }
   std::vector<size_t> coverages;
   coverages.reserve(by_model.size());
@@ -156,47 +175,39 @@ double Evidence::thoroughness(const Source& source) const {
       1.0, 2.0 * static_cast<double>(source.coverage) / static_cast<double>(usual_coverage_));
 }
 
-const std::vector<ConfigId>& Evidence::ids_of(Source& source) {
-  if (!source.ids.empty()) return source.ids;
-  const IndexedTable& table = *source.table;
-  std::vector<bool> is_current;
-  for (const ConfigLayout& layout : table.layouts) {
-    // Where the query names no version of a family, the file's newest is taken as current.
-    int64_t current = layout.version;
-    for (const ConfigLayout& other : table.layouts) {
-      if (other.family == layout.family) current = std::max(current, other.version);
-    }
-    if (query_.version != 0) current = query_.version;
-    const auto stated = query_.versions.find(layout.family);
-    is_current.push_back(layout.version ==
-                         (stated != query_.versions.end() ? stated->second : current));
-  }
-  source.ids.reserve(table.configs.size());
-  for (uint32_t i = 0; i < table.configs.size(); ++i) {
-    const bool counts = is_current[table.configs[i].layout] &&
-                        (filter_ == nullptr || filter_->contains(table.configs[i].hash));
-    source.ids.push_back(counts ? id_of(table, i) : kLeftOut);
-  }
-  return source.ids;
+bool Evidence::counts(const Source& source, uint32_t position) const {
+  const IndexedConfig& config = source.table->configs[position];
+  return source.is_current[config.layout] && (filter_ == nullptr || filter_->contains(config.hash));
 }
 
-std::vector<Timing> Evidence::timings_of(const Sample& sample) {
-  const std::vector<ConfigId>& ids = ids_of(*sample.source);
+std::vector<Timing> Evidence::timings_of(const Sample& sample, size_t most) {
+  const Source& source = *sample.source;
   std::vector<Timing> timings;
-  timings.reserve(sample.task->timings.size());
+  timings.reserve(std::min(sample.task->timings.size(), most));
   for (const auto [position, seconds] : sample.task->timings) {
-    if (ids[position] != kLeftOut) timings.push_back({ids[position], seconds});
+    if (timings.size() == most) break;
+    if (counts(source, position)) timings.push_back({id_of(*source.table, position), seconds});
   }
   timings.erase(timings.begin(),
                 timings.begin() + static_cast<ptrdiff_t>(count_impossible(timings)));
   return timings;
 }
 
+std::vector<ConfigId> Evidence::disbelieved_of(const Sample& sample) {
+  const std::span<const Timing> timings = sample.task->timings;
+  std::vector<ConfigId> configs;
+  for (const auto [position, seconds] : timings.first(count_impossible(timings))) {
+    if (counts(*sample.source, position)) configs.push_back(id_of(*sample.source->table, position));
+  }
+  return configs;
+}
+
 std::vector<Failed> Evidence::failures_of(const Sample& sample) {
   std::vector<Failed> failures;
   for (const Failed& failed : sample.task->failures) {
-    const ConfigId id = ids_of(*sample.source)[failed.config];
-    if (id != kLeftOut) failures.push_back({id, failed.kind});
+    if (counts(*sample.source, failed.config)) {
+      failures.push_back({id_of(*sample.source->table, failed.config), failed.kind});
+    }
   }
   return failures;
 }

@@ -32,10 +32,10 @@ struct Sample {
 struct Source {
   const IndexedFile* file = nullptr;
   const IndexedTable* table = nullptr;
-  std::string model;            ///< See model_key().
-  std::vector<Sample> samples;  ///< Nearest first.
-  size_t coverage = 0;          ///< The most configs that it tried on one task of the class.
-  std::vector<ConfigId> ids;    ///< By position in the table; filled on first use.
+  std::string model;             ///< See model_key().
+  std::vector<Sample> samples;   ///< Nearest first.
+  size_t coverage = 0;           ///< The most configs that it tried on one task of the class.
+  std::vector<bool> is_current;  ///< By layout: whether its kernel version counts.
 };
 
 /// The hashes of the only configs that count.
@@ -57,7 +57,10 @@ class Evidence {
   double thoroughness(const Source& source) const;
 
   /// Fastest first, by ConfigId. Leaves out other kernel versions, and impossible times.
-  std::vector<Timing> timings_of(const Sample& sample);
+  std::vector<Timing> timings_of(const Sample& sample, size_t most = SIZE_MAX);
+
+  /// The configs whose times are impossible.
+  std::vector<ConfigId> disbelieved_of(const Sample& sample);
 
   /// By ConfigId. Leaves out other kernel versions.
   std::vector<Failed> failures_of(const Sample& sample);
@@ -83,7 +86,7 @@ class Evidence {
     uint32_t position;
   };
 
-  const std::vector<ConfigId>& ids_of(Source& source);
+  bool counts(const Source& source, uint32_t position) const;
   void measure_coverage();
 
   const Query& query_;

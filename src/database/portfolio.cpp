@@ -16,10 +16,14 @@ Portfolio::Portfolio(std::vector<Voter> voters, std::span<const double> handicap
   std::vector<double> weights(handicaps.size());
   double total_weight = 0;
   double typical_sum = 0;
-  for (const auto& [ratings, weight, nominates] : voters_) {
+  std::vector<double> abstaining(handicaps.size());
+  for (const auto& [ratings, weight, nominates, abstentions, typical] : voters_) {
     if (ratings->empty()) continue;
     total_weight += weight;
-    typical_sum += weight * (*ratings)[ratings->size() / 2].performance;
+    typical_sum += weight * typical.value_or((*ratings)[ratings->size() / 2].performance);
+    for (const ConfigId id : abstentions) {
+      if (std::ranges::count(*ratings, id, &Rating::config) == 0) abstaining[id] += weight;
+    }
     for (const auto [id, performance] : *ratings) {
       sums[id] += weight * performance;
       weights[id] += weight;
@@ -30,8 +34,8 @@ Portfolio::Portfolio(std::vector<Voter> voters, std::span<const double> handicap
     if (scores_[id] == kNotOnOffer) continue;
     // Where a config was not timed, take it for a little worse than a typical one.
     const double untimed = 0.9 * std::min(typical_sum / total_weight, sums[id] / weights[id]);
-    scores_[id] =
-        (sums[id] + untimed * (total_weight - weights[id])) / total_weight - handicaps[id];
+    const double voting = total_weight - abstaining[id];
+    scores_[id] = (sums[id] + untimed * (voting - weights[id])) / voting - handicaps[id];
   }
 }
 

@@ -14,6 +14,9 @@ struct Voter {
   const Ratings* ratings = nullptr;
   double weight = 1;
   bool nominates = true;  ///< Whether its configs may be chosen, or it only helps to rank others'.
+  std::vector<ConfigId> abstentions;  ///< Configs of which it knows nothing, good or bad.
+  /// Of its median config, where `ratings` holds only its fastest.
+  std::optional<float> typical_performance;
 };
 
 /// Yields the config with the best mean relative performance, and then those that add the most

@@ -13,13 +13,17 @@ constexpr size_t kContendersPerTask = 24;
 /// A task at distance 1 counts 25 times less than an equal one, and one at 2 another 3 times less.
 double weight_at(double distance) { return 1 / ((0.25 + distance) * (0.25 + distance)); }
 
-std::vector<Sample> nearest_in_class(std::span<const Sample> samples) {
+std::vector<Sample> nearest_in_class(std::span<const Sample> samples,
+                                     size_t most_times = SIZE_MAX) {
   std::vector<Sample> nearest;
+  size_t times = 0;
   for (const Sample& sample : samples) {
     if (!sample.in_class || sample.task->timings.empty()) continue;
     // Tasks that tie all count, so that a query without sizes draws on every size.
-    if (nearest.size() >= kNearestTasks && sample.distance > nearest.back().distance) break;
+    const bool has_enough = nearest.size() >= kNearestTasks || times >= most_times;
+    if (has_enough && sample.distance > nearest.back().distance) break;
     nearest.push_back(sample);
+    times += sample.task->timings.size();
   }
   return nearest;
 }
@@ -99,13 +103,13 @@ std::vector<ConfigId> contenders(Evidence& evidence, std::span<const Sample> sam
 
 }  // namespace
 
-Ratings rate_by_times(Evidence& evidence, std::span<const Sample> samples) {
-  std::vector<Sample> nearest = nearest_in_class(samples);
+Ratings rate_by_times(Evidence& evidence, std::span<const Sample> samples, size_t most) {
+  std::vector<Sample> nearest = nearest_in_class(samples, most);
   if (!nearest.empty() && nearest.front().exact) nearest.resize(1);
 
   Ratings ratings;
   if (nearest.size() == 1) {
-    const std::vector<Timing> timings = evidence.timings_of(nearest.front());
+    const std::vector<Timing> timings = evidence.timings_of(nearest.front(), most);
     ratings.reserve(timings.size());
     for (const auto [id, seconds] : timings)
       ratings.push_back({id, performance_of(seconds, timings)});
@@ -115,7 +119,7 @@ Ratings rate_by_times(Evidence& evidence, std::span<const Sample> samples) {
   std::unordered_map<ConfigId, WeightedMean> timed;
   WeightedMean typical;
   for (const Sample& sample : nearest) {
-    const std::vector<Timing> timings = evidence.timings_of(sample);
+    const std::vector<Timing> timings = evidence.timings_of(sample, most);
     if (timings.empty()) continue;
     const double weight = weight_at(sample.distance);
     for (const auto [id, seconds] : timings)

@@ -18,7 +18,8 @@ struct Rating {
 using Ratings = std::vector<Rating>;
 
 /// From the times on the nearest tasks of the size class, each relative to its task's best.
-Ratings rate_by_times(Evidence& evidence, std::span<const Sample> samples);
+/// It reads at most `most` times of a task, and no further task once it has that many.
+Ratings rate_by_times(Evidence& evidence, std::span<const Sample> samples, size_t most = SIZE_MAX);
 
 /// From the cost model, corrected for each config by how wrong the model was about it on the
 /// nearest tasks. Put the other way: from the times, corrected for tile and wave waste.

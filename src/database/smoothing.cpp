@@ -17,12 +17,13 @@ constexpr size_t kShortlist = 192;
 std::set<ConfigId> shortlist(const Evidence& evidence, std::span<const Voter> voters) {
   std::set<ConfigId> configs;
   Ratings totals(evidence.config_count());
-  for (const auto& [ratings, weight, nominates] : voters) {
-    for (const auto [id, performance] : *ratings) {
-      totals[id] = {id, totals[id].performance + static_cast<float>(weight) * performance};
+  for (const Voter& voter : voters) {
+    const Ratings& ratings = *voter.ratings;
+    for (const auto [id, performance] : ratings) {
+      totals[id] = {id, totals[id].performance + static_cast<float>(voter.weight) * performance};
     }
-    const size_t share = std::min(ratings->size(), kShortlist / voters.size());
-    for (size_t i = 0; i < share; ++i) configs.insert((*ratings)[i].config);
+    const size_t share = std::min(ratings.size(), kShortlist / voters.size());
+    for (size_t i = 0; i < share; ++i) configs.insert(ratings[i].config);
   }
   const auto end = totals.begin() + static_cast<ptrdiff_t>(std::min(totals.size(), kShortlist));
   std::ranges::nth_element(totals, end, std::greater(), &Rating::performance);

@@ -6,6 +6,7 @@
 #include "core/files.hpp"
 #include "database/evaluate.hpp"
 #include "database/fixture.hpp"
+#include "database/look_up.hpp"
 #include "database/prune.hpp"
 
 namespace temper::impl {
@@ -149,6 +150,15 @@ class Evaluate : public Import {
     return IndexedFile::open({.load = [&] { return LoadedFile{file}; }}, rules, "");
   }
 
+  /// For a GPU unlike any of them.
+  uint64_t default_of(const IndexedFiles& files) const {
+    const IndexedTable& table = files.front()->tables.front();
+    const Query query = {.task = table.task_of(table.tasks.front()), .device = gpu("X"), .top = 1};
+    Evidence evidence(query, files);
+    const Answer answer = look_up(evidence, rules.identify(query.device.strings), {});
+    return hash_of(answer.candidates.at(0).config);
+  }
+
   static double mean(const std::vector<DeviceScore>& scores, double DeviceScore::*figure) {
     double sum = 0;
     for (const DeviceScore& score : scores) sum += score.*figure;
@@ -183,6 +193,7 @@ TEST_F(Evaluate, PublicDataReachesItsScoresAndBadSubmissionsCostLittle) {
     of_default += baseline / 3;
     of_best_of_5 += mean(scores, &DeviceScore::of_best_of_5) / 3;
 
+    const uint64_t group_default = default_of(clean);
     double worst_loss = 0;
     for (size_t i = 0; i < files.size(); ++i) {
       // Five configs from another model of the same architecture.
@@ -193,15 +204,24 @@ TEST_F(Evaluate, PublicDataReachesItsScoresAndBadSubmissionsCostLittle) {
       IndexedFiles with_partial = clean;
       with_partial.push_back(indexed(partial));
 
-      // The config of median speed, a hundred times too fast.
-      RecordFile spoilt = files[i];
-      auto& results = spoilt.series[0].results;
-      std::ranges::sort(results, {}, &RecordFile::Result::seconds);
-      results[results.size() / 2].seconds /= 100;
-      IndexedFiles with_spoilt = clean;
-      with_spoilt[i] = indexed(spoilt);
+      // A time a hundred times too small: of the fastest config, a middling one, or the default.
+      std::vector<IndexedFiles> bad_sets = {with_partial};
+      auto& results = files[i].series[0].results;
+      std::ranges::stable_sort(results, {}, [](const RecordFile::Result& one) {
+        return std::pair(one.failure.has_value(), one.seconds);
+      });
+      const auto shared = std::ranges::find(results, group_default, [&](const auto& one) {
+        return hash_of(files[i].configs[one.config].config);
+      });
+      for (const ptrdiff_t rank :
+           {ptrdiff_t{0}, std::ssize(results) / 3, shared - results.begin()}) {
+        if (rank == std::ssize(results)) continue;
+        RecordFile spoilt = files[i];
+        spoilt.series[0].results[rank].seconds /= 100;
+        bad_sets.emplace_back(clean)[i] = indexed(spoilt);
+      }
 
-      for (const IndexedFiles& bad : {with_partial, with_spoilt}) {
+      for (const IndexedFiles& bad : bad_sets) {
         worst_loss =
             std::max(worst_loss, baseline - mean(evaluate(bad, "k"), &DeviceScore::of_default));
       }
