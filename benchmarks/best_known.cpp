@@ -34,7 +34,7 @@ struct Row {
   std::vector<Config> choices;  ///< By chooser.
   std::vector<Config> field;    ///< Shipped and random configs, the best modelled first.
   std::multimap<double, Config> screened;
-  double pace = 0;
+  double pace = 0;  ///< The time of the shipped records' choice.
   TimedConfig best;
   std::vector<double> shares;  ///< By chooser.
 };
@@ -63,6 +63,10 @@ class BestKnown {
     Progress progress;
     for (size_t i = 0; i < rows_.size(); ++i) {
       Row& row = rows_[i];
+      // One yardstick for all: if each new leader became it, the errors of their times would add
+      // up.
+      await(row, shipped_choice(row));
+      row.pace = run_heat(workers_, row.problem, {&shipped_choice(row), 1}, 0, {3, 0.005}).front();
       for (const Config& config : row.field) {
         progress.show(
             static_cast<double>(i) / static_cast<double>(rows_.size()),
@@ -79,10 +83,12 @@ class BestKnown {
  private:
   bool is_cpu() const { return target_.device.strings.type == DeviceType::cpu; }
 
-  void add_chooser(const std::string& name, Database::Sources sources) {
+  const Config& shipped_choice(const Row& row) const { return row.choices[flags_.folders.size()]; }
+
+  void add_chooser(const std::string& name, const Database::Sources& sources) {
     const bool is_folder = !sources.user_dir.empty();
     names_.push_back(name);
-    choosers_.push_back(std::make_unique<Database>(std::move(sources)));
+    choosers_.push_back(std::make_unique<Database>(sources));
     if (is_folder && choosers_.back()->files().empty()) reject("{} holds no records", name);
   }
 
@@ -131,11 +137,11 @@ class BestKnown {
   bool is_far_behind(const Row& row, const Config& config) {
     constexpr double kLongCall = 1e-3;
     constexpr double kFarBehind = 2.5;
-    if (row.pace < kLongCall || row.call.shape.k < 512) return false;
+    if (row.call.routine != "gemm" || row.pace < kLongCall || row.call.shape.k < 512) return false;
     Call shallow = row.call;
     shallow.shape.k = std::max<int64_t>(shallow.shape.k / 16 / 64, 1) * 64 + shallow.shape.k % 64;
     const Problem problem = problem_of(shallow);
-    const Config& leader = row.screened.begin()->second;
+    const Config& leader = shipped_choice(row);
     const auto time = [&](const Config& one) -> std::optional<double> {
       const std::optional<Forecast> forecast = space_of(problem, target_).forecast(one);
       if (!forecast || !workers_.are_compiled(forecast->kernels)) return std::nullopt;
@@ -154,13 +160,9 @@ class BestKnown {
         ++counts_["dropped on a sixteenth of k"];
         return;
       }
-      const double seconds =
-          row.screened.empty()
-              ? run_heat(workers_, row.problem, {&config, 1}, 0, {3, 0.005}).front()
-              : screen(workers_, row.problem, config, {row.screened.begin()->second, row.pace},
-                       target_.device.strings.type);
-      row.screened.emplace(seconds, config);
-      row.pace = row.screened.begin()->first;
+      row.screened.emplace(screen(workers_, row.problem, config, {shipped_choice(row), row.pace},
+                                  target_.device.strings.type),
+                           config);
       ++counts_["timed"];
     } catch (const ConfigFailed& failed) {
       note(row, failed);
@@ -181,6 +183,7 @@ class BestKnown {
     for (const auto& [seconds, config] : row.screened) {
       if (field.size() < kFinalists && seconds < 1.3 * row.pace) field.push_back(config);
     }
+    if (shipped_.contains(shipped_choice(row))) field.push_back(shipped_choice(row));
     // Configs that launch the very same are timed once, or noise would tell them apart.
     const auto fingerprint = [&](const Config& c) { return row.space.forecast(c)->fingerprint; };
     std::vector<Config> entrants;
@@ -192,21 +195,34 @@ class BestKnown {
     }
     const TimingMethod method = is_cpu() ? TimingMethod{15, 0.02} : TimingMethod{7, 0.008};
     std::map<uint64_t, double> times;
-    while (times.size() < entrants.size()) {
-      try {
-        const std::vector<double> heat =
-            run_heat(workers_, row.problem, entrants, row.pace, method);
-        for (size_t i = 0; i < heat.size(); ++i) times[fingerprint(entrants[i])] = heat[i];
-      } catch (const ConfigFailed& failed) {
-        note(row, failed);
-        std::erase(entrants, failed.config);
+    const auto time_entrants = [&] {
+      times.clear();
+      while (times.size() < entrants.size()) {
+        try {
+          const std::vector<double> heat =
+              run_heat(workers_, row.problem, entrants, row.pace, method);
+          for (size_t i = 0; i < heat.size(); ++i) times[fingerprint(entrants[i])] = heat[i];
+        } catch (const ConfigFailed& failed) {
+          note(row, failed);
+          std::erase(entrants, failed.config);
+        }
       }
-    }
+    };
+    time_entrants();
     const auto seconds_of = [&](const Config& config) {
       return times.contains(fingerprint(config)) ? times.at(fingerprint(config)) : HUGE_VAL;
     };
     if (field.empty()) fail(ErrorKind::driver, "no config works on {}", to_string(row.call));
     const Config best = std::ranges::min(field, {}, seconds_of);
+    // The least of several noisy times is too small, so on a CPU the winner meets the choices
+    // again.
+    if (is_cpu()) {
+      std::erase_if(entrants, [&](const Config& config) {
+        return config != best &&
+               std::ranges::count(row.choices, fingerprint(config), fingerprint) == 0;
+      });
+      time_entrants();
+    }
     row.best = {best, seconds_of(best)};
     for (const Config& choice : row.choices)
       row.shares.push_back(row.best.seconds / seconds_of(choice));
@@ -276,7 +292,7 @@ int main(int argc, char** argv) {
         .on_run([&] {
           const DeviceInfo device = cli::named_device(flags.workload.device);
           return cli::BestKnown(flags, device)
-              .run(merge_repeats(flags.workload.workload(device, SIZE_MAX)));
+              .run(tunable_calls(flags.workload.workload(device, SIZE_MAX), {device}));
         });
   };
   return cli::Command::main("best_known", "Compare choices with the best known configs", argc, argv,

@@ -40,6 +40,7 @@ Json to_json(const Comparison::Row& row, const Comparison& comparison) {
             {"level", row.chosen ? Json(name_of(row.chosen->level)) : Json()},
             {"family", row.chosen ? Json(row.chosen->config.family) : Json()},
             {"parameters", row.chosen ? Json(row.chosen->config.parameters) : Json()},
+            {"share_of_copy", comparison.share_of_copy(row)},
             {"peers", peers}});
   return json;
 }
@@ -56,6 +57,7 @@ Json to_json(const Comparison& comparison, const DeviceInfo& device) {
   return Json::object({{"device", cli::to_json(device)},
                        {"rows", Json::array(comparison.rows, row_json)},
                        {"geomean", means},
+                       {"copy_bytes_per_second", comparison.copy_bytes_per_second},
                        {"missing", missing}});
 }
 
@@ -64,6 +66,7 @@ Table to_table(const Comparison& comparison) {
     return one.seconds ? format_seconds(*one.seconds) : one.failure_in_a_word();
   };
   Table table = {{{"problem"}, {"time", Align::right}, {"GFLOP/s", Align::right}}};
+  if (comparison.copy_bytes_per_second) table.columns.push_back({"of copy", Align::right});
   for (const auto& [kind, missing] : comparison.peers) {
     if (!missing.empty()) continue;
     table.columns.insert(table.columns.end(),
@@ -75,6 +78,10 @@ Table to_table(const Comparison& comparison) {
     auto& cells = table.rows.emplace_back(std::vector{to_string(row.call), time_of(row.ours)});
     if (!row.ours.verdict) continue;
     cells.push_back(row.ours.seconds ? format_rate(rate_of(row.call, *row.ours.seconds)) : "");
+    if (comparison.copy_bytes_per_second) {
+      const std::optional<double> share = comparison.share_of_copy(row);
+      cells.push_back(share ? fmt::format("{:.2f}", *share) : "");
+    }
     for (size_t i = 0; i < comparison.peers.size(); ++i) {
       if (!comparison.peers[i].missing.empty()) continue;
       cells.push_back(time_of(row.theirs[i]));
@@ -88,6 +95,10 @@ Table to_table(const Comparison& comparison) {
 
 std::vector<std::string> findings_of(const Comparison& comparison) {
   std::vector<std::string> findings = findings_against_peers(comparison);
+  if (const auto rate = comparison.copy_bytes_per_second) {
+    findings.push_back(
+        fmt::format("The quickest copy reads and writes {} GB/s.", format_rate(*rate / 1e9)));
+  }
   int64_t untuned = 0;
   for (const Comparison::Row& row : comparison.rows) {
     if (!row.ours.seconds) {

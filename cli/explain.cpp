@@ -1,3 +1,4 @@
+#include "blas/steps.hpp"
 #include "cli/subcommands.hpp"
 #include "cli/support/description_flags.hpp"
 #include "cli/support/table.hpp"
@@ -5,6 +6,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "dispatch/choose.hpp"
+#include "dispatch/task.hpp"
 #include "tune/routine.hpp"
 #include "tune/warm.hpp"
 
@@ -41,6 +43,7 @@ Json to_json(const Choice& choice) {
   const auto launch = [](const Launch& one) {
     return Json::object({{"kernel", one.kernel.name},
                          {"groups", one.groups},
+                         {"repeats", one.repeats},
                          {"group_size", one.kernel.group_size},
                          {"local_bytes", one.kernel.local_bytes}});
   };
@@ -68,8 +71,9 @@ Table to_table(const Choice& choice, const Call& call, const DeviceInfo& device)
   add("Chosen", to_string(choice.winner.config));
   add("Level", fmt::format("{}: {}", name_of(choice.winner.level), choice.winner.origin));
   for (const Launch& launch : choice.plan.launches) {
-    add("Launch", fmt::format("{}: {} groups of {}, {} bytes of local memory", launch.kernel.name,
-                              launch.groups, launch.kernel.group_size, launch.kernel.local_bytes));
+    add("Launch", fmt::format("{}: {} groups of {}, {} bytes of local memory{}", launch.kernel.name,
+                              launch.groups, launch.kernel.group_size, launch.kernel.local_bytes,
+                              launch.repeats > 1 ? fmt::format(", {} times", launch.repeats) : ""));
   }
   if (choice.plan.scratch_bytes > 0)
     add("Scratch", fmt::format("{} bytes", choice.plan.scratch_bytes));
@@ -82,15 +86,30 @@ Outcome explain(const Flags& flags) {
   if (flags.description.given() && !flags.device.empty()) {
     reject("give either --device or a description, not both");
   }
-  const Call call = {std::string(find_routine(flags.routine).name), flags.problem.applied_to()};
-  if (!flags.problem.names_sizes()) reject("explain needs sizes, as in -m 1024 -n 1024 -k 1024");
+  const Routine& routine = find_routine(flags.routine);
+  const Call call = {std::string(routine.name), flags.problem.shape_for(routine)};
+  if (!flags.problem.names_sizes() && !routine.uses.empty())
+    reject("explain needs sizes, as in -m 1024 -n 1024 -k 1024");
   const Problem problem = problem_of(call);
   const DeviceInfo device =
       flags.description.given() ? flags.description.device() : named_device(flags.device);
-  const Choice choice = choose_for(problem, device);
+  const std::vector<Part> parts = parts_of(problem, {device});
+  const Choice choice = choose_for(parts.front().problem, device);
 
   Json json = to_json(choice);
   Table table = to_table(choice, call, device);
+  Json part_list = Json::array();
+  for (const auto& [part, count] : parts) {
+    const Candidate chosen = choose_for(part, device).winner;
+    Json entry = to_json(chosen);
+    entry.set({{"task", to_string(task_of(part))}, {"count", count}});
+    part_list.push_back(entry);
+    if (parts.size() == 1) continue;
+    table.rows.push_back({"Part", fmt::format("{} x {}", count, to_string(task_of(part)))});
+    table.rows.push_back(
+        {"", fmt::format("{} ({})", to_string(chosen.config), name_of(chosen.level))});
+  }
+  json.set("parts", part_list);
   std::optional<std::string> advice;
   if (choice.winner.level > Level::neighbour) {
     advice = tuning_command(call, device);

@@ -164,7 +164,7 @@ Outcome run_tuner(const Flags& flags) {
   if (flags.budget && *flags.budget <= 0) reject("--budget must be above 0 seconds");
   if (flags.report) require_writable(*flags.report);
   const DeviceInfo device = named_device(flags.workload.device);
-  Workload workload = merge_repeats(flags.workload.workload(device, SIZE_MAX));
+  Workload workload = tunable_calls(flags.workload.workload(device, SIZE_MAX), {device});
   if (flags.shard) workload = shard_named(*flags.shard, workload);
 
   const Settings settings = Settings::from_environment();

@@ -1,5 +1,6 @@
 #include "tune/warm.hpp"
 
+#include "blas/steps.hpp"
 #include "cli/subcommands.hpp"
 #include "cli/support/progress.hpp"
 #include "cli/support/workload_flags.hpp"
@@ -22,10 +23,12 @@ Outcome warm(const WorkloadFlags& flags) {
 
   // Loading makes sure of each choice, and compiles the next candidate if one does not build.
   for (const Call& call : workload) {
-    const Choice choice = choose_on(queue, problem_of(call));
-    for (const Launch& launch : choice.plan.launches) {
-      if (!queue.device()->is_cached(launch.kernel)) {
-        fail(ErrorKind::file, "cannot write to the kernel cache in {}", folder);
+    for (const Part& part : parts_of(problem_of(call), queue.target())) {
+      const Choice choice = choose_on(queue, part.problem);
+      for (const Launch& launch : choice.plan.launches) {
+        if (!queue.device()->is_cached(launch.kernel)) {
+          fail(ErrorKind::file, "cannot write to the kernel cache in {}", folder);
+        }
       }
     }
   }

@@ -10,9 +10,14 @@
 #define LOCAL __local
 #define DECLARE_LOCAL_MEMORY(name) __local uint4 name[LOCAL_BYTES / 16]
 
-FUNCTION uint item_index(void) { return get_local_id(0); }
+// A group of one item needs no barriers, which a CPU's compiler is slow to work around.
+FUNCTION uint item_index(void) { return GROUP_SIZE > 1 ? get_local_id(0) : 0; }
 FUNCTION uint group_index(void) { return get_group_id(0); }
-FUNCTION void group_barrier(void) { barrier(CLK_LOCAL_MEM_FENCE); }
+FUNCTION void group_barrier(void) {
+#if GROUP_SIZE > 1
+  barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+}
 
 // Every kernel calls this before it touches global memory.
 FUNCTION void await_earlier_kernels(void) {}

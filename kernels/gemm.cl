@@ -129,7 +129,8 @@ KERNEL gemm(KERNEL_PARAMETERS) {
   const Seat seat = seat_of_item();
 
   await_earlier_kernels();
-  const Product product = product_at(work.matrix, shape, CALL_ARGUMENTS);
+  Product product = product_at(work.matrix, shape, CALL_ARGUMENTS);
+  if (!writes_any(first_row - first_col, TILE_M, TILE_N)) product.k = 0;
   const Depth depth = depth_of(sizes.order, work, product);
 
   Value sums[ITEM_N][ITEM_M];

@@ -36,11 +36,11 @@ FUNCTION Range share_of(long extent, long granule, long part, long parts) {
   return range;
 }
 
-// Multiplies two blocks into the part of c that starts at product.c.
+// Multiplies two blocks into the part of c that starts at product.c, `below` the diagonal.
 FUNCTION void multiply_blocks(const Product product, const Strides c_strides, const Block a,
                               const Block b, LOCAL const Vector* packed_a,
-                              LOCAL const Factor* packed_b, LOCAL Values* carried, bool first,
-                              bool last) {
+                              LOCAL const Factor* packed_b, LOCAL Values* carried, Index below,
+                              bool first, bool last) {
   // Tiles take turns to fetch the next blocks early, each moving on by so many 1024ths of a line.
   const int tiles = (a.lines + TILE_ROWS - 1) / TILE_ROWS * ((b.lines + TILE_COLS - 1) / TILE_COLS);
   const int a_pace = (a.lines << 10) / max(tiles, 1), b_pace = (b.lines << 10) / max(tiles, 1);
@@ -49,6 +49,7 @@ FUNCTION void multiply_blocks(const Product product, const Strides c_strides, co
   for (int col = 0; col < b.lines; col += TILE_COLS) {
 #pragma unroll 1
     for (int row = 0; row < a.lines; row += TILE_ROWS, ++done) {
+      if (!writes_any(below + row - col, TILE_ROWS, TILE_COLS)) continue;
       const PanelA panel_a = panel_of_a(a, packed_a, row, done * a_pace >> 10);
       const PanelB panel_b = panel_of_b(b, packed_b, col, done * b_pace >> 10);
       const Destination to = {product.c + (row * c_strides.row + col * c_strides.col),
@@ -57,7 +58,8 @@ FUNCTION void multiply_blocks(const Product product, const Strides c_strides, co
                               min(a.lines - row, TILE_ROWS),
                               min(b.lines - col, TILE_COLS),
                               panel_a.overlap,
-                              panel_b.overlap};
+                              panel_b.overlap,
+                              below + row - col};
       const bool writes = last || !NARROW_OUTPUT;
       if (writes) fetch_destination_early(to);
 
@@ -72,12 +74,10 @@ FUNCTION void multiply_blocks(const Product product, const Strides c_strides, co
   }
 }
 
-FUNCTION Value one(void) {
-#if IS_COMPLEX
-  return complex_value(1, 0);
-#else
-  return 1;
-#endif
+// Pairs the first strip with the last, so that any run of a triangle's strips is equal work.
+FUNCTION uint strip_at(uint index, uint strips) {
+  if (C_TRIANGLE == WHOLE) return index;
+  return index % 2 == 0 ? index / 2 : strips - 1 - index / 2;
 }
 
 KERNEL gemm_cpu(KERNEL_PARAMETERS) {
@@ -87,8 +87,10 @@ KERNEL gemm_cpu(KERNEL_PARAMETERS) {
 
   const uint strips_m = sizes.strips_m, strips_n = sizes.strips_n, splits = sizes.splits;
   const uint layer = group_index() / strips_m / strips_n;
-  const Range rows = share_of(shape.m, TILE_ROWS, group_index() % strips_m, strips_m);
-  const Range cols = share_of(shape.n, TILE_COLS, group_index() / strips_m % strips_n, strips_n);
+  const Range rows =
+      share_of(shape.m, TILE_ROWS, strip_at(group_index() % strips_m, strips_m), strips_m);
+  const Range cols = share_of(shape.n, TILE_COLS,
+                              strip_at(group_index() / strips_m % strips_n, strips_n), strips_n);
   const long strip_vectors = (rows.count + TILE_ROWS - 1) / TILE_ROWS * TILE_VECTORS;
 
   Product product = product_at(layer / splits, shape, CALL_ARGUMENTS);
@@ -112,18 +114,21 @@ KERNEL gemm_cpu(KERNEL_PARAMETERS) {
     const int depth = min(sizes.block_k, end_k - k);
     const Block a =
         block_of(A_ADJACENT, product.a, shape.a.row, shape.a.col, rows.first, rows.count, k, depth);
-    if (PACK_A) pack_a(a, local_memory);
+    if (PACK_A && writes_any(rows.first - cols.first, rows.count, cols.count))
+      pack_a(a, local_memory);
 
 #pragma unroll 1
     for (long col = 0; col < cols.count; col += sizes.block_n) {
       Block b = block_of(B_ADJACENT, product.b, shape.b.col, shape.b.row, cols.first + col,
                          min(sizes.block_n, cols.count - col), k, depth);
       b.next = col + b.lines < cols.count ? element_of(b, b.lines, 0) : element_of(b, -col, depth);
+      const Index below = rows.first - cols.first - col;
+      if (!writes_any(below, a.lines, b.lines)) continue;
       if (PACK_B) pack_b(b, shape.n - cols.first - col, packed_b);
       product.c = strip + col * c_strides.col;
       multiply_blocks(product, c_strides, a, b, local_memory, packed_b,
                       (LOCAL Values*)local_memory + (sizes.carried_start + col * strip_vectors),
-                      k == first_k, k + a.depth == end_k);
+                      below, k == first_k, k + a.depth == end_k);
     }
     if (!NARROW_OUTPUT) product.beta = one();
     k += sizes.block_k;

@@ -1,4 +1,4 @@
-// What all matrix-product kernels share; mirrors families/matmul_launch.hpp.
+// How kernels find their operands and scalars; mirrors families/matmul_launch.hpp.
 
 // Holds any extent, and any distance within one matrix.
 #if WIDE_INDEX
@@ -25,6 +25,13 @@ typedef struct {
   Index k;  // 0 when alpha is, so that a and b are not read.
 } Product;
 
+// `source` is a ScalarSource of the host.
+FUNCTION Value scalar_at(int source, Value argument, GLOBAL const Value* memory, long index) {
+  if (source == 0) return argument;
+  if (source == 2) return from_real(((GLOBAL const Real*)memory)[index]);
+  return source == 3 ? conjugate(memory[index]) : memory[index];
+}
+
 FUNCTION Product product_at(long matrix, const MatMulSizes sizes, const Call call,
                             GLOBAL const Input* a, GLOBAL const Input* b, GLOBAL Output* c,
                             GLOBAL const Value* alphas, GLOBAL const Value* betas,
@@ -39,10 +46,10 @@ FUNCTION Product product_at(long matrix, const MatMulSizes sizes, const Call cal
   product.b = b + (call.b_offset + matrix * sizes.b.batch);
   product.c = c + (call.c_offset + matrix * sizes.c.batch);
 #endif
-  product.alpha = call.alpha.value;
-  product.beta = call.beta.value;
-  if (ALPHA_IN_MEMORY) product.alpha = alphas[call.alpha_offset + matrix * call.alpha_stride];
-  if (BETA_IN_MEMORY) product.beta = betas[call.beta_offset + matrix * call.beta_stride];
+  product.alpha = scalar_at(ALPHA_IN_MEMORY, call.alpha.value, alphas,
+                            call.alpha_offset + matrix * call.alpha_stride);
+  product.beta = scalar_at(BETA_IN_MEMORY, call.beta.value, betas,
+                           call.beta_offset + matrix * call.beta_stride);
   if (sizes.k == 0) product.alpha = zero();  // An infinite alpha must not meet the empty sum.
   product.k = is_zero(product.alpha) ? 0 : (Index)sizes.k;
   return product;
@@ -53,4 +60,19 @@ FUNCTION Value blend(const Product product, Value sum, Value old) {
   // A complex one times infinity would be NaN.
   const Value kept = IS_COMPLEX && is_one(product.beta) ? old : multiply(product.beta, old);
   return multiply_add(product.alpha, sum, kept);
+}
+
+// C_TRIANGLE says which part of c is written.
+#define WHOLE 0
+#define LOWER 1
+#define UPPER 2
+
+// For a block of c whose first row minus its first column is `below`.
+FUNCTION bool writes_any(Index below, Index rows, Index cols) {
+  return C_TRIANGLE == WHOLE || (C_TRIANGLE == LOWER ? below > -rows : below < cols);
+}
+
+// The diagonal of a Hermitian c is real, whatever its memory holds.
+FUNCTION Value as_element(Value x, Index below) {
+  return C_HERMITIAN && below == 0 ? from_real(real_part(x)) : x;
 }

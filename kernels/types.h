@@ -12,6 +12,7 @@
 #define C64 5
 #define I8 6
 #define I32 7
+#define I64 8
 
 #define IS_COMPLEX (INPUT_TYPE == C32 || INPUT_TYPE == C64)
 
@@ -19,6 +20,8 @@
 typedef double Real;
 #elif INPUT_TYPE == I8 || INPUT_TYPE == I32
 typedef int Real;
+#elif INPUT_TYPE == I64
+typedef long Real;
 #else
 typedef float Real;
 #endif
@@ -33,7 +36,8 @@ FUNCTION Value complex_value(Real re, Real im) {
   const Value value = {re, im};
   return value;
 }
-FUNCTION Value zero(void) { return complex_value(0, 0); }
+FUNCTION Value from_real(Real re) { return complex_value(re, 0); }
+FUNCTION Real real_part(Value x) { return x.re; }
 FUNCTION bool is_zero(Value x) { return x.re == 0 && x.im == 0; }
 FUNCTION bool is_one(Value x) { return x.re == 1 && x.im == 0; }
 FUNCTION Value conjugate(Value x) { return complex_value(x.re, -x.im); }
@@ -53,7 +57,8 @@ FUNCTION Value multiply_add(Value x, Value y, Value sum) {
 
 typedef Real Value;
 
-FUNCTION Value zero(void) { return 0; }
+FUNCTION Value from_real(Real re) { return re; }
+FUNCTION Real real_part(Value x) { return x; }
 FUNCTION bool is_zero(Value x) { return x == 0; }
 FUNCTION bool is_one(Value x) { return x == 1; }
 FUNCTION Value conjugate(Value x) { return x; }
@@ -63,6 +68,9 @@ FUNCTION Value multiply(Value x, Value y) { return x * y; }
 FUNCTION Value multiply_add(Value x, Value y, Value sum) { return x * y + sum; }
 
 #endif
+
+FUNCTION Value zero(void) { return from_real(0); }
+FUNCTION Value one(void) { return from_real(1); }
 
 #if INPUT_TYPE == F16 && PTX_ARCHITECTURE
 

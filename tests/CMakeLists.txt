@@ -8,17 +8,31 @@ set(CMAKE_POSITION_INDEPENDENT_CODE OFF)
 temper_precompile(temper_test_headers <gmock/gmock.h>)
 target_link_libraries(temper_test_headers PRIVATE GTest::gmock)
 
+# temper_add_test(NAME COMMAND...), with a database and cache of its own.
+function(temper_add_test name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set(environment TEMPER_DB_DIR=${CMAKE_CURRENT_BINARY_DIR}/db
+                  TEMPER_CACHE_DIR=${PROJECT_BINARY_DIR}/cache)
+  # PoCL compiles each kernel again for its group size. One suite keeps to that, as users do.
+  if(NOT name STREQUAL api)
+    list(APPEND environment POCL_WORK_GROUP_SPECIALIZATION=0)
+  endif()
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
+endfunction()
+
 # Makes the sources under the current folder the test program <name>_tests. It runs as one CTest
-# test, so that a device is opened and a kernel compiled once, with a database and cache of its own.
+# test, so that a device is opened and a kernel compiled once.
 function(temper_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "FILTER" "")
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(${name}_tests ${sources})
   target_include_directories(${name}_tests PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-  target_link_libraries(${name}_tests PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
+  target_link_libraries(${name}_tests PRIVATE ${arg_UNPARSED_ARGUMENTS} GTest::gmock GTest::gtest_main)
   target_precompile_headers(${name}_tests REUSE_FROM temper_test_headers)
-  add_test(NAME ${name} COMMAND ${name}_tests)
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT
-    "TEMPER_DB_DIR=${CMAKE_CURRENT_BINARY_DIR}/db;TEMPER_CACHE_DIR=${PROJECT_BINARY_DIR}/cache")
+  if(NOT arg_FILTER)
+    set(arg_FILTER *)
+  endif()
+  temper_add_test(${name} ${name}_tests --gtest_filter=${arg_FILTER})
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -19,13 +19,16 @@ struct Flags {
 /// Whatever the flags leave out matches any record, but for a batch of 1 beside sizes.
 Task task_from(const Flags& flags) {
   const ProblemFlags& problem = flags.problem;
-  const MatMulShape shape = problem.applied_to();
+  const Routine* routine = routine_named(flags.kernel);
+  const Shape shape = problem.shape_for(routine != nullptr ? *routine : find_routine("gemm"));
   Task task = {.kernel = flags.kernel,
                .type = std::string(name_of(shape.type)),
                .out_type = std::string(name_of(shape.out_type)),
                .mode = std::string(name_of(shape.mode))};
-  if (problem.m && problem.n && problem.k) {
-    const Task own = task_of(problem_of(shape));
+  if (routine != nullptr && routine->takes('m') == problem.m.has_value() &&
+      routine->takes('n') == problem.n.has_value() &&
+      routine->takes('k') == problem.k.has_value()) {
+    const Task own = task_of(problem_of(*routine, shape));
     if (own.kernel == flags.kernel) return own;
   }
   if (problem.trans_a || problem.trans_b) {

@@ -33,6 +33,7 @@ class Clblast : public Peer {
   Clblast(SharedLibrary library, Queue& queue) : library_(std::move(library)), queue_(queue) {}
 
   Entrant enter(const Call& call, Trial& trial) override {
+    if (call.routine != "gemm") fail(ErrorKind::unsupported, "only its gemm is compared");
     // Its f16 product also sums in f16, which is another problem.
     require_type_among(call.shape, {DType::f32, DType::f64, DType::c32, DType::c64});
     switch (call.shape.type) {
@@ -45,7 +46,7 @@ class Clblast : public Peer {
 
  private:
   template <typename Value>
-  Entrant enter_as(char prefix, const MatMulShape& shape, Trial& trial) {
+  Entrant enter_as(char prefix, const Shape& shape, Trial& trial) {
     const std::string name = fmt::format("CLBlast{}gemm", prefix);
     auto* plain = library_.function<Gemm<Value>>(name.c_str());
     auto* strided = library_.function<StridedGemm<Value>>((name + "StridedBatched").c_str());

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <map>
 
+#include "blas/steps.hpp"
 #include "cli/support/workload_flags.hpp"
 #include "core/error.hpp"
+#include "core/log.hpp"
 #include "tune/routine.hpp"
 #include "tune/warm.hpp"
 
@@ -13,8 +15,9 @@ namespace {
 
 void measure(Comparison::Row& row, Queue& queue, std::span<const std::unique_ptr<Peer>> peers) {
   const Problem problem = problem_of(row.call);
-  queue.executable_for(problem);  // With TEMPER_TUNE=race, this changes the choice.
-  row.chosen = choose_on(queue, problem).winner;
+  const Problem main_part = parts_of(problem, queue.target()).front().problem;
+  queue.executable_for(main_part);  // With TEMPER_TUNE=race, this changes the choice.
+  row.chosen = choose_on(queue, main_part).winner;
   Trial trial(queue, problem);
 
   std::vector<Round> rounds;
@@ -28,10 +31,10 @@ void measure(Comparison::Row& row, Queue& queue, std::span<const std::unique_ptr
     rounds.push_back(std::move(entrant.round));
     timed.push_back(&measurement);
   };
-  const Routine& routine = find_routine(row.call.routine);
+
   admit(row.ours,
         entrant_for(
-            trial, [&] { routine.call(queue, trial); }, [&] { queue.stream().finish(); }));
+            trial, [&] { call_routine(queue, trial); }, [&] { queue.stream().finish(); }));
   for (size_t i = 0; i < peers.size(); ++i) {
     try {
       if (peers[i]) admit(row.theirs[i], peers[i]->enter(row.call, trial));
@@ -47,7 +50,40 @@ void measure(Comparison::Row& row, Queue& queue, std::span<const std::unique_ptr
   for (size_t i = 0; i < timed.size(); ++i) timed[i]->seconds = times[i];
 }
 
+/// The quickest library's, on vectors far larger than the cache.
+std::optional<double> measure_copy_rate(Queue& queue,
+                                        std::span<const std::unique_ptr<Peer>> peers) {
+  const DeviceLimits& limits = queue.target().device.limits;
+  const int64_t bytes =
+      std::min({256 * kMiB, limits.max_allocation_bytes / 2, limits.global_memory_bytes / 16});
+  Comparison::Row row = {.call = {"copy", {.n = bytes / size_of(DType::f32)}},
+                         .theirs = std::vector<Measurement>(peers.size())};
+  try {
+    measure(row, queue, peers);
+  } catch (const Error& error) {
+    log::warn("the copy bandwidth is not known: {}", error.what());
+  }
+  row.theirs.push_back(row.ours);
+  std::optional<double> rate;
+  for (const Measurement& one : row.theirs) {
+    if (one.seconds)
+      rate = std::max(rate.value_or(0), 2 * static_cast<double>(bytes) / *one.seconds);
+  }
+  return rate;
+}
+
+bool is_bound_by_memory(const Call& call) {
+  const Operation operation = find_routine(call.routine).operation;
+  return !takes_math_mode(operation, DType::f32) && operation < Operation::rotg;
+}
+
 }  // namespace
+
+std::optional<double> Comparison::share_of_copy(const Row& row) const {
+  if (!copy_bytes_per_second || !row.ours.seconds || !is_bound_by_memory(row.call))
+    return std::nullopt;
+  return bytes_of(problem_of(row.call)) / *row.ours.seconds / *copy_bytes_per_second;
+}
 
 std::optional<double> Comparison::Row::ratio(size_t peer) const {
   if (!ours.seconds || !theirs[peer].seconds) return std::nullopt;
@@ -86,6 +122,9 @@ Comparison compare(const Workload& workload, Queue& queue, std::span<const PeerK
       row.ours = {.failure = error.what()};
     }
     comparison.rows.push_back(std::move(row));
+  }
+  if (std::ranges::any_of(workload, is_bound_by_memory)) {
+    comparison.copy_bytes_per_second = measure_copy_rate(queue, opened);
   }
   return comparison;
 }

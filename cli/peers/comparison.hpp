@@ -39,6 +39,10 @@ struct Comparison {
 
   std::vector<PeerStatus> peers;
   std::vector<Row> rows;
+  std::optional<double> copy_bytes_per_second;  ///< Read plus written.
+
+  /// For a routine whose speed is that of the memory: the rate at which it moves what it must.
+  std::optional<double> share_of_copy(const Row& row) const;
 
   /// Of the rows that both have timed.
   std::vector<double> ratios(size_t peer) const;

@@ -1,6 +1,7 @@
 #include <array>
 #include <optional>
 
+#include "cli/peers/blas_call.hpp"
 #include "cli/peers/peer.hpp"
 #include "core/error.hpp"
 #include "device/discovery.hpp"
@@ -32,6 +33,7 @@ int data_type(DType type) {
     case DType::c64: return 5;
     case DType::i32: return 10;
     case DType::bf16: return 14;
+    case DType::i64: return 24;
   }
   return -1;
 }
@@ -62,7 +64,8 @@ class Cublas : public Peer {
  public:
   /// `queue` is the bench's own, or else `own_queue`.
   Cublas(const SharedLibrary& library, Queue& queue, std::unique_ptr<Queue> own_queue)
-      : own_queue_(std::move(own_queue)),
+      : library_(library),
+        own_queue_(std::move(own_queue)),
         queue_(queue),
         gemm_(library.function<GemmEx>("cublasGemmEx")),
         batched_gemm_(library.function<GemmStridedBatchedEx>("cublasGemmStridedBatchedEx")),
@@ -79,6 +82,9 @@ class Cublas : public Peer {
   Entrant enter(const Call& call, Trial& bench_trial) override {
     // CUDA cannot reach OpenCL's buffers. A second trial of the problem holds the same values.
     Trial& trial = own_queue_ ? own_trial_.emplace(queue_, bench_trial.problem()) : bench_trial;
+    if (call.routine != "gemm") return enter_other(call, trial);
+    library_.function<int(Handle, int)>("cublasSetPointerMode_v2")(handle_.get(), 0);
+    library_.function<int(Handle, int)>("cublasSetMathMode")(handle_.get(), 0);
     const BlasSizes sizes(call.shape);
     const int trans_a = operation(call.shape.trans_a);
     const int trans_b = operation(call.shape.trans_b);
@@ -106,6 +112,37 @@ class Cublas : public Peer {
   }
 
  private:
+  Entrant enter_other(const Call& call, Trial& trial) {
+    const Dialect dialect = {.is_cublas = true, .address_of = address_of};
+    const auto blas = std::make_shared<BlasCall>(call, trial, dialect);
+    std::vector<void*> arguments = blas->arguments();
+    arguments.insert(arguments.begin(), handle_.get());
+    void* function = reinterpret_cast<void*>(library_.function<void()>(blas->symbol().c_str()));
+
+    // A result stays on the device, as Temper's does.
+    const bool has_result =
+        is_reduction(trial.problem().operation) || trial.problem().operation >= Operation::rotg;
+    const auto set_pointer_mode = library_.function<int(Handle, int)>("cublasSetPointerMode_v2");
+    const auto set_math_mode = library_.function<int(Handle, int)>("cublasSetMathMode");
+    constexpr int kTf32Math = 3;
+    set_pointer_mode(handle_.get(), has_result ? 1 : 0);
+    set_math_mode(handle_.get(), trial.problem().mode == MathMode::tf32 ? kTf32Math : 0);
+    const auto run = [=] { check(call_with<int>(function, arguments), blas->symbol()); };
+    const Verdict verdict = trial.check([&] {
+      run();
+      if (finds_index(trial.problem().operation)) count_from_zero(trial.c());
+    });
+    return {verdict, round_of(run, [this] { queue_.stream().finish(); })};
+  }
+
+  void count_from_zero(const View& index) {
+    int32_t from_one = 0;
+    const int64_t offset = index.offset * size_of(index.type);
+    queue_.stream().read(index.memory, offset, std::as_writable_bytes(std::span(&from_one, 1)));
+    const int64_t from_zero = from_one - 1;
+    queue_.stream().write(index.memory, offset, std::as_bytes(std::span(&from_zero, 1)));
+  }
+
   /// cuBLAS works in the thread's current context, and Temper leaves none current.
   void make_context_current() {
     const std::optional<SharedLibrary> driver = SharedLibrary::open({"libcuda.so.1"});
@@ -121,6 +158,7 @@ class Cublas : public Peer {
     check(driver->function<int(void*)>("cuCtxSetCurrent")(context), "cuCtxSetCurrent");
   }
 
+  SharedLibrary library_;
   std::unique_ptr<Queue> own_queue_;
   Queue& queue_;
   std::optional<Trial> own_trial_;

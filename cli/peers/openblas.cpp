@@ -1,19 +1,17 @@
 #include <array>
 #include <chrono>
 #include <ctime>
+#include <list>
+#include <map>
 #include <thread>
 
+#include "cli/peers/blas_call.hpp"
 #include "cli/peers/peer.hpp"
 #include "core/error.hpp"
 #include "device/shared_library.hpp"
 
 namespace temper::impl::cli {
 namespace {
-
-/// From cblas.h. Complex scalars go by address.
-template <typename Value>
-using Gemm = void(int layout, int trans_a, int trans_b, int m, int n, int k, Value alpha,
-                  const void* a, int lda, const void* b, int ldb, Value beta, void* c, int ldc);
 
 /// OpenBLAS's threads spin for a while after a call, and would slow whoever is timed next.
 void wait_until_threads_sleep() {
@@ -29,77 +27,85 @@ void wait_until_threads_sleep() {
 /// An operand in host memory, aligned as a device buffer would be.
 class HostCopy {
  public:
-  HostCopy(Stream& stream, const View& view)
-      : view_(view), lines_(ceil_div(view.memory.bytes, sizeof(Line))) {
-    stream.read(view.memory, 0, bytes());
+  HostCopy(Stream& stream, const Memory& memory)
+      : memory_(memory), lines_(ceil_div(memory.bytes, sizeof(Line))) {
+    stream.read(memory, 0, bytes());
   }
 
   std::span<std::byte> bytes() {
-    return std::as_writable_bytes(std::span(lines_)).first(view_.memory.bytes);
+    return std::as_writable_bytes(std::span(lines_)).first(memory_.bytes);
   }
-  void* matrix(int64_t index) {
-    return &bytes()[(view_.offset + index * view_.batch_stride) * size_of(view_.type)];
-  }
+  void write_back(Stream& stream) { stream.write(memory_, 0, bytes()); }
 
  private:
   struct alignas(64) Line {
     std::array<std::byte, 64> bytes;
   };
 
-  View view_;
+  Memory memory_;
   std::vector<Line> lines_;
 };
+
+Number returned_by(void* function, std::span<void* const> arguments, DType type) {
+  switch (type) {
+    case DType::f32: return call_with<float>(function, arguments);
+    case DType::f64: return call_with<double>(function, arguments);
+    case DType::c32: return call_with<std::complex<float>>(function, arguments);
+    case DType::c64: return call_with<Number>(function, arguments);
+    default: return call_with<int>(function, arguments) - 1;  // Fortran counts from one.
+  }
+}
 
 class OpenBlas : public Peer {
  public:
   OpenBlas(SharedLibrary library, Queue& queue) : library_(std::move(library)), queue_(queue) {}
 
   Entrant enter(const Call& call, Trial& trial) override {
-    require_type_among(call.shape, {DType::f32, DType::f64, DType::c32, DType::c64});
-    static constexpr std::complex<float> kSingles[] = {1, 0};
-    static constexpr std::complex<double> kDoubles[] = {1, 0};
-    switch (call.shape.type) {
-      case DType::f32: return enter_as<float>("cblas_sgemm", 1, 0, call.shape, trial);
-      case DType::f64: return enter_as<double>("cblas_dgemm", 1, 0, call.shape, trial);
-      case DType::c32:
-        return enter_as<const void*>("cblas_cgemm", &kSingles[0], &kSingles[1], call.shape, trial);
-      default:
-        return enter_as<const void*>("cblas_zgemm", &kDoubles[0], &kDoubles[1], call.shape, trial);
-    }
-  }
-
- private:
-  template <typename Value>
-  Entrant enter_as(const char* name, Value one, Value zero, const MatMulShape& shape,
-                   Trial& trial) {
-    auto* function = library_.function<Gemm<Value>>(name);
-    const BlasSizes sizes(shape);
-    const auto gemm = [=, this] {
-      for (int i = 0; i < sizes.batch; ++i) {
-        function(kCblasColumnMajor, cblas_transpose(shape.trans_a), cblas_transpose(shape.trans_b),
-                 sizes.m, sizes.n, sizes.k, one, operands_[0].matrix(i), sizes.lda,
-                 operands_[1].matrix(i), sizes.ldb, zero, operands_[2].matrix(i), sizes.ldc);
-      }
-    };
+    std::function<void()> run;
     const Verdict verdict = trial.check([&] {
-      operands_.clear();
-      for (const View& view : {trial.a(), trial.b(), trial.c()}) {
-        operands_.emplace_back(queue_.stream(), view);
-      }
-      gemm();
-      queue_.stream().write(trial.c().memory, 0, operands_[2].bytes());
+      copies_.clear();
+      run = prepare(call, trial);
+      run();
+      for (auto& [handle, copy] : copies_) copy.write_back(queue_.stream());
     });
     wait_until_threads_sleep();
-    return {verdict, [round = round_of(gemm, [] {})](int64_t calls) {
+    return {verdict, [round = round_of(run, [] {})](int64_t calls) {
               const double seconds = round(calls);
               wait_until_threads_sleep();
               return seconds;
             }};
   }
 
+ private:
+  void* address_of(const View& view, int64_t matrix) {
+    HostCopy& copy =
+        copies_.try_emplace(view.memory.handle, queue_.stream(), view.memory).first->second;
+    return &copy.bytes()[(view.offset + matrix * view.batch_stride) * size_of(view.type)];
+  }
+
+  /// Through the Fortran interface, with a call for each matrix of the batch.
+  std::function<void()> prepare(const Call& call, const Trial& trial) {
+    auto calls = std::make_shared<std::list<BlasCall>>();
+    for (int64_t matrix = 0; matrix < trial.problem().batch(); ++matrix) {
+      calls->emplace_back(call, trial, Dialect{.address_of = [&](const View& view) {
+                            return address_of(view, matrix);
+                          }});
+    }
+    void* function =
+        reinterpret_cast<void*>(library_.function<void()>(calls->front().symbol().c_str()));
+    if (!is_reduction(trial.problem().operation)) {
+      return [=] {
+        for (const BlasCall& one : *calls) call_with<void>(function, one.arguments());
+      };
+    }
+    return [=, type = trial.c().type, result = static_cast<std::byte*>(address_of(trial.c(), 0))] {
+      store_element(type, returned_by(function, calls->front().arguments(), type), result);
+    };
+  }
+
   SharedLibrary library_;
   Queue& queue_;
-  std::vector<HostCopy> operands_;
+  std::map<void*, HostCopy> copies_;  ///< By the handle of the memory.
 };
 
 }  // namespace

@@ -47,7 +47,7 @@ Entrant entrant_for(Trial& trial, const std::function<void()>& call,
   return {trial.check(call), round_of(call, finish)};
 }
 
-BlasSizes::BlasSizes(const MatMulShape& shape)
+BlasSizes::BlasSizes(const Shape& shape)
     : m(narrowed(shape.m)),
       n(narrowed(shape.n)),
       k(narrowed(shape.k)),
@@ -61,7 +61,7 @@ int cblas_transpose(Transpose transpose) {
   return transpose == Transpose::transpose ? 112 : 113;
 }
 
-void require_type_among(const MatMulShape& shape, std::initializer_list<DType> types) {
+void require_type_among(const Shape& shape, std::initializer_list<DType> types) {
   if (shape.type != shape.out_type || std::ranges::count(types, shape.type) == 0) {
     fail(ErrorKind::unsupported, "it has no product of {} into {}", name_of(shape.type),
          name_of(shape.out_type));

@@ -51,7 +51,7 @@ Entrant entrant_for(Trial& trial, const std::function<void()>& call,
 /// The sizes of a call on tight operands, as BLAS interfaces take them.
 struct BlasSizes {
   /// Fails if one is too large for an int.
-  explicit BlasSizes(const MatMulShape& shape);
+  explicit BlasSizes(const Shape& shape);
 
   int m, n, k, batch, lda, ldb, ldc;
 };
@@ -61,6 +61,6 @@ inline constexpr int kCblasColumnMajor = 102;
 int cblas_transpose(Transpose transpose);
 
 /// Fails unless the input and output types are the same, and in `types`.
-void require_type_among(const MatMulShape& shape, std::initializer_list<DType> types);
+void require_type_among(const Shape& shape, std::initializer_list<DType> types);
 
 }  // namespace temper::impl::cli

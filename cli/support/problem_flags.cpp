@@ -4,9 +4,9 @@ namespace temper::impl::cli {
 
 void ProblemFlags::add_to(Command& command) {
   command.section("Problem")
-      .option("-m", m, "Rows of the result")
-      .option("-n", n, "Columns of the result")
-      .option("-k", k, "Length of the sums")
+      .option("-m", m, "Rows")
+      .option("-n", n, "Columns, or the order, or a vector's length")
+      .option("-k", k, "Length of the sums, or a band's diagonals on one side")
       .option("--batch", batch, "Number of matrices (default 1)")
       .option("--type", type, "f16, bf16, f32 (the default), f64, c32, c64 or i8")
       .option("--out-type", out_type, "The result's type (default: the same; i32 for i8)")
@@ -16,14 +16,18 @@ void ProblemFlags::add_to(Command& command) {
       .section("Options");
 }
 
-MatMulShape ProblemFlags::applied_to(MatMulShape shape) const {
+Shape ProblemFlags::shape_for(const Routine& routine) const {
+  return applied_to(routine, {.out_type = usual_out_type(routine, DType::f32)});
+}
+
+Shape ProblemFlags::applied_to(const Routine& routine, Shape shape) const {
   shape.m = m.value_or(shape.m);
   shape.n = n.value_or(shape.n);
   shape.k = k.value_or(shape.k);
   shape.batch = batch.value_or(shape.batch);
   if (type) {
     shape.type = parse_dtype(*type);
-    shape.out_type = usual_out_type(shape.type);
+    shape.out_type = usual_out_type(routine, shape.type);
   }
   if (out_type) shape.out_type = parse_dtype(*out_type);
   if (mode) shape.mode = parse_math_mode(*mode);

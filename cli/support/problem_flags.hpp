@@ -5,7 +5,7 @@
 #include <string>
 
 #include "cli/support/command.hpp"
-#include "core/problem.hpp"
+#include "core/shape.hpp"
 
 namespace temper::impl::cli {
 
@@ -19,7 +19,8 @@ struct ProblemFlags {
   bool names_sizes() const { return m || n || k; }
 
   /// `shape` with whatever the flags name. A type also sets the output type, unless that is named.
-  MatMulShape applied_to(MatMulShape shape = {}) const;
+  Shape applied_to(const Routine& routine, Shape shape) const;
+  Shape shape_for(const Routine& routine) const;
 };
 
 }  // namespace temper::impl::cli

@@ -7,6 +7,7 @@
 #include "cli/db/shared.hpp"
 #include "cli/support/description_flags.hpp"
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "database/identity.hpp"
 #include "device/discovery.hpp"
 #include "tune/routine.hpp"
@@ -30,15 +31,24 @@ Workload rows_of(const WorkloadFlags& flags, const DeviceInfo& device, size_t mo
     if (rows.empty()) reject("{} has no rows of the routines named", *flags.file);
     return rows;
   }
+  const bool has_sizes = flags.problem.names_sizes();
   if (routines.empty()) {
-    for (const Routine& routine : all_routines()) routines.push_back(&routine);
+    // Integers and math modes are for gemm alone, as is a short sample.
+    const bool is_for_gemm =
+        has_sizes || most_of_spread < SIZE_MAX || flags.problem.batch || flags.problem.mode ||
+        flags.problem.out_type ||
+        lowercase(flags.problem.type.value_or("")).find('i') != std::string::npos;
+    routines = usual_routines();
+    if (is_for_gemm) routines.resize(1);
   }
   Workload rows;
   for (const Routine* routine : routines) {
-    std::vector<MatMulShape> shapes =
-        flags.problem.names_sizes() ? std::vector<MatMulShape>(1) : routine->spread(device);
+    std::vector<Shape> shapes = has_sizes ? std::vector<Shape>(1) : spread_of(*routine, device);
     shapes.resize(std::min(shapes.size(), most_of_spread));
-    for (const MatMulShape& shape : shapes) rows.push_back({std::string(routine->name), shape});
+    for (Shape& shape : shapes) {
+      shape.out_type = usual_out_type(*routine, shape.type);
+      rows.push_back({std::string(routine->name), shape});
+    }
   }
   return rows;
 }
@@ -60,7 +70,7 @@ Workload WorkloadFlags::workload(const DeviceInfo& on, size_t most_of_spread) co
   do {
     if (problem.type) std::getline(types, one_type.type.emplace(), ',');
     for (Call call : rows) {
-      call.shape = one_type.applied_to(call.shape);
+      call.shape = one_type.applied_to(find_routine(call.routine), call.shape);
       // A row recorded for a narrower type cannot ask for less than one element.
       const std::array<DType, 3> of = {call.shape.type, call.shape.type, call.shape.out_type};
       for (size_t i = 0; i < of.size(); ++i) {
@@ -95,7 +105,7 @@ Json to_json(const DeviceInfo& device) {
 }
 
 Json to_json(const Call& call) {
-  const MatMulShape& shape = call.shape;
+  const Shape& shape = call.shape;
   return Json::object({{"routine", call.routine},
                        {"type", name_of(shape.type)},
                        {"out_type", name_of(shape.out_type)},
@@ -113,15 +123,19 @@ Json to_json(const Call& call) {
 }
 
 std::string tuning_command(const Call& call, const DeviceInfo& device) {
-  const MatMulShape& shape = call.shape;
-  std::string text =
-      fmt::format("temper tune {} -m {} -n {} -k {}", call.routine, shape.m, shape.n, shape.k);
+  const Shape& shape = call.shape;
+  const Routine& routine = find_routine(call.routine);
+  std::string text = "temper tune " + call.routine;
+  for (const auto& [name, size] : {std::pair{'m', shape.m}, {'n', shape.n}, {'k', shape.k}}) {
+    if (routine.takes(name)) text += fmt::format(" -{} {}", name, size);
+  }
   const auto add_if = [&](bool is_unusual, std::string_view flag, const auto& value) {
     if (is_unusual) text += fmt::format(" --{} {}", flag, value);
   };
   add_if(shape.batch != 1, "batch", shape.batch);
   add_if(shape.type != DType::f32, "type", name_of(shape.type));
-  add_if(shape.out_type != usual_out_type(shape.type), "out-type", name_of(shape.out_type));
+  add_if(shape.out_type != usual_out_type(routine, shape.type), "out-type",
+         name_of(shape.out_type));
   add_if(shape.mode != MathMode::standard, "mode", name_of(shape.mode));
   add_if(shape.trans_a != Transpose::none, "trans-a", letter_of(shape.trans_a));
   add_if(shape.trans_b != Transpose::none, "trans-b", letter_of(shape.trans_b));

@@ -149,7 +149,8 @@ typedef enum temper_type {
   TEMPER_C32 = 5, /* Two floats. */
   TEMPER_C64 = 6,
   TEMPER_I8 = 7,
-  TEMPER_I32 = 8
+  TEMPER_I32 = 8,
+  TEMPER_I64 = 9 /* Of indices. */
 } temper_type;
 
 typedef enum temper_memory_kind {
@@ -163,6 +164,27 @@ typedef enum temper_batch_kind {
   TEMPER_BATCH_STRIDED = 1, /* Matrix p starts at offset + p * batch_stride. */
   TEMPER_BATCH_OFFSETS = 2  /* Matrix p starts at offset + batch_offsets[p]. */
 } temper_batch_kind;
+
+/* All but a general matrix are square, and keep only one triangle. */
+typedef enum temper_structure {
+  TEMPER_GENERAL = 0,
+  TEMPER_SYMMETRIC = 1,
+  TEMPER_HERMITIAN = 2,
+  TEMPER_TRIANGULAR = 3
+} temper_structure;
+
+typedef enum temper_triangle {
+  TEMPER_NO_TRIANGLE = 0,
+  TEMPER_LOWER = 1,
+  TEMPER_UPPER = 2
+} temper_triangle;
+
+typedef enum temper_storage {
+  TEMPER_DENSE = 0,
+  TEMPER_BANDED = 1,            /* Only the elements within the view's diagonals are kept. */
+  TEMPER_PACKED_BY_COLUMNS = 2, /* The triangle has no gaps, and the strides are unused. */
+  TEMPER_PACKED_BY_ROWS = 3
+} temper_storage;
 
 /* A matrix, or a batch of them. Element (i, j) is at offset + i * row_stride + j * col_stride.
  * Offsets and strides count elements, and strides may be negative. */
@@ -182,6 +204,12 @@ typedef struct temper_view {
   int64_t batch;
   int64_t batch_stride;
   const int64_t* batch_offsets; /* In host memory; read before the call returns. */
+  temper_structure structure;
+  temper_triangle triangle;
+  int32_t unit_diagonal; /* A triangular matrix's diagonal is not read, and stands for ones. */
+  temper_storage storage;
+  int64_t sub_diagonals; /* Of a banded matrix: how many lie below the main one, and above it. */
+  int64_t super_diagonals;
 } temper_view;
 
 /* Alpha or beta: real + i * imag, unless one of the pointers is set. */
@@ -189,13 +217,28 @@ typedef struct temper_scalar {
   size_t struct_size;
   double real;
   double imag;
-  /* A 1x1 view, or a strided batch of them, read when the call runs. It has the output's type, or
-   * f32 for a 16-bit output. */
+  /* A 1x1 view, or a strided batch of them, read when the call runs. It has the type of the
+   * routine's sums, or of their real parts. */
   const temper_view* on_device;
   /* In host memory: a pair of real and imaginary parts for each matrix of the batch. */
   const double* per_matrix;
   int64_t per_matrix_count;
 } temper_scalar;
+
+/* How a convolution's kernel moves over an image. Each pair is along the height, then the width.
+ *
+ * An image is a matrix with a row for each pixel, and a column for each channel. Its patches have a
+ * row for each position of the kernel, and a column for each tap of the kernel on each channel.
+ * Pixels, positions and taps are counted along the width first. */
+typedef struct temper_window {
+  size_t struct_size;
+  int64_t image[2];
+  int64_t kernel[2];
+  int64_t padding[2]; /* Zeros on each side of the image. */
+  int64_t stride[2];  /* At least 1, as is the dilation. */
+  int64_t dilation[2];
+  int64_t flipped; /* The taps are in reverse order: a convolution, not a cross-correlation. */
+} temper_window;
 
 typedef struct temper_options {
   size_t struct_size;
@@ -207,11 +250,185 @@ typedef struct temper_options {
 
 /* Routines. Each enqueues its work and returns. `options` may be null. */
 
+/* Level 1 */
+
+/* Finds the rotation that takes (a, b) to (r, 0). Each view is one number. */
+TEMPER_API temper_status temper_rotg(temper_queue* queue, const temper_view* a,
+                                     const temper_view* b, const temper_view* c,
+                                     const temper_view* s, const temper_options* options);
+
+/* The same without square roots. `parameters` receives five numbers. */
+TEMPER_API temper_status temper_rotmg(temper_queue* queue, const temper_view* d1,
+                                      const temper_view* d2, const temper_view* x1,
+                                      const temper_view* y1, const temper_view* parameters,
+                                      const temper_options* options);
+
+/* (x, y) = (c * x + s * y, c * y - conj(s) * x). */
+TEMPER_API temper_status temper_rot(temper_queue* queue, const temper_view* x, const temper_view* y,
+                                    const temper_scalar* c, const temper_scalar* s,
+                                    const temper_options* options);
+
+/* Applies the rotation that rotmg found. */
+TEMPER_API temper_status temper_rotm(temper_queue* queue, const temper_view* x,
+                                     const temper_view* y, const temper_view* parameters,
+                                     const temper_options* options);
+
+TEMPER_API temper_status temper_swap(temper_queue* queue, const temper_view* x,
+                                     const temper_view* y, const temper_options* options);
+
+/* x = alpha * x. */
+TEMPER_API temper_status temper_scal(temper_queue* queue, const temper_scalar* alpha,
+                                     const temper_view* x, const temper_options* options);
+
+/* y = x. */
+TEMPER_API temper_status temper_copy(temper_queue* queue, const temper_view* x,
+                                     const temper_view* y, const temper_options* options);
+
+/* y += alpha * x, for each vector of y's batch. */
+TEMPER_API temper_status temper_axpy(temper_queue* queue, const temper_scalar* alpha,
+                                     const temper_view* x, const temper_view* y,
+                                     const temper_options* options);
+
+/* The sum of x * y. Conjugate x for dotc; give an f64 result for dsdot. */
+TEMPER_API temper_status temper_dot(temper_queue* queue, const temper_view* x, const temper_view* y,
+                                    const temper_view* result, const temper_options* options);
+
+/* addend plus the sum of x * y, summed in f64. */
+TEMPER_API temper_status temper_sdsdot(temper_queue* queue, const temper_scalar* addend,
+                                       const temper_view* x, const temper_view* y,
+                                       const temper_view* result, const temper_options* options);
+
+/* The Euclidean norm. */
+TEMPER_API temper_status temper_nrm2(temper_queue* queue, const temper_view* x,
+                                     const temper_view* result, const temper_options* options);
+
+/* The sum of the magnitudes of all real and imaginary parts. */
+TEMPER_API temper_status temper_asum(temper_queue* queue, const temper_view* x,
+                                     const temper_view* result, const temper_options* options);
+
+TEMPER_API temper_status temper_sum(temper_queue* queue, const temper_view* x,
+                                    const temper_view* result, const temper_options* options);
+
+/* The index of the first largest magnitude, as an i64 from 0; -1 if x is empty. */
+TEMPER_API temper_status temper_iamax(temper_queue* queue, const temper_view* x,
+                                      const temper_view* index, const temper_options* options);
+
+/* Of the first smallest magnitude. */
+TEMPER_API temper_status temper_iamin(temper_queue* queue, const temper_view* x,
+                                      const temper_view* index, const temper_options* options);
+
+/* Of the first largest real part. */
+TEMPER_API temper_status temper_imax(temper_queue* queue, const temper_view* x,
+                                     const temper_view* index, const temper_options* options);
+
+/* Of the first smallest real part. */
+TEMPER_API temper_status temper_imin(temper_queue* queue, const temper_view* x,
+                                     const temper_view* index, const temper_options* options);
+
+/* Level 2 */
+
+/* y = alpha * a * x + beta * y, for a general or banded a. */
+TEMPER_API temper_status temper_gemv(temper_queue* queue, const temper_scalar* alpha,
+                                     const temper_view* a, const temper_view* x,
+                                     const temper_scalar* beta, const temper_view* y,
+                                     const temper_options* options);
+
+/* The same for a symmetric or Hermitian a, in any storage. */
+TEMPER_API temper_status temper_symv(temper_queue* queue, const temper_scalar* alpha,
+                                     const temper_view* a, const temper_view* x,
+                                     const temper_scalar* beta, const temper_view* y,
+                                     const temper_options* options);
+
+/* x = a * x, for a triangular a in any storage. */
+TEMPER_API temper_status temper_trmv(temper_queue* queue, const temper_view* a,
+                                     const temper_view* x, const temper_options* options);
+
+/* x = inverse(a) * x. */
+TEMPER_API temper_status temper_trsv(temper_queue* queue, const temper_view* a,
+                                     const temper_view* x, const temper_options* options);
+
+/* a += alpha * x * transposed(y). Conjugate y for gerc. */
+TEMPER_API temper_status temper_ger(temper_queue* queue, const temper_scalar* alpha,
+                                    const temper_view* x, const temper_view* y,
+                                    const temper_view* a, const temper_options* options);
+
+/* a += alpha * x * x', where ' transposes, and conjugates too if a is Hermitian. */
+TEMPER_API temper_status temper_syr(temper_queue* queue, const temper_scalar* alpha,
+                                    const temper_view* x, const temper_view* a,
+                                    const temper_options* options);
+
+/* a += alpha * x * y' + (alpha * x * y')'. */
+TEMPER_API temper_status temper_syr2(temper_queue* queue, const temper_scalar* alpha,
+                                     const temper_view* x, const temper_view* y,
+                                     const temper_view* a, const temper_options* options);
+
+/* Level 3 */
+
 /* c = alpha * a * b + beta * c, for each matrix of c. An input without a batch serves them all. */
 TEMPER_API temper_status temper_gemm(temper_queue* queue, const temper_scalar* alpha,
                                      const temper_view* a, const temper_view* b,
                                      const temper_scalar* beta, const temper_view* c,
                                      const temper_options* options);
+
+/* The same for only the triangle that the view c keeps. */
+TEMPER_API temper_status temper_gemmt(temper_queue* queue, const temper_scalar* alpha,
+                                      const temper_view* a, const temper_view* b,
+                                      const temper_scalar* beta, const temper_view* c,
+                                      const temper_options* options);
+
+/* The same where a or b is symmetric or Hermitian. */
+TEMPER_API temper_status temper_symm(temper_queue* queue, const temper_scalar* alpha,
+                                     const temper_view* a, const temper_view* b,
+                                     const temper_scalar* beta, const temper_view* c,
+                                     const temper_options* options);
+
+/* c = alpha * a * a' + beta * c, where ' conjugates too if c is Hermitian. */
+TEMPER_API temper_status temper_syrk(temper_queue* queue, const temper_scalar* alpha,
+                                     const temper_view* a, const temper_scalar* beta,
+                                     const temper_view* c, const temper_options* options);
+
+/* c = alpha * a * b' + (alpha * a * b')' + beta * c. */
+TEMPER_API temper_status temper_syr2k(temper_queue* queue, const temper_scalar* alpha,
+                                      const temper_view* a, const temper_view* b,
+                                      const temper_scalar* beta, const temper_view* c,
+                                      const temper_options* options);
+
+/* b = alpha * a * b, for a triangular a. Transpose both to have it on the right. */
+TEMPER_API temper_status temper_trmm(temper_queue* queue, const temper_scalar* alpha,
+                                     const temper_view* a, const temper_view* b,
+                                     const temper_options* options);
+
+/* b = alpha * inverse(a) * b. */
+TEMPER_API temper_status temper_trsm(temper_queue* queue, const temper_scalar* alpha,
+                                     const temper_view* a, const temper_view* b,
+                                     const temper_options* options);
+
+/* Extensions */
+
+/* b = alpha * a. Transpose a to transpose it. */
+TEMPER_API temper_status temper_omatcopy(temper_queue* queue, const temper_scalar* alpha,
+                                         const temper_view* a, const temper_view* b,
+                                         const temper_options* options);
+
+/* z = alpha * x * y + beta * z, element by element. */
+TEMPER_API temper_status temper_hadamard(temper_queue* queue, const temper_scalar* alpha,
+                                         const temper_view* x, const temper_view* y,
+                                         const temper_scalar* beta, const temper_view* z,
+                                         const temper_options* options);
+
+TEMPER_API temper_status temper_im2col(temper_queue* queue, const temper_window* window,
+                                       const temper_view* image, const temper_view* patches,
+                                       const temper_options* options);
+
+/* Adds each element of the patches to the pixel that im2col takes it from. */
+TEMPER_API temper_status temper_col2im(temper_queue* queue, const temper_window* window,
+                                       const temper_view* patches, const temper_view* image,
+                                       const temper_options* options);
+
+/* result = patches * kernels, for the patches of each image of the batch. */
+TEMPER_API temper_status temper_convgemm(temper_queue* queue, const temper_window* window,
+                                         const temper_view* images, const temper_view* kernels,
+                                         const temper_view* result, const temper_options* options);
 
 #ifdef __cplusplus
 }

@@ -44,7 +44,8 @@ FUNCTION Chunk add_sums(Chunk sums, Chunk more) {
 
 // Skips a chunk that lies outside the matrix.
 FUNCTION void write_chunk(const Corner corner, enum Way way, int row, int col, Chunk sums) {
-  const bool inside = row < corner.rows && col < corner.cols;
+  const Index below = corner.cols - corner.rows + row - col;  // A triangle's matrix is square.
+  const bool inside = row < corner.rows && col < corner.cols && writes_any(below, 1, 1);
   if (way == PARTIAL) {
     GLOBAL Value* to = corner.partial + col * corner.partial_stride + row;
     if (inside) store_global(to, sums, C_VALUE_BYTES);
@@ -54,8 +55,10 @@ FUNCTION void write_chunk(const Corner corner, enum Way way, int row, int col, C
   const Chunk old = way == BLEND && inside ? load_global(to, C_OUTPUT_BYTES) : zero_chunk();
 #pragma unroll
   for (int i = 0; i < C_VECTOR; ++i) {
-    sums.values[i] = way == BLEND ? blend(corner.product, sums.values[i], output_in(old, i))
-                                  : multiply(corner.product.alpha, sums.values[i]);
+    const Value result =
+        way == BLEND ? blend(corner.product, sums.values[i], as_element(output_in(old, i), below))
+                     : multiply(corner.product.alpha, sums.values[i]);
+    sums.values[i] = as_element(result, below);
   }
   if (inside) store_global(to, as_outputs(sums, C_VECTOR), C_OUTPUT_BYTES);
 }

@@ -6,6 +6,7 @@ typedef struct {
   long row_stride, col_stride;
   int rows, cols;
   int row_overlap, col_overlap;  // Of the panels that were summed.
+  Index below;                   // Its first row minus its first column.
 } Destination;
 
 FUNCTION void fetch_destination_early(const Destination to) {
@@ -36,6 +37,10 @@ FUNCTION void write_whole_tile(const Product product, const Destination to, cons
   }
 }
 
+FUNCTION bool meets_diagonal(const Destination to) {
+  return C_TRIANGLE != WHOLE && to.below < to.cols && to.below > -to.rows;
+}
+
 FUNCTION void write_part_of_tile(const Product product, const Destination to, const Tile* tile) {
   // A copy, because indexing the tile itself by variables would keep it out of registers.
   union {
@@ -53,7 +58,7 @@ FUNCTION void write_part_of_tile(const Product product, const Destination to, co
   for (int col = 0; col < to.cols; ++col) {
     int row = 0;
 #pragma unroll 1
-    for (; to.row_stride == 1 && row < whole_rows; row += VECTOR_ELEMENTS) {
+    for (; to.row_stride == 1 && !meets_diagonal(to) && row < whole_rows; row += VECTOR_ELEMENTS) {
       GLOBAL Output* at = to.first + (col * to.col_stride + row);
       const Values sum = sums.vectors[col + to.col_overlap][row / VECTOR_ELEMENTS];
       store_outputs(
@@ -61,17 +66,20 @@ FUNCTION void write_part_of_tile(const Product product, const Destination to, co
     }
 #pragma unroll 1
     for (; row < to.rows; ++row) {
+      const Index below = to.below + row - col;
+      if (!writes_any(below, 1, 1)) continue;
       GLOBAL Output* at = to.first + (col * to.col_stride + row * to.row_stride);
       const Value sum =
           sums.values[col + to.col_overlap][row < whole_rows ? row : row + to.row_overlap];
-      *at =
-          to_output(reads_c ? blend(product, sum, from_output(*at)) : multiply(product.alpha, sum));
+      const Value result = reads_c ? blend(product, sum, as_element(from_output(*at), below))
+                                   : multiply(product.alpha, sum);
+      *at = to_output(as_element(result, below));
     }
   }
 }
 
 FUNCTION void write_tile(const Product product, const Destination to, const Tile* tile) {
-  if (to.rows < TILE_ROWS || to.cols < TILE_COLS || to.row_stride != 1) {
+  if (to.rows < TILE_ROWS || to.cols < TILE_COLS || to.row_stride != 1 || meets_diagonal(to)) {
     write_part_of_tile(product, to, tile);
   } else if (is_zero(product.beta)) {
     write_whole_tile(product, to, tile, false);

@@ -6,7 +6,8 @@ namespace temper::impl::api {
 namespace {
 
 // Sizes in the first release. These never change.
-constexpr size_t kFirstViewSize = 104;
+constexpr size_t kFirstViewSize = 136;
+constexpr size_t kFirstWindowSize = 96;
 constexpr size_t kFirstScalarSize = 48;
 constexpr size_t kFirstOptionsSize = 40;
 
@@ -48,6 +49,43 @@ void set_batch(const temper_view& given, View& view, std::string_view name) {
   reject("{}'s batch_kind is not a temper_batch_kind", name);
 }
 
+void set_structure(const temper_view& given, View& view, std::string_view name) {
+  if (given.structure < TEMPER_GENERAL || given.structure > TEMPER_TRIANGULAR) {
+    reject("{}'s structure is not a temper_structure", name);
+  }
+  if (given.storage < TEMPER_DENSE || given.storage > TEMPER_PACKED_BY_ROWS) {
+    reject("{}'s storage is not a temper_storage", name);
+  }
+  if (given.unit_diagonal != 0 && given.structure != TEMPER_TRIANGULAR) {
+    reject("{} has a unit diagonal, but is not triangular", name);
+  }
+  if (given.storage == TEMPER_BANDED) {
+    if (given.sub_diagonals < 0 || given.super_diagonals < 0) {
+      reject("{} has {} diagonals below the main one and {} above; neither can be negative", name,
+             given.sub_diagonals, given.super_diagonals);
+    }
+    view.below = std::min(given.sub_diagonals, kAllDiagonals - 1);
+    view.above = std::min(given.super_diagonals, kAllDiagonals - 1);
+  }
+  const bool is_packed = given.storage >= TEMPER_PACKED_BY_COLUMNS;
+  if (given.structure == TEMPER_GENERAL) {
+    if (!is_packed && given.triangle == TEMPER_NO_TRIANGLE) return;
+    reject("{} keeps one triangle, so it must be symmetric, Hermitian or triangular", name);
+  }
+  if (given.triangle != TEMPER_LOWER && given.triangle != TEMPER_UPPER) {
+    reject("{} has a structure, so its triangle must be TEMPER_LOWER or TEMPER_UPPER", name);
+  }
+  const bool is_real_hermitian = given.structure == TEMPER_HERMITIAN && !is_complex(view.type);
+  view.structure =
+      is_real_hermitian ? Structure::symmetric : static_cast<Structure>(given.structure);
+  view.unit_diagonal = given.unit_diagonal != 0;
+  (given.triangle == TEMPER_LOWER ? view.above : view.below) = 0;
+  if (!is_packed) return;
+  if (given.storage == TEMPER_PACKED_BY_ROWS) view = transposed(view);
+  pack_by_columns(view);
+  if (given.storage == TEMPER_PACKED_BY_ROWS) view = transposed(view);
+}
+
 }  // namespace
 
 MathMode math_mode_of(int64_t mode, const temper_queue& queue) {
@@ -69,7 +107,7 @@ Memory memory_of(const temper_buffer& buffer, const Queue& queue, std::string_vi
 
 View view_of(const temper_view* view, const Queue& queue, std::string_view name) {
   const temper_view given = read_struct(view, kFirstViewSize, name);
-  if (given.type < TEMPER_F16 || given.type > TEMPER_I32) {
+  if (given.type < TEMPER_F16 || given.type > TEMPER_I64) {
     reject("{}'s type is {}, which is not a temper_type", name, static_cast<int>(given.type));
   }
   View result = {{.rows = given.rows,
@@ -80,8 +118,18 @@ View view_of(const temper_view* view, const Queue& queue, std::string_view name)
                   .conjugated = given.conjugated != 0}};
   result.offset = given.offset;
   set_batch(given, result, name);
+  set_structure(given, result, name);
   if (!result.empty()) result.memory = memory_of(given, queue, name);
   return result;
+}
+
+Window window_of(const temper_window* window) {
+  const temper_window given = read_struct(window, kFirstWindowSize, "the window");
+  const auto sweep = [&](size_t i) {
+    return Sweep{given.image[i], given.kernel[i], given.padding[i], given.stride[i],
+                 given.dilation[i]};
+  };
+  return {sweep(0), sweep(1), given.flipped != 0};
 }
 
 ScalarArgument::ScalarArgument(const temper_scalar* scalar, const Queue& queue,

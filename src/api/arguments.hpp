@@ -10,6 +10,7 @@
 #include "api/handles.hpp"
 #include "blas/call_options.hpp"
 #include "core/view.hpp"
+#include "core/window.hpp"
 
 // The arguments of routines, from their C form.
 namespace temper::impl::api {
@@ -21,6 +22,8 @@ Memory memory_of(const temper_buffer& buffer, const Queue& queue, std::string_vi
 
 View view_of(const temper_view* view, const Queue& queue, std::string_view name);
 
+Window window_of(const temper_window* window);
+
 /// A Scalar, with the view that it may point to.
 class ScalarArgument {
  public:
@@ -28,7 +31,7 @@ class ScalarArgument {
   ScalarArgument(const ScalarArgument&) = delete;
   ScalarArgument& operator=(const ScalarArgument&) = delete;
 
-  const Scalar& get() const { return scalar_; }
+  operator const Scalar&() const { return scalar_; }
 
  private:
   Scalar scalar_;

@@ -1,10 +1,9 @@
 #include "blas/run.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <vector>
 
-#include "core/arithmetic.hpp"
+#include "blas/steps.hpp"
 #include "core/error.hpp"
 #include "dispatch/recorder.hpp"
 
@@ -13,139 +12,119 @@ namespace {
 
 enum Table { kOffsetsTable, kAlphaTable, kBetaTable };
 
-/// As many matrices as a queue's tables can describe. A larger batch runs in parts.
+/// As many matrices as a queue's tables can describe. A larger batch runs in slices.
 constexpr int64_t kMatricesPerTable = Queue::kTableBytes / (3 * sizeof(int64_t));
 
-/// Kernels write down columns, so a row-major product becomes its transpose.
-void make_output_column_major(MatMul& call) {
-  const View& c = call.c;
-  if (c.rows <= 1 || c.cols <= 1 || std::abs(c.row_stride) <= std::abs(c.col_stride)) return;
-  std::swap(call.a, call.b);
-  for (View* view : {&call.a, &call.b, &call.c}) *view = transposed(*view);
-}
-
-/// Of a matrix of the batch, from the view's offset. A batch of one stands for any.
-int64_t offset_of_matrix(const View& view, int64_t matrix) {
-  if (view.batch == 1) matrix = 0;
-  return view.batch_offsets.empty() ? matrix * view.batch_stride : view.batch_offsets[matrix];
-}
-
-Operand operand_of(const View& view, int64_t batch, bool by_offsets) {
-  Operand operand = {view};
-  normalize_strides(operand);
-  operand.conjugated = view.conjugated && is_complex(view.type);
-  operand.batch = batch;
-  if (view.empty()) return operand;
-
-  // A power of two divides every start if it divides their bitwise or.
-  int64_t starts = view.batch_offsets.empty() ? view.offset | operand.batch_stride : 0;
-  for (const int64_t offset : view.batch_offsets) starts |= view.offset + offset;
-  operand.alignment = std::min(power_of_two_factor(starts, kMaxAlignment) * size_of(view.type),
-                               view.memory.alignment);
-  if (by_offsets) operand.batch_stride = 0;
-  return operand;
-}
-
-ScalarSource source_of(const Scalar& scalar) {
-  return scalar.is_host_value() ? ScalarSource::argument : ScalarSource::memory;
-}
-
-/// Consecutive matrices of a call's batch.
-struct Part {
+/// Consecutive matrices of a batch.
+struct Slice {
   int64_t first;
   int64_t count;
 };
 
-Problem problem_of(const MatMul& call, int64_t batch, MathMode mode) {
-  const bool by_offsets = !call.a.batch_offsets.empty() || !call.b.batch_offsets.empty() ||
-                          !call.c.batch_offsets.empty();
-  return {.mode = call.a.type == DType::f32 ? mode : MathMode::standard,
-          .a = operand_of(call.a, batch, by_offsets),
-          .b = operand_of(call.b, batch, by_offsets),
-          .c = operand_of(call.c, batch, by_offsets),
-          .alpha = source_of(call.alpha),
-          .beta = source_of(call.beta),
-          .batch_by_offsets = by_offsets};
-}
-
-ScalarBinding bind(Queue& queue, const Scalar& scalar, DType type, Table table, Part part) {
+ScalarBinding bind(Queue& queue, const Scalar& scalar, DType type, Table table, Slice slice) {
   if (const View* view = scalar.device) {
-    return {.address = {view->memory.handle, view->offset + offset_of_matrix(*view, part.first)},
+    return {.address = {view->memory.handle, view->offset + offset_of_matrix(*view, slice.first)},
             .stride = view->batch > 1 ? view->batch_stride : 0};
   }
   if (scalar.per_matrix.empty()) return {.value = scalar.value};
 
   thread_local std::vector<std::byte> bytes;
-  bytes.resize(part.count * size_of(type));
-  for (int64_t i = 0; i < part.count; ++i) {
-    store_element(type, scalar.per_matrix[part.first + i], &bytes[i * size_of(type)]);
+  bytes.resize(slice.count * size_of(type));
+  for (int64_t i = 0; i < slice.count; ++i) {
+    store_element(type, scalar.per_matrix[slice.first + i], &bytes[i * size_of(type)]);
   }
   return {.address = {queue.upload_table(table, bytes)}, .stride = 1};
 }
 
-void* upload_offsets(Queue& queue, const MatMul& call, Part part) {
+void* upload_offsets(Queue& queue, const Work& work, Slice slice) {
   thread_local std::vector<int64_t> offsets;
   offsets.clear();
-  for (int64_t matrix = part.first; matrix < part.first + part.count; ++matrix) {
-    for (const View* view : {&call.a, &call.b, &call.c}) {
+  for (int64_t matrix = slice.first; matrix < slice.first + slice.count; ++matrix) {
+    for (const View* view : {&work.a, &work.b, &work.c}) {
       offsets.push_back(view->empty() ? 0 : offset_of_matrix(*view, matrix));
     }
   }
   return queue.upload_table(kOffsetsTable, std::as_bytes(std::span(offsets)));
 }
 
-Bindings bind(Queue& queue, const MatMul& call, const Problem& problem, Part part) {
+Bindings bind(Queue& queue, const Work& work, const Problem& problem, Slice slice) {
   const auto address_of = [&](const View& view) -> Address {
     if (view.empty()) return {};
     return {view.memory.handle,
-            view.offset + (problem.batch_by_offsets ? 0 : offset_of_matrix(view, part.first))};
+            view.offset + (problem.batch_by_offsets ? 0 : offset_of_matrix(view, slice.first))};
   };
-  const DType scalar_type = accumulator_of(call.a.type);
-  return {.a = address_of(call.a),
-          .b = address_of(call.b),
-          .c = address_of(call.c),
-          .alpha = bind(queue, call.alpha, scalar_type, kAlphaTable, part),
-          .beta = bind(queue, call.beta, scalar_type, kBetaTable, part),
-          .batch_offsets = problem.batch_by_offsets ? upload_offsets(queue, call, part) : nullptr};
+  const DType scalar_type = accumulator_of(work.a.type);
+  return {.a = address_of(work.a),
+          .b = address_of(work.b),
+          .c = address_of(work.c),
+          .alpha = bind(queue, work.alpha, scalar_type, kAlphaTable, slice),
+          .beta = bind(queue, work.beta, scalar_type, kBetaTable, slice),
+          .batch_offsets = problem.batch_by_offsets ? upload_offsets(queue, work, slice) : nullptr};
 }
 
-bool changes_nothing(const MatMul& call) {
-  const bool adds_nothing =
-      call.a.cols == 0 || (call.alpha.is_host_value() && call.alpha.value == 0.0);
-  return call.c.empty() || (adds_nothing && call.beta.is_host_value() && call.beta.value == 1.0);
-}
+/// One call, under the queue's lock. All is built before anything is enqueued, even a wait, so that
+/// a failure changes nothing.
+class Submission {
+ public:
+  Submission(Queue& queue, const CallOptions& options) : queue_(queue), options_(options) {}
 
-void wait_for_events(Queue& queue, const CallOptions& options) {
-  for (const Event* event : options.wait_for) queue.stream().wait_for(*event);
-}
-
-void enqueue(Queue& queue, const MatMul& call, const CallOptions& options) {
-  const int64_t batch = call.c.batch;
-  Problem problem = problem_of(call, batch, options.mode);
-  const bool uses_tables =
-      problem.batch_by_offsets || !call.alpha.per_matrix.empty() || !call.beta.per_matrix.empty();
-  // All is built before anything is enqueued, even a wait, so that a failure changes nothing.
-  const int64_t full = uses_tables ? std::min(batch, kMatricesPerTable) : batch;
-  if (batch % full != 0) queue.executable_for(problem_of(call, batch % full, options.mode));
-
-  for (int64_t first = 0; first < batch; first += full) {
-    const Part part = {first, std::min(full, batch - first)};
-    problem.a.batch = problem.b.batch = problem.c.batch = part.count;
-    const Executable& executable = queue.executable_for(problem);
-    if (first == 0) wait_for_events(queue, options);
-    queue.launch(executable, bind(queue, call, problem, part));
+  void enqueue(const Work& work) {
+    const Problem problem = problem_of(work, work.c.batch, options_.mode);
+    if (has_steps(problem, queue_.target().scratch_limit)) {
+      enqueue_steps(work);
+    } else {
+      launch(work, problem);
+    }
     if (Recorder* recorder = Recorder::shared()) recorder->note(problem);
   }
-}
+
+  void wait_for_events() {
+    if (std::exchange(has_waited_, true)) return;
+    for (const Event* event : options_.wait_for) queue_.stream().wait_for(*event);
+  }
+
+ private:
+  void enqueue_steps(const Work& work) {
+    const Memory scratch = needs_workspace(work.operation) ? queue_.scratch() : Memory{};
+    for (const bool launches : {false, true}) {
+      for_each_step(work, scratch, [this, launches](Work step) {
+        if (changes_nothing(step)) return;
+        make_output_column_major(step);
+        const Problem problem = problem_of(
+            step, step.c.batch, is_in_place(step.operation) ? MathMode::standard : options_.mode);
+        if (launches) return launch(step, problem);
+        queue_.executable_for(problem);
+      });
+    }
+  }
+
+  void launch(const Work& work, Problem problem) {
+    const int64_t batch = work.c.batch;
+    const bool uses_tables =
+        problem.batch_by_offsets || !work.alpha.per_matrix.empty() || !work.beta.per_matrix.empty();
+    const int64_t full = uses_tables ? std::min(batch, kMatricesPerTable) : batch;
+    const auto executable_for = [&](int64_t count) -> const Executable& {
+      problem.a.batch = problem.b.batch = problem.c.batch = count;
+      return queue_.executable_for(problem);
+    };
+    if (batch % full != 0) executable_for(batch % full);
+
+    for (int64_t first = 0; first < batch; first += full) {
+      const Slice slice = {first, std::min(full, batch - first)};
+      const Executable& executable = executable_for(slice.count);
+      wait_for_events();
+      queue_.launch(executable, bind(queue_, work, problem, slice));
+    }
+  }
+
+  Queue& queue_;
+  const CallOptions& options_;
+  bool has_waited_ = false;
+};
 
 }  // namespace
 
-Problem problem_of(MatMul call, MathMode mode) {
-  make_output_column_major(call);
-  return problem_of(call, call.c.batch, mode);
-}
-
-void run(Queue& queue, MatMul call, const CallOptions& options) {
+void run(Queue& queue, Work work, const CallOptions& options) {
   const Backend backend = queue.target().device.backend();
   for (const Event* event : options.wait_for) {
     if (event->backend() != backend) {
@@ -154,14 +133,12 @@ void run(Queue& queue, MatMul call, const CallOptions& options) {
     }
     queue.stream().require_reachable(*event);
   }
-  make_output_column_major(call);
+  make_output_column_major(work);
 
   const auto lock = queue.lock();
-  if (changes_nothing(call)) {
-    wait_for_events(queue, options);
-  } else {
-    enqueue(queue, call, options);
-  }
+  Submission submission(queue, options);
+  if (!changes_nothing(work)) submission.enqueue(work);
+  submission.wait_for_events();
   if (options.completion != nullptr) *options.completion = queue.stream().record();
 }
 

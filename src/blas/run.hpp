@@ -1,24 +1,12 @@
 #pragma once
 
 #include "blas/call_options.hpp"
-#include "core/view.hpp"
+#include "blas/work.hpp"
 #include "dispatch/queue.hpp"
 
 namespace temper::impl {
 
-/// c = alpha * a * b + beta * c, on views that a routine has validated.
-struct MatMul {
-  Scalar alpha;
-  View a;
-  View b;
-  Scalar beta;
-  View c;
-};
-
-/// The problem that the call becomes.
-Problem problem_of(MatMul call, MathMode mode);
-
-/// Lowers the call to a Problem and enqueues it, after and before the events of the options.
-void run(Queue& queue, MatMul call, const CallOptions& options);
+/// Lowers the work to problems and enqueues them, after and before the events of the options.
+void run(Queue& queue, Work work, const CallOptions& options);
 
 }  // namespace temper::impl

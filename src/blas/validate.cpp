@@ -123,6 +123,36 @@ struct Block {
   }
 };
 
+/// The lowest and highest places of the stored elements. Both lie at corners of the band.
+std::pair<Wide, Wide> reach_of_band(const Layout& layout) {
+  if (layout.storage() == Storage::packed)
+    return {0, Wide{layout.rows} * (Wide{layout.rows} + 1) / 2 - 1};
+  const Wide last_row = layout.rows - 1;
+  const Wide last_col = std::min<Wide>(layout.cols - 1, last_row + layout.above);
+  std::pair<Wide, Wide> reach = {0, 0};
+  for (const Wide corner : {Wide{0}, last_col, Wide{layout.above}, last_row - layout.below}) {
+    const Wide col = std::clamp<Wide>(corner, 0, last_col);
+    for (const Wide row :
+         {std::max<Wide>(col - layout.above, 0), std::min(col + layout.below, last_row)}) {
+      const Wide place = row * layout.row_stride + col * layout.col_stride;
+      reach = {std::min(reach.first, place), std::max(reach.second, place)};
+    }
+  }
+  return reach;
+}
+
+/// Elements that the view surely keeps. What lies in its other triangle is the caller's to use.
+View core_of(View view) {
+  if (view.is_plain()) return view;
+  const int64_t diagonal = std::min(view.rows, view.cols);
+  const bool is_packed = view.storage() == Storage::packed;
+  view.rows = is_packed ? diagonal * (diagonal + 1) / 2 : diagonal;
+  view.row_stride = is_packed || diagonal == 1 ? 1 : view.row_stride + view.col_stride;
+  view.cols = 1;
+  view.row_bend = view.col_bend = 0;
+  return view;
+}
+
 void require_value(Number value, std::string_view name, DType type) {
   if (!is_complex(type) && value.imag() != 0) {
     reject("{} has the imaginary part {}, but the matrices are real", name, value.imag());
@@ -139,6 +169,10 @@ void require_in_bounds(const View& view, std::string_view name) {
     reject("{} is {}x{} with a batch of {}; sizes cannot be negative", name, view.rows, view.cols,
            view.batch);
   }
+  if (view.structure != Structure::general && view.rows != view.cols) {
+    reject("{} is {}x{}; a matrix that keeps one triangle must be square", name, view.rows,
+           view.cols);
+  }
   if (view.empty()) return;
   if (view.memory.handle == nullptr) reject("{} has no memory", name);
   const int64_t element = size_of(view.type);
@@ -154,8 +188,14 @@ void require_in_bounds(const View& view, std::string_view name) {
     }
     (distance < 0 ? first : last) += distance;
   };
-  extend(Wide{view.rows - 1} * view.row_stride);
-  extend(Wide{view.cols - 1} * view.col_stride);
+  if (view.is_plain()) {
+    extend(Wide{view.rows - 1} * view.row_stride);
+    extend(Wide{view.cols - 1} * view.col_stride);
+  } else {
+    const auto [lowest, highest] = reach_of_band(view);
+    extend(lowest);
+    extend(highest);
+  }
   if (view.batch_offsets.empty()) {
     extend(Wide{view.batch - 1} * view.batch_stride);
   } else {
@@ -176,8 +216,14 @@ void require_in_bounds(const View& view, std::string_view name) {
   }
 }
 
+void require_shape(const View& view, std::string_view name, int64_t rows, int64_t cols) {
+  if (view.rows != rows || view.cols != cols) {
+    reject("{} is {}x{}; it must be {}x{}", name, view.rows, view.cols, rows, cols);
+  }
+}
+
 void require_distinct_elements(const View& output, std::string_view name) {
-  if (output.empty()) return;
+  if (output.empty() || output.storage() == Storage::packed) return;
   const Lattice matrix(output);
   if (matrix.repeats_an_element()) {
     reject(
@@ -200,8 +246,8 @@ void require_distinct_elements(const View& output, std::string_view name) {
 void require_apart(const View& input, std::string_view input_name, const View& output,
                    std::string_view output_name) {
   if (input.memory.whole() != output.memory.whole() || input.empty() || output.empty()) return;
-  const std::optional<Block> from = Block::of(input);
-  const std::optional<Block> to = Block::of(output);
+  const std::optional<Block> from = Block::of(core_of(input));
+  const std::optional<Block> to = Block::of(core_of(output));
   const bool overlap = from && to ? from->meets(*to) : first_byte(input) == first_byte(output);
   if (overlap) {
     reject("{} overlaps {}; the output needs memory of its own", output_name, input_name);
@@ -217,8 +263,8 @@ void require_batch(const View& view, std::string_view name, int64_t batch) {
 
 void require_scalar(const Scalar& scalar, std::string_view name, DType type, int64_t batch) {
   if (const View* view = scalar.device) {
-    if (view->type != type || view->rows != 1 || view->cols != 1 || view->conjugated ||
-        !view->batch_offsets.empty()) {
+    if ((view->type != type && view->type != real_of(type)) || view->rows != 1 || view->cols != 1 ||
+        !view->is_plain() || !view->batch_offsets.empty()) {
       reject("{} on the device must be a plain 1x1 view of {}, or a strided batch of them", name,
              name_of(type));
     }

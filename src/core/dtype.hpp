@@ -6,7 +6,7 @@
 
 namespace temper::impl {
 
-enum class DType : uint8_t { f16, bf16, f32, f64, c32, c64, i8, i32 };
+enum class DType : uint8_t { f16, bf16, f32, f64, c32, c64, i8, i32, i64 };
 
 struct DTypeTraits {
   std::string_view name;
@@ -15,7 +15,7 @@ struct DTypeTraits {
   int precision;      ///< Significant bits; rounding errs by at most 2^-precision. 0 for integers.
 };
 
-inline constexpr std::array<DTypeTraits, 8> kDTypes = {{
+inline constexpr std::array<DTypeTraits, 9> kDTypes = {{
     {"f16", 2, DType::f32, 11},
     {"bf16", 2, DType::f32, 8},
     {"f32", 4, DType::f32, 24},
@@ -24,6 +24,7 @@ inline constexpr std::array<DTypeTraits, 8> kDTypes = {{
     {"c64", 16, DType::c64, 53},
     {"i8", 1, DType::i32, 0},
     {"i32", 4, DType::i32, 0},
+    {"i64", 8, DType::i64, 0},
 }};
 
 constexpr const DTypeTraits& traits(DType type) { return kDTypes[static_cast<size_t>(type)]; }
@@ -34,7 +35,13 @@ constexpr bool is_complex(DType type) { return type == DType::c32 || type == DTy
 constexpr bool is_integer(DType type) { return traits(type).precision == 0; }
 constexpr bool needs_fp64(DType type) { return type == DType::f64 || type == DType::c64; }
 
-/// The type of a result where the caller names none.
+/// The type of an element's real part.
+constexpr DType real_of(DType type) {
+  if (type == DType::c64) return DType::f64;
+  return type == DType::c32 ? DType::f32 : type;
+}
+
+/// The type of a product where the caller names none.
 constexpr DType usual_out_type(DType type) { return type == DType::i8 ? DType::i32 : type; }
 
 /// Ignores case and surrounding spaces. Rejects an unknown name, listing the known ones.

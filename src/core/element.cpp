@@ -65,6 +65,7 @@ void store_element(DType type, Number value, std::byte* element) {
     case DType::c64: return store(value, element);
     case DType::i8: return store(static_cast<int8_t>(std::llrint(value.real())), element);
     case DType::i32: return store(static_cast<int32_t>(std::llrint(value.real())), element);
+    case DType::i64: return store(static_cast<int64_t>(std::llrint(value.real())), element);
   }
 }
 
@@ -78,6 +79,7 @@ Number load_element(DType type, const std::byte* element) {
     case DType::c64: return load<Number>(element);
     case DType::i8: return load<int8_t>(element);
     case DType::i32: return load<int32_t>(element);
+    case DType::i64: return static_cast<double>(load<int64_t>(element));
   }
   return {};
 }

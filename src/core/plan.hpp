@@ -69,6 +69,7 @@ struct Launch {
   std::vector<int64_t> sizes;  ///< The kernel's first argument, a struct of 64-bit integers.
   Rebinding rebinding;
   std::vector<TensorMap> tensor_maps;  ///< Up to three; they become one more argument.
+  int64_t repeats = 1;                 ///< If more, the last of `sizes` counts them from 0.
 
   bool operator==(const Launch&) const = default;
 };

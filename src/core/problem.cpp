@@ -12,35 +12,36 @@
 namespace temper::impl {
 namespace {
 
-Operand tight_operand(DType type, int64_t rows, int64_t cols, int64_t batch, Transpose transpose) {
-  int64_t bytes = size_of(type);
-  for (const int64_t extent : {rows, cols, batch}) {
-    if (extent < 0) reject("a size is {}; sizes cannot be negative", extent);
-    if (__builtin_mul_overflow(bytes, std::max<int64_t>(extent, 1), &bytes)) {
-      reject("a batch of {} matrices of {}x{} overflows 64 bits", batch, rows, cols);
-    }
-  }
-  const bool by_columns = transpose == Transpose::none;
-  Operand operand = {{.rows = rows,
-                      .cols = cols,
-                      .row_stride = by_columns ? 1 : cols,
-                      .col_stride = by_columns ? rows : 1,
-                      .batch = batch,
-                      .batch_stride = rows * cols,
-                      .type = type,
-                      .conjugated = transpose == Transpose::conjugate && is_complex(type)}};
-  normalize_strides(operand);
-  operand.alignment = power_of_two_factor(operand.batch_stride * size_of(type), kMaxAlignment);
-  return operand;
+/// How many elements lie more than `diagonals` below the main diagonal.
+double elements_beyond(int64_t rows, int64_t cols, int64_t diagonals) {
+  const auto side = static_cast<double>(std::max<int64_t>(rows - 1 - diagonals, 0));
+  const double width = std::min(side, static_cast<double>(cols));
+  return width * (side - (width - 1) / 2);
+}
+
+double multiply_adds_of(const Problem& problem) {
+  const Operation operation = problem.operation;
+  const auto& [a, b, c] = std::tie(problem.a, problem.b, problem.c);
+  if (operation == Operation::convgemm) return stored_elements(c) * static_cast<double>(b.rows);
+  if (is_reduction(operation)) return stored_elements(a);
+  const double passes = operation == Operation::syr2k || operation == Operation::syr2 ? 2 : 1;
+  if (!is_product(operation) && !is_in_place(operation)) return passes * stored_elements(c);
+  if (a.is_plain()) return passes * stored_elements(c) * static_cast<double>(a.cols);
+  const double diagonal = static_cast<double>(a.rows) * static_cast<double>(a.batch);
+  return (a.is_mirrored() ? 2 * stored_elements(a) - diagonal : stored_elements(a)) *
+         static_cast<double>(c.cols);
 }
 
 }  // namespace
 
 size_t ProblemHash::operator()(const Problem& problem) const {
   // Problems that differ only in what is left out here are rare, and equality tells them apart.
-  const std::array<int64_t, 8> sizes = {
-      problem.m(),          problem.n(),          problem.k(),          problem.batch(),
-      problem.a.col_stride, problem.b.col_stride, problem.c.col_stride, size_of(problem.a.type)};
+  const std::array<int64_t, 10> sizes = {
+      problem.m(),          problem.n(),
+      problem.k(),          problem.batch(),
+      problem.a.col_stride, problem.b.col_stride,
+      problem.c.col_stride, size_of(problem.a.type),
+      problem.a.rows,       problem.first_row + static_cast<int64_t>(problem.operation)};
   return hash_bytes(sizes.data(), sizeof sizes);
 }
 
@@ -54,45 +55,42 @@ Transpose parse_transpose(std::string_view letter) {
 
 Transpose transpose_of(const Layout& layout) {
   // The stride of a dimension of one element says nothing.
-  const bool by_columns = layout.cols == 1 || (layout.rows > 1 && std::abs(layout.row_stride) <=
-                                                                      std::abs(layout.col_stride));
+  bool by_columns = layout.cols == 1 ||
+                    (layout.rows > 1 && std::abs(layout.row_stride) <= std::abs(layout.col_stride));
+  if (layout.storage() == Storage::packed) by_columns = layout.col_bend != 0;
   if (by_columns) return Transpose::none;
   return layout.conjugated ? Transpose::conjugate : Transpose::transpose;
 }
 
-Problem problem_of(const MatMulShape& shape) {
-  return {.mode = shape.mode,
-          .a = tight_operand(shape.type, shape.m, shape.k, shape.batch, shape.trans_a),
-          .b = tight_operand(shape.type, shape.k, shape.n, shape.batch, shape.trans_b),
-          .c = tight_operand(shape.out_type, shape.m, shape.n, shape.batch, Transpose::none)};
-}
-
-MatMulShape shape_of(const Problem& problem) {
-  return {.m = problem.m(),
-          .n = problem.n(),
-          .k = problem.k(),
-          .batch = problem.batch(),
-          .type = problem.a.type,
-          .out_type = problem.c.type,
-          .mode = problem.mode,
-          .trans_a = transpose_of(problem.a),
-          .trans_b = transpose_of(problem.b)};
-}
-
 int64_t access_bytes(const Operand& operand) {
-  const Operand lines = transpose_of(operand) == Transpose::none ? operand : transposed(operand);
+  const Operand lines = is_by_columns(operand) ? operand : transposed(operand);
   const int64_t element = size_of(operand.type);
-  if (lines.row_stride != 1) return std::min(element, operand.alignment);
+  if (lines.row_stride != 1 || lines.col_bend != 0) return std::min(element, operand.alignment);
   const int64_t elements = power_of_two_factor(lines.rows | lines.col_stride, kMaxAlignment);
   return std::min(elements * element, operand.alignment);
 }
 
+double stored_elements(const Layout& layout) {
+  return (static_cast<double>(layout.rows) * static_cast<double>(layout.cols) -
+          elements_beyond(layout.rows, layout.cols, layout.below) -
+          elements_beyond(layout.cols, layout.rows, layout.above)) *
+         static_cast<double>(layout.batch);
+}
+
 double flops_of(const Problem& problem) {
-  double flops = is_complex(problem.a.type) ? 8 : 2;
-  for (const int64_t extent : {problem.m(), problem.n(), problem.k(), problem.batch()}) {
-    flops *= static_cast<double>(extent);
-  }
-  return flops;
+  return (is_complex(problem.a.type) ? 8 : 2) * multiply_adds_of(problem);
+}
+
+double bytes_of(const Problem& problem) {
+  const auto bytes = [](const Layout& layout) {
+    return stored_elements(layout) * static_cast<double>(size_of(layout.type));
+  };
+  const Operation operation = problem.operation;
+  const bool changes_a = is_among(operation, Operation::swap, Operation::rotm);
+  const bool reads_c = changes_a || is_in_place(operation) || is_rank_update(operation) ||
+                       operation == Operation::axpy || operation == Operation::col2im;
+  return bytes(problem.a) * (changes_a ? 2 : 1) + bytes(problem.b) +
+         bytes(problem.c) * (reads_c ? 2 : 1);
 }
 
 void normalize_strides(Layout& layout) {

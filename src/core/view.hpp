@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <utility>
@@ -11,6 +12,9 @@ namespace temper::impl {
 
 /// No kernel moves more bytes than this in one access, so greater alignment makes no difference.
 inline constexpr int64_t kMaxAlignment = 16;
+
+/// More diagonals than any matrix has, yet safe to add to an index.
+inline constexpr int64_t kAllDiagonals = int64_t{1} << 61;
 
 /// A block of device memory that somebody else owns.
 struct Memory {
@@ -25,7 +29,16 @@ struct Memory {
   const void* whole() const { return parent != nullptr ? parent : handle; }
 };
 
+/// What the elements that are not stored stand for: zeros, or their mirror images.
+enum class Structure : uint8_t { general, symmetric, hermitian, triangular };
+
+enum class Storage : uint8_t { dense, banded, packed };
+
 /// Where the elements of a batch of matrices lie, relative to the first. Strides count elements.
+///
+/// One form serves every storage of BLAS. A triangle is a band with no diagonals on one side.
+/// Banded storage is a stride of one less than the leading dimension. Packed storage bends a
+/// stride.
 struct Layout {
   int64_t rows = 0;
   int64_t cols = 0;
@@ -35,12 +48,38 @@ struct Layout {
   int64_t batch_stride = 0;
   DType type = DType::f32;
   bool conjugated = false;
+  Structure structure = Structure::general;
+  bool unit_diagonal = false;  ///< The diagonal is not read, and stands for ones.
+  /// -1, 0 or 1: each row or column starts this much further from the last than that did from its
+  /// own last.
+  int16_t row_bend = 0;
+  int16_t col_bend = 0;
+  /// How many diagonals are stored on each side of the main one.
+  int64_t below = kAllDiagonals;
+  int64_t above = kAllDiagonals;
 
   bool empty() const { return rows == 0 || cols == 0 || batch == 0; }
+  bool is_lower() const { return above == 0; }
+  bool is_mirrored() const {
+    return structure == Structure::symmetric || structure == Structure::hermitian;
+  }
+  /// General and dense.
+  bool is_plain() const { return below == kAllDiagonals && above == kAllDiagonals; }
+  Storage storage() const {
+    if (row_bend != 0 || col_bend != 0) return Storage::packed;
+    return std::max(below, above) < kAllDiagonals ? Storage::banded : Storage::dense;
+  }
+
+  /// Of a stored element of the first matrix.
+  int64_t place_of(int64_t row, int64_t col) const {
+    return row * row_stride + col * col_stride +
+           (row_bend * row * (row + 1) + col_bend * col * (col + 1)) / 2;
+  }
+
   bool operator==(const Layout&) const = default;
 };
 
-/// Element (i, j) of matrix p is at offset + i * row_stride + j * col_stride + p * batch_stride.
+/// Element (i, j) of matrix p is at offset + place_of(i, j) + p * batch_stride.
 struct View : Layout {
   Memory memory;
   int64_t offset = 0;
@@ -52,7 +91,25 @@ template <typename LayoutOrView>
 LayoutOrView transposed(LayoutOrView view) {
   std::swap(view.rows, view.cols);
   std::swap(view.row_stride, view.col_stride);
+  std::swap(view.row_bend, view.col_bend);
+  std::swap(view.below, view.above);
   return view;
+}
+
+/// Transposed, and conjugated too if the structure is Hermitian.
+template <typename LayoutOrView>
+LayoutOrView mirrored(const LayoutOrView& view, Structure structure) {
+  LayoutOrView result = transposed(view);
+  result.conjugated ^= structure == Structure::hermitian;
+  return result;
+}
+
+/// Makes the layout that of a triangle whose columns follow one another without gaps.
+inline void pack_by_columns(Layout& layout) {
+  layout.row_stride = 1;
+  layout.col_stride = layout.is_lower() ? layout.rows : 0;
+  layout.row_bend = 0;
+  layout.col_bend = layout.is_lower() ? -1 : 1;
 }
 
 /// Alpha or beta: one host value, a host value for each matrix, or values on the device.
@@ -62,6 +119,7 @@ struct Scalar {
   const View* device = nullptr;  ///< A batch of 1x1 matrices: one, or one for each matrix.
 
   bool is_host_value() const { return per_matrix.data() == nullptr && device == nullptr; }
+  bool is(double number) const { return is_host_value() && value == number; }
 };
 
 }  // namespace temper::impl

@@ -184,9 +184,9 @@ RecordFile latest_records(const RecordFile& file) {
   latest.series.clear();
   for (const auto& history : series_by_task(file)) {
     std::unordered_set<uint32_t> seen;
-    for (auto series = history.rbegin(); series != history.rend(); ++series) {
-      Series kept = without_results(**series);
-      for (const Result& result : (*series)->results) {
+    for (size_t i = history.size(); i-- > 0;) {
+      Series kept = without_results(*history[i]);
+      for (const Result& result : history[i]->results) {
         if (seen.insert(result.config).second) kept.results.push_back(result);
       }
       if (!kept.results.empty()) latest.series.push_back(std::move(kept));

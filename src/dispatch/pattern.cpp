@@ -7,23 +7,6 @@
 namespace temper::impl {
 namespace {
 
-/// Each part of a value is uniform in (-1, 1); integers take their type's whole range.
-Pattern random_pattern(const Operand& operand, int64_t row_period, int64_t col_period,
-                       std::mt19937_64& random) {
-  constexpr int64_t kBatchPeriod = 3;
-  Pattern pattern = {
-      .rows = std::clamp<int64_t>(operand.rows, 1, row_period),
-      .cols = std::clamp<int64_t>(operand.cols, 1, col_period),
-      .batch = operand.batch_stride == 0 ? 1 : std::min(operand.batch, kBatchPeriod)};
-  const double range = is_integer(operand.type) ? 127 : 1;
-  std::uniform_real_distribution<double> draw(-range, range);
-  pattern.values.resize(pattern.rows * pattern.cols * pattern.batch);
-  for (Number& value : pattern.values) {
-    value = rounded_to(operand.type, {draw(random), draw(random)});
-  }
-  return pattern;
-}
-
 struct WideSum {
   long double re = 0;
   long double im = 0;
@@ -61,9 +44,25 @@ Pattern product_of(const Pattern& a, const Pattern& b, const Problem& problem) {
   return c;
 }
 
-double unit_roundoff(DType type) { return std::ldexp(1, -traits(type).precision); }
-
 }  // namespace
+
+Pattern random_pattern(const Operand& operand, int64_t row_period, int64_t col_period,
+                       std::mt19937_64& random) {
+  constexpr int64_t kBatchPeriod = 3;
+  Pattern pattern = {
+      .rows = std::clamp<int64_t>(operand.rows, 1, row_period),
+      .cols = std::clamp<int64_t>(operand.cols, 1, col_period),
+      .batch = operand.batch_stride == 0 ? 1 : std::min(operand.batch, kBatchPeriod)};
+  const double range = is_integer(operand.type) ? 127 : 1;
+  std::uniform_real_distribution<double> draw(-range, range);
+  pattern.values.resize(pattern.rows * pattern.cols * pattern.batch);
+  for (Number& value : pattern.values) {
+    value = rounded_to(operand.type, {draw(random), draw(random)});
+  }
+  return pattern;
+}
+
+double unit_roundoff(DType type) { return std::ldexp(1, -traits(type).precision); }
 
 ProductPatterns::ProductPatterns(const Problem& problem) {
   std::mt19937_64 random(1);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <random>
 #include <vector>
 
 #include "core/element.hpp"
@@ -16,9 +17,18 @@ struct Pattern {
   std::vector<Number> values;  ///< Column-major.
 
   Number at(int64_t row, int64_t col, int64_t matrix) const {
-    return values[row % rows + rows * (col % cols + cols * (matrix % batch))];
+    const auto wrap = [](int64_t index, int64_t period) {
+      return index < period ? index : index % period;
+    };
+    return values[wrap(row, rows) + rows * (wrap(col, cols) + cols * wrap(matrix, batch))];
   }
 };
+
+/// Each part of a value is uniform in (-1, 1); integers take their type's whole range.
+Pattern random_pattern(const Operand& operand, int64_t row_period, int64_t col_period,
+                       std::mt19937_64& random);
+
+double unit_roundoff(DType type);
 
 /// Seeded random inputs for a product, and what it must give.
 ///

@@ -94,11 +94,14 @@ Executable Queue::load(Plan plan, DType scalar_type) {
   for (const Launch& launch : executable.plan.launches) {
     executable.kernels.push_back(&device_->kernel(launch.kernel));
   }
-  // All at once, because freeing a smaller block would make CUDA wait for the device.
-  if (executable.plan.scratch_bytes > 0 && !scratch_) {
-    scratch_.emplace(device_, target_.scratch_limit);
-  }
+  if (executable.plan.scratch_bytes > 0) scratch();
   return executable;
+}
+
+Memory Queue::scratch() {
+  // All at once, because freeing a smaller block would make CUDA wait for the device.
+  if (!scratch_ && target_.scratch_limit > 0) scratch_.emplace(device_, target_.scratch_limit);
+  return scratch_ ? scratch_->memory() : Memory{};
 }
 
 void Queue::launch(const Executable& executable, const Bindings& bindings) {
@@ -124,7 +127,12 @@ void Queue::launch(const Executable& executable, const Bindings& bindings) {
     const Launch& launch = executable.plan.launches[i];
     log::debug("launching {}: {} groups of {}", launch.kernel.name, launch.groups,
                launch.kernel.group_size);
-    stream_->launch(*executable.kernels[i], launch.groups, arguments_for(launch, arguments));
+    KernelArguments own = arguments_for(launch, arguments);
+    if (launch.repeats > 1) own.sizes = repeated_sizes_ = launch.sizes;
+    for (int64_t repeat = 0; repeat < launch.repeats; ++repeat) {
+      if (launch.repeats > 1) repeated_sizes_.back() = repeat;
+      stream_->launch(*executable.kernels[i], launch.groups, own);
+    }
   }
 }
 

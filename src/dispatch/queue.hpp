@@ -47,6 +47,9 @@ class Queue {
   void set_scratch_limit(int64_t bytes);
   int64_t scratch_bytes() const { return scratch_ ? scratch_->memory().bytes : 0; }
 
+  /// All of it, as large as the limit.
+  Memory scratch();
+
   /// What the database chooses for the problem, ready to launch. Valid until the next call.
   /// For a problem seen before, this allocates nothing.
   const Executable& executable_for(const Problem& problem);
@@ -74,6 +77,7 @@ class Queue {
   std::unique_ptr<Stream> stream_;
   std::unordered_map<Problem, Executable, ProblemHash> executables_;
   uint64_t database_generation_ = 0;
+  std::vector<int64_t> repeated_sizes_;
 };
 
 }  // namespace temper::impl

@@ -29,9 +29,10 @@ bool user_has_class(Query query, const Database& database) {
 
 /// The program may need most of the device's memory itself.
 bool has_room_for(const Problem& problem, const DeviceLimits& limits) {
-  int64_t room = limits.global_memory_bytes / 4;
+  double room = static_cast<double>(limits.global_memory_bytes) / 4;
   for (const Operand* operand : {&problem.a, &problem.b, &problem.c}) {
-    room -= std::min(room, operand->rows * operand->cols * operand->batch * size_of(operand->type));
+    room -= stored_elements(*operand) *
+            static_cast<double>(size_of(operand->type) * (operand->is_plain() ? 1 : 2));
   }
   return room > 0;
 }
@@ -124,7 +125,7 @@ void race_if_new(const Problem& problem, const Queue& queue) {
   const std::lock_guard lock(one_at_a_time);
   Database& database = queue.database();
   const std::string& folder = database.sources().user_dir;
-  if (folder.empty() || folder == unwritable_folder || problem.k() == 0) return;
+  if (folder.empty() || folder == unwritable_folder || problem.a.empty()) return;
 
   try {
     // Tight operands with the same task: the caller's may be strided over far more memory.

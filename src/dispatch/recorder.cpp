@@ -16,6 +16,7 @@
 #include "core/files.hpp"
 #include "core/log.hpp"
 #include "core/settings.hpp"
+#include "core/shape.hpp"
 #include "core/text.hpp"
 
 namespace temper::impl {
@@ -33,13 +34,16 @@ using Counts = std::map<std::string, int64_t, std::less<>>;
 
 /// All of the problem's row but the count.
 std::string row_of(const Problem& problem) {
-  const MatMulShape shape = shape_of(problem);
-  const Problem tight = problem_of(shape);
+  const Shape shape = shape_of(problem);
+  const Routine& routine = routine_of(problem);
+  const Problem tight = problem_of(routine, shape);
   const auto cap = [](const Operand& operand, const Operand& if_tight) {
-    return access_bytes(operand) < access_bytes(if_tight) ? access_bytes(operand) : kMaxAlignment;
+    return !operand.empty() && access_bytes(operand) < access_bytes(if_tight)
+               ? access_bytes(operand)
+               : kMaxAlignment;
   };
-  return fmt::format("gemm,{},{},{},{},{},{},{},{},{},{},{},{},", name_of(shape.type), shape.m,
-                     shape.n, shape.k, static_cast<char>(shape.trans_a),
+  return fmt::format("{},{},{},{},{},{},{},{},{},{},{},{},{},", routine.name, name_of(shape.type),
+                     shape.m, shape.n, shape.k, static_cast<char>(shape.trans_a),
                      static_cast<char>(shape.trans_b), shape.batch, name_of(shape.out_type),
                      name_of(shape.mode), cap(problem.a, tight.a), cap(problem.b, tight.b),
                      cap(problem.c, tight.c));
@@ -145,7 +149,7 @@ Recorder* Recorder::shared() {
 }
 
 void Recorder::note(const Problem& problem) {
-  if (problem.k() == 0) return;
+  if (problem.a.empty()) return;
   std::unique_lock lock(mutex_);
   const auto [entry, is_new] = unwritten_.try_emplace(problem, 0);
   ++entry->second;

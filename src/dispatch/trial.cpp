@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "families/streaming.hpp"
+
 namespace temper::impl {
 namespace {
 
@@ -15,57 +17,73 @@ struct Report {
 
 Address address_of(const View& view) { return {view.memory.handle, view.offset}; }
 
+View vector_in(const View& view, int64_t offset, int64_t size) {
+  return {{.rows = size, .cols = 1, .type = view.type}, view.memory, offset};
+}
+
 }  // namespace
 
 Trial::Trial(Queue& queue, const Problem& problem) : queue_(queue), problem_(problem) {
   const DeviceInfo& device = queue.target().device;
-  const bool is_cpu = device.strings.type == DeviceType::cpu;
-  group_size_ = is_cpu ? 1 : std::min<int64_t>(device.limits.max_work_group, 128);
+  group_size_ = is_cpu(queue.target()) ? 1 : std::min<int64_t>(device.limits.max_work_group, 128);
   groups_ = 4 * device.limits.compute_units;
   const auto report_bytes = static_cast<int64_t>(sizeof(Report)) * groups_ * group_size_;
   report_ = buffers_.emplace_back(queue.device(), report_bytes).memory();
 
-  const ProductPatterns patterns(problem);
-  a_ = allocate(problem.a);
-  b_ = allocate(problem.b);
+  const Expectation expectation(problem);
+  const Operation operation = problem.operation;
+  std::vector<Cover> fills;
   c_ = allocate(problem.c);
-  fill(a_, upload(patterns.a, a_.type));
-  fill(b_, upload(patterns.b, b_.type));
-
-  const double poison = is_integer(c_.type) ? std::numeric_limits<int32_t>::max() : std::nan("");
-  poison_ = upload({.values = {{poison, poison}}}, c_.type);
-
-  Pattern pairs = {.rows = patterns.c.rows, .cols = patterns.c.cols, .batch = patterns.c.batch};
-  double squares = 0;
-  for (const Number exact : patterns.c.values) {
-    pairs.values.insert(pairs.values.end(), {exact, tolerance_of(problem, exact)});
-    squares += std::norm(exact);
+  append_fills(c_, expectation.c, resets_);
+  expect(c_, expectation.new_c);
+  a_ = operation == Operation::scal ? c_ : allocate(problem.a);
+  if (operation != Operation::scal)
+    append_fills(a_, expectation.a, expectation.new_a ? resets_ : fills);
+  if (expectation.new_a) expect(a_, *expectation.new_a);
+  if (operation == Operation::syr || operation == Operation::syrk) {
+    b_ = mirrored(a_, c_.structure);
+  } else {
+    b_ = operation == Operation::trmv ? c_ : allocate(problem.b);
+    if (operation != Operation::trmv && !b_.empty()) append_fills(b_, expectation.b, fills);
   }
-  expected_ = upload(pairs, accumulator_of(c_.type));
-  typical_magnitude_ = std::sqrt(squares / static_cast<double>(patterns.c.values.size()));
+  fill(fills);
+
+  alpha_.value = expectation.alpha;
+  beta_.value = expectation.beta;
+  if (operation != Operation::rotg && operation != Operation::rotmg) return;
+  alpha_in_memory_ = allocate({{.rows = 1, .cols = 1, .type = real_of(a_.type)}});
+  beta_in_memory_ = allocate(problem.a);
+  append_fills(alpha_in_memory_, {{.values = {alpha_.value}}}, resets_);
+  append_fills(beta_in_memory_, {{.values = {beta_.value}}}, resets_);
+  alpha_.device = &alpha_in_memory_;
+  beta_.device = &beta_in_memory_;
 }
 
 Bindings Trial::bindings() const {
-  return {.a = address_of(a_), .b = address_of(b_), .c = address_of(c_)};
+  return {.a = address_of(a_),
+          .b = address_of(b_),
+          .c = address_of(c_),
+          .alpha = {alpha_.value, address_of(alpha_in_memory_)},
+          .beta = {beta_.value, address_of(beta_in_memory_)}};
 }
 
 Verdict Trial::check(const std::function<void()>& run) {
-  fill(c_, poison_);
+  fill(resets_);
   queue_.stream().finish();
   run();
-  launch("trial_compare", c_, expected_,
-         {.a = address_of(c_), .b = {expected_.memory}, .c = {report_.handle}});
-  std::vector<Report> reports(groups_ * group_size_);
-  queue_.stream().read(report_, 0, std::as_writable_bytes(std::span(reports)));
-
   Verdict verdict = {.correct = true};
-  for (const Report& report : reports) {
-    verdict.correct = verdict.correct && report.wrong_elements == 0;
-    if (std::isnan(report.worst_error) || report.worst_error > verdict.error) {
-      verdict.error = report.worst_error;
+  std::vector<Report> reports(groups_ * group_size_);
+  for (const Cover& result : results_) {
+    launch("trial_compare", result,
+           {.a = address_of(result.matrices), .b = {result.memory}, .c = {report_.handle}});
+    queue_.stream().read(report_, 0, std::as_writable_bytes(std::span(reports)));
+    for (const Report& report : reports) {
+      verdict.correct = verdict.correct && report.wrong_elements == 0;
+      const double error =
+          report.worst_error / (result.typical_magnitude > 0 ? result.typical_magnitude : 1);
+      if (std::isnan(error) || error > verdict.error) verdict.error = error;
     }
   }
-  if (typical_magnitude_ > 0) verdict.error /= typical_magnitude_;
   return verdict;
 }
 
@@ -75,45 +93,86 @@ Verdict Trial::check(const Executable& executable) {
 
 View Trial::allocate(const Operand& operand) {
   View view = {operand};
-  // No better aligned than the problem says.
+  if (view.empty()) return view;
+  // No better aligned than the problem says. Banded storage starts with the unused corner.
   view.offset = operand.alignment % kMaxAlignment / size_of(operand.type);
-  const int64_t last = view.offset + (view.rows - 1) * view.row_stride +
-                       (view.cols - 1) * view.col_stride + (view.batch - 1) * view.batch_stride;
+  const bool is_banded = view.storage() == Storage::banded;
+  if (is_banded) view.offset += is_by_columns(view) ? view.above : view.below;
+  const int64_t last = view.offset + view.place_of(view.rows - 1, view.cols - 1) +
+                       (view.batch - 1) * view.batch_stride +
+                       (is_banded ? view.below + view.above : 0);
   view.memory = buffers_.emplace_back(queue_.device(), (last + 1) * size_of(view.type)).memory();
   return view;
 }
 
-Trial::Table Trial::upload(const Pattern& pattern, DType type) {
+Trial::Cover Trial::upload(const View& matrices, const Pattern& pattern, DType type) {
   std::vector<std::byte> bytes(pattern.values.size() * size_of(type));
   for (size_t i = 0; i < pattern.values.size(); ++i) {
     store_element(type, pattern.values[i], &bytes[i * size_of(type)]);
   }
   const Memory memory = buffers_.emplace_back(queue_.device(), std::ssize(bytes)).memory();
   queue_.stream().write(memory, 0, bytes);
-  return {.layout = {.rows = pattern.rows,
-                     .cols = pattern.cols,
-                     .col_stride = pattern.rows,
-                     .batch = pattern.batch,
-                     .batch_stride = pattern.rows * pattern.cols},
+  return {.matrices = matrices,
+          .table = {.rows = pattern.rows,
+                    .cols = pattern.cols,
+                    .col_stride = pattern.rows,
+                    .batch = pattern.batch,
+                    .batch_stride = pattern.rows * pattern.cols},
           .memory = memory.handle};
 }
 
-void Trial::fill(const View& matrices, const Table& table) {
-  launch("trial_fill", matrices, table, {.a = {table.memory}, .c = address_of(matrices)});
+void Trial::append_fills(const View& view, const Contents& contents, std::vector<Cover>& fills) {
+  const auto append = [&](const View& part, const Pattern& pattern) {
+    fills.push_back(upload(part, pattern, view.type));
+  };
+  const double poison = is_integer(view.type) ? std::numeric_limits<int32_t>::max() : std::nan("");
+  if (contents.pattern.values.empty() || !view.is_plain()) {
+    const View all = vector_in(view, 0, view.memory.bytes / size_of(view.type));
+    append(view.is_plain() ? view : all, {.values = {{poison, poison}}});
+  }
+  if (!contents.pattern.values.empty()) append(view, contents.pattern);
+  if (contents.diagonal) {
+    View diagonal = view;
+    diagonal.below = diagonal.above = 0;
+    append(diagonal, {.values = {*contents.diagonal}});
+  }
+  if (const auto& outlier = contents.outlier) {
+    append(vector_in(view, view.offset + view.place_of(outlier->first, 0), 1),
+           {.values = {outlier->second}});
+  }
 }
 
-void Trial::launch(std::string_view kernel, const View& matrices, const Table& table,
-                   const Bindings& bindings) {
-  // The kernels walk down columns, which should be the way that memory runs.
-  const bool by_columns = transpose_of(matrices) == Transpose::none;
-  std::vector<int64_t> sizes;
-  for (const Layout& stored : {static_cast<const Layout&>(matrices), table.layout}) {
-    const Layout layout = by_columns ? stored : transposed(stored);
-    sizes.insert(sizes.end(), {layout.rows, layout.cols, layout.batch, layout.row_stride,
-                               layout.col_stride, layout.batch_stride});
+void Trial::expect(const View& view, const Expected& expected) {
+  const Pattern& exact = expected.exact;
+  Pattern pairs = {.rows = exact.rows, .cols = exact.cols, .batch = exact.batch};
+  double squares = 0;
+  for (size_t i = 0; i < exact.values.size(); ++i) {
+    pairs.values.insert(pairs.values.end(), {exact.values[i], expected.tolerances[i]});
+    squares += std::norm(exact.values[i]);
   }
+  results_.push_back(upload(view, pairs, accumulator_of(view.type)));
+  results_.back().typical_magnitude = std::sqrt(squares / static_cast<double>(exact.values.size()));
+}
+
+void Trial::fill(const std::vector<Cover>& fills) {
+  for (const Cover& cover : fills) {
+    launch("trial_fill", cover, {.a = {cover.memory}, .c = address_of(cover.matrices)});
+  }
+}
+
+void Trial::launch(std::string_view kernel, const Cover& cover, const Bindings& bindings) {
+  // The kernels walk down columns, which should be the way that memory runs.
+  const bool by_columns = is_by_columns(cover.matrices);
+  const Layout matrices = by_columns ? cover.matrices : transposed(cover.matrices);
+  const Layout table = by_columns ? cover.table : transposed(cover.table);
+  std::vector<int64_t> sizes = {matrices.rows, matrices.cols, matrices.batch,
+                                matrices.batch_stride};
+  append_band(sizes, matrices);
   constexpr int64_t kRowsPerLine = 4096;
-  sizes.insert(sizes.end(), {kRowsPerLine, groups_});
+  const int64_t height = std::min(matrices.rows, matrices.below + matrices.above + 1);
+  sizes.insert(sizes.end(),
+               {table.rows, table.cols, table.batch, table.row_stride, table.col_stride,
+                table.batch_stride, kRowsPerLine, ceil_div(height, kRowsPerLine), groups_});
 
   const auto type = static_cast<int64_t>(matrices.type);
   const KernelSpec spec = {.name = kernel,

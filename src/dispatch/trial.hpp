@@ -5,7 +5,7 @@
 
 #include "core/problem.hpp"
 #include "core/view.hpp"
-#include "dispatch/pattern.hpp"
+#include "dispatch/expectation.hpp"
 #include "dispatch/queue.hpp"
 
 namespace temper::impl {
@@ -15,8 +15,7 @@ struct Verdict {
   double error = 0;      ///< The largest error of an element, over the root mean square of all.
 };
 
-/// Operands for one problem, filled with seeded random values, and the result that they must give
-/// with alpha 1 and beta 0.
+/// Operands for one problem, filled with seeded random values, and the result that they must give.
 ///
 /// The values repeat with prime periods. So the host can work out every element of the result in
 /// high precision from a small table, and only tables cross to the device, whatever the size.
@@ -24,41 +23,49 @@ class Trial {
  public:
   /// The problem is not empty, has strides that are not negative, and takes no tables.
   Trial(Queue& queue, const Problem& problem);
+  Trial(const Trial&) = delete;
+  Trial& operator=(const Trial&) = delete;
 
   const Problem& problem() const { return problem_; }
   const View& a() const { return a_; }
   const View& b() const { return b_; }
   const View& c() const { return c_; }
+  const Scalar& alpha() const { return alpha_; }
+  const Scalar& beta() const { return beta_; }
   Bindings bindings() const;
 
-  /// Poisons c, calls `run`, and checks every element of c. `run` computes the result into c, in
-  /// order with the queue or else to completion.
+  /// Restores or poisons what the call writes, calls `run`, and checks every element of the result.
+  /// `run` works in order with the queue, or else to completion.
   Verdict check(const std::function<void()>& run);
   Verdict check(const Executable& executable);
 
  private:
-  /// A Pattern on the device.
-  struct Table {
-    Layout layout;
+  /// A Pattern on the device, and the elements that it repeats over.
+  struct Cover {
+    View matrices;
+    Layout table;
     void* memory = nullptr;
+    double typical_magnitude = 0;  ///< Of expected values.
   };
 
   View allocate(const Operand& operand);
-  Table upload(const Pattern& pattern, DType type);
-  void fill(const View& matrices, const Table& table);
-  void launch(std::string_view kernel, const View& matrices, const Table& table,
-              const Bindings& bindings);
+  Cover upload(const View& matrices, const Pattern& pattern, DType type);
+  /// Poison first, wherever the contents leave memory undefined.
+  void append_fills(const View& view, const Contents& contents, std::vector<Cover>& fills);
+  void expect(const View& view, const Expected& expected);
+  void fill(const std::vector<Cover>& fills);
+  void launch(std::string_view kernel, const Cover& cover, const Bindings& bindings);
 
   Queue& queue_;
   Problem problem_;
   std::vector<Buffer> buffers_;
-  View a_, b_, c_;
-  Table poison_;
-  Table expected_;  ///< Each element is a value and its tolerance.
+  View a_, b_, c_, alpha_in_memory_, beta_in_memory_;
+  Scalar alpha_, beta_;
+  std::vector<Cover> resets_;
+  std::vector<Cover> results_;  ///< Each element of a table is a value and its tolerance.
   Memory report_;
   int64_t groups_;
   int64_t group_size_;
-  double typical_magnitude_ = 0;
 };
 
 }  // namespace temper::impl

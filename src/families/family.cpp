@@ -7,12 +7,20 @@
 #include "families/gemm/gemm.hpp"
 #include "families/gemm_cpu/gemm_cpu.hpp"
 #include "families/gemm_sm90/gemm_sm90.hpp"
+#include "families/givens.hpp"
+#include "families/map.hpp"
+#include "families/matvec.hpp"
+#include "families/reduce.hpp"
+#include "families/transpose.hpp"
+#include "families/trisolve.hpp"
 #include "families/undocumented.hpp"
 
 namespace temper::impl {
 
 std::span<const Family* const> all_families() {
-  static const std::array families = {&gemm_family(), &gemm_cpu_family(), &gemm_sm90_family()};
+  static const std::array families = {&gemm_family(),   &gemm_cpu_family(),  &gemm_sm90_family(),
+                                      &map_family(),    &transpose_family(), &reduce_family(),
+                                      &matvec_family(), &trisolve_family(),  &givens_family()};
   return families;
 }
 
@@ -26,7 +34,7 @@ const Family* find_family(std::string_view name) {
 std::vector<const Family*> families_for(const Problem& problem, const Target& target) {
   std::vector<const Family*> suited;
   for (const Family* family : all_families()) {
-    if (family->operation == problem.operation && family->suits(problem, target)) {
+    if (family->solves(problem) && family->suits(problem, target)) {
       suited.push_back(family);
     }
   }
@@ -62,8 +70,13 @@ std::optional<Refusal> check_limits(const Plan& plan, const Target& target) {
 }  // namespace
 
 Planned plan(const Problem& problem, const Config& config, const Target& target) {
+  if (problem.shares_scratch) {
+    Problem alone = problem;
+    alone.shares_scratch = false;
+    return plan(alone, config, {target.device, target.scratch_limit / 2});
+  }
   const Family* family = find_family(config.family);
-  if (family == nullptr || family->operation != problem.operation) {
+  if (family == nullptr || !family->solves(problem)) {
     return Refusal{fmt::format("no kernel family called '{}' solves this problem", config.family)};
   }
   if (needs_fp64(problem.a.type) && !target.device.limits.fp64) {

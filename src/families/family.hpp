@@ -32,8 +32,10 @@ struct Parameter {
 struct Family {
   std::string_view name;
   int64_t version;  ///< Raised when a change to the kernel outdates its measured times.
-  Operation operation;
   std::vector<Parameter> parameters;
+
+  /// Whether the problem is of a kind that its kernels compute.
+  bool (*solves)(const Problem&);
 
   /// Whether it is worth considering here. `plan` may accept more, for overrides and tests.
   bool (*suits)(const Problem&, const Target&);
@@ -47,7 +49,7 @@ std::span<const Family* const> all_families();
 /// Null for an unknown name.
 const Family* find_family(std::string_view name);
 
-/// The families of the problem's operation that suit it and the target.
+/// The families that solve the problem, and suit it and the target.
 std::vector<const Family*> families_for(const Problem& problem, const Target& target);
 
 /// The launches that solve the problem with this config, or why it cannot. A pure function.

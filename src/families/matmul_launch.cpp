@@ -17,7 +17,8 @@ bool needs_wide_index(const Problem& problem) {
     return (static_cast<double>(extent) + kOverhang) *
            static_cast<double>(std::max<int64_t>(std::abs(stride), 1));
   };
-  return std::ranges::any_of(std::array{&problem.a, &problem.b, &problem.c},
+  return problem.first_row > INT32_MAX / 2 ||
+         std::ranges::any_of(std::array{&problem.a, &problem.b, &problem.c},
                              [&](const Operand* operand) {
                                return reach(operand->rows, operand->row_stride) +
                                           reach(operand->cols, operand->col_stride) >
@@ -29,7 +30,7 @@ bool needs_wide_index(const Problem& problem) {
 
 std::optional<Refusal> check_matmul_types(DType input, DType output) {
   const bool widens = output == accumulator_of(input);
-  if (input != DType::i32 && (widens || (output == input && !is_integer(input)))) return {};
+  if (is_integer(input) ? input == DType::i8 && widens : widens || output == input) return {};
   return Refusal{fmt::format(
       "there is no product from {} to {}; the output has the inputs' floating-point type, or is "
       "f32 for f16 and bf16, or i32 for i8",
@@ -41,8 +42,10 @@ std::vector<Define> matmul_defines(const Problem& problem) {
           {"OUTPUT_TYPE", static_cast<int64_t>(problem.c.type)},
           {"WIDE_INDEX", needs_wide_index(problem)},
           {"BATCH_BY_OFFSETS", problem.batch_by_offsets},
-          {"ALPHA_IN_MEMORY", problem.alpha == ScalarSource::memory},
-          {"BETA_IN_MEMORY", problem.beta == ScalarSource::memory}};
+          {"ALPHA_IN_MEMORY", static_cast<int64_t>(problem.alpha)},
+          {"BETA_IN_MEMORY", static_cast<int64_t>(problem.beta)},
+          {"C_TRIANGLE", problem.c.is_plain() ? 0 : (problem.c.is_lower() ? 1 : 2)},
+          {"C_HERMITIAN", problem.c.structure == Structure::hermitian}};
 }
 
 std::vector<int64_t> matmul_sizes(const Problem& problem, std::initializer_list<int64_t> own) {
@@ -85,7 +88,7 @@ void append_tile_order(std::vector<int64_t>& sizes, const Problem& problem, int6
 }
 
 int64_t output_vector(const Problem& problem, int64_t limit) {
-  if (problem.c.row_stride != 1) return 1;
+  if (problem.c.row_stride != 1 || !problem.c.is_plain()) return 1;
   return std::min({access_bytes(problem.c) / size_of(problem.c.type),
                    kMaxAlignment / size_of(accumulator_of(problem.a.type)), limit});
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/shape.hpp"
 #include "families/gemm/gemm.hpp"
 #include "families/gemm_sm90/gemm_sm90.hpp"
 

@@ -17,7 +17,7 @@ double short_round(DeviceType type) { return type == DeviceType::cpu ? 0.008 : 0
 TimingMethod duel_method(DeviceType type) { return {3, short_round(type)}; }
 
 TimingMethod final_method(DeviceType type) {
-  return {type == DeviceType::cpu ? 11 : 7, 2 * short_round(type)};
+  return {type == DeviceType::cpu ? 21 : 7, 2 * short_round(type)};
 }
 
 }  // namespace
@@ -140,6 +140,7 @@ void Contest::settle(std::vector<Config> entrants, const TimingMethod& method, s
     const std::vector<double> times = time_survivors(entrants, method);
     if (entrants.empty()) return;
     std::vector<TimedConfig> results;
+    results.reserve(times.size());
     for (size_t i = 0; i < times.size(); ++i) results.push_back({entrants[i], times[i]});
     std::ranges::stable_sort(results, {}, &TimedConfig::seconds);
     for (const TimedConfig& result : results) {

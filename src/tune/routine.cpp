@@ -1,43 +1,23 @@
 #include "tune/routine.hpp"
 
-#include "blas/gemm.hpp"
+#include "blas/routines.hpp"
 #include "core/error.hpp"
-#include "core/text.hpp"
-#include "families/matmul_launch.hpp"
 
 namespace temper::impl {
 namespace {
 
-Problem gemm_problem(const MatMulShape& shape) {
-  if (shape.m < 1 || shape.n < 1 || shape.k < 1 || shape.batch < 1) {
-    reject("gemm: m, n, k and batch are {}, {}, {} and {}; each must be at least 1", shape.m,
-           shape.n, shape.k, shape.batch);
-  }
-  if (const auto refusal = check_matmul_types(shape.type, shape.out_type)) {
-    reject("gemm: {}", refusal->reason);
-  }
-  // A mode changes nothing for other types.
-  MatMulShape effective = shape;
-  if (shape.type != DType::f32) effective.mode = MathMode::standard;
-  return problem_of(effective);
-}
-
-void call_gemm(Queue& queue, const Trial& trial) {
-  gemm(queue, {.value = 1}, trial.a(), trial.b(), {.value = 0}, trial.c(),
-       {.mode = trial.problem().mode});
-}
-
-std::vector<MatMulShape> gemm_spread(const DeviceInfo& device) {
+std::vector<Shape> gemm_spread(const DeviceInfo& device) {
   // A square that fills the device, and takes it some milliseconds.
   const bool is_large = device.limits.compute_units >= 32;
-  const int64_t full = (device.strings.type == DeviceType::cpu ? 1024 : 2048) * (is_large ? 2 : 1);
+  const int64_t full =
+      (device.strings.type == DeviceType::cpu ? 1024 : 2048) * int64_t{is_large ? 2 : 1};
   constexpr Transpose kN = Transpose::none;
   constexpr Transpose kT = Transpose::transpose;
   const auto shape = [](int64_t m, int64_t n, int64_t k, Transpose a, Transpose b,
                         int64_t batch = 1) {
-    return MatMulShape{.m = m, .n = n, .k = k, .batch = batch, .trans_a = a, .trans_b = b};
+    return Shape{.m = m, .n = n, .k = k, .batch = batch, .trans_a = a, .trans_b = b};
   };
-  std::vector<MatMulShape> shapes = {
+  std::vector<Shape> shapes = {
       shape(full, full, full, kN, kN),
       shape(full / 4, full / 4, full / 4, kN, kN),
       shape(full, 16, full, kN, kN),
@@ -63,21 +43,108 @@ std::vector<MatMulShape> gemm_spread(const DeviceInfo& device) {
   return shapes;
 }
 
-constexpr Routine kRoutines[] = {
-    {.name = "gemm", .problem = gemm_problem, .call = call_gemm, .spread = gemm_spread},
-};
+void check_shape(const Routine& routine, const Shape& shape) {
+  for (const auto& [name, size] : {std::pair{'m', shape.m}, {'n', shape.n}, {'k', shape.k}}) {
+    const int64_t least = name == 'k' && routine.storage == Storage::banded ? 0 : 1;
+    if (routine.takes(name) && size < least)
+      reject("{} is {}; it must be at least {}", name, size, least);
+    // Tables often fill an unused column with 0, 1 or the order.
+    if (!routine.takes(name) && size > 1 && size != shape.n)
+      reject("{} is {}, but it takes no {}", name, size, name);
+  }
+  if (shape.batch < 1) reject("batch is {}; it must be at least 1", shape.batch);
+  if (shape.batch > 1 && !routine.takes('*'))
+    reject("batch is {}, but it takes no batch", shape.batch);
+  require_types(routine.operation, shape.type, shape.out_type);
+}
 
 }  // namespace
 
-std::span<const Routine> all_routines() { return kRoutines; }
+Problem checked_problem_of(const Routine& routine, Shape shape) try {
+  check_shape(routine, shape);
+  if (!takes_math_mode(routine.operation, shape.type)) shape.mode = MathMode::standard;
+  return problem_of(routine, shape);
+} catch (const Error& error) {
+  reject("{}: {}", routine.name, error.what());
+}
 
-const Routine& find_routine(std::string_view name) {
-  std::string known;
-  for (const Routine& routine : kRoutines) {
-    if (routine.name == lowercase(name)) return routine;
-    known += fmt::format("{}{}", known.empty() ? "" : ", ", routine.name);
+void call_routine(Queue& queue, const Trial& trial) {
+  const auto [a, b, c] = std::tie(trial.a(), trial.b(), trial.c());
+  const auto [alpha, beta] = std::tie(trial.alpha(), trial.beta());
+  const Window& window = trial.problem().window;
+  const CallOptions options = {.mode = trial.problem().mode};
+  switch (trial.problem().operation) {
+    case Operation::gemm: return gemm(queue, alpha, a, b, beta, c, options);
+    case Operation::gemv: return gemv(queue, alpha, a, b, beta, c);
+    case Operation::symm: return symm(queue, alpha, a, b, beta, c, options);
+    case Operation::symv: return symv(queue, alpha, a, b, beta, c);
+    case Operation::gemmt: return gemmt(queue, alpha, a, b, beta, c, options);
+    case Operation::syrk: return syrk(queue, alpha, a, beta, c, options);
+    case Operation::syr2k:
+      return syr2k(queue, alpha, a, mirrored(b, c.structure), beta, c, options);
+    case Operation::trmv: return trmv(queue, a, c);
+    case Operation::trmm: return trmm(queue, alpha, a, c, options);
+    case Operation::trsm: return trsm(queue, alpha, a, c, options);
+    case Operation::trsv: return trsv(queue, a, c);
+    case Operation::ger: return ger(queue, alpha, a, b, c);
+    case Operation::syr: return syr(queue, alpha, a, c);
+    case Operation::syr2: return syr2(queue, alpha, a, mirrored(b, c.structure), c);
+    case Operation::copy: return copy(queue, a, c);
+    case Operation::omatcopy: return omatcopy(queue, alpha, a, c);
+    case Operation::scal: return scal(queue, alpha, c);
+    case Operation::axpy: return axpy(queue, alpha, a, c);
+    case Operation::hadamard: return hadamard(queue, alpha, a, b, beta, c);
+    case Operation::swap: return swap(queue, a, c);
+    case Operation::rot: return rot(queue, a, c, alpha, beta);
+    case Operation::rotm: return rotm(queue, a, c, b);
+    case Operation::dot: return dot(queue, a, b, c);
+    case Operation::sdsdot: return sdsdot(queue, alpha, a, b, c);
+    case Operation::nrm2: return nrm2(queue, a, c);
+    case Operation::asum: return asum(queue, a, c);
+    case Operation::sum: return sum(queue, a, c);
+    case Operation::iamax: return iamax(queue, a, c);
+    case Operation::iamin: return iamin(queue, a, c);
+    case Operation::imax: return imax(queue, a, c);
+    case Operation::imin: return imin(queue, a, c);
+    case Operation::im2col: return im2col(queue, window, a, c);
+    case Operation::col2im: return col2im(queue, window, a, c);
+    case Operation::convgemm: return convgemm(queue, window, a, b, c, options);
+    case Operation::rotg: return rotg(queue, a, c, *alpha.device, *beta.device);
+    case Operation::rotmg: return rotmg(queue, a, c, *alpha.device, *beta.device, b);
   }
-  reject("'{}' is not a routine; use one of {}", printable(name), known);
+}
+
+std::vector<Shape> spread_of(const Routine& routine, const DeviceInfo& device) {
+  const Operation operation = routine.operation;
+  if (operation == Operation::gemm) return gemm_spread(device);
+  if (routine.uses.empty()) return {{}};
+  if (operation >= Operation::im2col)
+    return {{.m = 56, .n = 56, .k = 64}, {.m = 14, .n = 14, .k = 256}};
+
+  // Large enough not to fit the cache, and small enough for the cost of a launch to show.
+  const bool is_large = device.strings.type != DeviceType::cpu && device.limits.compute_units >= 32;
+  const bool is_level_3 = takes_math_mode(operation, DType::f32);
+  const bool is_level_1 = operation >= Operation::copy && operation != Operation::omatcopy;
+  const int64_t full = (is_level_3 ? 1024 : 4096) * int64_t{is_large ? 2 : 1};
+  std::vector<Shape> shapes;
+  for (const int64_t order : {full, full / 8}) {
+    Shape shape = {.m = routine.takes('m') ? order : 0,
+                   .n = is_level_1 ? order * order : order,
+                   .k = routine.takes('k') ? order : 0};
+    if (routine.storage == Storage::banded) shape.k = order / 32;
+    shapes.push_back(shape);
+    shape.trans_a = Transpose::transpose;
+    if (routine.takes('a')) shapes.push_back(shape);
+  }
+  return shapes;
+}
+
+std::vector<const Routine*> usual_routines() {
+  std::vector<const Routine*> routines;
+  for (const char* name : {"gemm", "axpy", "dot", "gemv", "symv", "ger", "trsv", "omatcopy"}) {
+    routines.push_back(&find_routine(name));
+  }
+  return routines;
 }
 
 }  // namespace temper::impl

@@ -1,33 +1,25 @@
 #pragma once
 
-#include <span>
-#include <string_view>
 #include <vector>
 
 #include "core/device_info.hpp"
-#include "core/problem.hpp"
+#include "core/shape.hpp"
 #include "dispatch/queue.hpp"
 #include "dispatch/trial.hpp"
 
+// What the commands need to know of a routine.
 namespace temper::impl {
 
-/// What the commands need to know of a routine.
-struct Routine {
-  std::string_view name;
+/// Rejects a shape that is empty or that the routine does not take.
+Problem checked_problem_of(const Routine& routine, Shape shape);
 
-  /// Rejects a shape that is empty or that the routine does not take.
-  Problem (*problem)(const MatMulShape&);
+/// Calls the trial's routine as a program would, on the trial's operands.
+void call_routine(Queue& queue, const Trial& trial);
 
-  /// Calls the routine as a program would, on the trial's operands.
-  void (*call)(Queue&, const Trial&);
+/// Shapes of all kinds, sized for the device, in f32. The first few make a fair short sample.
+std::vector<Shape> spread_of(const Routine& routine, const DeviceInfo& device);
 
-  /// Shapes of all kinds, sized for the device, in f32. The first few make a fair short sample.
-  std::vector<MatMulShape> (*spread)(const DeviceInfo&);
-};
-
-std::span<const Routine> all_routines();
-
-/// Ignores case. Rejects an unknown name, listing the known ones.
-const Routine& find_routine(std::string_view name);
+/// Those that a command takes where none is named: gemm, then the commonest of each other family.
+std::vector<const Routine*> usual_routines();
 
 }  // namespace temper::impl

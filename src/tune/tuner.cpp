@@ -252,13 +252,12 @@ class Tuner {
     while (workers_.backlog() < wanted && orders_.size() < 3 * wanted) {
       if (Track* track = next_to_open(is_late)) {
         open(*track);
-      } else if (must_hurry && !orders_.empty()) {
-        return;
-      } else if (const Bid bid = best_bid(false); bid.track != nullptr) {
-        order(*bid.track, Config(*bid.proposal.config));
-      } else {
-        return;
+        continue;
       }
+      if (must_hurry && !orders_.empty()) return;
+      const Bid bid = best_bid(false);
+      if (bid.track == nullptr) return;
+      order(*bid.track, Config(*bid.proposal.config));
     }
   }
 

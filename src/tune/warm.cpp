@@ -2,15 +2,19 @@
 
 #include <algorithm>
 
+#include "blas/steps.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/settings.hpp"
+#include "dispatch/self_check.hpp"
 
 namespace temper::impl {
 
 Choice choose_on(Queue& queue, const Problem& problem) {
-  return choose(problem, queue.target(), queue.database(),
-                [&](const Plan& plan) { queue.load(plan, accumulator_of(problem.a.type)); });
+  return choose(problem, queue.target(), queue.database(), [&](const Plan& plan) {
+    require_self_checks(queue.device(), plan);
+    queue.load(plan, accumulator_of(problem.a.type));
+  });
 }
 
 size_t precompile(const Workload& workload, Queue& queue,
@@ -20,11 +24,12 @@ size_t precompile(const Workload& workload, Queue& queue,
   Workers workers(queue.target(), std::move(options));
   for (const Call& call : workload) {
     try {
-      const Problem problem = problem_of(call);
-      const Choice choice = choose(problem, queue.target(), queue.database());
-      const auto is_cached = [&](const Launch& l) { return queue.device()->is_cached(l.kernel); };
-      if (!std::ranges::all_of(choice.plan.launches, is_cached)) {
-        workers.compile(problem, choice.winner.config);
+      for (const Part& part : parts_of(problem_of(call), queue.target())) {
+        const Choice choice = choose(part.problem, queue.target(), queue.database());
+        const auto is_cached = [&](const Launch& l) { return queue.device()->is_cached(l.kernel); };
+        if (!std::ranges::all_of(choice.plan.launches, is_cached)) {
+          workers.compile(part.problem, choice.winner.config);
+        }
       }
     } catch (const Error& error) {
       log::debug("nothing to compile for {}: {}", to_string(call), error.what());

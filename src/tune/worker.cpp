@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <cstdlib>
 #include <list>
 
 #include "core/error.hpp"
@@ -128,6 +129,8 @@ void serve_tuner(std::string_view device_selector, const Planner& planner) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   const rlimit no_core_dumps = {};
   setrlimit(RLIMIT_CORE, &no_core_dumps);
+  // PoCL would compile each kernel again at its first launch, which does nothing for groups of one.
+  setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", /*overwrite=*/0);
 
   try {
     Worker worker(device_selector, planner);

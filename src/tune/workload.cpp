@@ -5,13 +5,15 @@
 #include <tuple>
 #include <unordered_map>
 
+#include "blas/steps.hpp"
 #include "core/error.hpp"
+#include "dispatch/task.hpp"
 #include "tune/routine.hpp"
 
 namespace temper::impl {
 
 Problem problem_of(const Call& call) {
-  Problem problem = find_routine(call.routine).problem(call.shape);
+  Problem problem = checked_problem_of(find_routine(call.routine), call.shape);
   const std::array<Operand*, 3> operands = {&problem.a, &problem.b, &problem.c};
   for (size_t i = 0; i < operands.size(); ++i) {
     const int64_t bytes = call.alignments[i];
@@ -25,12 +27,17 @@ Problem problem_of(const Call& call) {
 }
 
 std::string to_string(const Call& call) {
-  const MatMulShape& shape = call.shape;
+  const Shape& shape = call.shape;
   std::string text = fmt::format("{} {}", call.routine, name_of(shape.type));
   if (shape.out_type != shape.type) text += fmt::format(">{}", name_of(shape.out_type));
   if (shape.mode != MathMode::standard) text += fmt::format(" {}", name_of(shape.mode));
-  text += fmt::format(" {}{} {}x{}x{}", static_cast<char>(shape.trans_a),
-                      static_cast<char>(shape.trans_b), shape.m, shape.n, shape.k);
+  const Routine& routine = find_routine(call.routine);
+  if (routine.takes('a')) text += {' ', static_cast<char>(shape.trans_a)};
+  if (routine.takes('b')) text += static_cast<char>(shape.trans_b);
+  char separator = ' ';
+  for (const auto& [name, size] : {std::pair{'m', shape.m}, {'n', shape.n}, {'k', shape.k}}) {
+    if (routine.takes(name)) text += std::exchange(separator, 'x') + std::to_string(size);
+  }
   if (shape.batch != 1) text += fmt::format(" batch {}", shape.batch);
   if (problem_of(call) != problem_of(Call{call.routine, shape})) {
     text +=
@@ -55,9 +62,32 @@ Workload merge_repeats(const Workload& workload) {
   return distinct;
 }
 
+Workload tunable_calls(const Workload& workload, const Target& target) {
+  Workload calls;
+  for (const Call& call : workload) {
+    const Problem whole = problem_of(call);
+    for (const auto& [problem, count] : parts_of(whole, target)) {
+      const std::optional<Problem> stored = problem_of(task_of(problem));
+      Call part = call;
+      if (stored && (problem != whole || stored->operation != whole.operation)) {
+        part = {.routine = std::string(routine_of(*stored).name),
+                .shape = shape_of(*stored),
+                .count = call.count};
+        for (int64_t& bytes : part.alignments)
+          bytes = std::max(task_of(problem).alignment, size_of(problem.a.type));
+      }
+      if (part.count && __builtin_mul_overflow(*part.count, count, &*part.count)) {
+        part.count = std::numeric_limits<int64_t>::max();
+      }
+      calls.push_back(std::move(part));
+    }
+  }
+  return merge_repeats(calls);
+}
+
 Workload shard_of(Workload workload, int64_t index, int64_t count) {
   std::ranges::stable_sort(workload, {}, [](const Call& call) {
-    const MatMulShape& shape = call.shape;
+    const Shape& shape = call.shape;
     return std::tie(call.routine, shape.type, shape.out_type, shape.mode, shape.trans_a,
                     shape.trans_b);
   });

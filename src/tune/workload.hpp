@@ -7,14 +7,15 @@
 #include <string_view>
 #include <vector>
 
-#include "core/problem.hpp"
+#include "core/shape.hpp"
+#include "families/family.hpp"
 
 namespace temper::impl {
 
 /// One row of a workload: a call as a program makes it.
 struct Call {
   std::string routine = "gemm";
-  MatMulShape shape;
+  Shape shape;
   /// In bytes, for a, b and c: caps the width of an access, as odd offsets and strides do.
   std::array<int64_t, 3> alignments = {kMaxAlignment, kMaxAlignment, kMaxAlignment};
   std::optional<int64_t> count;  ///< How often the program makes it.
@@ -34,6 +35,10 @@ Workload read_workload(const std::string& path);
 
 /// With one row for each distinct problem, in order of first appearance, and the counts added up.
 Workload merge_repeats(const Workload& workload);
+
+/// The distinct calls whose records the workload's kernels are chosen by: for trsm, its general
+/// products and its small triangles.
+Workload tunable_calls(const Workload& workload, const Target& target);
 
 /// One of `count` parts that together hold each row once. Rows that share kernels stay together.
 Workload shard_of(Workload workload, int64_t index, int64_t count);

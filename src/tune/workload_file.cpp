@@ -108,13 +108,15 @@ class Row {
   }
 
   Call call() const {
-    for (const std::string_view name : kRequiredColumns) {
-      if (!cells_.contains(name)) reject("{} is empty", name);
+    if (!cells_.contains("routine")) reject("routine is empty");
+    const Routine& routine = find_routine(cells_.at("routine"));
+    for (const char* size : {"m", "n", "k"}) {
+      if (routine.takes(*size) && !cells_.contains(size)) reject("{} is empty", size);
     }
-    Call call = {.routine = lowercase(cells_.at("routine"))};
-    MatMulShape& shape = call.shape;
+    Call call = {.routine = std::string(routine.name)};
+    Shape& shape = call.shape;
     read("type", shape.type, parse_dtype);
-    shape.out_type = usual_out_type(shape.type);
+    shape.out_type = usual_out_type(routine, shape.type);
     read("out_type", shape.out_type, parse_dtype);
     read("mode", shape.mode, parse_math_mode);
     read("trans_a", shape.trans_a, parse_transpose);

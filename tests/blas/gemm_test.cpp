@@ -1,4 +1,4 @@
-#include "blas/gemm.hpp"
+#include "blas/routines.hpp"
 
 #include <cmath>
 
@@ -16,7 +16,7 @@ using namespace impl;
 class Gemm : public ::testing::Test {
  protected:
   /// For sizes at which a product on the host would take too long.
-  bool computes_large(const MatMulShape& shape, int calls = 1) {
+  bool computes_large(const Shape& shape, int calls = 1) {
     Trial trial(queue, problem_of(shape));
     const auto run = [&] {
       for (int call = 0; call < calls; ++call) {
@@ -155,7 +155,7 @@ TEST_F(Gemm, AnInputMayRepeatOneColumn) {
     for (int64_t row = 0; row < shape.m; ++row) product.a.set(row, col, 0, product.a.at(row, 0, 0));
   }
   product.a.upload();
-  MatMul call = product.call();
+  Work call = product.call();
   call.a.col_stride = 0;
   product.run(call);
   EXPECT_TRUE(product.is_right());

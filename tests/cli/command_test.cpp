@@ -104,6 +104,31 @@ class CommandTest : public ::testing::Test {
   testing::TemporaryFolder folder;
 };
 
+TEST_F(CommandTest, BenchChecksAndRecordsOtherRoutinesBesideTheirPeers) {
+  publish_file(folder.path() + "/w.csv",
+               "routine,m,n,k,trans_a\nAXPY,,5000,,\ngbmv,90,70,3,T\niamax,0,999,0,N\n",
+               Durability::disposable);
+  const json result = run("bench --workload w.csv", "TEMPER_RECORD=calls.csv");
+  ASSERT_EQ(result["rows"].size(), 3);
+  for (const json& row : result["rows"]) {
+    EXPECT_GT(row["share_of_copy"], 0) << row;
+    for (const auto& [name, peer] : row["peers"].items())
+      EXPECT_NE(peer["failure"], "the result is wrong") << name;
+  }
+  std::vector<std::string> recorded;
+  for (const Call& call : read_workload(folder.path() + "/calls.csv"))
+    recorded.push_back(to_string(call));
+  EXPECT_THAT(recorded, IsSupersetOf({"axpy f32 5000", "gbmv f32 T 90x70x3", "iamax f32>i64 999"}));
+}
+
+TEST_F(CommandTest, ExplainListsThePartsOfASolve) {
+  const json parts = run("explain trsm -m 256 -n 64 --name Mali-G78")["parts"];
+  ASSERT_EQ(parts.size(), 2);
+  EXPECT_EQ(parts[0]["family"], "trisolve");
+  EXPECT_EQ(parts[0]["count"], 2);
+  EXPECT_EQ(parts[1]["family"], "gemm");
+}
+
 TEST_F(CommandTest, DevicesMarksTheDefault) {
   const json devices = run("devices")["devices"];
   const auto chosen =

@@ -1,4 +1,4 @@
-#include "core/problem.hpp"
+#include "core/shape.hpp"
 
 #include "support/checks.hpp"
 

@@ -4,6 +4,7 @@
 #include "device/kernel_source.hpp"
 #include "families/family.hpp"
 #include "support/checks.hpp"
+#include "support/problems.hpp"
 #include "support/setup.hpp"
 
 namespace temper::testing {
@@ -41,7 +42,7 @@ class Nvrtc : public ::testing::TestWithParam<int> {
 INSTANTIATE_TEST_SUITE_P(, Nvrtc, ::testing::Values(75, 80, 90),
                          ::testing::PrintToStringParamName());
 
-TEST_P(Nvrtc, CompilesEveryFamilyInEveryType) {
+TEST_P(Nvrtc, CompilesGemmInEveryType) {
   std::mt19937_64 random(GetParam());
   const auto transpose = [&] { return random() % 2 == 0 ? Transpose::none : Transpose::conjugate; };
   // Each type meets the safe config, a starting point and a random one, on one architecture each.
@@ -71,6 +72,22 @@ TEST_P(Nvrtc, CompilesEveryFamilyInEveryType) {
       EXPECT_TRUE(std::ranges::any_of(configs, compiles))
           << family->name << " accepts no config for " << name_of(types.first);
     }
+  }
+}
+
+TEST_P(Nvrtc, CompilesEveryRoutine) {
+  std::mt19937_64 random(GetParam());
+  // The architectures share the routines out, since these kernels hold no special instructions.
+  size_t turn = GetParam() == 75 ? 0 : (GetParam() == 80 ? 1 : 2);
+  for (const Routine& routine : all_routines()) {
+    const Problem problem = random_problem(routine, target.device, random);
+    const std::vector<const Family*> families = families_for(problem, target);
+    if (++turn % 3 != 0 || families.empty()) continue;
+    std::vector<Config> configs = families.back()->starting_points(problem, target);
+    std::ranges::shuffle(configs, random);
+    EXPECT_TRUE(std::ranges::any_of(configs, [&](const Config& config) {
+      return compile(problem, config);
+    })) << routine.name;
   }
 }
 

@@ -26,7 +26,7 @@ TEST(Race, StoresFiveCandidatesOncePerSizeClassAndLeavesTheCallersDataAlone) {
   EXPECT_EQ(choose(product.problem(), queue.target(), *database).winner.config,
             std::ranges::min(raced, {}, &Record::seconds).config);
 
-  race_if_new(problem_of(MatMulShape{.m = 96, .n = 80, .k = 64}), queue);
+  race_if_new(problem_of(Shape{.m = 96, .n = 80, .k = 64}), queue);
   EXPECT_EQ(records().size(), shipped + 5);
 }
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "core/files.hpp"
+#include "core/shape.hpp"
 #include "support/checks.hpp"
 
 namespace temper::impl {
@@ -12,7 +13,7 @@ namespace {
 
 const std::string kHeader =
     "routine,type,m,n,k,trans_a,trans_b,batch,out_type,mode,align_a,align_b,align_c,count\n";
-const Problem kSquare = problem_of(MatMulShape{.m = 8, .n = 8, .k = 8});
+const Problem kSquare = problem_of(Shape{.m = 8, .n = 8, .k = 8});
 const std::string kSquareRow = "gemm,f32,8,8,8,N,N,1,f32,default,16,16,16,";
 
 class RecorderTest : public ::testing::Test {

@@ -26,7 +26,10 @@ TEST(Timing, ContendersTakeTurnsInAChangingOrder) {
 TEST(Timing, OneFastMomentOfTheMachineDoesNotDecideAContest) {
   int turn = 0;
   const auto contender = [&](double seconds) -> Round {
-    return [&turn, seconds](int64_t) { return seconds * (++turn == 2 || turn > 5 ? 1 : 2); };
+    return [&turn, seconds](int64_t) {
+      ++turn;
+      return seconds * (turn == 2 || turn > 5 ? 1 : 2);
+    };
   };
   const std::vector<Round> rounds = {contender(1), contender(1.125)};
   const std::vector<double> times = time_in_contest(rounds, {.rounds = 5}, 1.2);
@@ -40,7 +43,7 @@ TEST(Timing, AShortCallIsTimedInRoundsLongEnoughToHideTheWait) {
 
 TEST(Trial, PassesTheProductAndFailsOneWrongOrMissingElement) {
   Queue queue = testing::new_queue();
-  const Problem problem = problem_of(MatMulShape{.m = 64, .n = 64, .k = 64});
+  const Problem problem = problem_of(Shape{.m = 64, .n = 64, .k = 64});
   Trial trial(queue, problem);
   const Executable& executable = queue.executable_for(problem);
   EXPECT_TRUE(trial.check(executable).correct);

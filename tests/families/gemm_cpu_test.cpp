@@ -29,15 +29,14 @@ Config first_choice(const Problem& problem, const Target& target) {
   return find_family("gemm_cpu")->starting_points(problem, target).at(0);
 }
 
-std::string refusal_of(const MatMulShape& shape, const NamedIntegers& changes,
-                       const Target& target) {
+std::string refusal_of(const Shape& shape, const NamedIntegers& changes, const Target& target) {
   const Planned planned = plan(problem_of(shape), config_with(changes), target);
   return std::holds_alternative<Refusal>(planned) ? std::get<Refusal>(planned).reason : "accepted";
 }
 
 TEST(GemmCpuRules, RefusalsNameTheCause) {
   const Target avx2 = described_cpu(2, 32, 32 * kKiB);
-  const MatMulShape square = {512, 512, 512};
+  const Shape square = {512, 512, 512};
   EXPECT_EQ(refusal_of(square, {}, Target{}), "it runs only on CPUs, through OpenCL");
   EXPECT_EQ(refusal_of(square, {{"tile_vectors", 4}, {"tile_cols", 6}}, avx2),
             "the tile needs 29 vector registers; the device has 16");
@@ -73,7 +72,7 @@ TEST(GemmCpuRules, BlockSizesShareOneBinary) {
 TEST(GemmCpuRules, UntunedChoicesKeepManyCoresBusyOnEveryKindOfShape) {
   for (const int64_t vector_bytes : {16, 32, 64}) {
     const Target target = described_cpu(64, vector_bytes);
-    for (const MatMulShape& shape : std::vector<MatMulShape>{
+    for (const Shape& shape : std::vector<Shape>{
              {2000, 2000, 2000}, {8000, 12, 2000}, {20, 8000, 2000}, {48, 48, 500'000}}) {
       const Problem problem = problem_of(shape);
       const Plan chosen = std::get<Plan>(plan(problem, first_choice(problem, target), target));
@@ -101,7 +100,7 @@ class GemmCpuKernel : public ::testing::Test {
 
   /// Runs what was planned for another CPU. Vectors of any width compile for this one.
   void run_as(const Target& target, const Config& config, const Product& product) {
-    const MatMul call = product.call();
+    const Work call = product.call();
     const Executable executable = queue.load(
         std::get<Plan>(plan(product.problem(), config, target)), accumulator_of(call.a.type));
     queue.launch(executable, {.a = {call.a.memory.handle, call.a.offset},
@@ -145,8 +144,8 @@ TEST_F(GemmCpuKernel, PanelsReadInPlaceStayInsideTheirMatricesAtEveryRemainder) 
 
 TEST_F(GemmCpuKernel, SixteenBitSumsAreRoundedOnlyOnce) {
   // The first block of k sums to 256, beside which bf16 would lose each later block's 1/2.
-  Product product(queue,
-                  {.m = 70, .n = 500, .k = 32 * 9, .type = DType::bf16, .alpha = 1, .beta = 0});
+  Product product(
+      queue, {.m = 70, .n = 500, .k = int64_t{32} * 9, .type = DType::bf16, .alpha = 1, .beta = 0});
   for (int64_t k = 0; k < product.a.view().cols; ++k) {
     for (int64_t row = 0; row < 70; ++row) product.a.set(row, k, 0, k < 32 ? 8 : 1.0 / 64);
     for (int64_t col = 0; col < 500; ++col) product.b.set(k, col, 0, 1);

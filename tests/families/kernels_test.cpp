@@ -1,4 +1,4 @@
-// Every family's kernels on the test device, with configs forced through overrides.
+// The kernels of gemm's families on the test device, with configs forced through overrides.
 // RC_PARAMS="seed=N max_success=M" tries other, or more, random configs.
 
 #include <rapidcheck.h>
@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <sstream>
 
-#include "blas/gemm.hpp"
+#include "blas/routines.hpp"
 #include "support/product.hpp"
 #include "support/setup.hpp"
 
@@ -133,7 +133,8 @@ class FamilyKernels : public ::testing::TestWithParam<const Family*> {
 };
 
 INSTANTIATE_TEST_SUITE_P(, FamilyKernels,
-                         ::testing::ValuesIn(all_families().begin(), all_families().end()),
+                         ::testing::Values(find_family("gemm"), find_family("gemm_cpu"),
+                                           find_family("gemm_sm90")),
                          [](const auto& family) { return std::string(family.param->name); });
 
 TEST_P(FamilyKernels, RandomAcceptedConfigsMatchTheReference) {
@@ -186,7 +187,7 @@ TEST_P(FamilyKernels, IndicesMayExceedThirtyTwoBits) {
   if (kBytes > queue.target().device.limits.max_allocation_bytes) GTEST_SKIP() << "needs 4 GiB";
   const Buffer buffer(queue.device(), kBytes);
   Product tight(queue, {.m = kOrder, .n = kOrder, .k = kOrder, .type = DType::f16});
-  MatMul call = tight.call();
+  Work call = tight.call();
 
   const auto copy_columns = [&](const View& from, const View& to) {
     std::array<std::byte, 2 * kOrder> column = {};

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "blas/gemm.hpp"
+#include "blas/routines.hpp"
 #include "core/error.hpp"
 
 namespace temper::testing {
@@ -183,11 +183,11 @@ Product::Product(Queue& queue, const ProductCase& product)
   for (TestMatrix* operand : {&a, &b, &c}) operand->upload();
 }
 
-MatMul Product::call() const {
-  return {alpha_.scalar(), a.view(), b.view(), beta_.scalar(), c.view()};
+Work Product::call() const {
+  return {Operation::gemm, alpha_.scalar(), a.view(), b.view(), beta_.scalar(), c.view()};
 }
 
-void Product::run(const MatMul& call, CallOptions options) const {
+void Product::run(const Work& call, CallOptions options) const {
   options.mode = case_.mode;
   gemm(queue_, call.alpha, call.a, call.b, call.beta, call.c, options);
 }
@@ -220,7 +220,8 @@ AssertionResult Product::is_right() const {
       const size_t at = c.byte_offset(row, col, matrix);
       const Exact actual = load_element(case_.out_type, &result[at]);
       const Exact error = actual - exact;
-      if (!(std::abs(error.real()) <= allowed && std::abs(error.imag()) <= allowed)) {
+      const bool is_close = std::abs(error.real()) <= allowed && std::abs(error.imag()) <= allowed;
+      if (!is_close) {
         return AssertionFailure() << "C(" << row << ", " << col << ") of matrix " << matrix
                                   << " is " << actual << ", not " << exact << " within " << allowed
                                   << "\n  " << to_string(case_);

@@ -97,11 +97,11 @@ class Product {
  public:
   Product(impl::Queue& queue, const ProductCase& product);
 
-  impl::MatMul call() const;
+  impl::Work call() const;
   impl::Problem problem() const { return impl::problem_of(call(), case_.mode); }
 
   /// Calls gemm with the arguments of `call`.
-  void run(const impl::MatMul& call, impl::CallOptions options = {}) const;
+  void run(const impl::Work& call, impl::CallOptions options = {}) const;
   void run() const { run(call()); }
 
   /// Compares every element of c with a sum in extended precision, within the bound on rounding

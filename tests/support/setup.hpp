@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/shape.hpp"
 #include "dispatch/queue.hpp"
 
 namespace temper::testing {

@@ -108,7 +108,9 @@ TEST_F(TunerTest, TimesThePortfolioOfAWiderGroupThoughTheDeviceHasRecords) {
   rank({configs[0]}, call, target.device);
   rank({configs[1], configs[2]}, call, relative);
 
-  run({call}, [](auto rows) { return rows[0].trials >= 3; });
+  // A GPU times configs in the order that their compiles end, of which 32 may be under way.
+  const int64_t enough = target.device.strings.type == DeviceType::cpu ? 3 : 40;
+  run({call}, [&](auto rows) { return rows[0].trials >= enough; });
   for (const Config& config : configs)
     EXPECT_TRUE(stored(call).contains(config)) << to_string(config);
 }
@@ -134,7 +136,7 @@ TEST_F(TunerTest, TunesAGpuWhileItCompiles) {
 }
 
 TEST_F(TunerTest, AProblemThatDoesNotFitIsReportedAndBlamesNoConfig) {
-  const Call huge = square(1'000'000);
+  const Call huge = {.shape = {.m = 100'000'000, .n = 8, .k = 100'000}};
   const std::vector<TunedRow> rows = run(
       {huge, square(64)}, [](auto so_far) { return !so_far[0].error.empty() && so_far[1].after; });
   EXPECT_THAT(rows[0].error, ::testing::HasSubstr("cannot allocate"));

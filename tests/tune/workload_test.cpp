@@ -63,10 +63,10 @@ TEST(WorkloadFile, NamesTheLineAndCauseOfABadRow) {
       {"gemm,f32,8,-8,8,N", "line 4: n: '-8'"},
       {"gemm,f32,8,99999999999999999999,8,N", "line 4: n: '9999"},
       {"gemm,f32,8,,8,N", "line 4: n is empty"},
-      {"gemm,f32,8,0,8,N", "each must be at least 1"},
+      {"gemm,f32,8,0,8,N", "gemm: n is 0; it must be at least 1"},
       {"gemm,f32,8,8,8", "line 4: the row ends before the column trans_a"},
       {"gemm,float,8,8,8,N", "line 4: type: 'float' is not a type"},
-      {"gemm,i32,8,8,8,N", "no product from i32"},
+      {"gemm,i32,8,8,8,N", "the input is i32"},
       {"gemm,f32,8,8,8,yes", "line 4: trans_a: 'yes'"},
       {"sgemm,f32,8,8,8,N", "line 4: 'sgemm' is not a routine"},
       {"gemm,f32,8,8,\"8,N", "line 4: a quotation mark is not closed"},
@@ -101,9 +101,22 @@ TEST(Workload, RepeatsAddUpTheirCounts) {
               ElementsAre("gemm f32 NN 2x2x2 x6", "gemm f32 NN 4x4x4"));
 }
 
+TEST(Workload, ARoutineIsTunedThroughTheProblemsThatItRuns) {
+  const Workload calls = parse("routine,m,n,k,count\ntrsm,512,64,,3\nsyrk,,96,32,1\ndot,,100,,1\n");
+  EXPECT_THAT(names_of(tunable_calls(calls, {})),
+              ::testing::UnorderedElementsAre("gemm f32 NN 256x64x256 x3",
+                                              "gemm f32 NN 128x64x128 x6", "trsm f32 NN 128x64 x12",
+                                              "gemm f32 NT 96x96x32 x1", "dot f32 100 x1"));
+}
+
+TEST(Workload, ASizeThatTheRoutineLacksIsRejected) {
+  EXPECT_TRUE(
+      rejects("symv: m is 5, but it takes no m", [] { parse("routine,m,n,k\nsymv,5,7,0\n"); }));
+}
+
 TEST(Workload, ShardsHoldEachRowOnceAndAreEven) {
   Workload workload;
-  for (const MatMulShape& shape : find_routine("gemm").spread({}))
+  for (const Shape& shape : spread_of(find_routine("gemm"), {}))
     workload.push_back({.shape = shape});
   for (const int64_t count : {1, 3, 7, 100}) {
     std::vector<std::string> all;

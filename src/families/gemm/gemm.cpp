@@ -103,13 +103,14 @@ std::vector<Config> starting_points(const Problem& problem, const Target& target
 }  // namespace tiled
 
 const Family& gemm_family() {
-  static const Family family = {.name = tiled::table().family(),
-                                .version = 1,
-                                .operation = Operation::matmul,
-                                .parameters = tiled::table().parameters(),
-                                .suits = tiled::suits,
-                                .plan = tiled::plan,
-                                .starting_points = tiled::starting_points};
+  static const Family family = {
+      .name = tiled::table().family(),
+      .version = 1,
+      .parameters = tiled::table().parameters(),
+      .solves = [](const Problem& problem) { return problem.is_plain_product(); },
+      .suits = tiled::suits,
+      .plan = tiled::plan,
+      .starting_points = tiled::starting_points};
   return family;
 }
 

@@ -81,13 +81,14 @@ std::vector<Config> starting_points(const Problem& problem, const Target& target
 }  // namespace blocked
 
 const Family& gemm_cpu_family() {
-  static const Family family = {.name = blocked::table().family(),
-                                .version = 1,
-                                .operation = Operation::matmul,
-                                .parameters = blocked::table().parameters(),
-                                .suits = blocked::suits,
-                                .plan = blocked::plan,
-                                .starting_points = blocked::starting_points};
+  static const Family family = {
+      .name = blocked::table().family(),
+      .version = 1,
+      .parameters = blocked::table().parameters(),
+      .solves = [](const Problem& problem) { return problem.is_plain_product(); },
+      .suits = blocked::suits,
+      .plan = blocked::plan,
+      .starting_points = blocked::starting_points};
   return family;
 }
 

@@ -120,8 +120,9 @@ std::variant<Schedule, Refusal> schedule_of(const Problem& problem, const Blocki
   const int64_t fewest_n = ceil_div(tiles_n, std::get<int64_t>(widest));
 
   // Of the ways to make enough work for every core, the cost model picks the quickest.
-  const int64_t wanted =
-      ceil_div(cpu.cores * blocking.strips_per_core, std::max<int64_t>(problem.batch(), 1));
+  const int64_t unevenness = problem.c.is_plain() ? 1 : 4;
+  const int64_t wanted = ceil_div(cpu.cores * blocking.strips_per_core * unevenness,
+                                  std::max<int64_t>(problem.batch(), 1));
   const int64_t most_splits = blocking.split_k != 0 ? ceil_div(wanted, fewest_m * fewest_n) : 1;
   std::optional<Schedule> best;
   for (int64_t splits = most_splits; splits >= std::min<int64_t>(most_splits, 2); splits /= 2) {

@@ -191,13 +191,15 @@ std::vector<Config> starting_points(const Problem& problem, const Target& /*targ
 }  // namespace sm90
 
 const Family& gemm_sm90_family() {
-  static const Family family = {.name = sm90::table().family(),
-                                .version = 1,
-                                .operation = Operation::matmul,
-                                .parameters = sm90::table().parameters(),
-                                .suits = sm90::suits,
-                                .plan = sm90::plan,
-                                .starting_points = sm90::starting_points};
+  static const Family family = {
+      .name = sm90::table().family(),
+      .version = 1,
+      .parameters = sm90::table().parameters(),
+      .solves =
+          [](const Problem& problem) { return problem.is_plain_product() && problem.c.is_plain(); },
+      .suits = sm90::suits,
+      .plan = sm90::plan,
+      .starting_points = sm90::starting_points};
   return family;
 }
 

@@ -1,0 +1,201 @@
+// Views of device memory. Include <temper/temper.hpp>.
+#pragma once
+
+#include <temper/detail/queue.hpp>
+
+namespace temper {
+
+/// A matrix, or a batch of them, in memory that it does not own. Its members are temper_view's.
+struct View : temper_view {};
+
+/// Typed device memory to make views of: a Buffer, a cl_mem or a CUDA pointer.
+class Memory {
+ public:
+  Memory(const Buffer& buffer) : Memory(TEMPER_MEMORY_BUFFER, buffer.handle(), buffer.type(), 0) {}
+  Memory(Buffer&&) = delete;  // Its views would dangle.
+
+  static Memory from_opencl(_cl_mem* memory, Type type) {
+    return {TEMPER_MEMORY_OPENCL, memory, type, 0};
+  }
+  /// `size` elements follow the pointer.
+  static Memory from_cuda(const void* pointer, Type type, int64_t size) {
+    return {TEMPER_MEMORY_CUDA, const_cast<void*>(pointer), type, detail::bytes_of(type, size)};
+  }
+
+ private:
+  friend View strided(Memory memory, int64_t rows, int64_t cols, int64_t row_stride,
+                      int64_t col_stride, int64_t offset);
+
+  Memory(temper_memory_kind kind, void* handle, Type type, int64_t bytes) {
+    view_.memory_kind = kind;
+    view_.memory = handle;
+    view_.type = static_cast<temper_type>(type);
+    view_.memory_bytes = bytes;
+  }
+
+  View view_ = detail::blank<View>();
+};
+
+/// Element (i, j) is at offset + i * row_stride + j * col_stride.
+inline View strided(Memory memory, int64_t rows, int64_t cols, int64_t row_stride,
+                    int64_t col_stride, int64_t offset = 0) {
+  View view = memory.view_;
+  view.rows = rows;
+  view.cols = cols;
+  view.row_stride = row_stride;
+  view.col_stride = col_stride;
+  view.offset = offset;
+  return view;
+}
+
+namespace detail {
+
+inline int64_t leading_dimension(int64_t given, int64_t least) {
+  if (given >= least) return given;
+  throw Error(TEMPER_INVALID_ARGUMENT, "the leading dimension is " + std::to_string(given) +
+                                           "; it must be at least " + std::to_string(least));
+}
+
+}  // namespace detail
+
+inline View column_major(Memory memory, int64_t rows, int64_t cols, int64_t leading_dimension,
+                         int64_t offset = 0) {
+  return strided(memory, rows, cols, 1, detail::leading_dimension(leading_dimension, rows), offset);
+}
+inline View column_major(Memory memory, int64_t rows, int64_t cols) {
+  return strided(memory, rows, cols, 1, rows);
+}
+
+inline View row_major(Memory memory, int64_t rows, int64_t cols, int64_t leading_dimension,
+                      int64_t offset = 0) {
+  return strided(memory, rows, cols, detail::leading_dimension(leading_dimension, cols), 1, offset);
+}
+inline View row_major(Memory memory, int64_t rows, int64_t cols) {
+  return strided(memory, rows, cols, cols, 1);
+}
+
+inline View transposed(View view) {
+  std::swap(view.rows, view.cols);
+  std::swap(view.row_stride, view.col_stride);
+  std::swap(view.sub_diagonals, view.super_diagonals);
+  if (view.triangle != TEMPER_NO_TRIANGLE) {
+    view.triangle = view.triangle == TEMPER_LOWER ? TEMPER_UPPER : TEMPER_LOWER;
+  }
+  if (view.storage == TEMPER_PACKED_BY_COLUMNS) {
+    view.storage = TEMPER_PACKED_BY_ROWS;
+  } else if (view.storage == TEMPER_PACKED_BY_ROWS) {
+    view.storage = TEMPER_PACKED_BY_COLUMNS;
+  }
+  return view;
+}
+
+inline View conjugated(View view) {
+  view.conjugated = view.conjugated == 0 ? 1 : 0;
+  return view;
+}
+
+inline View conjugate_transposed(const View& view) { return conjugated(transposed(view)); }
+
+/// `count` matrices like this one, each `stride` elements after the one before.
+inline View batched(View view, int64_t count, int64_t stride) {
+  view.batch_kind = TEMPER_BATCH_STRIDED;
+  view.batch = count;
+  view.batch_stride = stride;
+  return view;
+}
+
+/// A matrix like this one at each of the offsets from it. The view does not copy them.
+inline View batched(View view, std::span<const int64_t> offsets) {
+  view.batch_kind = TEMPER_BATCH_OFFSETS;
+  view.batch = std::ssize(offsets);
+  view.batch_offsets = offsets.data();
+  return view;
+}
+
+/// As in BLAS, `offset` is the lowest element's, and a negative increment counts from the highest.
+inline View vector_of(Memory memory, int64_t size, int64_t increment = 1, int64_t offset = 0) {
+  int64_t span = 0;
+  if (increment < 0 && size > 0 &&
+      (__builtin_mul_overflow(size - 1, increment, &span) ||
+       __builtin_sub_overflow(offset, span, &offset))) {
+    throw Error(TEMPER_INVALID_ARGUMENT, "the vector's size and increment overflow 64 bits");
+  }
+  return strided(memory, size, 1, increment, 0, offset);
+}
+
+/// One number, such as the result of dot.
+inline View element_of(Memory memory, int64_t offset = 0) {
+  return vector_of(memory, 1, 1, offset);
+}
+
+/// BLAS's banded storage: each column's diagonals lie together, the highest first.
+inline View banded_column_major(Memory memory, int64_t rows, int64_t cols, int64_t sub_diagonals,
+                                int64_t super_diagonals, int64_t leading_dimension,
+                                int64_t offset = 0) {
+  int64_t width = 0;
+  if (sub_diagonals < 0 || super_diagonals < 0 ||
+      __builtin_add_overflow(sub_diagonals, super_diagonals, &width) || width == INT64_MAX ||
+      __builtin_add_overflow(offset, super_diagonals, &offset)) {
+    throw Error(TEMPER_INVALID_ARGUMENT, "a count of diagonals is negative, or overflows 64 bits");
+  }
+  View view = strided(memory, rows, cols, 1,
+                      detail::leading_dimension(leading_dimension, width + 1) - 1, offset);
+  view.storage = TEMPER_BANDED;
+  view.sub_diagonals = sub_diagonals;
+  view.super_diagonals = super_diagonals;
+  return view;
+}
+inline View banded_row_major(Memory memory, int64_t rows, int64_t cols, int64_t sub_diagonals,
+                             int64_t super_diagonals, int64_t leading_dimension,
+                             int64_t offset = 0) {
+  return transposed(banded_column_major(memory, cols, rows, super_diagonals, sub_diagonals,
+                                        leading_dimension, offset));
+}
+
+/// BLAS's packed storage. Give the view a structure, which says what triangle it holds.
+inline View packed_column_major(Memory memory, int64_t order, int64_t offset = 0) {
+  View view = strided(memory, order, order, 0, 0, offset);
+  view.storage = TEMPER_PACKED_BY_COLUMNS;
+  return view;
+}
+inline View packed_row_major(Memory memory, int64_t order, int64_t offset = 0) {
+  return transposed(packed_column_major(memory, order, offset));
+}
+
+namespace detail {
+
+inline View structured(View view, temper_structure structure, temper_triangle triangle) {
+  view.structure = structure;
+  view.triangle = triangle;
+  return view;
+}
+
+}  // namespace detail
+
+// Only the triangle that these name is read or written.
+inline View lower_triangular(const View& view) {
+  return detail::structured(view, TEMPER_TRIANGULAR, TEMPER_LOWER);
+}
+inline View upper_triangular(const View& view) {
+  return detail::structured(view, TEMPER_TRIANGULAR, TEMPER_UPPER);
+}
+inline View lower_symmetric(const View& view) {
+  return detail::structured(view, TEMPER_SYMMETRIC, TEMPER_LOWER);
+}
+inline View upper_symmetric(const View& view) {
+  return detail::structured(view, TEMPER_SYMMETRIC, TEMPER_UPPER);
+}
+inline View lower_hermitian(const View& view) {
+  return detail::structured(view, TEMPER_HERMITIAN, TEMPER_LOWER);
+}
+inline View upper_hermitian(const View& view) {
+  return detail::structured(view, TEMPER_HERMITIAN, TEMPER_UPPER);
+}
+
+/// For a triangular view: its diagonal is not read, and stands for ones.
+inline View unit_diagonal(View view) {
+  view.unit_diagonal = 1;
+  return view;
+}
+
+}  // namespace temper

@@ -1,0 +1,186 @@
+// The first half of a matrix-vector product: reads the matrix once, along its lines, and leaves
+// partial sums in scratch memory for matvec_rows.cl. Its rules are in families/matvec.cpp.
+//
+// A group takes a segment of each of a range of lines. With SPREADS, a line times its own element
+// of x is added along the result. With GATHERS, a line times all of x gives one element of the
+// result. A symmetric matrix does both, for its triangle and for the mirror image.
+
+#include "types.h"
+#include "arguments.h"
+#include "arithmetic.h"
+#include "band.h"
+#include "chunk.h"
+#include "matmul.h"
+#include "run.h"
+#include "matvec_sizes.h"
+
+#define RUN_PITCH (GROUP_SIZE * RUN)
+// A CPU keeps a vector of sums for each line.
+#define LANES (GROUP_SIZE == 1 ? RUN : 1)
+#define TEAM (GROUP_SIZE / LINES)
+
+// The product of LINES lines and one run of them.
+typedef struct {
+  GLOBAL const Input* starts[LINES];
+  Value factors[LINES];  // For spreading.
+  long first;
+  int count;
+} Lines;
+
+FUNCTION void multiply_element(const Sizes sizes, Value element, Value factor, Value x,
+                               Value* spread, Value* gathered) {
+  element = conjugate_if(sizes.lines.conjugated, element);
+  if (SPREADS) *spread = multiply_add(element, factor, *spread);
+  if (GATHERS) *gathered = multiply_add(conjugate_if(sizes.lines.hermitian, element), x, *gathered);
+}
+
+FUNCTION void multiply_runs(const Sizes sizes, const Product product, const Lines* lines, long at,
+                            Value spread[RUN], Value gathered[LINES][LANES]) {
+  const Band band = sizes.lines;
+  const long last_line = lines->first + lines->count - 1;
+  if (at >= sizes.length || at - last_line > band.below || lines->first - at - RUN >= band.above) {
+    return;
+  }
+  const long stride = stride_for(A_ACCESS, band.row_stride);
+  const long x_stride = stride_for(X_ACCESS, sizes.shape.b.row);
+  Value x[RUN];
+
+  if (lines->count == LINES && at + RUN <= sizes.length &&
+      at + RUN - 1 - lines->first <= band.below && last_line - at <= band.above) {
+    Value runs[LINES][RUN];
+#pragma unroll
+    for (int l = 0; l < LINES; ++l)
+      load_run(A_ACCESS, lines->starts[l] + at * stride, stride, runs[l]);
+    if (GATHERS) load_run(X_ACCESS, product.b + at * x_stride, x_stride, x);
+    Value sums[RUN];
+#pragma unroll
+    for (int r = 0; r < RUN; ++r) sums[r] = SPREADS ? spread[r] : zero();
+#pragma unroll
+    for (int i = 0; i < LINES * RUN; ++i) {
+      const int l = i / RUN, r = i % RUN;
+      multiply_element(sizes, runs[l][r], lines->factors[l],
+                       GATHERS ? conjugate_if(sizes.x_conjugated, x[r]) : zero(), &sums[r],
+                       &gathered[l][r % LANES]);
+    }
+#pragma unroll
+    for (int r = 0; r < RUN && SPREADS; ++r) spread[r] = sums[r];
+    return;
+  }
+
+  // At an edge, what is not stored is left out: a zero in its place could meet an infinity in x.
+#if GROUP_SIZE == 1
+#pragma unroll 1
+#else
+#pragma unroll
+#endif
+  for (int r = 0; r < RUN; ++r) {
+    const long i = at + r;
+    if (i >= sizes.length) continue;
+    const int lowest = max(min(i - band.below - lines->first, (long)LINES), 0L);
+    const int end = max(min(i + band.above + 1 - lines->first, (long)lines->count), 0L);
+    const Value own_x =
+        GATHERS ? conjugate_if(sizes.x_conjugated, from_input(product.b[i * x_stride])) : zero();
+#pragma unroll
+    for (int l = 0; l < LINES; ++l) {
+      if (l < lowest || l >= end) continue;
+      multiply_element(sizes, from_input(lines->starts[l][i * stride]), lines->factors[l], own_x,
+                       &spread[r], &gathered[l][0]);
+    }
+  }
+}
+
+// Adds up the group's sums for each line.
+FUNCTION void write_gathered(Value gathered[LINES][LANES], int count, LOCAL Value* shares,
+                             GLOBAL Value* to) {
+#if GROUP_SIZE == 1
+#pragma unroll
+  for (int i = 0; i < LINES * LANES; ++i) shares[i] = gathered[i / LANES][i % LANES];
+#pragma unroll 1
+  for (int l = 0; l < count; ++l) {
+    Value sum = zero();
+#pragma unroll 1
+    for (int r = 0; r < LANES; ++r) sum = add(sum, shares[l * LANES + r]);
+    to[l] = sum;
+  }
+#else
+  LOCAL Value* of_teams = shares + LINES * (GROUP_SIZE + 1);
+#pragma unroll
+  for (int l = 0; l < LINES; ++l) shares[l * (GROUP_SIZE + 1) + item_index()] = gathered[l][0];
+  group_barrier();
+  const uint line = item_index() % LINES, member = item_index() / LINES;
+  Value sum = zero();
+#pragma unroll
+  for (int i = 0; i < LINES; ++i)
+    sum = add(sum, shares[line * (GROUP_SIZE + 1) + member * LINES + i]);
+  of_teams[item_index()] = sum;
+  group_barrier();
+  if (item_index() < count) {
+#pragma unroll 8
+    for (int other = 1; other < TEAM; ++other) sum = add(sum, of_teams[other * LINES + line]);
+    to[line] = sum;
+  }
+#endif
+}
+
+KERNEL matvec(KERNEL_PARAMETERS) {
+  DECLARE_LOCAL_MEMORY(local_memory);
+  const Band band = sizes.lines;
+  const uint segment = group_index() % (uint)sizes.segments;
+  const uint others = group_index() / (uint)sizes.segments;
+  const uint range = others % (uint)sizes.ranges, matrix = others / (uint)sizes.ranges;
+  const long first = segment * sizes.segment, own_first = first + item_index() * RUN;
+  const long end = min(first + sizes.segment, sizes.length);
+
+  await_earlier_kernels();
+  const Product product = product_at(matrix, sizes.shape, CALL_ARGUMENTS);
+  GLOBAL Value* partials = scratch + matrix * sizes.partials;
+  // The lines of the range that have an element in the segment.
+  const long first_line = max(range * sizes.range, first - band.below);
+  const long end_line =
+      product.k == 0 ? 0 : min(min((range + 1) * sizes.range, sizes.line_count), end + band.above);
+
+  Value spread[SPREADS ? STEPS : 1][RUN];
+  for (int i = 0; i < (SPREADS ? STEPS : 1) * RUN; ++i) spread[i / RUN][i % RUN] = zero();
+
+#pragma unroll 1
+  for (long line = first_line; line < end_line; line += LINES) {
+    Lines lines;
+    lines.first = line;
+    lines.count = min(end_line - line, (long)LINES);
+    Value gathered[LINES][LANES];
+#pragma unroll
+    for (int l = 0; l < LINES; ++l) {
+      const long own = line + (l < lines.count ? l : 0);
+      lines.starts[l] =
+          product.a + (own * band.col_stride + (BENDS ? band.col_bend * own * (own + 1) / 2 : 0));
+      lines.factors[l] =
+          SPREADS ? conjugate_if(sizes.x_conjugated, from_input(product.b[own * sizes.shape.b.row]))
+                  : zero();
+#pragma unroll
+      for (int r = 0; r < LANES; ++r) gathered[l][r] = zero();
+    }
+#if GROUP_SIZE == 1
+#pragma unroll 1
+    for (int step = 0; first + step * RUN < end; ++step) {
+#else
+#pragma unroll
+    for (int step = 0; step < STEPS; ++step) {
+#endif
+      multiply_runs(sizes, product, &lines, own_first + step * RUN_PITCH,
+                    spread[SPREADS ? step : 0], gathered);
+    }
+#if GATHERS
+    write_gathered(gathered, lines.count, (LOCAL Value*)local_memory,
+                   partials + (sizes.gathered_start + segment * sizes.line_count + line));
+#endif
+  }
+
+  if (!SPREADS || first_line >= end_line) return;
+#if GROUP_SIZE > 1
+#pragma unroll
+#endif
+  for (int i = 0; i < STEPS * RUN; ++i) {
+    const long at = own_first + i / RUN * RUN_PITCH + i % RUN;
+    if (at < end) partials[range * sizes.length + at] = spread[SPREADS ? i / RUN : 0][i % RUN];
+  }
+}

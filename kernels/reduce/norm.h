@@ -1,0 +1,60 @@
+// The Euclidean norm in one pass, by Blue's method: the squares of small, middling and large
+// numbers are summed apart, each scaled so as neither to underflow nor to overflow. The limits
+// leave room for 2^40 terms.
+
+#if INPUT_TYPE == F64 || INPUT_TYPE == C64
+#define SMALL_BELOW 0x1p-400
+#define SMALL_SCALE 0x1p600
+#define LARGE_ABOVE 0x1p400
+#define LARGE_SCALE 0x1p-600
+#else
+#define SMALL_BELOW 0x1p-48f
+#define SMALL_SCALE 0x1p86f
+#define LARGE_ABOVE 0x1p40f
+#define LARGE_SCALE 0x1p-88f
+#endif
+
+typedef struct {
+  Real small, middling, large;
+} State;
+
+FUNCTION State empty_state(void) {
+  const State state = {0, 0, 0};
+  return state;
+}
+
+FUNCTION State joined(State x, State y) {
+  const State state = {x.small + y.small, x.middling + y.middling, x.large + y.large};
+  return state;
+}
+
+// A NaN is middling.
+FUNCTION State absorb_part(State state, Real x) {
+  const Real small = fabs(x) < SMALL_BELOW ? x : 0, large = fabs(x) > LARGE_ABOVE ? x : 0;
+  const Real middling = (fabs(x) < SMALL_BELOW) | (fabs(x) > LARGE_ABOVE) ? 0 : x;
+  state.small += (small * SMALL_SCALE) * (small * SMALL_SCALE);
+  state.middling += middling * middling;
+  state.large += (large * LARGE_SCALE) * (large * LARGE_SCALE);
+  return state;
+}
+
+FUNCTION State absorb(State state, Value a, Value b, Index index) {
+  state = absorb_part(state, real_part(a));
+  return IS_COMPLEX ? absorb_part(state, imaginary_part(a)) : state;
+}
+
+FUNCTION Real norm_of(State state) {
+  if (state.large > 0) {
+    return sqrt(state.large + state.middling * LARGE_SCALE * LARGE_SCALE) * (1 / LARGE_SCALE);
+  }
+  if (state.middling == 0) return sqrt(state.small) * (1 / SMALL_SCALE);
+  return sqrt(state.middling + state.small * (1 / SMALL_SCALE) * (1 / SMALL_SCALE));
+}
+
+FUNCTION void write_result(State state, const Product product, GLOBAL Output* c, long offset) {
+#if IS_COMPLEX
+  ((GLOBAL Real*)c)[offset] = norm_of(state);
+#else
+  c[offset] = to_output(norm_of(state));
+#endif
+}

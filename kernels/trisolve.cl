@@ -1,0 +1,200 @@
+// c = inverse(a) * c by substitution if SOLVES, or else c = a * c, for a lower triangle. The host
+// reverses an upper one. Its rules are in families/trisolve.cpp.
+//
+// There is a launch for each block of BLOCK rows, the lead. In it, the block before the lead is
+// applied to the lead and to all below it, a group for each, and the lead's group also applies its
+// own triangle. A solve takes the leads from the top; a product takes them from the bottom.
+
+#include "types.h"
+#include "arguments.h"
+#include "arithmetic.h"
+#include "band.h"
+#include "matmul.h"
+
+// A block of a lies in local memory by columns, and a block of c by rows.
+#define A_PITCH (BLOCK + 4)
+#define C_PITCH (COLS == 1 || GROUP_SIZE == 1 ? COLS : COLS + 1)
+#define COL_UNITS (COLS / ITEM_COLS)
+#define LANES (GROUP_SIZE < BLOCK ? GROUP_SIZE : BLOCK)
+#define LINES (GROUP_SIZE / LANES)
+// Loads that an item has in flight.
+#define BURST (BLOCK / LINES < BURST_LIMIT ? BLOCK / LINES : BURST_LIMIT)
+
+typedef struct {
+  MatMulSizes shape;
+  Band a;
+  long blocks, targets;
+  long launch;
+} Sizes;
+
+// What lies outside the matrix or is not stored becomes part of the identity matrix.
+FUNCTION void stage_a(const Sizes sizes, GLOBAL const Input* matrix, long first_row, long first_col,
+                      LOCAL Value* block) {
+  const Band band = sizes.a;
+  const int rows = min(sizes.shape.m - first_row, (long)BLOCK);
+  // The bounds of row minus column, within the block.
+  const long distance = first_row - first_col;
+  const int least = max(band.unit_diagonal - distance, -(long)BLOCK);
+  const int most = min(band.below - distance, (long)BLOCK);
+  const long stride = A_STEP != 0 ? A_STEP : (A_BY_COLUMNS ? band.row_stride : band.col_stride);
+
+  for (int first = item_index() / LANES; first < BLOCK; first += BURST * LINES) {
+    GLOBAL const Input* starts[BURST];
+#pragma unroll
+    for (int i = 0; i < BURST; ++i) {
+      const int line = first + i * LINES;
+      const long row = first_row + (A_BY_COLUMNS ? 0 : line);
+      const long col = first_col + (A_BY_COLUMNS ? line : 0);
+      starts[i] = matrix + (BENDS ? place_of(band, row, col)
+                                  : row * band.row_stride + col * band.col_stride);
+    }
+    for (int along = item_index() % LANES; along < BLOCK; along += LANES) {
+      Value burst[BURST];
+#pragma unroll
+      for (int i = 0; i < BURST; ++i) {
+        const int line = first + i * LINES;
+        const int row = A_BY_COLUMNS ? along : line, col = A_BY_COLUMNS ? line : along;
+        burst[i] = from_real(distance == 0 && row == col);
+        if (row < rows && row - col >= least && row - col <= most) {
+          burst[i] = from_input(starts[i][along * stride]);
+        }
+      }
+#pragma unroll
+      for (int i = 0; i < BURST; ++i) {
+        const int line = first + i * LINES;
+        block[A_BY_COLUMNS ? line * A_PITCH + along : along * A_PITCH + line] =
+            conjugate_if(band.conjugated, burst[i]);
+      }
+    }
+  }
+}
+
+// Copies a block of c to local memory, with zeros beyond its edges, or back.
+FUNCTION void move_c(const bool back, const Sizes sizes, GLOBAL Output* matrix, long first_row,
+                     long first_col, LOCAL Value* block) {
+  const Strides strides = sizes.shape.c;
+  const int rows = min(sizes.shape.m - first_row, (long)BLOCK);
+  const int cols = min(sizes.shape.n - first_col, (long)COLS);
+  GLOBAL Output* corner = matrix + (first_row * strides.row + first_col * strides.col);
+#if GROUP_SIZE > 1
+#pragma unroll 8
+#else
+#pragma unroll 1
+#endif
+  for (uint i = item_index(); i < BLOCK * COLS; i += GROUP_SIZE) {
+    const int row = C_BY_COLUMNS ? i % BLOCK : i / COLS, col = C_BY_COLUMNS ? i / BLOCK : i % COLS;
+    const bool inside = row < rows && col < cols;
+    GLOBAL Output* at = corner + (row * strides.row + col * strides.col);
+    if (back && inside) *at = to_output(block[row * C_PITCH + col]);
+    if (!back) block[row * C_PITCH + col] = inside ? from_output(*at) : zero();
+  }
+}
+
+// Applies `depth` columns of a, times as many rows of the source, to the target's rows from
+// `first`.
+FUNCTION void update(LOCAL const Value* a, LOCAL const Value* source, const int depth, int first,
+                     int rows, LOCAL Value* target) {
+#pragma unroll 1
+  for (uint unit = item_index(); unit < BLOCK / ITEM_ROWS * COL_UNITS; unit += GROUP_SIZE) {
+    const int row = unit / COL_UNITS * ITEM_ROWS, col = unit % COL_UNITS * ITEM_COLS;
+    if (row < first || row >= rows) continue;
+    Value sums[ITEM_ROWS * ITEM_COLS];
+#pragma unroll
+    for (int i = 0; i < ITEM_ROWS * ITEM_COLS; ++i) sums[i] = zero();
+#if GROUP_SIZE == 1
+#pragma unroll 1
+#else
+#pragma unroll 8
+#endif
+    for (int k = 0; k < depth; ++k) {
+#pragma unroll
+      for (int i = 0; i < ITEM_ROWS * ITEM_COLS; ++i) {
+        sums[i] = multiply_add(a[k * A_PITCH + row + i / ITEM_COLS],
+                               source[k * C_PITCH + col + i % ITEM_COLS], sums[i]);
+      }
+    }
+#pragma unroll
+    for (int i = 0; i < ITEM_ROWS * ITEM_COLS; ++i) {
+      LOCAL Value* at = target + ((row + i / ITEM_COLS) * C_PITCH + col + i % ITEM_COLS);
+      *at = add(*at, SOLVES ? negative(sums[i]) : sums[i]);
+    }
+  }
+}
+
+// Applies a triangle of STEP_ROWS rows, a column at a time.
+FUNCTION void apply_small_triangle(LOCAL const Value* a, LOCAL Value* target) {
+  // A copy, so that a CPU's compiler may take several columns at once.
+  Value triangle[STEP_ROWS * STEP_ROWS];
+#pragma unroll
+  for (int i = 0; i < STEP_ROWS * STEP_ROWS; ++i)
+    triangle[i] = a[i / STEP_ROWS * A_PITCH + i % STEP_ROWS];
+  for (int col = item_index(); col < COLS; col += GROUP_SIZE) {
+    Value x[STEP_ROWS];
+#pragma unroll
+    for (int row = 0; row < STEP_ROWS; ++row) x[row] = target[row * C_PITCH + col];
+#pragma unroll
+    for (int turn = 0; turn < STEP_ROWS; ++turn) {
+      const int k = SOLVES ? turn : STEP_ROWS - 1 - turn;
+      const Value diagonal = triangle[k * STEP_ROWS + k];
+      if (SOLVES) x[k] = quotient(x[k], diagonal);
+#pragma unroll
+      for (int row = 0; row < STEP_ROWS; ++row) {
+        if (row <= k) continue;
+        x[row] =
+            multiply_add(triangle[k * STEP_ROWS + row], SOLVES ? negative(x[k]) : x[k], x[row]);
+      }
+      if (!SOLVES) x[k] = times(diagonal, x[k]);
+    }
+#pragma unroll
+    for (int row = 0; row < STEP_ROWS; ++row) target[row * C_PITCH + col] = x[row];
+  }
+}
+
+// Every item passes the same barriers, whether or not its group is the lead.
+FUNCTION void apply_triangle(const Sizes sizes, const Product product, bool is_lead, long first_row,
+                             int rows, LOCAL Value* a, LOCAL Value* target) {
+  if (is_lead) stage_a(sizes, product.a, first_row, first_row, a);
+  group_barrier();
+  const int steps = is_lead ? (rows + STEP_ROWS - 1) / STEP_ROWS : 0;
+#pragma unroll 1
+  for (int step = 0; step < steps; ++step) {
+    const int k = (SOLVES ? step : steps - 1 - step) * STEP_ROWS;
+    if (SOLVES && item_index() < COLS)
+      apply_small_triangle(a + k * (A_PITCH + 1), target + k * C_PITCH);
+    if (SOLVES) group_barrier();
+    update(a + k * A_PITCH, target + k * C_PITCH, STEP_ROWS, k + STEP_ROWS, rows, target);
+    group_barrier();
+    if (!SOLVES && item_index() < COLS)
+      apply_small_triangle(a + k * (A_PITCH + 1), target + k * C_PITCH);
+    if (!SOLVES) group_barrier();
+  }
+}
+
+KERNEL trisolve(KERNEL_PARAMETERS) {
+  DECLARE_LOCAL_MEMORY(local_memory);
+  LOCAL Value* block = (LOCAL Value*)local_memory;
+  LOCAL Value* target = block + BLOCK * A_PITCH;
+  LOCAL Value* source = target + BLOCK * C_PITCH;
+  const long lead = SOLVES ? sizes.launch : sizes.blocks - 1 - sizes.launch;
+  const long own = lead + group_index() % (uint)sizes.targets;
+  const long first_row = own * BLOCK, source_row = (lead - 1) * BLOCK;
+  const long first_col = (long)(group_index() / (uint)sizes.targets) * COLS;
+  const int rows = min(sizes.shape.m - first_row, (long)BLOCK);
+  const bool is_lead = own == lead, updates = lead > 0 && own < sizes.blocks;
+
+  await_earlier_kernels();
+  const Product product = product_at(0, sizes.shape, CALL_ARGUMENTS);
+  if (is_lead || updates) move_c(false, sizes, product.c, first_row, first_col, target);
+  if (updates) move_c(false, sizes, product.c, source_row, first_col, source);
+#if !SOLVES
+  apply_triangle(sizes, product, is_lead, first_row, rows, block, target);
+#endif
+  if (updates) stage_a(sizes, product.a, first_row, source_row, block);
+  group_barrier();
+  if (updates) update(block, source, BLOCK, 0, rows, target);
+  group_barrier();
+#if SOLVES
+  apply_triangle(sizes, product, is_lead, first_row, rows, block, target);
+#endif
+  if (is_lead || updates) move_c(true, sizes, product.c, first_row, first_col, target);
+}

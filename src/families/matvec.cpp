@@ -1,0 +1,221 @@
+#include "families/matvec.hpp"
+
+#include <bit>
+
+#include "families/matmul_launch.hpp"
+#include "families/parameter_table.hpp"
+#include "families/streaming.hpp"
+
+namespace temper::impl {
+namespace {
+
+struct Blocking {
+  int64_t by_lines, threads, run_bytes, steps, lines, groups_per_unit;
+};
+
+const ParameterTable<Blocking>& table() {
+  static const ParameterTable<Blocking> parameters(
+      "matvec",
+      {
+          // 0 sums each row where it lies, in one launch; the other parameters are then unused.
+          {"by_lines", &Blocking::by_lines, {0, 1}, 0},
+          // A group's segment of a line is `steps` runs for each of its threads.
+          {"threads", &Blocking::threads, {1, 32, 64, 128, 256}, 32},
+          {"run_bytes", &Blocking::run_bytes, {4, 8, 16, 32, 64}, 4},
+          {"steps", &Blocking::steps, {1, 2, 4, 64, 256, 1024}, 1},
+          // The lines that an item reads at once.
+          {"lines", &Blocking::lines, {2, 4, 8, 16}, 4},
+          // The lines are divided into ranges until there are about this many groups.
+          {"groups_per_unit", &Blocking::groups_per_unit, {1, 2, 4, 8, 16, 32, 64}, 4},
+      });
+  return parameters;
+}
+
+/// Mirrors kernels/matvec_rows.cl.
+enum class Source : uint8_t { partials, matrix, staged };
+
+/// How the matrix is cut up; mirrors kernels/matvec_sizes.h.
+struct Division {
+  Operand lines;
+  bool spreads = false, gathers = false;
+  int64_t segment = 1, segments = 1, range = 1, ranges = 1;
+  int64_t gathered_start = 0, partials = 0;
+};
+
+int64_t value_bytes(const Problem& problem) { return size_of(accumulator_of(problem.a.type)); }
+
+std::vector<int64_t> sizes_of(const Problem& problem, const Division& division, int64_t team,
+                              Source source, bool stages) {
+  std::vector<int64_t> sizes = matmul_sizes(problem, {});
+  append_band(sizes, problem.a);
+  append_band(sizes, division.lines);
+  sizes.insert(sizes.end(), {problem.b.conjugated, division.lines.rows, division.lines.cols,
+                             division.segment, division.segments, division.range, division.ranges,
+                             division.spreads, division.gathers, division.gathered_start,
+                             division.partials, team, static_cast<int64_t>(source), stages});
+  return sizes;
+}
+
+/// Adds the launch of matvec_rows.cl that sums so many terms for each row.
+void add_rows_launch(const Problem& problem, const Target& target, const Division& division,
+                     int64_t terms, Source source, bool stages, Plan& plan) {
+  const DeviceLimits& limits = target.device.limits;
+  const auto group_size = static_cast<int64_t>(
+      std::bit_floor(static_cast<uint64_t>(std::min<int64_t>(limits.max_work_group, 256))));
+  // Teams grow until the device is busy or each member has only one round of loads left.
+  constexpr int64_t kLoadsInFlight = 8;
+  const int64_t rows = problem.m() * problem.batch();
+  int64_t team = 1;
+  while (!is_cpu(target) && team < std::min<int64_t>(group_size, 64) &&
+         team * kLoadsInFlight < terms && rows * team < 4 * group_size * limits.compute_units) {
+    team *= 2;
+  }
+  const int64_t groups = ceil_div(problem.m(), group_size / team) * problem.batch();
+  plan.launches.push_back(
+      {{"matvec_rows", matmul_defines(problem), group_size, group_size * kMaxAlignment},
+       groups,
+       sizes_of(problem, division, team, source, stages)});
+
+  const int64_t bytes = value_bytes(problem);
+  const bool reads_matrix = source == Source::matrix;
+  plan.estimated_seconds += estimated_seconds(
+      {.bytes = static_cast<double>(rows) * static_cast<double>(terms * bytes),
+       .groups = groups,
+       .group_size = group_size,
+       .rounds = static_cast<double>(ceil_div(terms, team * (reads_matrix ? 1 : kLoadsInFlight))),
+       .access_bytes = bytes,
+       .line_bytes = reads_matrix ? 8 * bytes : group_size * bytes},
+      target);
+}
+
+int64_t band_width(const Layout& a) {
+  const int64_t diagonals = std::min(a.below, a.rows) + std::min(a.above, a.cols);
+  return std::min((a.is_mirrored() ? 2 : 1) * diagonals + 1, a.cols);
+}
+
+Plan plan_by_rows(const Problem& problem, const Target& target) {
+  const bool overwrites_x = problem.operation == Operation::trmv;
+  const Division division = {.partials = overwrites_x ? problem.m() : 0};
+  Plan plan = {.scratch_bytes = division.partials * problem.batch() * value_bytes(problem)};
+  add_rows_launch(problem, target, division, band_width(problem.a), Source::matrix, overwrites_x,
+                  plan);
+  if (overwrites_x) add_rows_launch(problem, target, division, 1, Source::staged, false, plan);
+  return plan;
+}
+
+Division divide(const Problem& problem, const Blocking& blocking, const Target& target,
+                int64_t& run) {
+  const Operand& a = problem.a;
+  const bool by_columns = is_by_columns(a);
+  Division division = {.lines = by_columns ? a : mirrored(a, a.structure),
+                       .spreads = by_columns || a.is_mirrored(),
+                       .gathers = !by_columns || a.is_mirrored()};
+  Operand& lines = division.lines;
+  if (a.structure != Structure::general) (lines.is_lower() ? lines.above : lines.below) = -1;
+  run = run_of(blocking.run_bytes, target, {&lines});
+  division.segment = blocking.threads * blocking.steps * run;
+  division.segments = ceil_div(lines.rows, division.segment);
+
+  // Half of a triangle's groups find nothing to do.
+  const int64_t groups = blocking.groups_per_unit * target.device.limits.compute_units *
+                         (a.structure != Structure::general ? 2 : 1);
+  const int64_t gathered = division.gathers ? division.segments * lines.cols : 0;
+  const int64_t room = target.scratch_limit / value_bytes(problem) / problem.batch() - gathered;
+  int64_t ranges = ceil_div(groups, division.segments * problem.batch());
+  if (division.spreads) ranges = std::clamp<int64_t>(room / lines.rows, 1, ranges);
+  division.range = round_up(ceil_div(lines.cols, ranges), blocking.lines);
+  division.ranges = ceil_div(lines.cols, division.range);
+  division.gathered_start = division.spreads ? division.ranges * lines.rows : 0;
+  division.partials = division.gathered_start + gathered;
+  return division;
+}
+
+Planned plan_of(const Problem& problem, const Config& config, const Target& target) {
+  Blocking blocking = {};
+  if (auto refusal = table().read(config, blocking)) return *refusal;
+  if (blocking.by_lines == 0) return plan_by_rows(problem, target);
+  if (problem.k() == 0) return Refusal{"an empty matrix has no lines"};
+
+  int64_t run = 1;
+  const Division division = divide(problem, blocking, target, run);
+  constexpr int64_t kMostElements = 128;
+  const int64_t unrolled = blocking.lines * run * (blocking.threads > 1 ? blocking.steps : 1);
+  if (unrolled > kMostElements) {
+    return Refusal{fmt::format("an item would hold more than {} elements", kMostElements)};
+  }
+  const int64_t local_values =
+      blocking.threads == 1 ? blocking.lines * run : (blocking.lines + 1) * (blocking.threads + 1);
+  KernelSpec kernel = {"matvec", matmul_defines(problem), blocking.threads,
+                       round_up(local_values * value_bytes(problem), kMaxAlignment)};
+  const Access x_access = problem.b.row_stride == 1 ? access_of(problem.b, run) : Access::strided;
+  // clang-format off
+  kernel.defines.insert(kernel.defines.end(), {
+      {"SPREADS", division.spreads},      {"GATHERS", division.gathers},
+      {"RUN", run},                       {"STEPS", blocking.steps},
+      {"LINES", blocking.lines},          {"BENDS", division.lines.col_bend != 0 || is_cpu(target)},
+      {"A_ACCESS", static_cast<int64_t>(access_of(division.lines, run))},
+      {"X_ACCESS", static_cast<int64_t>(division.gathers ? x_access : Access::strided)}});
+  // clang-format on
+
+  const int64_t groups = division.segments * division.ranges * problem.batch();
+  Plan result = {
+      .launches = {{kernel, groups, sizes_of(problem, division, 1, Source::partials, false)}},
+      .scratch_bytes = division.partials * problem.batch() * value_bytes(problem)};
+  const int64_t element = size_of(problem.a.type);
+  const int64_t width = band_width(problem.a);
+  const int64_t lines_met = std::min(division.range, width + division.segment);
+  const int64_t rounds_per_block = blocking.steps + (division.gathers ? 1 : 0);
+  result.estimated_seconds = estimated_seconds(
+      {.bytes = stored_elements(problem.a) * static_cast<double>(element) +
+                static_cast<double>(result.scratch_bytes),
+       .groups = problem.a.structure != Structure::general ? ceil_div(groups, 2) : groups,
+       .group_size = blocking.threads,
+       .rounds = static_cast<double>(ceil_div(lines_met, blocking.lines) * rounds_per_block),
+       .access_bytes = width < 4 * run ? element : run * element,
+       .line_bytes = std::min({division.segment, division.lines.rows,
+                               band_width(transposed(division.lines))}) *
+                     element,
+       .local_bytes = kernel.local_bytes},
+      target);
+  const int64_t terms = (division.spreads ? std::min(division.ranges, width) : 0) +
+                        (division.gathers ? std::min(division.segments, width) : 0);
+  add_rows_launch(problem, target, division, terms, Source::partials, false, result);
+  return result;
+}
+
+bool solves(const Problem& problem) {
+  const Operation operation = problem.operation;
+  return operation == Operation::gemv || operation == Operation::symv ||
+         operation == Operation::trmv;
+}
+
+std::vector<Config> starting_points(const Problem& /*problem*/, const Target& target) {
+  std::vector<Config> configs = {safe_config(matvec_family())};
+  if (is_cpu(target)) {
+    for (const int64_t groups : {1, 4})
+      configs.push_back(table().write({1, 1, 64, 256, 4, groups}));
+    return configs;
+  }
+  for (const int64_t threads : {32, 128, 256}) {
+    for (const int64_t groups : {2, 8, 16, 32}) {
+      for (const int64_t steps : {1, 2})
+        configs.push_back(table().write({1, threads, 16, steps, 8, groups}));
+    }
+  }
+  return configs;
+}
+
+}  // namespace
+
+const Family& matvec_family() {
+  static const Family family = {.name = table().family(),
+                                .version = 1,
+                                .parameters = table().parameters(),
+                                .solves = solves,
+                                .suits = suits_every_device,
+                                .plan = plan_of,
+                                .starting_points = starting_points};
+  return family;
+}
+
+}  // namespace temper::impl

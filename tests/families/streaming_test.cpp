@@ -1,0 +1,67 @@
+// The families other than gemm's, with random accepted configs on awkward shapes.
+
+#include <gmock/gmock.h>
+
+#include "blas/steps.hpp"
+#include "dispatch/task.hpp"
+#include "dispatch/trial.hpp"
+#include "support/problems.hpp"
+#include "support/setup.hpp"
+
+namespace temper::testing {
+namespace {
+
+using namespace impl;
+
+class StreamingKernels : public ::testing::TestWithParam<const char*> {};
+
+INSTANTIATE_TEST_SUITE_P(, StreamingKernels,
+                         ::testing::Values("map", "transpose", "reduce", "matvec", "trisolve"),
+                         [](const auto& family) { return family.param; });
+
+TEST_P(StreamingKernels, RandomAcceptedConfigsGiveTheRightResult) {
+  const Family& family = *find_family(GetParam());
+  Queue queue = new_queue();
+  // A CPU also runs the configs meant for GPUs, so that they are tested everywhere.
+  const int count = on_cpu() ? 5 : 30;
+  std::mt19937_64 random(count + ::testing::UnitTest::GetInstance()->random_seed() *
+                                     GTEST_FLAG_GET(shuffle));
+  for (int i = 0; i < count; ++i) {
+    const Problem problem = random_problem_for(family, queue.target().device, random);
+    const std::optional<Config> config =
+        random_accepted_config(family, problem, queue.target(), random);
+    ASSERT_TRUE(config.has_value());
+    const Verdict verdict = Trial(queue, problem).check(queue.prepare(problem, *config));
+    EXPECT_TRUE(verdict.correct) << to_string(task_of(problem)) << ": " << to_string(*config);
+  }
+}
+
+TEST(Routines, EachShapeComesBackFromItsProblemAndHasAKernelOnEveryDevice) {
+  std::mt19937_64 random(1);
+  const DeviceInfo tiny = {
+      .limits = {.compute_units = 1, .max_work_group = 16, .local_memory_bytes = 16 * kKiB}};
+  for (const Routine& routine : all_routines()) {
+    for (int i = 0; i < 12; ++i) {
+      const Problem problem = random_problem(routine, tiny, random);
+      EXPECT_EQ(problem_of(routine_of(problem), shape_of(problem)), problem) << routine.name;
+      const Target target = {tiny, routine.name == "convgemm" ? kMiB : 0};
+      for (const Part& part : parts_of(problem, target)) {
+        const auto runs = [&](const Family* family) {
+          return std::holds_alternative<Plan>(plan(part.problem, safe_config(*family), target));
+        };
+        EXPECT_TRUE(std::ranges::any_of(all_families(), runs)) << routine.name;
+      }
+    }
+  }
+}
+
+TEST(Routines, ATrialRejectsACallThatDoesNothing) {
+  Queue queue = new_queue();
+  for (const Routine& routine : all_routines()) {
+    const Shape shape = {.m = 9, .n = 9, .k = 9, .out_type = usual_out_type(routine, DType::f32)};
+    EXPECT_FALSE(Trial(queue, problem_of(routine, shape)).check([] {}).correct) << routine.name;
+  }
+}
+
+}  // namespace
+}  // namespace temper::testing

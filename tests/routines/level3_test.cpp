@@ -1,0 +1,150 @@
+#include <cmath>
+
+#include "routines/triangles.hpp"
+
+namespace temper::testing {
+namespace {
+
+using Level3 = InEachType;
+INSTANTIATE_TEST_SUITE_P(, Level3, each_type(), name_of_type);
+
+constexpr int64_t kOrder = 150;  // Two leaves of a triangle, and several tiles.
+constexpr int64_t kOther = 21;
+
+TEST_P(Level3, SymmOnEitherSide) {
+  for (const Form& form : mirrored_forms({Store::dense})) {
+    const bool on_right = form.upper != form.by_rows;
+    const int64_t rows = on_right ? kOther : kOrder, cols = on_right ? kOrder : kOther;
+    const Form layout = {.by_rows = on_right, .padding = 3};
+    const Matrix a(type, kOrder, kOrder, form), b(type, rows, cols, layout),
+        c(type, rows, cols, layout);
+    const Matrix &left = on_right ? b : a, &right = on_right ? a : b;
+    symm(queue(), scalar(alpha), left, right, scalar(beta), c);
+    EXPECT_TRUE(c.holds([&](int64_t i, int64_t j) {
+      return alpha * product_at(left, right, i, j) + beta * Exact(c(i, j));
+    })) << form;
+  }
+}
+
+TEST_P(Level3, SyrkAndSyr2k) {
+  for (const Form& form : mirrored_forms({Store::dense})) {
+    const bool is_hermitian = form.kind == Kind::hermitian;
+    const auto mirror = [&](Complex z) { return is_hermitian ? std::conj(z) : z; };
+    const Form layout = {
+        .by_rows = form.by_rows, .conjugated = is_hermitian && form.by_rows, .padding = 3};
+    const Matrix a(type, kOrder, kOther, layout), b(type, kOrder, kOther, layout);
+    const auto product = [&](const Matrix& x, const Matrix& y, int64_t i, int64_t j) {
+      Exact sum;
+      for (int64_t k = 0; k < kOther; ++k) sum = sum + x(i, k) * Exact(mirror(y(j, k)));
+      return sum;
+    };
+    const Complex real_alpha = is_hermitian ? alpha.real() : alpha,
+                  real_beta = is_hermitian ? beta.real() : beta;
+    Matrix c(type, kOrder, kOrder, form);
+    syrk(queue(), scalar(real_alpha), a, scalar(real_beta), c);
+    EXPECT_TRUE(c.holds([&](int64_t i, int64_t j) {
+      return real_alpha * product(a, a, i, j) + real_beta * Exact(c(i, j));
+    })) << form;
+    syr2k(queue(), scalar(alpha), a, b, 0, c.poison());
+    EXPECT_TRUE(c.holds(
+        [&](int64_t i, int64_t j) {
+          return alpha * product(a, b, i, j) + mirror(alpha) * product(b, a, i, j);
+        },
+        2))
+        << form;
+  }
+}
+
+TEST_P(Level3, Gemmt) {
+  for (const Form& form : share_of(forms_of(Kind::triangular, {Store::dense}))) {
+    const Matrix a(type, kOrder, kOther, {.by_rows = form.by_rows, .padding = 3});
+    const Matrix b(type, kOther, kOrder, {.by_rows = !form.by_rows, .padding = 3});
+    const Matrix c(type, kOrder, kOrder, form);
+    gemmt(queue(), scalar(alpha), a, b, scalar(beta), c);
+    EXPECT_TRUE(c.holds([&](int64_t i, int64_t j) {
+      return alpha * product_at(a, b, i, j) + beta * Exact(c(i, j));
+    })) << form;
+  }
+}
+
+// A right-hand side by rows is how BLAS's side R arrives.
+TEST_P(Level3, TrmmAndTrsm) {
+  for (const Form& form : with_variants(share_of(forms_of(Kind::triangular, {Store::dense})))) {
+    const Matrix a = solvable(type, kOrder, form);
+    Matrix b(type, kOrder, kOther, {.by_rows = form.upper, .padding = 3});
+    const int roundings = roundings_in_place(type, kOrder);
+    trmm(queue(), scalar(alpha), a, b);
+    EXPECT_TRUE(
+        b.holds([&](int64_t i, int64_t j) { return alpha * product_at(a, b, i, j); }, roundings))
+        << form;
+    b.take();
+    trsm(queue(), scalar(beta), a, b);
+    EXPECT_TRUE(solves(a, beta, b, roundings)) << form;
+  }
+}
+
+TEST(Trsm, SolvesASmallSystemExactly) {
+  Matrix a(Type::f32, 3, 3, {.kind = Kind::triangular}), b(Type::f32, 3, 1);
+  trsm(queue(), 1, a.fill({1, 2, 3, 0, -1, -2, 0, 0, 1}), b.fill({-1, -1, 0.5}));
+  b.take();
+  EXPECT_THAT((std::array{b(0), b(1), b(2)}), ::testing::ElementsAre(-1.0L, -1.0L, 1.5L));
+}
+
+TEST(Trsm, IsBackwardStableOnAnIllConditionedTriangle) {
+  for (const int64_t order : {16, 60}) {
+    const Matrix random(Type::f32, order, order), truth(Type::f32, order, kOther);
+    Matrix a(Type::f32, order, order, {.kind = Kind::triangular}), b(Type::f32, order, kOther);
+    a.fill([&](int64_t i, int64_t j) { return i == j ? 0.7L : -0.6L + 0.2L * random(i, j); });
+    // A small solution, whose rounding errors an inverse would magnify.
+    b.fill([&](int64_t i, int64_t j) { return product_at(a, truth, i, j).value; });
+    trsm(queue(), 1, a, b);
+    EXPECT_TRUE(solves(a, 1, b, 1)) << order;
+  }
+}
+
+TEST(Level3Edges, AlphaZeroReadsNoInput) {
+  Matrix a(Type::f32, kOrder, kOrder, {.padding = 3}), zero = vector(Type::f32, 1);
+  const View general = a.poison(), on_device = zero.fill({0.0});
+  for (const Scalar& alpha : {Scalar(0), Scalar::on_device(on_device)}) {
+    Matrix c(Type::f32, kOrder, kOrder, {.padding = 3});
+    symm(queue(), alpha, lower_symmetric(general), general, 2, c);
+    EXPECT_TRUE(c.holds([&](int64_t i, int64_t j) { return 2.0L * c(i, j); }));
+    for (const auto routine : {trmm, trsm}) {
+      routine(queue(), alpha, lower_triangular(general), c.poison(), {});
+      EXPECT_TRUE(c.holds([](int64_t, int64_t) { return Complex(0); }));
+    }
+  }
+  const Matrix c(Type::f32, kOrder, kOrder, {.kind = Kind::symmetric, .padding = 3});
+  syr2k(queue(), 0, general, general, 2, c);
+  EXPECT_TRUE(c.holds([&](int64_t i, int64_t j) { return 2.0L * c(i, j); }));
+}
+
+TEST(Level3Edges, Her2kConjugatesAnAlphaOnTheDevice) {
+  const Matrix a(Type::c32, 9, 1), b(Type::c32, 9, 1),
+      c(Type::c32, 9, 9, {.kind = Kind::hermitian});
+  const Matrix alpha = vector(Type::c32, 1);
+  const View on_device = alpha;
+  syr2k(queue(), Scalar::on_device(on_device), a, b, 1, c);
+  EXPECT_TRUE(c.holds(
+      [&](int64_t i, int64_t j) {
+        return alpha(0) * (a(i) * Exact(std::conj(b(j)))) +
+               std::conj(alpha(0)) * (b(i) * Exact(std::conj(a(j)))) + c(i, j);
+      },
+      2));
+}
+
+TEST(Level3Edges, SymmWorksInPanelsOrWithoutScratchMemory) {
+  for (const int64_t limit : {int64_t{0}, 64 * kOrder * 8}) {
+    queue().set_scratch_limit(limit);
+    const Matrix a(Type::f32, kOrder, kOrder, {.kind = Kind::symmetric});
+    const Matrix b(Type::f32, kOrder, kOther, {.padding = 3}),
+        c(Type::f32, kOrder, kOther, {.padding = 3});
+    symm(queue(), 1, a, b, 1, c);
+    EXPECT_TRUE(c.holds([&](int64_t i, int64_t j) { return product_at(a, b, i, j) + c(i, j); }))
+        << limit;
+  }
+  queue().set_scratch_limit(64 << 20);
+}
+
+}  // namespace
+}  // namespace temper::testing

@@ -1,0 +1,47 @@
+#include "support/problems.hpp"
+
+#include "core/error.hpp"
+
+namespace temper::testing {
+
+using namespace impl;
+
+Problem random_problem(const Routine& routine, const DeviceInfo& device, std::mt19937_64& random) {
+  const auto draw = [&](int64_t most) {
+    const int64_t size = 2 + static_cast<int64_t>(random() % most);
+    return random() % 2 == 0 ? round_up(size, 8) : size;
+  };
+  const bool is_image = routine.operation >= Operation::im2col;
+  const bool is_vector = routine.operation >= Operation::copy && !routine.takes('m');
+  for (;;) {
+    const auto type = static_cast<DType>(random() % 6);
+    const Shape shape = {.m = draw(is_image ? 20 : 400),
+                         .n = draw(is_image ? 20 : (is_vector ? 300'000 : 400)),
+                         .k = draw(is_image ? 5 : 150),
+                         .type = type,
+                         .out_type = usual_out_type(routine, type),
+                         .trans_a = random() % 2 == 0 ? Transpose::none : Transpose::conjugate,
+                         .trans_b = random() % 2 == 0 ? Transpose::none : Transpose::transpose};
+    try {
+      require_types(routine.operation, shape.type, shape.out_type);
+      if (device.limits.fp64 || !needs_fp64(type)) return problem_of(routine, shape);
+    } catch (const Error&) {
+      continue;
+    }
+  }
+}
+
+Problem random_problem_for(const Family& family, const DeviceInfo& device,
+                           std::mt19937_64& random) {
+  for (;;) {
+    Problem problem =
+        random_problem(all_routines()[random() % all_routines().size()], device, random);
+    if (problem.a.is_mirrored() && random() % 2 == 0) problem.a = transposed(problem.a);
+    if (random() % 3 == 0) problem.a.alignment = size_of(problem.a.type);
+    if (problem.operation == Operation::scal) problem.c = problem.a;
+    if (problem.operation == Operation::syr) problem.b = mirrored(problem.a, problem.c.structure);
+    if (family.solves(problem)) return problem;
+  }
+}
+
+}  // namespace temper::testing
