@@ -88,7 +88,7 @@ BlasCall::BlasCall(const Call& call, const Trial& trial, const Dialect& dialect)
   const std::string_view signature = signature_of(routine, shape, is_cublas_);
   if (signature.empty() || is_integer(type) || size_of(type) == 2 ||
       shape.out_type != usual_out_type(routine, type) || (is_cublas_ && shape.batch > 1)) {
-    fail(ErrorKind::unsupported, "it has no such {}", call.routine);
+    fail(ErrorKind::unsupported, "this {} is not compared with it", call.routine);
   }
   symbol_ = symbol_of(problem, is_cublas_);
 
