@@ -103,9 +103,9 @@ BlasCall::BlasCall(const Call& call, const Trial& trial, const Dialect& dialect)
     add_option(static_cast<char>(transpose),
                static_cast<int>(std::string_view("NTC").find(static_cast<char>(transpose))));
   };
-  const bool all_matrices =
-      takes_math_mode(operation, DType::f32) || operation == Operation::omatcopy;
-  const char matrix = is_rank_update(operation) ? 'c' : (operation < Operation::ger ? 'a' : ' ');
+  const bool all_matrices = is_level_3(operation) || operation == Operation::omatcopy;
+  const bool a_is_matrix = is_product(operation) || is_in_place(operation);
+  const char matrix = is_rank_update(operation) ? 'c' : (a_is_matrix ? 'a' : ' ');
   const auto add_operand = [&](char letter, View view, bool is_transposed) {
     // BLAS points to the unused corner of banded storage.
     if (view.storage() == Storage::banded) view.offset -= is_transposed ? view.below : view.above;

@@ -74,7 +74,7 @@ std::optional<double> measure_copy_rate(Queue& queue,
 
 bool is_bound_by_memory(const Call& call) {
   const Operation operation = find_routine(call.routine).operation;
-  return !takes_math_mode(operation, DType::f32) && operation < Operation::rotg;
+  return !is_level_3(operation) && !is_givens(operation);
 }
 
 }  // namespace

@@ -121,7 +121,7 @@ class Cublas : public Peer {
 
     // A result stays on the device, as Temper's does.
     const bool has_result =
-        is_reduction(trial.problem().operation) || trial.problem().operation >= Operation::rotg;
+        is_reduction(trial.problem().operation) || is_givens(trial.problem().operation);
     const auto set_pointer_mode = library_.function<int(Handle, int)>("cublasSetPointerMode_v2");
     const auto set_math_mode = library_.function<int(Handle, int)>("cublasSetMathMode");
     constexpr int kTf32Math = 3;

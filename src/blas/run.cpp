@@ -90,8 +90,7 @@ class Submission {
       for_each_step(work, scratch, [this, launches](Work step) {
         if (changes_nothing(step)) return;
         make_output_column_major(step);
-        const Problem problem = problem_of(
-            step, step.c.batch, is_in_place(step.operation) ? MathMode::standard : options_.mode);
+        const Problem problem = problem_of_step(step, options_.mode);
         if (launches) return launch(step, problem);
         queue_.executable_for(problem);
       });

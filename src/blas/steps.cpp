@@ -207,6 +207,11 @@ void for_each_step(const Work& work, const Memory& scratch, const Visit& visit) 
   }
 }
 
+Problem problem_of_step(const Work& step, MathMode mode) {
+  // Small triangles never run on matrix units, so one record serves every mode.
+  return problem_of(step, is_in_place(step.operation) ? MathMode::standard : mode);
+}
+
 std::vector<Part> parts_of(const Problem& problem, const Target& target) {
   if (!has_steps(problem, target.scratch_limit)) return {{problem}};
   const Work whole = {.operation = problem.operation,
@@ -216,8 +221,7 @@ std::vector<Part> parts_of(const Problem& problem, const Target& target) {
                       .window = problem.window};
   std::vector<Part> parts;
   for_each_step(whole, {.bytes = target.scratch_limit}, [&](const Work& step) {
-    Problem part =
-        problem_of(step, is_in_place(step.operation) ? MathMode::standard : problem.mode);
+    Problem part = problem_of_step(step, problem.mode);
     part.first_row = 0;  // Panels differ in nothing else that matters.
     const auto known = std::ranges::find(parts, part, &Part::problem);
     if (known != parts.end()) {

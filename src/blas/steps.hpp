@@ -18,6 +18,9 @@ bool needs_workspace(Operation operation);
 void for_each_step(const Work& work, const Memory& scratch,
                    const std::function<void(const Work&)>& visit);
 
+/// A step's problem, in a call under `mode`.
+Problem problem_of_step(const Work& step, MathMode mode);
+
 /// A problem that a family solves, and how often a call runs it.
 struct Part {
   Problem problem;

@@ -66,11 +66,24 @@ constexpr bool is_rank_update(Operation o) { return is_among(o, Operation::ger, 
 constexpr bool is_pointwise(Operation o) { return is_among(o, Operation::copy, Operation::rotm); }
 constexpr bool is_reduction(Operation o) { return is_among(o, Operation::dot, Operation::imin); }
 constexpr bool finds_index(Operation o) { return is_among(o, Operation::iamax, Operation::imin); }
+constexpr bool is_givens(Operation o) { return is_among(o, Operation::rotg, Operation::rotmg); }
+constexpr bool takes_window(Operation o) {
+  return is_among(o, Operation::im2col, Operation::convgemm);
+}
+constexpr bool is_matvec(Operation o) {
+  return o == Operation::gemv || o == Operation::symv || o == Operation::trmv;
+}
+constexpr bool is_level_1(Operation o) {
+  return (is_pointwise(o) && o != Operation::omatcopy) || is_reduction(o) || is_givens(o);
+}
+constexpr bool is_level_3(Operation o) {
+  return (is_among(o, Operation::gemm, Operation::trsm) && !is_matvec(o)) ||
+         o == Operation::convgemm;
+}
 
 /// Only products of f32 matrices may give up precision.
 constexpr bool takes_math_mode(Operation o, DType type) {
-  return type == DType::f32 && o != Operation::gemv && o != Operation::symv &&
-         o != Operation::trmv && (o <= Operation::trsm || o == Operation::convgemm);
+  return type == DType::f32 && is_level_3(o);
 }
 
 /// A View without its address.

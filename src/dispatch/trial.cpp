@@ -50,7 +50,7 @@ Trial::Trial(Queue& queue, const Problem& problem) : queue_(queue), problem_(pro
 
   alpha_.value = expectation.alpha;
   beta_.value = expectation.beta;
-  if (operation != Operation::rotg && operation != Operation::rotmg) return;
+  if (!is_givens(operation)) return;
   alpha_in_memory_ = allocate({{.rows = 1, .cols = 1, .type = real_of(a_.type)}});
   beta_in_memory_ = allocate(problem.a);
   append_fills(alpha_in_memory_, {{.values = {alpha_.value}}}, resets_);

@@ -118,18 +118,15 @@ std::vector<Shape> spread_of(const Routine& routine, const DeviceInfo& device) {
   const Operation operation = routine.operation;
   if (operation == Operation::gemm) return gemm_spread(device);
   if (routine.uses.empty()) return {{}};
-  if (operation >= Operation::im2col)
-    return {{.m = 56, .n = 56, .k = 64}, {.m = 14, .n = 14, .k = 256}};
+  if (takes_window(operation)) return {{.m = 56, .n = 56, .k = 64}, {.m = 14, .n = 14, .k = 256}};
 
   // Large enough not to fit the cache, and small enough for the cost of a launch to show.
   const bool is_large = device.strings.type != DeviceType::cpu && device.limits.compute_units >= 32;
-  const bool is_level_3 = takes_math_mode(operation, DType::f32);
-  const bool is_level_1 = operation >= Operation::copy && operation != Operation::omatcopy;
-  const int64_t full = (is_level_3 ? 1024 : 4096) * int64_t{is_large ? 2 : 1};
+  const int64_t full = (is_level_3(operation) ? 1024 : 4096) * int64_t{is_large ? 2 : 1};
   std::vector<Shape> shapes;
   for (const int64_t order : {full, full / 8}) {
     Shape shape = {.m = routine.takes('m') ? order : 0,
-                   .n = is_level_1 ? order * order : order,
+                   .n = is_level_1(operation) ? order * order : order,
                    .k = routine.takes('k') ? order : 0};
     if (routine.storage == Storage::banded) shape.k = order / 32;
     shapes.push_back(shape);

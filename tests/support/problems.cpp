@@ -11,8 +11,8 @@ Problem random_problem(const Routine& routine, const DeviceInfo& device, std::mt
     const int64_t size = 2 + static_cast<int64_t>(random() % most);
     return random() % 2 == 0 ? round_up(size, 8) : size;
   };
-  const bool is_image = routine.operation >= Operation::im2col;
-  const bool is_vector = routine.operation >= Operation::copy && !routine.takes('m');
+  const bool is_image = takes_window(routine.operation);
+  const bool is_vector = is_level_1(routine.operation);
   for (;;) {
     const auto type = static_cast<DType>(random() % 6);
     const Shape shape = {.m = draw(is_image ? 20 : 400),

@@ -37,7 +37,7 @@ std::vector<std::pair<DType, DType>> product_types(const DeviceInfo& device) {
 }
 
 DeviceInfo described_nvidia_gpu(int architecture) {
-  const std::map<int, int64_t> local_kib = {{75, 64}, {80, 163}, {90, 227}};
+  const std::map<int, int64_t> local_kib = {{75, 64}, {80, 163}, {86, 99}, {90, 227}};
   return {
       .strings = {.platform = std::string(kCudaPlatform),
                   .vendor = "NVIDIA Corporation",
