@@ -61,23 +61,6 @@ FUNCTION Chunk load_global(GLOBAL const void* from, int bytes) {
 
 FUNCTION Chunk load_local(LOCAL const void* from, int bytes) {
   Chunk chunk;
-#if PTX_ARCHITECTURE && defined(__OPENCL_VERSION__) && INPUT_TYPE == F64
-  // NVIDIA's OpenCL compiler moves plain loads down to their use, which undoes all prefetching.
-  // Pinning them pays only for the f64 matrix instructions.
-  uint* w = chunk.words;
-  if (bytes == 16) {
-    asm volatile("ld.shared.v4.b32 {%0, %1, %2, %3}, [%4];"
-                 : "=r"(w[0]), "=r"(w[1]), "=r"(w[2]), "=r"(w[3])
-                 : "r"(shared_address(from)));
-  } else if (bytes == 8) {
-    asm volatile("ld.shared.v2.b32 {%0, %1}, [%2];"
-                 : "=r"(w[0]), "=r"(w[1])
-                 : "r"(shared_address(from)));
-  } else if (bytes == 4) {
-    asm volatile("ld.shared.b32 %0, [%1];" : "=r"(w[0]) : "r"(shared_address(from)));
-  }
-  if (bytes >= 4) return chunk;
-#endif
   if (bytes == 16) chunk.bytes16 = *(LOCAL const uint4*)from;
   if (bytes == 8) chunk.bytes8 = *(LOCAL const uint2*)from;
   if (bytes == 4) chunk.words[0] = *(LOCAL const uint*)from;

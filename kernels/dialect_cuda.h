@@ -29,6 +29,8 @@ FUNCTION void await_earlier_kernels() {
 #endif
 }
 
+FUNCTION uint count_up(uint* counter) { return atomicAdd(counter, 1); }
+
 FUNCTION float float_from_bits(uint bits) { return __uint_as_float(bits); }
 FUNCTION uint bits_of_float(float value) { return __float_as_uint(value); }
 

@@ -8,7 +8,13 @@
 #define FUNCTION static inline __attribute__((always_inline))
 #define GLOBAL __global
 #define LOCAL __local
+#if PTX_ARCHITECTURE
+// Asynchronous copies are slow to places that are not aligned as their source is.
+#define DECLARE_LOCAL_MEMORY(name) \
+  __local uint4 name[LOCAL_BYTES / 16] __attribute__((aligned(128)))
+#else
 #define DECLARE_LOCAL_MEMORY(name) __local uint4 name[LOCAL_BYTES / 16]
+#endif
 
 // A group of one item needs no barriers, which a CPU's compiler is slow to work around.
 FUNCTION uint item_index(void) { return GROUP_SIZE > 1 ? get_local_id(0) : 0; }
@@ -21,6 +27,9 @@ FUNCTION void group_barrier(void) {
 
 // Every kernel calls this before it touches global memory.
 FUNCTION void await_earlier_kernels(void) {}
+
+// Returns the count before.
+FUNCTION uint count_up(GLOBAL uint* counter) { return atomic_inc(counter); }
 
 FUNCTION float float_from_bits(uint bits) { return as_float(bits); }
 FUNCTION uint bits_of_float(float value) { return as_uint(value); }

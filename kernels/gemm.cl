@@ -41,7 +41,7 @@ FUNCTION int next_stage(int stage) {
 
 // Multiplies the fragments, which hold `beat`, while they are reloaded with a beat of `stage`.
 FUNCTION void multiply_and_load(int beat, LOCAL const Input* stage, int next_beat, const Seat seat,
-                                Fragment* a, Fragment* b, Value sums[ITEM_N][ITEM_M]) {
+                                Fragment* a, Fragment* b, Sum sums[ITEM_N][ITEM_M]) {
   const Fragment now_a = *a, now_b = *b;
   load_fragment(side_a(), stage, seat.m, seat.slice, next_beat, a);
   load_fragment(side_b(), stage + A_STAGE_SIZE, seat.n, seat.slice, next_beat, b);
@@ -54,7 +54,7 @@ FUNCTION void multiply_and_load(int beat, LOCAL const Input* stage, int next_bea
 // beat's fragments are loaded during the beat before. The one step that may be partial goes first,
 // so that the loop checks no bounds.
 FUNCTION void sum_products(const Panel a, const Panel b, const Depth depth, const Seat seat,
-                           LOCAL Input* ring, Value sums[ITEM_N][ITEM_M]) {
+                           LOCAL Input* ring, Sum sums[ITEM_N][ITEM_M]) {
   LOCAL Input* ring_a = ring;
   LOCAL Input* ring_b = ring + A_STAGE_SIZE;
   const Index last_k = depth.first + max(depth.count - 1, (Index)0) / TILE_K * TILE_K;
@@ -121,26 +121,47 @@ FUNCTION void sum_products(const Panel a, const Panel b, const Depth depth, cons
   } while (coming.k < last_k + (STAGES - 1) * TILE_K);
 }
 
+FUNCTION Value value_of(Sum sum) {
+#if IS_COMPLEX
+  return complex_value(sum.re, sum.im);
+#else
+  return sum;
+#endif
+}
+
 KERNEL gemm(KERNEL_PARAMETERS) {
   DECLARE_LOCAL_MEMORY(local_memory);
+  LOCAL uint4* own_memory = local_memory + own_crew() * (LOCAL_BYTES / CREWS / 16);
   const MatMulSizes shape = sizes.product;
-  const Assignment work = assignment_at(sizes.order, group_index());
-  const Index first_row = (Index)work.tile_m * TILE_M, first_col = (Index)work.tile_n * TILE_N;
+  // A crew beyond the batch keeps step with the others, on a tile beyond the first matrix.
+  const uint index = group_index() * CREWS + own_crew();
+  const bool is_spare = CREWS > 1 && index >= shape.batch;
+  const Assignment work = assignment_at(sizes.order, is_spare ? 0 : index);
+  const Index first_row = (Index)(is_spare ? 1 : work.tile_m) * TILE_M;
+  const Index first_col = (Index)work.tile_n * TILE_N;
   const Seat seat = seat_of_item();
 
   await_earlier_kernels();
   Product product = product_at(work.matrix, shape, CALL_ARGUMENTS);
-  if (!writes_any(first_row - first_col, TILE_M, TILE_N)) product.k = 0;
+  if (CREWS == 1 && !writes_any(first_row - first_col, TILE_M, TILE_N)) product.k = 0;
   const Depth depth = depth_of(sizes.order, work, product);
 
-  Value sums[ITEM_N][ITEM_M];
+  Sum sums[ITEM_N][ITEM_M];
 #pragma unroll
-  for (int i = 0; i < ITEM_M * ITEM_N; ++i) sums[i / ITEM_M][i % ITEM_M] = zero();
+  for (int i = 0; i < ITEM_M * ITEM_N; ++i) {
+    const Sum none = {0};
+    sums[i / ITEM_M][i % ITEM_M] = none;
+  }
   sum_products(panel_of(side_a(), product.a, shape.m, shape.a.row, shape.a.col, first_row),
                panel_of(side_b(), product.b, shape.n, shape.b.col, shape.b.row, first_col), depth,
-               seat, (LOCAL Input*)local_memory, sums);
+               seat, (LOCAL Input*)own_memory, sums);
 
+  Value values[ITEM_N][ITEM_M];
+#pragma unroll
+  for (int i = 0; i < ITEM_M * ITEM_N; ++i) {
+    values[i / ITEM_M][i % ITEM_M] = value_of(sums[i / ITEM_M][i % ITEM_M]);
+  }
   write_tile(product, shape, partial_of(sizes.order, work, shape, scratch),
-             way_of(product, sizes.order.splits.value > 1), first_row, first_col, seat, sums,
-             (LOCAL Value*)local_memory);
+             way_of(product, sizes.order.splits.value > 1), first_row, first_col, seat, values,
+             (LOCAL Value*)own_memory);
 }

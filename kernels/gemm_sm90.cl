@@ -64,6 +64,12 @@ FUNCTION int first_col_of(const Assignment work) {
   return (work.tile_n * CLUSTER_SIZE + rank_in_cluster()) * TILE_N;
 }
 
+// Whether a cluster's tiles lie wholly outside the triangle of c that is written.
+FUNCTION bool is_idle(const Assignment work) {
+  const int width = CLUSTER_SIZE * TILE_N;
+  return !writes_any((Index)work.tile_m * TILE_M - (Index)work.tile_n * width, TILE_M, width);
+}
+
 // Loads 64 rows by TILE_K, as one box or, along the rows of 32-bit elements, as two halves.
 FUNCTION void load_rows(uint to, GLOBAL const void* map, bool along_rows, int row, int k,
                         int matrix, uint barrier, bool to_cluster) {
@@ -187,6 +193,7 @@ KERNEL gemm_sm90(KERNEL_PARAMETERS MAP_PARAMETER) {
     if (warp == CONSUMER_WARPS && leads_warp) {
       for (uint index = first; index < sizes.assignments; index += sizes.clusters) {
         const Assignment work = assignment_at(sizes.order, index);
+        if (is_idle(work)) continue;
         const Product product = product_at(work.matrix, shape, CALL_ARGUMENTS);
         produce(sizes, rooms, maps, work, depth_of(sizes.order, work, product), &position);
       }
@@ -199,6 +206,7 @@ KERNEL gemm_sm90(KERNEL_PARAMETERS MAP_PARAMETER) {
     uint boxes_sent = 0;
     for (uint index = first; index < sizes.assignments; index += sizes.clusters) {
       const Assignment work = assignment_at(sizes.order, index);
+      if (is_idle(work)) continue;
       const Product product = product_at(work.matrix, shape, CALL_ARGUMENTS);
       Value sums[SUM_COUNT];
       consume(rooms, warp / 4, depth_of(sizes.order, work, product), &position, sums);

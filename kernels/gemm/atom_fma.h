@@ -2,6 +2,8 @@
 
 #define ATOM_K 1
 
+typedef Value Sum;
+
 // Where local memory runs along k, one load serves this many beats.
 #define K_RUN SMALLER(SMALLER(SLICE_K, 4), MAX_CHUNK_INPUTS)
 
@@ -10,9 +12,9 @@ typedef struct {
 } Fragment;
 
 FUNCTION Seat seat_of_item(void) {
-  const uint index = item_index() % SLICE_SIZE;
+  const uint index = crew_index() % SLICE_SIZE;
   Seat seat;
-  seat.slice = SLICES > 1 ? item_index() / SLICE_SIZE : 0;
+  seat.slice = SLICES > 1 ? crew_index() / SLICE_SIZE : 0;
 #if THREADS_M > 1 && THREADS_N > 1
   // Four neighbours form a square. NVIDIA's local memory serves wide loads twice as fast when
   // neighbours share addresses like this.
@@ -53,8 +55,7 @@ FUNCTION void load_fragment(const Side side, LOCAL const Input* stage, int threa
   }
 }
 
-FUNCTION void accumulate(const Fragment* a, const Fragment* b, int beat,
-                         Value sums[ITEM_N][ITEM_M]) {
+FUNCTION void accumulate(const Fragment* a, const Fragment* b, int beat, Sum sums[ITEM_N][ITEM_M]) {
 #pragma unroll
   for (int j = 0; j < ITEM_N; ++j) {
 #pragma unroll

@@ -2,12 +2,20 @@
 //
 // A warp is 8 x 4 of the grid of work-items. An item's rows of c are single and its columns come
 // in pairs (A_RUN is 1, B_RUN is 2), so each of its runs lies in one 8-row block of the warp's.
-// A complex product is four real ones.
+// A complex product is four real ones. With WIDENS, f32 numbers are multiplied and summed as f64.
 
 #include "gemm/matrix_instructions.h"
 
 #define PARTS (IS_COMPLEX ? 2 : 1)
 #define MAX_BLOCKS (2 * LARGER(ITEM_M, ITEM_N / 2))
+
+#if IS_COMPLEX
+typedef struct {
+  Total re, im;
+} Sum;
+#else
+typedef Total Sum;
+#endif
 
 // Blocks in the order that the instruction takes them: see place_of.
 typedef struct {
@@ -15,9 +23,9 @@ typedef struct {
 } Fragment;
 
 FUNCTION Seat seat_of_item(void) {
-  const uint warp = item_index() % SLICE_SIZE / 32;
+  const uint warp = crew_index() % SLICE_SIZE / 32;
   Seat seat;
-  seat.slice = SLICES > 1 ? item_index() / SLICE_SIZE : 0;
+  seat.slice = SLICES > 1 ? crew_index() / SLICE_SIZE : 0;
   seat.m = warp % (THREADS_M / 8) * 8 + own_lane() / 4;
   seat.n = warp / (THREADS_M / 8) * 4 + own_lane() % 4;
   return seat;
@@ -39,19 +47,39 @@ FUNCTION bool loads_whole_blocks(const Side side) {
 FUNCTION int lane_offset(const Side side, int lane) {
   if (!loads_whole_blocks(side)) return local_index(side, lane / 4, lane % 4 * WORD_K);
   // Lanes beyond the blocks that a load takes are ignored.
-  return place_of(side, lane / 8) + lane % 8 * side.pitch;
+  return swizzled(side, lane % 8, place_of(side, lane / 8) + lane % 8 * side.pitch);
 }
+
+#if WORD_BYTES == 8
+// Loads one real number where it is asked for. NVIDIA's OpenCL compiler would move a plain load
+// down to its use, which undoes all prefetching. Both compilers would join the two halves of a c64
+// into one load, whose registers the instruction cannot take without a move for each.
+FUNCTION double load_part(LOCAL const Input* from, int part) {
+  LOCAL const Real* at = (LOCAL const Real*)from + part;
+#if PTX_ARCHITECTURE && (INPUT_TYPE == C64 || (INPUT_TYPE == F64 && defined(__OPENCL_VERSION__)))
+  double value;
+  asm volatile("ld.volatile.shared.f64 %0, [%1];" : "=d"(value) : "r"(shared_address(at)));
+  return value;
+#elif PTX_ARCHITECTURE && defined(__OPENCL_VERSION__)
+  float value;
+  asm volatile("ld.shared.f32 %0, [%1];" : "=f"(value) : "r"(shared_address(at)));
+  return value;
+#else
+  return *at;
+#endif
+}
+#endif
 
 FUNCTION void gather_block(const Side side, LOCAL const Input* const* words, int block,
                            Fragment* fragment) {
   for (int held = 0; held < LANES_HELD; ++held) {
     LOCAL const Input* from = words[held];
-#if IS_COMPLEX
-    const Value value = load_local(from, sizeof(Input)).values[0];
-    fragment->blocks[0][block].of_lane[held] = value.re;
-    fragment->blocks[1][block].of_lane[held] = side.conjugated ? -value.im : value.im;
-#elif INPUT_TYPE == F64
-    fragment->blocks[0][block].of_lane[held] = load_local(from, sizeof(Input)).values[0];
+#if WORD_BYTES == 8
+#pragma unroll
+    for (int part = 0; part < PARTS; ++part) {
+      const double value = load_part(from, part);
+      fragment->blocks[part][block].of_lane[held] = part == 1 && side.conjugated ? -value : value;
+    }
 #elif INPUT_TYPE == F32
     fragment->blocks[0][block].of_lane[held] = load_local(from, sizeof(Input)).words[0];
 #elif INPUT_TYPE == I8
@@ -82,7 +110,7 @@ FUNCTION void load_fragment(const Side side, LOCAL const Input* stage, int threa
       gather_block(side, from, block, fragment);
     }
   }
-#if INPUT_TYPE == F32
+#if INPUT_TYPE == F32 && !WIDENS
 #pragma unroll
   for (int block = 0; block < MAX_BLOCKS; ++block) {
     Word* words = fragment->blocks[0][block].of_lane;
@@ -95,9 +123,9 @@ FUNCTION void load_fragment(const Side side, LOCAL const Input* stage, int threa
 
 // Adds one instruction's product to the 2 x 2 sums from (i, j).
 FUNCTION void accumulate_square(const Fragment* a, const Fragment* b, int i, int j,
-                                Value sums[ITEM_N][ITEM_M]) {
+                                Sum sums[ITEM_N][ITEM_M]) {
 #if IS_COMPLEX
-  Real re[4], im[4];
+  Total re[4], im[4];
 #pragma unroll
   for (int q = 0; q < 4; ++q) {
     re[q] = sums[j + q % 2][i + q / 2].re;
@@ -113,9 +141,12 @@ FUNCTION void accumulate_square(const Fragment* a, const Fragment* b, int i, int
   matrix_multiply_add(&a->blocks[1][2 * i], minus_b_im, re);
   matrix_multiply_add(&a->blocks[1][2 * i], &b->blocks[0][j], im);
 #pragma unroll
-  for (int q = 0; q < 4; ++q) sums[j + q % 2][i + q / 2] = complex_value(re[q], im[q]);
+  for (int q = 0; q < 4; ++q) {
+    sums[j + q % 2][i + q / 2].re = re[q];
+    sums[j + q % 2][i + q / 2].im = im[q];
+  }
 #else
-  Real square[4];
+  Total square[4];
 #pragma unroll
   for (int q = 0; q < 4; ++q) square[q] = sums[j + q % 2][i + q / 2];
   matrix_multiply_add(&a->blocks[0][2 * i], &b->blocks[0][j], square);
@@ -124,8 +155,7 @@ FUNCTION void accumulate_square(const Fragment* a, const Fragment* b, int i, int
 #endif
 }
 
-FUNCTION void accumulate(const Fragment* a, const Fragment* b, int beat,
-                         Value sums[ITEM_N][ITEM_M]) {
+FUNCTION void accumulate(const Fragment* a, const Fragment* b, int beat, Sum sums[ITEM_N][ITEM_M]) {
 #pragma unroll
   for (int i = 0; i < ITEM_M; i += 2) {
 #pragma unroll

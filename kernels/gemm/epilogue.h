@@ -55,11 +55,11 @@ FUNCTION void stash_sums(const Seat seat, int pass, Value sums[ITEM_N][ITEM_M],
 FUNCTION void write_stash(const Corner corner, enum Way way, int pass, LOCAL const Value* stash) {
   const uint chunks_per_column = TILE_M / C_VECTOR;
 #pragma unroll 4
-  for (uint first = 0; first < PASS_COLUMNS * chunks_per_column; first += GROUP_SIZE) {
-    const uint chunk = first + item_index();
+  for (uint first = 0; first < PASS_COLUMNS * chunks_per_column; first += CREW_SIZE) {
+    const uint chunk = first + crew_index();
     const uint row = chunk % chunks_per_column * C_VECTOR;
     const uint stash_col = chunk / chunks_per_column;
-    if (PASS_COLUMNS * chunks_per_column % GROUP_SIZE != 0 && stash_col >= PASS_COLUMNS) break;
+    if (PASS_COLUMNS * chunks_per_column % CREW_SIZE != 0 && stash_col >= PASS_COLUMNS) break;
 
     LOCAL const Value* from = stash + stash_col * C_PITCH + row;
     Chunk sums = load_local(from, C_VALUE_BYTES);

@@ -33,21 +33,21 @@ FUNCTION Spot spot_at(const Side side, int line, int position) {
 FUNCTION Spot spot_of_copy(const Side side, int copy) {
   const int width = side.vector * side.lanes;
   const int per_line = (side.along_k ? TILE_K : side.threads * side.item) / width;
-  return spot_at(side, copy / per_line * (GROUP_SIZE / side.lanes), copy % per_line * width);
+  return spot_at(side, copy / per_line * (CREW_SIZE / side.lanes), copy % per_line * width);
 }
 
 FUNCTION bool makes_copy(const Side side, const Panel* panel, int copy) {
   const int lines = side.along_k ? side.threads * side.item : TILE_K;
   const int line = side.along_k ? spot_of_copy(side, copy).row : spot_of_copy(side, copy).k;
   const int own_line = side.along_k ? panel->first.row : panel->first.k;
-  return line + GROUP_SIZE / side.lanes <= lines || (line < lines && own_line < lines - line);
+  return line + CREW_SIZE / side.lanes <= lines || (line < lines && own_line < lines - line);
 }
 
 FUNCTION Panel panel_of(const Side side, GLOBAL const Input* matrix, Index rows, Index row_stride,
                         Index k_stride, Index first_row) {
   Panel panel;
-  panel.first = spot_at(side, opaque(item_index() / side.lanes),
-                        opaque(item_index() % side.lanes * side.vector));
+  panel.first = spot_at(side, opaque(crew_index() / side.lanes),
+                        opaque(crew_index() % side.lanes * side.vector));
   panel.row_stride = side.unit_stride && !side.along_k ? 1 : row_stride;
   panel.k_stride = side.unit_stride && side.along_k ? 1 : k_stride;
   panel.origin = opaque_pointer(
@@ -59,7 +59,8 @@ FUNCTION Panel panel_of(const Side side, GLOBAL const Input* matrix, Index rows,
 FUNCTION LOCAL Input* destination_of(const Side side, const Panel* panel, int copy,
                                      LOCAL Input* stage) {
   const Spot spot = spot_of_copy(side, copy);
-  return stage + local_index(side, panel->first.row, panel->first.k) +
+  const int first = local_index(side, panel->first.row, panel->first.k);
+  return stage + swizzled(side, panel->first.row + spot.row % 8, first) +
          local_index(side, spot.row, spot.k);
 }
 

@@ -3,12 +3,14 @@
 // mma.sync multiplies a 16 x ATOM_K matrix by an ATOM_K x 8 one. Both come as 8 x 4 blocks of
 // words, where lane 4 * g + t holds word t of row g, and a word packs WORD_K values along k.
 
-#if INPUT_TYPE == F64 || INPUT_TYPE == C64
+#if INPUT_TYPE == F64 || INPUT_TYPE == C64 || WIDENS
 typedef double Word;
+typedef double Total;
 #define WORD_BYTES 8
 #define WORD_K 1
 #else
 typedef uint Word;
+typedef Real Total;
 #define WORD_BYTES 4
 #define WORD_K (4 / (int)sizeof(Input))
 #endif
@@ -62,7 +64,7 @@ FUNCTION void load_blocks(LOCAL const Input* const* lines, int count, bool trans
 
 // `a` holds the blocks of rows 0-7 and 8-15 for the first half of k, then for the second. Lane
 // 4 * g + t sums rows g (d[0], d[1]) and g + 8 (d[2], d[3]) of columns 2 * t and 2 * t + 1.
-FUNCTION void matrix_multiply_add(const Block* a, const Block* b, Real* d) {
+FUNCTION void matrix_multiply_add(const Block* a, const Block* b, Total* d) {
 #define MMA(shape, sum, word)                                                                      \
   asm("mma.sync.aligned." shape " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" \
       : sum(d[0]), sum(d[1]), sum(d[2]), sum(d[3])                                                 \
@@ -72,7 +74,7 @@ FUNCTION void matrix_multiply_add(const Block* a, const Block* b, Real* d) {
   MMA("m16n8k16.row.col.f32.f16.f16.f32", "+f", "r");
 #elif INPUT_TYPE == BF16
   MMA("m16n8k16.row.col.f32.bf16.bf16.f32", "+f", "r");
-#elif INPUT_TYPE == F32
+#elif INPUT_TYPE == F32 && !WIDENS
   MMA("m16n8k8.row.col.f32.tf32.tf32.f32", "+f", "r");
 #elif INPUT_TYPE == I8
   MMA("m16n8k32.row.col.s32.s8.s8.s32", "+r", "r");
@@ -106,7 +108,7 @@ FUNCTION void load_blocks(LOCAL const Input* const* lines, int count, bool trans
   }
 }
 
-FUNCTION Real element_of(const Block* block, int row, int k) {
+FUNCTION Total element_of(const Block* block, int row, int k) {
   const Word word = block->of_lane[4 * row + k / WORD_K];
 #if WORD_BYTES == 8
   return word;
@@ -119,7 +121,7 @@ FUNCTION Real element_of(const Block* block, int row, int k) {
 
 // A real call, since inlining it at every use makes builds slow.
 static __attribute__((noinline)) void multiply_add_in_lane(int lane, const Block* a, const Block* b,
-                                                           Real* d) {
+                                                           Total* d) {
   const int g = lane / 4, t = lane % 4;
   for (int index = 0; index < 4 * ATOM_K; ++index) {
     const int i = index % 4, part = index / 4 / (ATOM_K / 2), k = index / 4 % (ATOM_K / 2);
@@ -127,7 +129,7 @@ static __attribute__((noinline)) void multiply_add_in_lane(int lane, const Block
   }
 }
 
-FUNCTION void matrix_multiply_add(const Block* a, const Block* b, Real* d) {
+FUNCTION void matrix_multiply_add(const Block* a, const Block* b, Total* d) {
   multiply_add_in_lane(own_lane(), a, b, d);
 }
 

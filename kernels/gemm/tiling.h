@@ -1,12 +1,17 @@
-// How a work-group divides its TILE_M x TILE_N tile of c, and how it holds a and b.
+// How a crew divides its TILE_M x TILE_N tile of c, and how it holds a and b. A work-group is one
+// crew or, in a large batch of small matrices, CREWS of them.
 //
-// The group is SLICES grids of THREADS_M x THREADS_N work-items. Each item sums ITEM_M x ITEM_N
+// A crew is SLICES grids of THREADS_M x THREADS_N work-items. Each item sums ITEM_M x ITEM_N
 // elements, and each slice takes its own part of every TILE_K-deep step along k.
 
 #define TILE_M (THREADS_M * ITEM_M)
 #define TILE_N (THREADS_N * ITEM_N)
 #define SLICE_SIZE (THREADS_M * THREADS_N)
 #define SLICE_K (TILE_K / SLICES)
+#define CREW_SIZE (SLICES * SLICE_SIZE)
+
+FUNCTION uint own_crew(void) { return CREWS > 1 ? item_index() / CREW_SIZE : 0; }
+FUNCTION uint crew_index(void) { return CREWS > 1 ? item_index() % CREW_SIZE : item_index(); }
 
 #define SMALLER(x, y) ((x) < (y) ? (x) : (y))
 #define LARGER(x, y) ((x) > (y) ? (x) : (y))
@@ -41,22 +46,29 @@ typedef struct {
   int copies;         // That each item makes for one step.
   int local_along_k;  // As along_k, for local memory.
   int pitch;          // Elements from line to line in local memory.
+  int swaps_halves;   // See swizzled.
 } Side;
 
 FUNCTION Side side_a(void) {
   const Side side = {THREADS_M, ITEM_M,  A_RUN,    A_CONJUGATED,    A_ALONG_K, A_UNIT_STRIDE,
-                     A_VECTOR,  A_LANES, A_COPIES, A_LOCAL_ALONG_K, A_PITCH};
+                     A_VECTOR,  A_LANES, A_COPIES, A_LOCAL_ALONG_K, A_PITCH,   A_SWAPS_HALVES};
   return side;
 }
 
 FUNCTION Side side_b(void) {
   const Side side = {THREADS_N, ITEM_N,  B_RUN,    B_CONJUGATED,    B_ALONG_K, B_UNIT_STRIDE,
-                     B_VECTOR,  B_LANES, B_COPIES, B_LOCAL_ALONG_K, B_PITCH};
+                     B_VECTOR,  B_LANES, B_COPIES, B_LOCAL_ALONG_K, B_PITCH,   B_SWAPS_HALVES};
   return side;
 }
 
 FUNCTION int local_index(const Side side, int row, int k) {
   return side.local_along_k ? row * side.pitch + k : k * side.pitch + row;
+}
+
+// Eight lines must start in eight banks for ldmatrix, but in whole sectors for the copies. So in
+// every other four lines, the two halves of each 32 bytes change places.
+FUNCTION int swizzled(const Side side, int row, int index) {
+  return side.swaps_halves ? index ^ (row >> 2 & 1) * MAX_CHUNK_INPUTS : index;
 }
 
 // The row of the tile that is a thread's i-th. Threads' runs interleave.

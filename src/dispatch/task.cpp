@@ -12,16 +12,24 @@ namespace {
 /// Beyond these, growing an extent only adds more of the same work.
 NamedIntegers saturation_of(const Problem& problem, const DeviceLimits& limits) {
   const auto units_a_side = static_cast<int64_t>(std::ceil(std::sqrt(limits.compute_units)));
-  const bool is_vector = problem.operation >= Operation::copy && problem.a.cols == 1;
+  const bool is_vector = is_level_1(problem.operation);
   return {{"m", 256 * units_a_side},
           {"n", is_vector ? 65536 * limits.compute_units : 256 * units_a_side},
           {"k", 4096},
           {"batch", 4 * limits.compute_units}};
 }
 
-/// The problem under which this one's times are stored.
+/// Ends the variant of a product that writes one triangle. The same kernels run it, but half of the
+/// tiles make other waves, so that gemm's times only guide the cost model.
+constexpr char kTriangleMark = 'L';
+
+bool writes_triangle(const Problem& problem) {
+  return problem.operation == Operation::gemmt || problem.operation == Operation::syrk;
+}
+
+/// The problem under whose routine and shape this one's times are stored.
 Problem kin_of(Problem problem) {
-  if (problem.operation == Operation::gemmt || problem.operation == Operation::syrk) {
+  if (writes_triangle(problem)) {
     problem.operation = Operation::gemm;
     problem.c.structure = Structure::general;
     problem.c.below = problem.c.above = kAllDiagonals;
@@ -60,6 +68,7 @@ Task task_of(const Problem& problem) {
                .variant = {letter(shape.trans_a), letter(shape.trans_b)},
                .extents = {{"batch", shape.batch}},
                .alignment = alignment_of(kin)};
+  if (writes_triangle(problem)) task.variant += kTriangleMark;
   for (const auto& [name, size] : {std::pair{"m", shape.m}, {"n", shape.n}, {"k", shape.k}}) {
     if (routine.takes(*name)) task.extents.emplace(name, size);
   }
@@ -67,8 +76,9 @@ Task task_of(const Problem& problem) {
 }
 
 std::optional<Problem> problem_of(const Task& task) {
-  const Routine* routine = routine_named(task.kernel);
-  if (routine == nullptr || task.variant.size() != 2) return std::nullopt;
+  const bool is_triangle = task.kernel == "gemm" && task.variant.ends_with(kTriangleMark);
+  const Routine* routine = routine_named(is_triangle ? "gemmt" : task.kernel);
+  if (routine == nullptr || task.variant.size() != (is_triangle ? 3 : 2)) return std::nullopt;
   const auto extent = [&](std::string_view name) {
     const auto found = task.extents.find(name);
     return found != task.extents.end() ? found->second : 1;
@@ -82,7 +92,7 @@ std::optional<Problem> problem_of(const Task& task) {
                                             .out_type = parse_dtype(task.out_type),
                                             .mode = parse_math_mode(task.mode),
                                             .trans_a = parse_transpose(task.variant.substr(0, 1)),
-                                            .trans_b = parse_transpose(task.variant.substr(1))});
+                                            .trans_b = parse_transpose(task.variant.substr(1, 1))});
     if (problem.c.empty()) return std::nullopt;
     // What the sizes do not explain came from an offset or a leading dimension.
     if (task.alignment > 0 && task.alignment < task_of(problem).alignment) {

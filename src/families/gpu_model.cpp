@@ -25,8 +25,8 @@ GpuModel nvidia(const DeviceInfo& device) {
                     .items_per_unit = data_centre ? 2048 : 1024,
                     .local_bytes_per_unit = local_kib * kKiB,
                     .local_bytes_per_cycle = 128,
-                    .cache_bytes_per_cycle = 24,
-                    .memory_bytes_per_cycle = data_centre ? 11.0 : 6.0,
+                    .cache_bytes_per_cycle = data_centre ? 40.0 : 24.0,
+                    .memory_bytes_per_cycle = data_centre ? 12.5 : 6.0,
                     .launch_seconds = 2.5e-6,
                     .async_copy = has_ampere_instructions,
                     .matrix_lanes = has_ampere_instructions ? 128.0 : 0.0};

@@ -6,6 +6,7 @@
 #include <array>
 #include <bit>
 #include <cstdlib>
+#include <numeric>
 
 namespace temper::impl {
 namespace {
@@ -55,6 +56,12 @@ std::vector<int64_t> matmul_sizes(const Problem& problem, std::initializer_list<
   }
   sizes.insert(sizes.end(), own);
   return sizes;
+}
+
+int64_t written_tiles(const Problem& problem, int64_t tiles_m, int64_t tiles_n) {
+  const int64_t tiles = tiles_m * tiles_n;
+  return problem.c.is_plain() ? tiles
+                              : (tiles + tiles_m + tiles_n - std::gcd(tiles_m, tiles_n)) / 2;
 }
 
 KSplit split_k(const Problem& problem, const Target& target, int64_t wanted, int64_t granule) {

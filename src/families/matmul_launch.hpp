@@ -21,6 +21,9 @@ std::vector<Define> matmul_defines(const Problem& problem);
 /// A MatMulSizes followed by the kernel's own sizes.
 std::vector<int64_t> matmul_sizes(const Problem& problem, std::initializer_list<int64_t> own);
 
+/// Of a grid of tiles over one matrix, about how many hold a part of c that is written.
+int64_t written_tiles(const Problem& problem, int64_t tiles_m, int64_t tiles_n);
+
 /// How k is divided among work-groups. Every split but the last has the same depth.
 struct KSplit {
   int64_t splits = 1;

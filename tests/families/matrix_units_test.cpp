@@ -5,6 +5,7 @@
 #include <iostream>
 #include <limits>
 
+#include "dispatch/trial.hpp"
 #include "families/gemm/gemm.hpp"
 #include "families/gemm_sm90/gemm_sm90.hpp"
 #include "support/product.hpp"
@@ -50,7 +51,7 @@ class WarpAtom : public ::testing::TestWithParam<Atom> {};
 INSTANTIATE_TEST_SUITE_P(, WarpAtom,
                          ::testing::Values(Atom{DType::f16}, Atom{DType::bf16}, Atom{DType::i8},
                                            Atom{DType::f32, MathMode::tf32}, Atom{DType::f64},
-                                           Atom{DType::c64}),
+                                           Atom{DType::c64}, Atom{DType::f32}, Atom{DType::c32}),
                          name_of_atom);
 
 TEST_P(WarpAtom, MatchesTheReferenceWithInputsAlongEitherDimension) {
@@ -73,15 +74,41 @@ TEST_P(WarpAtom, MatchesTheReferenceWithInputsAlongEitherDimension) {
 }
 
 TEST(WarpAtoms, NeverRoundF32InputsInTheDefaultMode) {
-  const Target hopper = {.device = described_nvidia_gpu(90)};
+  // Of these, only Hopper's warp instructions can take f64 instead.
+  const Config atom = changed(gemm_family(), {{"matrix_unit", 1}, {"threads_m", 8}, {"item_n", 4}});
   const Problem problem = problem_of({.m = 256, .n = 256, .k = 256});
-  const Config atom = changed(gemm_family(), {{"matrix_unit", 1}, {"threads_m", 8}});
-  for (const Config& config : {atom, safe_config(gemm_sm90_family())}) {
-    EXPECT_TRUE(std::holds_alternative<Refusal>(plan(problem, config, hopper)));
-    Problem rounded = problem;
-    rounded.mode = MathMode::tf32;
-    EXPECT_TRUE(std::holds_alternative<Plan>(plan(rounded, config, hopper)));
+  Problem rounded = problem;
+  rounded.mode = MathMode::tf32;
+  for (const auto& [config, capability] :
+       {std::pair{atom, 86}, {safe_config(gemm_sm90_family()), 90}}) {
+    const Target target = {.device = described_nvidia_gpu(capability)};
+    EXPECT_TRUE(std::holds_alternative<Refusal>(plan(problem, config, target)));
+    EXPECT_TRUE(std::holds_alternative<Plan>(plan(rounded, config, target)));
   }
+  EXPECT_TRUE(std::holds_alternative<Plan>(plan(problem, atom, {described_nvidia_gpu(90)})));
+}
+
+TEST(WarpAtoms, NeverLeaveAWarpWithOneF64Sum) {
+  const Config atom = changed(gemm_family(), {{"matrix_unit", 1}, {"threads_m", 8}});
+  const auto is_refused = [&](DType type) {
+    const Problem problem =
+        problem_of({.m = 256, .n = 256, .k = 256, .type = type, .out_type = type});
+    return std::holds_alternative<Refusal>(plan(problem, atom, {described_nvidia_gpu(90)}));
+  };
+  EXPECT_TRUE(is_refused(DType::f64));
+  EXPECT_TRUE(is_refused(DType::f32));
+  EXPECT_FALSE(is_refused(DType::c64));
+}
+
+TEST(Crews, ShareAGroupInALargeBatchOfSmallMatrices) {
+  Queue queue = new_queue();
+  const Config config = safe_config(gemm_family());
+  // The last group has crews to spare.
+  const int64_t batch = 32 * queue.target().device.limits.compute_units + 3;
+  const ProductCase shape = {.m = 7, .n = 8, .k = 19, .batch = batch};
+  const Planned planned = plan(Product(queue, shape).problem(), config, queue.target());
+  EXPECT_LE(std::get<Plan>(planned).launches.at(0).groups, batch / 2 + 1);
+  expect_right(queue, config, shape);
 }
 
 class Hopper : public ::testing::Test {
@@ -131,6 +158,21 @@ TEST_P(WarpgroupAtom, MatchesTheReferenceInEveryTranspose) {
     expect_right(queue, config, shape);
     shape.beta = 0;
     expect_right(queue, config, shape);
+  }
+}
+
+TEST_P(WarpgroupAtom, WritesOnlyATriangleWhereAsked) {
+  const auto [type, mode] = GetParam();
+  if (type == DType::i8) GTEST_SKIP() << "integers are for gemm alone";
+  const bool has_clusters = queue.target().device.backend() == Backend::cuda;
+  const Problem problem = problem_of(
+      find_routine("gemmt"), {.n = 712, .k = 264, .type = type, .out_type = type, .mode = mode});
+  for (const int64_t swap_inputs : {0, 1}) {
+    const Config config = schedule({{"tile_m", 128},
+                                    {"cluster", has_clusters ? 1 + swap_inputs : 1},
+                                    {"swap_inputs", swap_inputs}});
+    EXPECT_TRUE(Trial(queue, problem).check(queue.prepare(problem, config)).correct)
+        << to_string(config);
   }
 }
 

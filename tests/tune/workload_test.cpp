@@ -106,7 +106,7 @@ TEST(Workload, ARoutineIsTunedThroughTheProblemsThatItRuns) {
   EXPECT_THAT(names_of(tunable_calls(calls, {})),
               ::testing::UnorderedElementsAre("gemm f32 NN 256x64x256 x3",
                                               "gemm f32 NN 128x64x128 x6", "trsm f32 NN 128x64 x12",
-                                              "gemm f32 NT 96x96x32 x1", "dot f32 100 x1"));
+                                              "gemmt f32 NT 96x32 x1", "dot f32 100 x1"));
 }
 
 TEST(Workload, ASizeThatTheRoutineLacksIsRejected) {

@@ -60,11 +60,13 @@ KernelSpec kernel_of(const Problem& problem, const Geometry& geometry) {
       {"A_COPIES", a.copies},               {"B_COPIES", b.copies},
       {"A_STAGE_SIZE", a.stage_size},       {"B_STAGE_SIZE", b.stage_size},
       {"C_VECTOR", geometry.c_vector},      {"C_PITCH", geometry.c_pitch},
-      {"PASSES", geometry.passes},          {"MATRIX_UNIT", tiling.matrix_unit}});
+      {"PASSES", geometry.passes},          {"MATRIX_UNIT", tiling.matrix_unit},
+      {"CREWS", geometry.crews},            {"WIDENS", geometry.widens},
+      {"A_SWAPS_HALVES", a.swaps_halves},   {"B_SWAPS_HALVES", b.swaps_halves}});
   // clang-format on
   return {.name = "gemm",
           .defines = std::move(defines),
-          .group_size = tiling.group_size(),
+          .group_size = geometry.group_size(),
           .local_bytes = geometry.local_bytes,
           .resident_groups = geometry.resident_groups};
 }

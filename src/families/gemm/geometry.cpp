@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <optional>
 
 namespace temper::impl::tiled {
@@ -23,7 +24,7 @@ int64_t fragment_unit_bytes(int64_t element_bytes, bool local_along_k) {
 
 /// `operand` has k as its columns.
 Side side_of(const Operand& operand, int64_t threads, int64_t item, bool transpose,
-             const Tiling& tiling) {
+             const Tiling& tiling, bool widens) {
   const int64_t bytes = size_of(operand.type);
   const bool along_k = transpose_of(operand) != Transpose::none;
   const int64_t tile_rows = threads * item;
@@ -41,14 +42,16 @@ Side side_of(const Operand& operand, int64_t threads, int64_t item, bool transpo
   const bool one_by_one = !side.unit_stride || (transposes && tiling.async());
   side.vector = one_by_one ? 1 : power_of_two_factor(line, access_bytes(operand) / bytes);
   // A warp that transposes eight values of k at a time meets no bank twice.
-  const int64_t widest = transposes && tiling.async() ? 8 : tiling.group_size();
-  side.lanes = power_of_two_factor(line / side.vector, std::min(widest, tiling.group_size()));
+  const int64_t widest = transposes && tiling.async() ? 8 : tiling.crew_size();
+  side.lanes = power_of_two_factor(line / side.vector, std::min(widest, tiling.crew_size()));
   side.copies =
-      line / (side.vector * side.lanes) * ceil_div(lines, tiling.group_size() / side.lanes);
+      line / (side.vector * side.lanes) * ceil_div(lines, tiling.crew_size() / side.lanes);
 
   const int64_t local_line = side.local_along_k ? tiling.tile_k : tile_rows;
   if (tiling.matrix_unit != 0) {
-    side.pitch = staggered_pitch(local_line, bytes, fragment_unit_bytes(bytes, side.local_along_k));
+    side.swaps_halves = along_k && bytes <= 4 && !widens;
+    side.pitch = staggered_pitch(local_line, bytes,
+                                 side.swaps_halves ? 32 : fragment_unit_bytes(bytes, along_k));
   } else {
     side.pitch = along_k ? staggered_pitch(local_line, bytes) : local_line;
   }
@@ -60,20 +63,22 @@ Side side_of(const Operand& operand, int64_t threads, int64_t item, bool transpo
 int64_t registers_of(const Problem& problem, const Geometry& geometry) {
   const Tiling& tiling = geometry.tiling;
   const int64_t bytes = size_of(problem.a.type);
-  const int64_t value_words = size_of(accumulator_of(problem.a.type)) / kWordBytes;
+  const DType working_type = tiling.matrix_unit != 0 ? matrix_type(problem) : problem.a.type;
+  const int64_t value_words = size_of(accumulator_of(working_type)) / kWordBytes;
   const int64_t k_run = std::min({tiling.slice_k(), int64_t{4}, kMaxAlignment / bytes});
 
   const auto of_side = [&](const Side& side, int64_t item) {
     // This beat's fragment and the next one's.
-    const int64_t fragments = tiling.matrix_unit != 0
-                                  ? 3 * item / side.run * ceil_div(bytes, kWordBytes)
-                                  : item * value_words * (side.local_along_k ? k_run + 1 : 2);
+    const int64_t fragments =
+        tiling.matrix_unit != 0 ? 3 * item / side.run * ceil_div(size_of(working_type), kWordBytes)
+                                : item * value_words * (side.local_along_k ? k_run + 1 : 2);
     const int64_t in_flight = tiling.async() ? 0 : ceil_div(side.vector * bytes, kWordBytes);
     return fragments + side.copies * in_flight;
   };
-  constexpr int64_t kBookkeeping = 36;
+  // Short of registers, the compiler loads matrix fragments later rather than spill.
+  const int64_t bookkeeping = tiling.matrix_unit != 0 && value_words == 4 ? 28 : 36;
   return tiling.item_m * tiling.item_n * value_words + of_side(geometry.a, tiling.item_m) +
-         of_side(geometry.b, tiling.item_n) + kBookkeeping;
+         of_side(geometry.b, tiling.item_n) + bookkeeping;
 }
 
 /// Chooses the fewest passes whose stash is no larger than the ring, which it replaces.
@@ -104,10 +109,28 @@ void lay_out_local_memory(const Problem& problem, Geometry& geometry) {
   geometry.local_bytes = std::max(ring_bytes, all_sums / geometry.passes);
 }
 
+/// A unit holds only so many groups, so a large batch of small matrices puts several in each.
+int64_t crews_of(const Problem& problem, const Geometry& geometry, const Target& target,
+                 const GpuModel& gpu) {
+  constexpr int64_t kFullGroup = 128;
+  constexpr int64_t kGroupsPerUnit = 4;
+  // Crews share their barriers, so each must take as many steps. An alpha of zero takes none.
+  if (geometry.tiles_m * geometry.tiles_n * geometry.split.splits > 1 ||
+      problem.alpha != ScalarSource::argument) {
+    return 1;
+  }
+  const DeviceLimits& limits = target.device.limits;
+  const int64_t most =
+      std::min({std::min(kFullGroup, limits.max_work_group) / geometry.tiling.crew_size(),
+                limits.local_memory_bytes / 2 / geometry.local_bytes,
+                problem.batch() / (kGroupsPerUnit * gpu.units)});
+  return static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(std::max<int64_t>(most, 1))));
+}
+
 int64_t resident_groups_of(const Geometry& geometry, const GpuModel& gpu) {
   constexpr int64_t kMostGroups = 16;
   constexpr int64_t kReservedLocalBytes = kKiB;
-  const int64_t items = round_up(geometry.tiling.group_size(), gpu.warp);
+  const int64_t items = round_up(geometry.group_size(), gpu.warp);
   // Each scheduler has its own share of the registers.
   const int64_t warps = gpu.registers_per_unit / gpu.schedulers /
                         (round_up(geometry.registers, 8) * gpu.warp) * gpu.schedulers;
@@ -118,16 +141,17 @@ int64_t resident_groups_of(const Geometry& geometry, const GpuModel& gpu) {
 
 std::optional<Refusal> check_matrix_unit(const Problem& problem, const Tiling& tiling,
                                          const GpuModel& gpu, bool emulated) {
-  const DType type = problem.a.type;
-  if (type == DType::c32 || (type == DType::f32 && problem.mode != MathMode::tf32)) {
-    return Refusal{"matrix units round f32 inputs, which only the tf32 mode allows"};
-  }
+  const DType type = matrix_type(problem);
   if (gpu.matrix_lanes_for(type) == 0 && !emulated) {
     return Refusal{fmt::format("the device has no matrix unit for {}", name_of(type))};
   }
   if (tiling.threads_m % 8 != 0 || tiling.threads_n % 4 != 0 || tiling.item_m % 2 != 0 ||
       tiling.item_n % 2 != 0) {
     return Refusal{"matrix units need whole warps of 8 x 4 threads, and even items"};
+  }
+  // NVIDIA's assembler (13.0 to 13.5) does not wait for the one sum at the top of the loop.
+  if (type == DType::f64 && tiling.item_m * tiling.item_n == 4) {
+    return Refusal{"with 2 x 2 items, f64 matrix instructions are compiled wrongly"};
   }
   if (tiling.slice_k() % matrix_depth(type) != 0) {
     return Refusal{fmt::format("tile_k / slices must be a multiple of {}", matrix_depth(type))};
@@ -138,7 +162,7 @@ std::optional<Refusal> check_matrix_unit(const Problem& problem, const Tiling& t
 std::optional<Refusal> check_tiling(const Problem& problem, const Tiling& tiling,
                                     const Target& target, const GpuModel& gpu) {
   if (tiling.slices > tiling.tile_k) return Refusal{"slices must divide tile_k"};
-  if (tiling.group_size() < 16 || tiling.group_size() > 1024) {
+  if (tiling.crew_size() < 16 || tiling.crew_size() > 1024) {
     return Refusal{"threads_m * threads_n * slices must be from 16 to 1024"};
   }
   if (tiling.matrix_unit == 0 && tiling.slice_k() > 64) {
@@ -156,8 +180,9 @@ std::optional<Refusal> check_tiling(const Problem& problem, const Tiling& tiling
   if (tiling.async() && !gpu.async_copy && !emulated) {
     return Refusal{"asynchronous copies need NVIDIA compute capability 8.0"};
   }
-  if (tiling.matrix_unit != 0) return check_matrix_unit(problem, tiling, gpu, emulated);
-  return std::nullopt;
+  if (tiling.matrix_unit == 0) return std::nullopt;
+  const bool has_type = target.device.limits.fp64 || !needs_fp64(matrix_type(problem));
+  return check_matrix_unit(problem, tiling, gpu, emulated && has_type);
 }
 
 std::optional<Refusal> check_side(const Side& side, const Tiling& tiling, int64_t element_bytes) {
@@ -170,16 +195,24 @@ std::optional<Refusal> check_side(const Side& side, const Tiling& tiling, int64_
 
 }  // namespace
 
+DType matrix_type(const Problem& problem) {
+  if (problem.a.type == DType::c32) return DType::c64;
+  return problem.a.type == DType::f32 && problem.mode != MathMode::tf32 ? DType::f64
+                                                                        : problem.a.type;
+}
+
 std::variant<Geometry, Refusal> geometry_of(const Problem& problem, const Tiling& tiling,
                                             const Target& target, const GpuModel& gpu) {
   if (auto refusal = check_matmul_types(problem.a.type, problem.c.type)) return *refusal;
   if (auto refusal = check_tiling(problem, tiling, target, gpu)) return *refusal;
 
-  Geometry geometry = {
-      .tiling = tiling,
-      .a = side_of(problem.a, tiling.threads_m, tiling.item_m, tiling.transpose_a != 0, tiling),
-      .b = side_of(transposed(problem.b), tiling.threads_n, tiling.item_n, tiling.transpose_b != 0,
-                   tiling)};
+  const bool widens = tiling.matrix_unit != 0 && matrix_type(problem) != problem.a.type;
+  Geometry geometry = {.tiling = tiling,
+                       .a = side_of(problem.a, tiling.threads_m, tiling.item_m,
+                                    tiling.transpose_a != 0, tiling, widens),
+                       .b = side_of(transposed(problem.b), tiling.threads_n, tiling.item_n,
+                                    tiling.transpose_b != 0, tiling, widens),
+                       .widens = widens};
   if (tiling.matrix_unit != 0) {
     geometry.a.run = 1;
     geometry.b.run = 2;
@@ -188,21 +221,27 @@ std::variant<Geometry, Refusal> geometry_of(const Problem& problem, const Tiling
     if (auto refusal = check_side(side, tiling, size_of(problem.a.type))) return *refusal;
   }
 
+  geometry.tiles_m = ceil_div(problem.m(), tiling.tile_m());
+  geometry.tiles_n = ceil_div(problem.n(), tiling.tile_n());
+  const int64_t written =
+      written_tiles(problem, geometry.tiles_m, geometry.tiles_n) * problem.batch();
+  geometry.split =
+      split_k(problem, target, tiling.split_groups * gpu.units / std::max<int64_t>(written, 1),
+              tiling.tile_k);
+
   geometry.registers = registers_of(problem, geometry);
   lay_out_local_memory(problem, geometry);
+  geometry.crews = crews_of(problem, geometry, target, gpu);
+  geometry.local_bytes *= geometry.crews;
   geometry.resident_groups = resident_groups_of(geometry, gpu);
   if (geometry.registers > 255 || geometry.resident_groups == 0) {
     return Refusal{fmt::format("{} work-items with about {} registers each do not fit",
-                               tiling.group_size(), geometry.registers)};
+                               geometry.group_size(), geometry.registers)};
   }
 
-  geometry.tiles_m = ceil_div(problem.m(), tiling.tile_m());
-  geometry.tiles_n = ceil_div(problem.n(), tiling.tile_n());
   const int64_t tiles = geometry.tiles_m * geometry.tiles_n * problem.batch();
-  geometry.split =
-      split_k(problem, target, tiling.split_groups * gpu.units / std::max<int64_t>(tiles, 1),
-              tiling.tile_k);
-  geometry.groups = tiles * geometry.split.splits;
+  geometry.groups = ceil_div(tiles * geometry.split.splits, geometry.crews);
+  geometry.working_groups = ceil_div(written * geometry.split.splits, geometry.crews);
   return geometry;
 }
 

@@ -22,7 +22,7 @@ struct Tiling {
 
   int64_t tile_m() const { return threads_m * item_m; }
   int64_t tile_n() const { return threads_n * item_n; }
-  int64_t group_size() const { return threads_m * threads_n * slices; }
+  int64_t crew_size() const { return threads_m * threads_n * slices; }
   int64_t slice_k() const { return tile_k / slices; }
   bool async() const { return async_stages > 0; }
   int64_t stages() const { return async() ? async_stages : 2; }
@@ -38,6 +38,7 @@ struct Side {
   int64_t lanes;
   bool local_along_k;
   int64_t pitch;
+  bool swaps_halves;
   int64_t copies;      ///< By each work-item, for each step.
   int64_t stage_size;  ///< Elements of local memory for one step.
 };
@@ -46,6 +47,7 @@ struct Side {
 struct Geometry {
   Tiling tiling;
   Side a, b;
+  bool widens;  ///< See matrix_type.
   int64_t c_vector, c_pitch;
   int64_t passes;  ///< Of the sums through local memory; 0 if they go straight to c.
   int64_t local_bytes;
@@ -53,11 +55,19 @@ struct Geometry {
   int64_t resident_groups;  ///< That a unit holds at once.
   int64_t tiles_m, tiles_n;
   KSplit split;
+  int64_t crews;  ///< In a group, each with a tile of its own.
   int64_t groups;
+  int64_t working_groups;  ///< The others lie outside a triangle, and end at once.
+
+  int64_t group_size() const { return crews * tiling.crew_size(); }
 };
 
 /// The values of k in one matrix instruction.
-constexpr int64_t matrix_depth(DType type) { return needs_fp64(type) ? 8 : 32 / size_of(type); }
+constexpr int64_t matrix_depth(DType type) { return size_of(type) >= 4 ? 8 : 32 / size_of(type); }
+
+/// The type in which a matrix unit multiplies. It would round f32 inputs, so unless the mode allows
+/// that they are widened to f64.
+DType matrix_type(const Problem& problem);
 
 /// Holds every rule of the family.
 std::variant<Geometry, Refusal> geometry_of(const Problem& problem, const Tiling& tiling,

@@ -42,6 +42,10 @@ constexpr auto kShapes = std::to_array<Shape>({
     {8, 8, 2, 2, 16, 1},
     {8, 8, 2, 2, 64, 4},
     {4, 4, 4, 2, 64, 8},
+    // Tiny ones, of which a group takes several from a large batch.
+    {4, 4, 4, 4, 16, 1},
+    {4, 4, 2, 2, 8, 1},
+    {4, 4, 1, 1, 4, 1},
     // Skinny ones.
     {32, 4, 4, 12, 16, 1},
     {16, 8, 8, 5, 16, 1},
@@ -66,7 +70,9 @@ constexpr auto kMatrixShapes = std::to_array<Shape>({
     {16, 8, 2, 4, 2, 1},  {8, 4, 4, 8, 8, 4},   {8, 4, 2, 4, 8, 4},   {32, 4, 2, 4, 8, 1},
     {32, 4, 4, 4, 2, 1},  {16, 4, 2, 2, 8, 2},  {8, 4, 2, 2, 16, 4},  {8, 16, 6, 4, 4, 1},
     {8, 4, 2, 2, 8, 4},   {8, 4, 4, 2, 8, 4},   {8, 4, 4, 4, 8, 4},   {8, 4, 4, 8, 4, 2},
-    {8, 4, 8, 4, 4, 2},
+    {8, 4, 8, 4, 4, 2},   {16, 16, 8, 8, 4, 1}, {32, 8, 4, 8, 2, 1},  {16, 16, 6, 8, 2, 1},
+    {16, 16, 4, 6, 8, 1}, {32, 8, 4, 16, 2, 1}, {16, 16, 4, 8, 2, 1}, {8, 4, 4, 8, 16, 8},
+    {8, 8, 6, 4, 16, 4},  {16, 4, 4, 8, 16, 4},
 });
 
 constexpr size_t kMostTilings = 16;
@@ -99,7 +105,7 @@ std::vector<Tiling> promising_tilings(const Problem& problem, const Target& targ
         }
       }
     }
-    if (best.first > 0 && best.second.group_size() <= limits.max_work_group) ranked.push_back(best);
+    if (best.first > 0 && best.second.crew_size() <= limits.max_work_group) ranked.push_back(best);
   };
   for (Shape shape : kShapes) {
     add_best_variant(shape, 0);
@@ -109,7 +115,7 @@ std::vector<Tiling> promising_tilings(const Problem& problem, const Target& targ
     add_best_variant(shape, 0);
   }
   for (Shape shape : kMatrixShapes) {
-    if (gpu.matrix_lanes_for(problem.a.type) == 0) break;
+    if (gpu.matrix_lanes_for(matrix_type(problem)) == 0) break;
     shape.tile_k *= matrix_depth(problem.a.type);
     if (shape.tile_k <= 256) add_best_variant(shape, 1);
   }

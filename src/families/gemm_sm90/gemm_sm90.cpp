@@ -115,7 +115,9 @@ int64_t panel_rows(const Problem& problem, const Geometry& whole, const Target& 
   constexpr int64_t kMostPanels = 32;
   const int64_t tile_m = whole.schedule.tile_m;
   const int64_t room = target.scratch_limit - (whole.scratch_bytes - whole.a.packed_bytes);
-  if (!whole.a.pack || whole.a.packed_bytes <= room || whole.split.splits > 1) return problem.m();
+  if (!whole.a.pack || whole.a.packed_bytes <= room || whole.split.splits > 1 ||
+      !problem.c.is_plain())
+    return problem.m();
   const int64_t tile_bytes = tile_m * whole.a.map.tensor.line_bytes * whole.a.map.tensor.matrices;
   const int64_t tiles = ceil_div(problem.m(), tile_m);
   if (room / tile_bytes * kMostPanels < tiles) return problem.m();
@@ -195,8 +197,7 @@ const Family& gemm_sm90_family() {
       .name = sm90::table().family(),
       .version = 1,
       .parameters = sm90::table().parameters(),
-      .solves =
-          [](const Problem& problem) { return problem.is_plain_product() && problem.c.is_plain(); },
+      .solves = [](const Problem& problem) { return problem.is_plain_product(); },
       .suits = sm90::suits,
       .plan = sm90::plan,
       .starting_points = sm90::starting_points};

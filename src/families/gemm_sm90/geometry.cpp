@@ -50,13 +50,14 @@ double step_cycles(const Problem& problem, const Geometry& geometry, const GpuMo
 Geometry geometry_of(const Problem& problem, const Schedule& schedule, const Target& target,
                      const GpuModel& gpu) {
   Geometry geometry = {.schedule = schedule};
-  const int64_t tiles = ceil_div(problem.m(), schedule.tile_m) *
-                        ceil_div(problem.n(), schedule.tile_n() * schedule.cluster) *
-                        problem.batch();
+  const int64_t tiles_m = ceil_div(problem.m(), schedule.tile_m);
+  const int64_t tiles_n = ceil_div(problem.n(), schedule.tile_n() * schedule.cluster);
+  const int64_t tiles = written_tiles(problem, tiles_m, tiles_n) * problem.batch();
   geometry.split =
       split_k(problem, target, schedule.split_groups * gpu.units / (tiles * schedule.cluster),
               kLineBytes / size_of(problem.a.type));
-  geometry.assignments = tiles * geometry.split.splits;
+  geometry.assignments = tiles_m * tiles_n * problem.batch() * geometry.split.splits;
+  geometry.working_assignments = tiles * geometry.split.splits;
 
   // Scratch memory holds the partial sums, OpenCL's tensor maps, and the packed inputs.
   geometry.maps_at = round_up(geometry.split.scratch_bytes, kLineBytes);
@@ -86,7 +87,10 @@ double estimated_seconds(const Problem& problem, const Geometry& geometry, const
                          const GpuModel& gpu) {
   const Schedule& schedule = geometry.schedule;
   const int64_t bytes = size_of(problem.a.type);
-  const int64_t on_busiest_unit = ceil_div(geometry.assignments * schedule.cluster, gpu.units);
+  // Tiles are dealt out in turn, so a unit may get more than its share of a triangle's.
+  const int64_t on_busiest_unit =
+      std::min(ceil_div(geometry.assignments * schedule.cluster, gpu.units),
+               ceil_div(geometry.working_assignments * schedule.cluster, gpu.units) + 1);
   const double sharing = real(std::min(on_busiest_unit, geometry.resident_groups));
 
   const double steps = real(geometry.split.depth * bytes / kLineBytes);

@@ -35,6 +35,7 @@ struct Geometry {
   int64_t local_bytes;
   int64_t resident_groups;  ///< 0 if the sums do not fit in registers.
   int64_t assignments;      ///< Each is a tile, or a split of one, for every group of a cluster.
+  int64_t working_assignments;  ///< The others lie outside a triangle.
   int64_t clusters;
 };
 

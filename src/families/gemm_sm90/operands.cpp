@@ -103,7 +103,8 @@ Input input_b(const Problem& problem, int64_t scratch_at) {
 std::optional<TensorMap> output_map(const Problem& problem) {
   constexpr int64_t kWarpColumns = 16;
   const auto tensor = tensor_by_columns(problem.c, kWarpColumns);
-  if (!tensor || access_bytes(problem.c) < kMaxAlignment) return std::nullopt;
+  if (!tensor || !problem.c.is_plain() || access_bytes(problem.c) < kMaxAlignment)
+    return std::nullopt;
   return TensorMap{*tensor, plain_element(problem.c.type), Place::c};
 }
 
