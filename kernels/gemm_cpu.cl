@@ -7,7 +7,7 @@
 #include "types.h"
 #include "arguments.h"
 #include "matmul.h"
-#include "gemm_cpu/hints.h"
+#include "cpu_hints.h"
 #include "gemm_cpu/vector.h"
 #include "gemm_cpu/block.h"
 #include "gemm_cpu/pack.h"

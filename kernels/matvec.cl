@@ -10,13 +10,20 @@
 #include "arithmetic.h"
 #include "band.h"
 #include "chunk.h"
+#if GROUP_SIZE == 1
+#include "cpu_hints.h"
+#endif
 #include "matmul.h"
 #include "run.h"
 #include "matvec_sizes.h"
 
 #define RUN_PITCH (GROUP_SIZE * RUN)
-// A CPU keeps a vector of sums for each line.
-#define LANES (GROUP_SIZE == 1 ? RUN : 1)
+// A CPU keeps a vector of sums for each line. It sums edges apart, in a last lane, or its compiler
+// would tear the vector up.
+#define VECTOR_LANES (GROUP_SIZE == 1 ? RUN : 1)
+#define LANES (GROUP_SIZE == 1 ? RUN + 1 : 1)
+// How far a CPU asks for elements before it needs them; its own guesses end at each page.
+#define AHEAD (512 / (int)sizeof(Input))
 #define TEAM (GROUP_SIZE / LINES)
 
 // The product of LINES lines and one run of them.
@@ -34,7 +41,39 @@ FUNCTION void multiply_element(const Sizes sizes, Value element, Value factor, V
   if (GATHERS) *gathered = multiply_add(conjugate_if(sizes.lines.hermitian, element), x, *gathered);
 }
 
-FUNCTION void multiply_runs(const Sizes sizes, const Product product, const Lines* lines, long at,
+// Whether the runs at `at` meet no edge.
+FUNCTION bool are_whole(const Sizes sizes, const Lines* lines, long at) {
+  return lines->count == LINES && at + RUN <= sizes.length &&
+         at + RUN - 1 - lines->first <= sizes.lines.below &&
+         lines->first + LINES - 1 - at <= sizes.lines.above;
+}
+
+FUNCTION void multiply_whole_runs(const Sizes sizes, const Product product, const Lines* lines,
+                                  long at, Value spread[RUN], Value gathered[LINES][LANES]) {
+  const long stride = stride_for(A_ACCESS, sizes.lines.row_stride);
+  const long x_stride = stride_for(X_ACCESS, sizes.shape.b.row);
+  Value x[RUN];
+  Value runs[LINES][RUN];
+#pragma unroll
+  for (int l = 0; l < LINES; ++l) {
+    load_run(A_ACCESS, lines->starts[l] + at * stride, stride, runs[l]);
+  }
+  if (GATHERS) load_run(X_ACCESS, product.b + at * x_stride, x_stride, x);
+  Value sums[RUN];
+#pragma unroll
+  for (int r = 0; r < RUN; ++r) sums[r] = SPREADS ? spread[r] : zero();
+#pragma unroll
+  for (int i = 0; i < LINES * RUN; ++i) {
+    const int l = i / RUN, r = i % RUN;
+    multiply_element(sizes, runs[l][r], lines->factors[l],
+                     GATHERS ? conjugate_if(sizes.x_conjugated, x[r]) : zero(), &sums[r],
+                     &gathered[l][r % VECTOR_LANES]);
+  }
+#pragma unroll
+  for (int r = 0; r < RUN && SPREADS; ++r) spread[r] = sums[r];
+}
+
+FUNCTION void multiply_edge(const Sizes sizes, const Product product, const Lines* lines, long at,
                             Value spread[RUN], Value gathered[LINES][LANES]) {
   const Band band = sizes.lines;
   const long last_line = lines->first + lines->count - 1;
@@ -43,31 +82,8 @@ FUNCTION void multiply_runs(const Sizes sizes, const Product product, const Line
   }
   const long stride = stride_for(A_ACCESS, band.row_stride);
   const long x_stride = stride_for(X_ACCESS, sizes.shape.b.row);
-  Value x[RUN];
 
-  if (lines->count == LINES && at + RUN <= sizes.length &&
-      at + RUN - 1 - lines->first <= band.below && last_line - at <= band.above) {
-    Value runs[LINES][RUN];
-#pragma unroll
-    for (int l = 0; l < LINES; ++l)
-      load_run(A_ACCESS, lines->starts[l] + at * stride, stride, runs[l]);
-    if (GATHERS) load_run(X_ACCESS, product.b + at * x_stride, x_stride, x);
-    Value sums[RUN];
-#pragma unroll
-    for (int r = 0; r < RUN; ++r) sums[r] = SPREADS ? spread[r] : zero();
-#pragma unroll
-    for (int i = 0; i < LINES * RUN; ++i) {
-      const int l = i / RUN, r = i % RUN;
-      multiply_element(sizes, runs[l][r], lines->factors[l],
-                       GATHERS ? conjugate_if(sizes.x_conjugated, x[r]) : zero(), &sums[r],
-                       &gathered[l][r % LANES]);
-    }
-#pragma unroll
-    for (int r = 0; r < RUN && SPREADS; ++r) spread[r] = sums[r];
-    return;
-  }
-
-  // At an edge, what is not stored is left out: a zero in its place could meet an infinity in x.
+  // What is not stored is left out: a zero in its place could meet an infinity in x.
 #if GROUP_SIZE == 1
 #pragma unroll 1
 #else
@@ -80,13 +96,57 @@ FUNCTION void multiply_runs(const Sizes sizes, const Product product, const Line
     const int end = max(min(i + band.above + 1 - lines->first, (long)lines->count), 0L);
     const Value own_x =
         GATHERS ? conjugate_if(sizes.x_conjugated, from_input(product.b[i * x_stride])) : zero();
+    // All loads come first, or each would wait for the one before.
+    Value elements[LINES];
+#pragma unroll
+    for (int l = 0; l < LINES; ++l) {
+      elements[l] = zero();
+      if (l >= lowest && l < end) elements[l] = from_input(lines->starts[l][i * stride]);
+    }
 #pragma unroll
     for (int l = 0; l < LINES; ++l) {
       if (l < lowest || l >= end) continue;
-      multiply_element(sizes, from_input(lines->starts[l][i * stride]), lines->factors[l], own_x,
-                       &spread[r], &gathered[l][0]);
+      multiply_element(sizes, elements[l], lines->factors[l], own_x, &spread[r],
+                       &gathered[l][LANES - 1]);
     }
   }
+}
+
+// The item's runs, from `first` to `end`.
+FUNCTION void multiply_segment(const Sizes sizes, const Product product, const Lines* lines,
+                               long first, long end, Value spread[][RUN],
+                               Value gathered[LINES][LANES]) {
+#if GROUP_SIZE == 1
+  // The loop over whole runs is kept short, so that the core sees many of its loads at once.
+  const long whole_end = min(end, lines->first + sizes.lines.below + 1);
+  long step = max(lines->first - sizes.lines.above - first, 0L) / RUN;
+  while (first + step * RUN < min(end, lines->first + LINES + sizes.lines.below)) {
+    if (!are_whole(sizes, lines, first + step * RUN)) {
+      multiply_edge(sizes, product, lines, first + step * RUN, spread[SPREADS ? step : 0],
+                    gathered);
+      ++step;
+      continue;
+    }
+#pragma unroll 1
+    do {
+#pragma unroll
+      for (int l = 0; l < LINES && A_ACCESS != STRIDED; ++l)
+        fetch_soon(lines->starts[l] + (first + step * RUN + AHEAD));
+      multiply_whole_runs(sizes, product, lines, first + step * RUN, spread[SPREADS ? step : 0],
+                          gathered);
+    } while (first + (++step + 1) * RUN <= whole_end);
+  }
+#else
+#pragma unroll
+  for (int step = 0; step < STEPS; ++step) {
+    const long at = first + step * RUN_PITCH;
+    if (are_whole(sizes, lines, at)) {
+      multiply_whole_runs(sizes, product, lines, at, spread[SPREADS ? step : 0], gathered);
+    } else {
+      multiply_edge(sizes, product, lines, at, spread[SPREADS ? step : 0], gathered);
+    }
+  }
+#endif
 }
 
 // Adds up the group's sums for each line.
@@ -94,13 +154,15 @@ FUNCTION void write_gathered(Value gathered[LINES][LANES], int count, LOCAL Valu
                              GLOBAL Value* to) {
 #if GROUP_SIZE == 1
 #pragma unroll
-  for (int i = 0; i < LINES * LANES; ++i) shares[i] = gathered[i / LANES][i % LANES];
+  for (int i = 0; i < LINES * RUN; ++i) shares[i] = gathered[i / RUN][i % RUN];
 #pragma unroll 1
-  for (int l = 0; l < count; ++l) {
-    Value sum = zero();
-#pragma unroll 1
-    for (int r = 0; r < LANES; ++r) sum = add(sum, shares[l * LANES + r]);
-    to[l] = sum;
+  for (int r = 0; r < RUN; ++r) {
+#pragma unroll
+    for (int l = 0; l < LINES; ++l) gathered[l][RUN] = add(gathered[l][RUN], shares[l * RUN + r]);
+  }
+#pragma unroll
+  for (int l = 0; l < LINES; ++l) {
+    if (l < count) to[l] = gathered[l][RUN];
   }
 #else
   LOCAL Value* of_teams = shares + LINES * (GROUP_SIZE + 1);
@@ -127,7 +189,10 @@ KERNEL matvec(KERNEL_PARAMETERS) {
   const Band band = sizes.lines;
   const uint segment = group_index() % (uint)sizes.segments;
   const uint others = group_index() / (uint)sizes.segments;
-  const uint range = others % (uint)sizes.ranges, matrix = others / (uint)sizes.ranges;
+  const uint turn = others % (uint)sizes.ranges, matrix = others / (uint)sizes.ranges;
+  // A CPU's cores take long runs of groups, so a triangle's long and short lines must alternate.
+  const uint range =
+      GROUP_SIZE > 1 ? turn : (turn % 2 == 0 ? turn / 2 : sizes.ranges - 1 - turn / 2);
   const long first = segment * sizes.segment, own_first = first + item_index() * RUN;
   const long end = min(first + sizes.segment, sizes.length);
 
@@ -159,16 +224,7 @@ KERNEL matvec(KERNEL_PARAMETERS) {
 #pragma unroll
       for (int r = 0; r < LANES; ++r) gathered[l][r] = zero();
     }
-#if GROUP_SIZE == 1
-#pragma unroll 1
-    for (int step = 0; first + step * RUN < end; ++step) {
-#else
-#pragma unroll
-    for (int step = 0; step < STEPS; ++step) {
-#endif
-      multiply_runs(sizes, product, &lines, own_first + step * RUN_PITCH,
-                    spread[SPREADS ? step : 0], gathered);
-    }
+    multiply_segment(sizes, product, &lines, own_first, end, spread, gathered);
 #if GATHERS
     write_gathered(gathered, lines.count, (LOCAL Value*)local_memory,
                    partials + (sizes.gathered_start + segment * sizes.line_count + line));

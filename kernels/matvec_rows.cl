@@ -61,19 +61,9 @@ FUNCTION Value sum_of_partials(const Sizes sizes, const Product product,
   return sum;
 }
 
-KERNEL matvec_rows(KERNEL_PARAMETERS) {
-  DECLARE_LOCAL_MEMORY(local_memory);
-  LOCAL Value* shares = (LOCAL Value*)local_memory;
-  const uint rows_per_group = GROUP_SIZE / (uint)sizes.team;
-  const uint member = item_index() / rows_per_group;
-  const uint groups = (sizes.shape.m + rows_per_group - 1) / rows_per_group;
-  const uint matrix = group_index() / groups;
-  const long row = (long)(group_index() % groups) * rows_per_group + item_index() % rows_per_group;
+FUNCTION void finish_row(const Sizes sizes, const Product product, GLOBAL Value* partials, long row,
+                         uint member, uint teams, LOCAL Value* shares) {
   const bool inside = row < sizes.shape.m;
-
-  await_earlier_kernels();
-  const Product product = product_at(matrix, sizes.shape, CALL_ARGUMENTS);
-  GLOBAL Value* partials = scratch + matrix * sizes.partials;
   Value sum = zero();
   if (inside && product.k > 0) {
     if (sizes.source == PARTIALS) sum = sum_of_partials(sizes, product, partials, row, member);
@@ -85,7 +75,7 @@ KERNEL matvec_rows(KERNEL_PARAMETERS) {
 
   if (!inside || member != 0) return;
   for (uint other = 1; other < sizes.team; ++other) {
-    sum = add(sum, shares[item_index() + other * rows_per_group]);
+    sum = add(sum, shares[item_index() + other * teams]);
   }
   if (sizes.stages) {
     partials[row] = sum;
@@ -94,4 +84,21 @@ KERNEL matvec_rows(KERNEL_PARAMETERS) {
   GLOBAL Output* to = product.c + row * sizes.shape.c.row;
   *to = to_output(is_zero(product.beta) ? times(product.alpha, sum)
                                         : blend(product, sum, from_output(*to)));
+}
+
+KERNEL matvec_rows(KERNEL_PARAMETERS) {
+  DECLARE_LOCAL_MEMORY(local_memory);
+  const uint teams = GROUP_SIZE / (uint)sizes.team;
+  const uint groups = (sizes.shape.m + teams * TEAM_ROWS - 1) / (teams * TEAM_ROWS);
+  const uint matrix = group_index() / groups;
+  const long first_row = (long)(group_index() % groups) * teams * TEAM_ROWS + item_index() % teams;
+
+  await_earlier_kernels();
+  const Product product = product_at(matrix, sizes.shape, CALL_ARGUMENTS);
+  // Only a group of one item takes several rows.
+#pragma unroll 1
+  for (int i = 0; i < TEAM_ROWS; ++i) {
+    finish_row(sizes, product, scratch + matrix * sizes.partials, first_row + i,
+               item_index() / teams, teams, (LOCAL Value*)local_memory);
+  }
 }

@@ -27,13 +27,18 @@ typedef struct {
   long slices;
 } Sizes;
 
-FUNCTION State absorb_pair(const Sizes sizes, State state, Value a, Value b, Index index) {
+FUNCTION State absorb_pair(const Sizes sizes, State state, Value a, Value b, Index index,
+                           const bool hasty) {
+#if IS_NORM
+  if (hasty) return absorb_hastily(state, a);
+#endif
   return absorb(state, conjugate_if(sizes.a_conjugated, a), conjugate_if(sizes.b_conjugated, b),
                 index);
 }
 
 // The item's share of the elements from `first` to `end`.
-FUNCTION State reduce_stretch(const Sizes sizes, const Product product, long first, long end) {
+FUNCTION State reduce_stretch(const Sizes sizes, const Product product, long first, long end,
+                              const bool hasty) {
   const long a_stride = stride_for(A_ACCESS, sizes.shape.a.row);
   const long b_stride = stride_for(B_ACCESS, sizes.shape.b.row);
   // A state for each element of a run, so that a CPU can keep them in vectors.
@@ -54,7 +59,7 @@ FUNCTION State reduce_stretch(const Sizes sizes, const Product product, long fir
     for (int element = 0; element < ITEM_RUNS * RUN; ++element) {
       const int i = element / RUN, r = element % RUN;
       lanes[r] = absorb_pair(sizes, lanes[r], as[i][r], READS_B ? bs[i][r] : zero(),
-                             (Index)at + (i * RUN_PITCH + r));
+                             (Index)at + (i * RUN_PITCH + r), hasty);
     }
   }
 
@@ -64,7 +69,7 @@ FUNCTION State reduce_stretch(const Sizes sizes, const Product product, long fir
 #pragma unroll 1
     for (long i = at; i < min(at + RUN, end); ++i) {
       state = absorb_pair(sizes, state, from_input(product.a[i * a_stride]),
-                          READS_B ? from_input(product.b[i * b_stride]) : zero(), i);
+                          READS_B ? from_input(product.b[i * b_stride]) : zero(), i, hasty);
     }
   }
 #if GROUP_SIZE == 1
@@ -94,7 +99,14 @@ KERNEL reduce(KERNEL_PARAMETERS) {
   const long first = group_index() * sizes.slice, end = min(first + sizes.slice, sizes.shape.m);
 #pragma unroll 1
   for (long at = first; at < end; at += STRETCH) {
-    state = joined(state, reduce_stretch(sizes, product, at, min(at + STRETCH, end)));
+#if IS_NORM && GROUP_SIZE == 1
+    const State hasty = reduce_stretch(sizes, product, at, min(at + STRETCH, end), true);
+    if (is_sound(hasty)) {
+      state = joined(state, hasty);
+      continue;
+    }
+#endif
+    state = joined(state, reduce_stretch(sizes, product, at, min(at + STRETCH, end), false));
   }
 #pragma unroll 4
   for (int i = item_index(); i < (is_second ? (int)sizes.slices : 0); i += GROUP_SIZE) {

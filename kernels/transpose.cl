@@ -7,12 +7,20 @@
 #include "band.h"
 #include "matmul.h"
 
-#define PITCH (TILE + PADDING)
+// Where c's columns start anywhere, each column of a tile is moved up by less than SHEAR rows, to
+// an aligned address. The tile then holds as many more rows, and no two groups write one sector.
+#define HEIGHT (TILE + SHEAR)
+#define PITCH (HEIGHT + PADDING)
 // The items that share a line, and the lines that they take at once.
 #define LANES (GROUP_SIZE < TILE ? GROUP_SIZE : TILE)
 #define LINES (GROUP_SIZE / LANES)
 // Loads that an item has in flight.
-#define BURST (GROUP_SIZE == 1 ? 8 : TILE / LINES < 16 ? TILE / LINES : 16)
+#define ITEM_LINES ((HEIGHT + LINES - 1) / LINES)
+#define BURST                                          \
+  (GROUP_SIZE == 1              ? 8                    \
+   : ITEM_LINES <= 20           ? ITEM_LINES           \
+   : (ITEM_LINES + 1) / 2 <= 20 ? (ITEM_LINES + 1) / 2 \
+                                : 16)
 
 typedef struct {
   MatMulSizes shape;
@@ -21,26 +29,29 @@ typedef struct {
   long tiles_down, tiles_across, diagonal_order;
 } Sizes;
 
-// For a whole tile of a general matrix.
-FUNCTION void load_whole(GLOBAL const Input* corner, const Band band, LOCAL Value* tile) {
-  const long stride = UNIT_STRIDES ? 1 : band.col_stride;
-  for (int first = item_index() / LANES; first < TILE; first += BURST * LINES) {
-    for (int col = item_index() % LANES; col < TILE; col += LANES) {
+// For a general matrix, of which the tile's rows from `least` to `most` exist. Repeating the edge,
+// rather than skipping it, lets all the loads be in flight together.
+FUNCTION void load_general(GLOBAL const Input* corner, const Band band, int least, int most,
+                           int cols, LOCAL Value* tile) {
+  const Index stride = UNIT_STRIDES ? 1 : band.col_stride, pitch = band.row_stride;
+  for (int first = item_index() / LANES; first <= most; first += BURST * LINES) {
+    for (int col = item_index() % LANES; col < cols; col += LANES) {
       Input burst[BURST];
 #pragma unroll
       for (int i = 0; i < BURST; ++i) {
-        burst[i] = corner[(first + i * LINES) * band.row_stride + col * stride];
+        burst[i] = corner[min(max(first + i * LINES, least), most) * pitch + col * stride];
       }
 #pragma unroll
       for (int i = 0; i < BURST; ++i) {
+        if (HEIGHT % (BURST * LINES) != 0 && first + i * LINES >= HEIGHT) continue;
         tile[col * PITCH + first + i * LINES] = conjugate_if(band.conjugated, from_input(burst[i]));
       }
     }
   }
 }
 
-FUNCTION void load_any(GLOBAL const Input* matrix, const Band band, long first_row, long first_col,
-                       int rows, int cols, LOCAL Value* tile) {
+FUNCTION void load_mirrored(GLOBAL const Input* matrix, const Band band, long first_row,
+                            long first_col, int rows, int cols, LOCAL Value* tile) {
   // A mirror image runs the other way from what is stored.
   const bool by_columns = A_BY_COLUMNS == is_stored(band, first_row, first_col);
 #if GROUP_SIZE > 1
@@ -63,30 +74,33 @@ KERNEL transpose(KERNEL_PARAMETERS) {
   const uint down = group_index() % (uint)sizes.tiles_down;
   const uint across = (group_index() / (uint)sizes.tiles_down + (sizes.diagonal_order ? down : 0)) %
                       (uint)sizes.tiles_across;
-  const long first_row = (long)down * TILE, first_col = (long)across * TILE;
-  const int rows = min(sizes.shape.m - first_row, (long)TILE);
+  const long first_row = (long)down * TILE - SHEAR, first_col = (long)across * TILE;
+  const int least = max(-first_row, 0L), rows = min(sizes.shape.m - first_row, (long)HEIGHT);
   const int cols = min(sizes.shape.n - first_col, (long)TILE);
 
   await_earlier_kernels();
   const Product product = product_at(0, sizes.shape, CALL_ARGUMENTS);
   const bool reads_a = !is_zero(product.alpha);
   const long a_row = sizes.first_row + first_row;
-  const bool is_whole = rows == TILE && cols == TILE;
-  if (reads_a && is_whole && !sizes.a.mirrored) {
-    load_whole(product.a + place_of(sizes.a, a_row, first_col), sizes.a, tile);
-  } else if (reads_a) {
-    load_any(product.a, sizes.a, a_row, first_col, rows, cols, tile);
+  if (reads_a && !sizes.a.mirrored) {
+    load_general(product.a + place_of(sizes.a, a_row, first_col), sizes.a, least, rows - 1, cols,
+                 tile);
+  } else if (reads_a && SHEAR == 0) {
+    load_mirrored(product.a, sizes.a, a_row, first_col, rows, cols, tile);
   }
   group_barrier();
 
   const long stride = UNIT_STRIDES ? 1 : sizes.shape.c.row;
-  GLOBAL Output* corner = product.c + (first_row * stride + first_col * sizes.shape.c.col);
 #if GROUP_SIZE > 1
 #pragma unroll 4
 #endif
   for (int col = item_index() / LANES; col < cols; col += LINES) {
-    for (int row = item_index() % LANES; row < rows; row += LANES) {
-      corner[row * stride + col * sizes.shape.c.col] =
+    GLOBAL Output* column = product.c + (first_col + col) * sizes.shape.c.col;
+    const int top = SHEAR - (SHEAR > 0 ? (int)((size_t)column / sizeof(Output)) & (SHEAR - 1) : 0);
+    for (int along = item_index() % LANES; along < TILE; along += LANES) {
+      const int row = top + along;
+      if (row < least || row >= rows) continue;
+      column[(first_row + row) * stride] =
           to_output(reads_a ? times(product.alpha, tile[col * PITCH + row]) : zero());
     }
   }

@@ -1,5 +1,5 @@
 // c = inverse(a) * c by substitution if SOLVES, or else c = a * c, for a lower triangle. The host
-// reverses an upper one. Its rules are in families/trisolve.cpp.
+// reverses an upper one. Its rules are in families/trisolve.
 //
 // There is a launch for each block of BLOCK rows, the lead. In it, the block before the lead is
 // applied to the lead and to all below it, a group for each, and the lead's group also applies its
@@ -10,11 +10,13 @@
 #include "arithmetic.h"
 #include "band.h"
 #include "matmul.h"
+#include "strip.h"
 
 // A block of a lies in local memory by columns, and a block of c by rows.
 #define A_PITCH (BLOCK + 4)
-#define C_PITCH (COLS == 1 || GROUP_SIZE == 1 ? COLS : COLS + 1)
+#define C_PITCH (COLS + C_PADDING)
 #define COL_UNITS (COLS / ITEM_COLS)
+#define STRIPS (ITEM_COLS / STRIP_WIDTH)
 #define LANES (GROUP_SIZE < BLOCK ? GROUP_SIZE : BLOCK)
 #define LINES (GROUP_SIZE / LANES)
 // Loads that an item has in flight.
@@ -76,11 +78,23 @@ FUNCTION void move_c(const bool back, const Sizes sizes, GLOBAL Output* matrix, 
   const int rows = min(sizes.shape.m - first_row, (long)BLOCK);
   const int cols = min(sizes.shape.n - first_col, (long)COLS);
   GLOBAL Output* corner = matrix + (first_row * strides.row + first_col * strides.col);
-#if GROUP_SIZE > 1
-#pragma unroll 8
-#else
+#if GROUP_SIZE == 1
+  if (!back && (rows < BLOCK || cols < COLS)) {
+    for (int i = 0; i < BLOCK * C_PITCH; ++i) block[i] = zero();
+  }
+  const long stride = C_BY_COLUMNS ? strides.row : strides.col;
 #pragma unroll 1
-#endif
+  for (int line = 0; line < (C_BY_COLUMNS ? cols : rows); ++line) {
+    GLOBAL Output* outside = corner + line * (C_BY_COLUMNS ? strides.col : strides.row);
+    LOCAL Value* inside = block + line * (C_BY_COLUMNS ? 1 : C_PITCH);
+#pragma unroll 8
+    for (long i = 0; i < (C_BY_COLUMNS ? rows : cols); ++i) {
+      if (back) outside[i * stride] = to_output(inside[i * (C_BY_COLUMNS ? C_PITCH : 1)]);
+      if (!back) inside[i * (C_BY_COLUMNS ? C_PITCH : 1)] = from_output(outside[i * stride]);
+    }
+  }
+#else
+#pragma unroll 8
   for (uint i = item_index(); i < BLOCK * COLS; i += GROUP_SIZE) {
     const int row = C_BY_COLUMNS ? i % BLOCK : i / COLS, col = C_BY_COLUMNS ? i / BLOCK : i % COLS;
     const bool inside = row < rows && col < cols;
@@ -88,6 +102,7 @@ FUNCTION void move_c(const bool back, const Sizes sizes, GLOBAL Output* matrix, 
     if (back && inside) *at = to_output(block[row * C_PITCH + col]);
     if (!back) block[row * C_PITCH + col] = inside ? from_output(*at) : zero();
   }
+#endif
 }
 
 // Applies `depth` columns of a, times as many rows of the source, to the target's rows from
@@ -98,9 +113,9 @@ FUNCTION void update(LOCAL const Value* a, LOCAL const Value* source, const int 
   for (uint unit = item_index(); unit < BLOCK / ITEM_ROWS * COL_UNITS; unit += GROUP_SIZE) {
     const int row = unit / COL_UNITS * ITEM_ROWS, col = unit % COL_UNITS * ITEM_COLS;
     if (row < first || row >= rows) continue;
-    Value sums[ITEM_ROWS * ITEM_COLS];
+    Strip sums[ITEM_ROWS * STRIPS];
 #pragma unroll
-    for (int i = 0; i < ITEM_ROWS * ITEM_COLS; ++i) sums[i] = zero();
+    for (int i = 0; i < ITEM_ROWS * STRIPS; ++i) sums[i] = strip_of(zero());
 #if GROUP_SIZE == 1
 #pragma unroll 1
 #else
@@ -108,15 +123,16 @@ FUNCTION void update(LOCAL const Value* a, LOCAL const Value* source, const int 
 #endif
     for (int k = 0; k < depth; ++k) {
 #pragma unroll
-      for (int i = 0; i < ITEM_ROWS * ITEM_COLS; ++i) {
-        sums[i] = multiply_add(a[k * A_PITCH + row + i / ITEM_COLS],
-                               source[k * C_PITCH + col + i % ITEM_COLS], sums[i]);
+      for (int i = 0; i < ITEM_ROWS * STRIPS; ++i) {
+        sums[i] =
+            strip_multiply_add(strip_of(a[k * A_PITCH + row + i / STRIPS]),
+                               LOAD_STRIP(source + (k * C_PITCH + col + i % STRIPS)), sums[i]);
       }
     }
 #pragma unroll
-    for (int i = 0; i < ITEM_ROWS * ITEM_COLS; ++i) {
-      LOCAL Value* at = target + ((row + i / ITEM_COLS) * C_PITCH + col + i % ITEM_COLS);
-      *at = add(*at, SOLVES ? negative(sums[i]) : sums[i]);
+    for (int i = 0; i < ITEM_ROWS * STRIPS; ++i) {
+      LOCAL Value* at = target + ((row + i / STRIPS) * C_PITCH + col + i % STRIPS);
+      STORE_STRIP(strip_add(LOAD_STRIP(at), sums[i], SOLVES), at);
     }
   }
 }
@@ -159,6 +175,12 @@ FUNCTION void apply_triangle(const Sizes sizes, const Product product, bool is_l
 #pragma unroll 1
   for (int step = 0; step < steps; ++step) {
     const int k = (SOLVES ? step : steps - 1 - step) * STEP_ROWS;
+#if GROUP_SIZE == 1
+    // One item gathers all that the step's rows need, and so stores each sum once.
+    if (!SOLVES) apply_small_triangle(a + k * (A_PITCH + 1), target + k * C_PITCH);
+    update(a, target, k, k, k + STEP_ROWS, target);
+    if (SOLVES) apply_small_triangle(a + k * (A_PITCH + 1), target + k * C_PITCH);
+#else
     if (SOLVES && item_index() < COLS)
       apply_small_triangle(a + k * (A_PITCH + 1), target + k * C_PITCH);
     if (SOLVES) group_barrier();
@@ -167,6 +189,7 @@ FUNCTION void apply_triangle(const Sizes sizes, const Product product, bool is_l
     if (!SOLVES && item_index() < COLS)
       apply_small_triangle(a + k * (A_PITCH + 1), target + k * C_PITCH);
     if (!SOLVES) group_barrier();
+#endif
   }
 }
 

@@ -43,6 +43,18 @@ FUNCTION State absorb(State state, Value a, Value b, Index index) {
   return IS_COMPLEX ? absorb_part(state, imaginary_part(a)) : state;
 }
 
+// A CPU cannot sort numbers as fast as it reads them. So it first takes all for middling, and goes
+// back only if the sum shows that a square may have overflowed, or that lost ones would matter.
+FUNCTION State absorb_hastily(State state, Value a) {
+  state.middling += real_part(a) * real_part(a);
+  if (IS_COMPLEX) state.middling += imaginary_part(a) * imaginary_part(a);
+  return state;
+}
+
+FUNCTION bool is_sound(State hasty) {
+  return hasty.middling >= SMALL_BELOW && hasty.middling <= LARGE_ABOVE * LARGE_ABOVE;
+}
+
 FUNCTION Real norm_of(State state) {
   if (state.large > 0) {
     return sqrt(state.large + state.middling * LARGE_SCALE * LARGE_SCALE) * (1 / LARGE_SCALE);

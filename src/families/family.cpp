@@ -12,7 +12,7 @@
 #include "families/matvec.hpp"
 #include "families/reduce.hpp"
 #include "families/transpose.hpp"
-#include "families/trisolve.hpp"
+#include "families/trisolve/trisolve.hpp"
 #include "families/undocumented.hpp"
 
 namespace temper::impl {

@@ -60,21 +60,23 @@ std::vector<int64_t> sizes_of(const Problem& problem, const Division& division, 
 void add_rows_launch(const Problem& problem, const Target& target, const Division& division,
                      int64_t terms, Source source, bool stages, Plan& plan) {
   const DeviceLimits& limits = target.device.limits;
-  const auto group_size = static_cast<int64_t>(
-      std::bit_floor(static_cast<uint64_t>(std::min<int64_t>(limits.max_work_group, 256))));
+  const auto group_size = static_cast<int64_t>(std::bit_floor(
+      static_cast<uint64_t>(is_cpu(target) ? 1 : std::min<int64_t>(limits.max_work_group, 256))));
+  const int64_t team_rows = is_cpu(target) ? 128 : 1;
   // Teams grow until the device is busy or each member has only one round of loads left.
   constexpr int64_t kLoadsInFlight = 8;
   const int64_t rows = problem.m() * problem.batch();
   int64_t team = 1;
-  while (!is_cpu(target) && team < std::min<int64_t>(group_size, 64) &&
-         team * kLoadsInFlight < terms && rows * team < 4 * group_size * limits.compute_units) {
+  while (team < std::min<int64_t>(group_size, 64) && team * kLoadsInFlight < terms &&
+         rows * team < 4 * group_size * limits.compute_units) {
     team *= 2;
   }
-  const int64_t groups = ceil_div(problem.m(), group_size / team) * problem.batch();
+  const int64_t groups = ceil_div(problem.m(), group_size / team * team_rows) * problem.batch();
   plan.launches.push_back(
       {{"matvec_rows", matmul_defines(problem), group_size, group_size * kMaxAlignment},
        groups,
        sizes_of(problem, division, team, source, stages)});
+  plan.launches.back().kernel.defines.push_back({"TEAM_ROWS", team_rows});
 
   const int64_t bytes = value_bytes(problem);
   const bool reads_matrix = source == Source::matrix;
@@ -84,7 +86,7 @@ void add_rows_launch(const Problem& problem, const Target& target, const Divisio
        .group_size = group_size,
        .rounds = static_cast<double>(ceil_div(terms, team * (reads_matrix ? 1 : kLoadsInFlight))),
        .access_bytes = bytes,
-       .line_bytes = reads_matrix ? 8 * bytes : group_size * bytes},
+       .line_bytes = (reads_matrix ? 8 : group_size * team_rows) * bytes},
       target);
 }
 
@@ -183,16 +185,12 @@ Planned plan_of(const Problem& problem, const Config& config, const Target& targ
   return result;
 }
 
-bool solves(const Problem& problem) {
-  const Operation operation = problem.operation;
-  return operation == Operation::gemv || operation == Operation::symv ||
-         operation == Operation::trmv;
-}
+bool solves(const Problem& problem) { return is_matvec(problem.operation); }
 
 std::vector<Config> starting_points(const Problem& /*problem*/, const Target& target) {
   std::vector<Config> configs = {safe_config(matvec_family())};
   if (is_cpu(target)) {
-    for (const int64_t groups : {1, 4})
+    for (const int64_t groups : {2, 8})
       configs.push_back(table().write({1, 1, 64, 256, 4, groups}));
     return configs;
   }

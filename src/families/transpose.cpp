@@ -8,7 +8,7 @@ namespace temper::impl {
 namespace {
 
 struct Tiling {
-  int64_t tile, item_elements, padding, diagonal_order;
+  int64_t tile, item_elements, padding, diagonal_order, aligned_bytes;
 };
 
 const ParameterTable<Tiling>& table() {
@@ -23,6 +23,9 @@ const ParameterTable<Tiling>& table() {
           // A spare element moves each column of the tile to another local-memory bank.
           {"padding", &Tiling::padding, {0, 1}, 1},
           {"diagonal_order", &Tiling::diagonal_order, {0, 1}, 0},
+          // Where the columns of c are not aligned, read more rows so as to write from such
+          // addresses.
+          {"aligned_bytes", &Tiling::aligned_bytes, {0, 32, 64}, 0},
       });
   return parameters;
 }
@@ -34,28 +37,35 @@ Planned plan_of(const Problem& problem, const Config& config, const Target& targ
   if (tiling.item_elements > tile * tile) return Refusal{"item_elements exceeds the tile"};
 
   const Operand& a = problem.a;
-  const int64_t tiles_down = ceil_div(problem.m(), tile);
+  const int64_t element = size_of(a.type);
+  const bool unit_strides = problem.c.row_stride == 1 && (a.is_mirrored() || a.col_stride == 1);
+  const bool is_aligned =
+      problem.c.col_stride * element % 32 == 0 && problem.c.alignment == kMaxAlignment;
+  const int64_t shear =
+      unit_strides && !is_aligned && !a.is_mirrored() ? tiling.aligned_bytes / element : 0;
+  const int64_t tiles_down = ceil_div(problem.m() + std::max<int64_t>(shear - 1, 0), tile);
   const int64_t tiles_across = ceil_div(problem.n(), tile);
   const int64_t group_size = tile * tile / tiling.item_elements;
-  const int64_t local_bytes = tile * (tile + tiling.padding) * size_of(accumulator_of(a.type));
+  const int64_t local_bytes =
+      tile * (tile + shear + tiling.padding) * size_of(accumulator_of(a.type));
   Launch launch = {.kernel = {"transpose", matmul_defines(problem), group_size, local_bytes},
                    .groups = tiles_down * tiles_across,
                    .sizes = matmul_sizes(problem, {})};
-  launch.kernel.defines.insert(
-      launch.kernel.defines.end(),
-      {{"TILE", tile},
-       {"PADDING", tiling.padding},
-       {"A_BY_COLUMNS", is_by_columns(a)},
-       {"UNIT_STRIDES", problem.c.row_stride == 1 && (a.is_mirrored() || a.col_stride == 1)}});
+  launch.kernel.defines.insert(launch.kernel.defines.end(), {{"TILE", tile},
+                                                             {"PADDING", tiling.padding},
+                                                             {"A_BY_COLUMNS", is_by_columns(a)},
+                                                             {"SHEAR", shear},
+                                                             {"UNIT_STRIDES", unit_strides}});
   append_band(launch.sizes, a);
   launch.sizes.insert(launch.sizes.end(),
                       {problem.first_row, tiles_down, tiles_across, tiling.diagonal_order});
 
   // The parts of tiles that lie beyond the edges cost time too.
-  const int64_t element = size_of(a.type);
   const double bank_conflicts = tiling.padding == 0 ? 1.3 : 1;
+  const double shared_sectors = is_aligned || shear > 0 ? 1 : 1.2;
   const Traffic traffic = {
-      .bytes = 2 * static_cast<double>(launch.groups * tile * tile * element) * bank_conflicts,
+      .bytes = static_cast<double>(launch.groups * tile * (2 * tile + shear) * element) *
+               bank_conflicts * shared_sectors,
       .groups = launch.groups,
       .group_size = group_size,
       .rounds = static_cast<double>(ceil_div(tiling.item_elements, 16)),
@@ -75,8 +85,8 @@ std::vector<Config> starting_points(const Problem& /*problem*/, const Target& ta
   std::vector<Config> configs;
   for (const int64_t tile : {16, 32, 64}) {
     for (const int64_t group_size : {128, 256}) {
-      configs.push_back(
-          table().write({tile, tile * tile / (is_cpu(target) ? 1 : group_size), 1, 0}));
+      configs.push_back(table().write(
+          {tile, tile * tile / (is_cpu(target) ? 1 : group_size), 1, 0, is_cpu(target) ? 0 : 32}));
     }
   }
   return configs;
@@ -86,7 +96,7 @@ std::vector<Config> starting_points(const Problem& /*problem*/, const Target& ta
 
 const Family& transpose_family() {
   static const Family family = {.name = table().family(),
-                                .version = 1,
+                                .version = 2,
                                 .parameters = table().parameters(),
                                 .solves = solves,
                                 .suits = suits_every_device,

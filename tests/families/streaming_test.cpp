@@ -36,6 +36,44 @@ TEST_P(StreamingKernels, RandomAcceptedConfigsGiveTheRightResult) {
   }
 }
 
+Config changed(const char* family, const NamedIntegers& changes) {
+  Config config = safe_config(*find_family(family));
+  for (const auto& [name, value] : changes) config.parameters.at(name) = value;
+  return config;
+}
+
+TEST(OnePassSolves, AreRightInEveryStorageAndDirection) {
+  Queue queue = new_queue();
+  std::vector<Config> configs = {
+      changed("trisolve", {{"one_pass", 1}, {"threads", 64}, {"block", 32}})};
+  if (on_cpu()) configs.push_back(changed("trisolve", {{"one_pass", 1}, {"threads", 1}}));
+  for (const Config& config : configs) {
+    for (const char* routine : {"trsv", "tbsv", "tpsv"}) {
+      for (const auto& [type, transpose] :
+           {std::pair{DType::f32, Transpose::none}, {DType::c32, Transpose::conjugate}}) {
+        const Problem problem =
+            problem_of(find_routine(routine),
+                       {.n = 211, .k = 45, .type = type, .out_type = type, .trans_a = transpose});
+        if (std::holds_alternative<Refusal>(plan(problem, config, queue.target()))) {
+          GTEST_SKIP() << "groups cannot wait for each other here";
+        }
+        EXPECT_TRUE(Trial(queue, problem).check(queue.prepare(problem, config)).correct)
+            << to_string(task_of(problem)) << ": " << to_string(config);
+      }
+    }
+  }
+}
+
+TEST(ShearedTransposes, WriteEachElementOnceAtAnyHeight) {
+  Queue queue = new_queue();
+  const Config config = changed("transpose", {{"tile", 16}, {"aligned_bytes", 32}});
+  for (const int64_t order : {3, 15, 17, 26, 111}) {
+    const Problem problem = problem_of(find_routine("omatcopy"),
+                                       {.m = order, .n = order, .trans_a = Transpose::transpose});
+    EXPECT_TRUE(Trial(queue, problem).check(queue.prepare(problem, config)).correct) << order;
+  }
+}
+
 TEST(Routines, EachShapeComesBackFromItsProblemAndHasAKernelOnEveryDevice) {
   std::mt19937_64 random(1);
   const DeviceInfo tiny = {

@@ -65,8 +65,9 @@ Planned plan(const Problem& problem, const Config& config, const Target& target)
   return result;
 }
 
-bool suits(const Problem& /*problem*/, const Target& target) {
-  return target.device.strings.type == DeviceType::cpu;
+/// Its blocks cut up the long lines that a matrix-vector product should stream.
+bool suits(const Problem& problem, const Target& target) {
+  return target.device.strings.type == DeviceType::cpu && !is_matvec(problem.operation);
 }
 
 std::vector<Config> starting_points(const Problem& problem, const Target& target) {

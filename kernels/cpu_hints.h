@@ -9,6 +9,11 @@ FUNCTION void fetch_early(GLOBAL const void* address) {
   __builtin_prefetch((const void*)(size_t)address, 0, 2);
 }
 
+// The same, into the nearest cache.
+FUNCTION void fetch_soon(GLOBAL const void* address) {
+  __builtin_prefetch((const void*)(size_t)address, 0, 3);
+}
+
 // hold_back_loads keeps later loads from being moved before it, where they would spill the sums.
 // KEEP_IN_ONE_REGISTER hides how a value came about, so that an unrolled loop does not get a
 // counter for each use of it.
@@ -23,6 +28,7 @@ FUNCTION void hold_back_loads(void) { __asm__ volatile("" ::: "memory"); }
 #else
 
 FUNCTION void fetch_early(GLOBAL const void* address) {}
+FUNCTION void fetch_soon(GLOBAL const void* address) {}
 FUNCTION void hold_back_loads(void) {}
 #define KEEP_IN_ONE_REGISTER(value) (void)0
 

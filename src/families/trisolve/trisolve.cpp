@@ -1,4 +1,4 @@
-#include "families/trisolve.hpp"
+#include "families/trisolve/trisolve.hpp"
 
 #include <cstdlib>
 
@@ -7,27 +7,29 @@
 #include "families/matmul_launch.hpp"
 #include "families/parameter_table.hpp"
 #include "families/streaming.hpp"
+#include "families/trisolve/one_pass.hpp"
 
 namespace temper::impl {
 namespace {
 
-struct Blocking {
-  int64_t threads, block, cols, step_rows, item_rows, item_cols;
-};
+using triangular::Blocking;
 
 const ParameterTable<Blocking>& table() {
   static const ParameterTable<Blocking> parameters(
-      "trisolve", {
-                      {"threads", &Blocking::threads, {1, 16, 32, 64, 128, 256, 512, 1024}, 16},
-                      // A group's part of c. There is a launch for each block of rows.
-                      {"block", &Blocking::block, {16, 32, 64, 128, 256}, 16},
-                      {"cols", &Blocking::cols, {1, 4, 8, 16, 32, 64, 128}, 4},
-                      // The rows that one item solves between two barriers.
-                      {"step_rows", &Blocking::step_rows, {4, 8, 16}, 4},
-                      // The elements of c that an item updates at once.
-                      {"item_rows", &Blocking::item_rows, {1, 2, 4, 8, 16}, 1},
-                      {"item_cols", &Blocking::item_cols, {1, 2, 4, 8, 16}, 1},
-                  });
+      "trisolve",
+      {
+          {"threads", &Blocking::threads, {1, 16, 32, 64, 128, 256, 512, 1024}, 16},
+          // A group's part of c. There is a launch for each block of rows.
+          {"block", &Blocking::block, {16, 32, 64, 128, 256}, 16},
+          {"cols", &Blocking::cols, {1, 4, 8, 16, 32, 64, 128}, 4},
+          // The rows that one item solves between two barriers.
+          {"step_rows", &Blocking::step_rows, {4, 8, 16}, 4},
+          // The elements of c that an item updates at once.
+          {"item_rows", &Blocking::item_rows, {1, 2, 4, 8, 16}, 1},
+          {"item_cols", &Blocking::item_cols, {1, 2, 4, 8, 16}, 1},
+          // For one column: no launch for each block. The item's elements are then unused.
+          {"one_pass", &Blocking::one_pass, {0, 1}, 0},
+      });
   return parameters;
 }
 
@@ -56,7 +58,9 @@ double seconds_of(const Problem& problem, const Blocking& blocking, const Launch
   if (is_cpu(target)) {
     const CpuModel cpu = cpu_model_of(target.device);
     const double lanes = blocking.threads == 1 ? std::min(item_elements, 16.0) : 0.25;
-    const double cycles = 2 * elements + multiply_adds * (1 + loads) / lanes;
+    // Only half of the lead's own block is there, and it alone needs no source.
+    const double share = launch.repeats == 1 ? 0.5 : 1;
+    const double cycles = share * (2 * elements + multiply_adds * (1 + loads) / lanes);
     return real(launch.repeats) *
            (cpu.launch_seconds + real(ceil_div(groups, cpu.cores)) * cycles / cpu.hertz);
   }
@@ -94,11 +98,17 @@ Planned plan_of(const Problem& asked, const Config& config, const Target& target
     rebinding.a_shift = reverse(problem.a, true);
     rebinding.c_shift = reverse(problem.c, false);
   }
+  if (blocking.one_pass != 0) return plan_one_pass(problem, blocking, rebinding, target);
+
   const Operand& a = problem.a;
   const int64_t stride = is_by_columns(a) ? a.row_stride : a.col_stride;
   // Only there does a constant stride pay for another kernel.
   const bool is_long_on_cpu = is_cpu(target) && problem.m() >= 512;
-  const int64_t local_values = blocking.block * (blocking.block + 4 + 2 * (blocking.cols + 1));
+  // Moves each row of c to another bank or, on a CPU, to another set of the cache.
+  const int64_t padding = blocking.threads > 1 ? (blocking.cols > 1 ? 1 : 0)
+                                               : (blocking.cols >= 32 ? 64 / value_bytes : 0);
+  const int64_t local_values =
+      blocking.block * (blocking.block + 4 + 2 * (blocking.cols + padding));
   KernelSpec kernel = {"trisolve", matmul_defines(problem), blocking.threads,
                        local_values * value_bytes};
   // clang-format off
@@ -109,6 +119,8 @@ Planned plan_of(const Problem& asked, const Config& config, const Target& target
       {"A_BY_COLUMNS", is_by_columns(a)},                 {"C_BY_COLUMNS", is_by_columns(problem.c)},
       {"A_STEP", is_long_on_cpu && std::abs(stride) == 1 ? stride : 0},
       {"BENDS", a.storage() == Storage::packed || is_cpu(target)},
+      {"C_PADDING", padding},
+      {"STRIP_WIDTH", blocking.threads == 1 && is_cpu(target) && !is_complex(a.type) ? blocking.item_cols : 1},
       {"BURST_LIMIT", blocking.threads == 1 ? 1 : 32 / value_bytes * 2}});
   // clang-format on
 
@@ -131,11 +143,18 @@ bool solves(const Problem& problem) { return is_in_place(problem.operation); }
 std::vector<Config> starting_points(const Problem& problem, const Target& target) {
   std::vector<Config> configs;
   const bool is_vector = problem.n() == 1;
+  if (is_vector) {
+    const std::vector<Blocking> for_cpus = {{1, 16, 1, 8, 1, 1, 1}};
+    const std::vector<Blocking> for_gpus = {{256, 64, 1, 8, 1, 1, 1}, {128, 32, 1, 8, 1, 1, 1}};
+    for (const Blocking& blocking : is_cpu(target) ? for_cpus : for_gpus) {
+      configs.push_back(table().write(blocking));
+    }
+  }
   for (const int64_t block : {32, 64, 128}) {
     if (is_cpu(target)) {
       const int64_t lanes = 64 / size_of(accumulator_of(problem.a.type));
-      configs.push_back(
-          table().write({1, block, problem.n() < 64 ? 16 : 64, 8, is_vector ? 8 : 4, lanes}));
+      configs.push_back(table().write(
+          {1, block, problem.n() < 64 ? 16 : (problem.n() < 512 ? 64 : 128), 8, 8, lanes}));
       continue;
     }
     for (const int64_t threads : {64, 256, 512}) {
@@ -152,7 +171,7 @@ std::vector<Config> starting_points(const Problem& problem, const Target& target
 
 const Family& trisolve_family() {
   static const Family family = {.name = table().family(),
-                                .version = 1,
+                                .version = 2,
                                 .parameters = table().parameters(),
                                 .solves = solves,
                                 .suits = suits_every_device,
