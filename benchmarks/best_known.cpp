@@ -1,6 +1,6 @@
-// Finds the best known config for each problem of a workload: the fastest of all shipped configs
-// and some seeded random accepted ones. Prints the share of its speed that databases' choices
-// reach.
+// Finds the best known config for each problem of a workload: the fastest of all configs that are
+// shipped or in the folders, and some seeded random accepted ones. Prints the share of its speed
+// that databases' choices reach.
 
 #include <algorithm>
 #include <map>
@@ -32,7 +32,7 @@ struct Row {
   Problem problem;
   Space space;
   std::vector<Config> choices;  ///< By chooser.
-  std::vector<Config> field;    ///< Shipped and random configs, the best modelled first.
+  std::vector<Config> field;    ///< Known and random configs, the best modelled first.
   std::multimap<double, Config> screened;
   double pace = 0;  ///< The time of the shipped records' choice.
   TimedConfig best;
@@ -46,8 +46,10 @@ class BestKnown {
     const std::string cache = Settings::from_environment().cache_dir;
     for (const std::string& folder : flags.folders) add_chooser(folder, {folder, cache, false});
     add_chooser("shipped", {"", cache, true});
-    for (const auto& file : choosers_.back()->files()) {
-      for (const auto& entry : file->origin.load().content.configs) shipped_.insert(entry.config);
+    for (const auto& database : choosers_) {
+      for (const auto& file : database->files()) {
+        for (const auto& entry : file->origin.load().content.configs) known_.insert(entry.config);
+      }
     }
     add_chooser("estimate", {"", "", false});
   }
@@ -99,7 +101,7 @@ class BestKnown {
       row.choices.push_back(choose(row.problem, target_, *database).winner.config);
     }
     // Every row draws the same sequence, so that rows share most of their kernels.
-    std::vector<Config> configs(shipped_.begin(), shipped_.end());
+    std::vector<Config> configs(known_.begin(), known_.end());
     std::mt19937_64 random(flags_.seed);
     for (int64_t i = 0; i < flags_.random.value_or(is_cpu() ? 40 : 200); ++i) {
       const Family& family = *row.space.families[i % row.space.families.size()];
@@ -183,7 +185,7 @@ class BestKnown {
     for (const auto& [seconds, config] : row.screened) {
       if (field.size() < kFinalists && seconds < 1.3 * row.pace) field.push_back(config);
     }
-    if (shipped_.contains(shipped_choice(row))) field.push_back(shipped_choice(row));
+    if (known_.contains(shipped_choice(row))) field.push_back(shipped_choice(row));
     // Configs that launch the very same are timed once, or noise would tell them apart.
     const auto fingerprint = [&](const Config& c) { return row.space.forecast(c)->fingerprint; };
     std::vector<Config> entrants;
@@ -269,7 +271,7 @@ class BestKnown {
   Workers workers_;
   std::vector<std::string> names_;
   std::vector<std::unique_ptr<Database>> choosers_;
-  std::set<Config> shipped_;
+  std::set<Config> known_;
   std::vector<Row> rows_;
   NamedIntegers counts_;
   bool gave_wrong_answer_ = false;

@@ -161,6 +161,13 @@ class LookUp {
       offer(timings.front().config, Level::device, "the best on " + record);
     }
 
+    if (!nearest->exact && chosen_.empty()) {
+      if (const std::optional<ConfigId> upset = modelled_upset(evidence_, samples)) {
+        offer(*upset, Level::estimate,
+              "not measured at this size; modelled well ahead of the winners around " + record);
+      }
+    }
+
     std::vector<Sample> others = samples;
     for (Sample& sample : others) sample.exact = false;
     for (const Rating& rating : is_full() ? Ratings{} : rate(evidence_, others)) {

@@ -174,6 +174,25 @@ Ratings rate_by_model(Evidence& evidence, std::span<const Sample> samples,
   return ratings;
 }
 
+std::optional<ConfigId> modelled_upset(Evidence& evidence, std::span<const Sample> samples) {
+  if (!evidence.query().starting_points) return std::nullopt;
+  const std::vector<ConfigId> measured = contenders(evidence, samples);
+  std::vector<ConfigId> configs = measured;
+  for (const Config& config : evidence.query().starting_points()) {
+    configs.push_back(evidence.id_of(config));
+  }
+  constexpr size_t kWinnersPerTask = 6;
+  for (const Sample& sample : samples.first(std::min(samples.size(), kNearestTasks))) {
+    for (const Timing& timing : evidence.timings_of(sample, kWinnersPerTask))
+      configs.push_back(timing.config);
+  }
+  const Ratings ratings = rate_by_model(evidence, samples, configs);
+  if (ratings.empty() || std::ranges::count(measured, ratings.front().config) > 0) {
+    return std::nullopt;
+  }
+  return ratings.front().config;
+}
+
 Ratings rate(Evidence& evidence, std::span<const Sample> samples) {
   if (!evidence.query().cost) return rate_by_times(evidence, samples);
   return rate_by_model(evidence, samples, contenders(evidence, samples));

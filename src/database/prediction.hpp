@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -26,6 +27,10 @@ Ratings rate_by_times(Evidence& evidence, std::span<const Sample> samples, size_
 /// Leaves out the configs that the model refuses.
 Ratings rate_by_model(Evidence& evidence, std::span<const Sample> samples,
                       std::span<const ConfigId> configs);
+
+/// A starting point of the cost model or a winner of another size class, if it outrates all that
+/// did well in this one. A size between the tuned ones may want a tile that suits none of them.
+std::optional<ConfigId> modelled_upset(Evidence& evidence, std::span<const Sample> samples);
 
 /// The configs that did well in the size class, by the model if the query has one, else by times.
 Ratings rate(Evidence& evidence, std::span<const Sample> samples);

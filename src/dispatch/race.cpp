@@ -22,9 +22,10 @@ constexpr double kDropRatio = 1.3;
 bool user_has_class(Query query, const Database& database) {
   Database::Sources own = database.sources();
   own.shipped = false;
-  query.top = 1;
+  query.top = 2;  // An estimate may come first.
   const std::vector<Candidate> candidates = Database(own).look_up(query).candidates;
-  return !candidates.empty() && candidates.front().level <= Level::device;
+  return std::ranges::any_of(candidates,
+                             [](const Candidate& c) { return c.level <= Level::device; });
 }
 
 /// The program may need most of the device's memory itself.

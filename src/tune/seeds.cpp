@@ -1,5 +1,7 @@
 #include "tune/seeds.hpp"
 
+#include <algorithm>
+
 #include "dispatch/task.hpp"
 #include "tune/workers.hpp"
 
@@ -25,7 +27,7 @@ std::optional<Candidate> seed_from_database(Search& search, Query query, const D
     const std::vector<Candidate> candidates = database.look_up(query).candidates;
     if (candidates.empty()) return in_use;
     if (!in_use) in_use = candidates.front();
-    const Level level = candidates.front().level;
+    const Level level = std::ranges::min(candidates, {}, &Candidate::level).level;
     for (size_t i = 0; i < candidates.size(); ++i) {
       const bool required = candidates[i].level == level &&
                             i < (level == Level::estimate ? kEstimates : kPortfolioSize);

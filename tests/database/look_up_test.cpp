@@ -161,6 +161,16 @@ TEST_F(LookUp, TileWasteCorrectsANearbySizeButNeverAMeasuredOne) {
   EXPECT_THAT(first(ask_with_model(a4000, task_of(4097))), Pair("device", 128));
 }
 
+TEST_F(LookUp, TheModelsOwnPickWinsBetweenSizesOnlyIfFarAheadAndIsCalledAnEstimate) {
+  store(a4000, {timed(128, 1, task_of(128))});
+  const Answer answer = ask_with_model(a4000, task_of(130));
+  EXPECT_THAT(first(answer), Pair("estimate", 16));
+  EXPECT_EQ(answer.candidates.at(1).level, Level::device);
+  EXPECT_THAT(first(ask_with_model(a4000, task_of(200))), Pair("device", 128));
+  store(a4000, {timed(128, 1, task_of(130))});
+  EXPECT_THAT(first(ask_with_model(a4000, task_of(130))), Pair("device", 128));
+}
+
 TEST_F(LookUp, AnEstimateLearnsWhereTheModelErrs) {
   store(a4000, {timed(4, 1), timed(16, 3), timed(64, 4)});
   EXPECT_THAT(first(ask_with_model(a4000, task_of(5000))), Pair("estimate", 4));
