@@ -80,7 +80,10 @@ void Contest::challenge(const Config& config) {
       store_times({{config, seconds}},
                   device_type_ == DeviceType::cpu ? "screening, scaled" : "screening");
     } else {
-      settle({config, leader_->config}, duel_method(device_type_), kMostInDuel, seconds);
+      // A scaled time says only that it leads. If it were kept, each lucky ratio would multiply the
+      // last, until the stored time was one that no call ever took.
+      const double screened = device_type_ == DeviceType::cpu ? 0.9999 * stored : seconds;
+      settle({config, leader_->config}, duel_method(device_type_), kMostInDuel, screened);
     }
   } catch (const ConfigFailed& failed) {
     store_failure(failed);

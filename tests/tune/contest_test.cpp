@@ -87,6 +87,19 @@ TEST_F(ContestTest, AMachineThatSlowsDownDoesNotCrownAnEarlierLoser) {
   EXPECT_THAT(chosen, ::testing::Each(taking(100)));
 }
 
+TEST_F(ContestTest, LuckyRatiosOnACpuDoNotAddUpToATimeThatNoCallTook) {
+  Contest on_cpu({}, DeviceType::cpu, *this, [this](const std::vector<Record>& r) { store(r); });
+  for (const int64_t ms : {200, 201}) on_cpu.enter(taking(ms));
+  slowdown = 2;
+  for (int64_t ms = 199; ms > 180; --ms) {
+    // The leader is held up while the challenger is screened.
+    flukes[on_cpu.leader().value().config] = {3, 3, 3};
+    on_cpu.enter(taking(ms));
+  }
+  EXPECT_EQ(chosen.back(), taking(181));
+  EXPECT_NEAR(stored[taking(181)].seconds, 0.2, 0.002);
+}
+
 TEST_F(ContestTest, TheFinalRedeemsAConfigThatWasUnlucky) {
   contest.enter(taking(100));
   flukes[taking(97)] = {1.1, 1.1, 1.1, 1.1};
