@@ -47,6 +47,7 @@ add_subdirectory(src/blas)
 add_subdirectory(src/tune)
 add_subdirectory(src/api)
 
+add_subdirectory(compat)
 add_subdirectory(cli)
 
 if(TEMPER_BUILD_TESTS)

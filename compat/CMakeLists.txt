@@ -1,0 +1,5 @@
+file(GLOB faces CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(face IN LISTS faces)
+  cmake_path(GET face PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()
