@@ -1,4 +1,4 @@
-/* Temper's tuning database, for kernels of your own. docs/tuning-api.md is its manual.
+/* Temper's tuner, and its database for kernels of your own. docs/tuning-api.md is the manual.
  *
  * The conventions are those of <temper/temper.h>. A queue only says which device is meant. */
 #ifndef TEMPER_TUNING_H
@@ -94,6 +94,34 @@ TEMPER_API temper_status temper_candidates_count(const temper_candidates* candid
 /* What the config points to lasts as long as the candidates. */
 TEMPER_API temper_status temper_candidates_at(const temper_candidates* candidates, size_t index,
                                               temper_config* config, temper_level* level);
+
+/* A call of one of Temper's routines, as a row of a workload file states it; see docs/cli.md. */
+typedef struct temper_problem {
+  size_t struct_size;
+  const char* routine; /* Such as "gemm" or "tpsv". */
+  int64_t m;           /* A size that the routine lacks is 0. */
+  int64_t n;
+  int64_t k;
+  int64_t batch;          /* 0 means 1. */
+  int64_t type;           /* A temper_type. 0 means f32. */
+  int64_t out_type;       /* 0 means the routine's usual one. */
+  const char* transposes; /* N, T or C for A, then for B. One that is left out is N. May be null. */
+  int64_t math_mode;      /* A temper_math_mode. */
+  int64_t count;          /* How often the program makes the call; 0 if unknown. */
+} temper_problem;
+
+typedef struct temper_tuning_summary {
+  size_t struct_size;
+  int64_t trials;
+  double speedup; /* The geometric mean over what was timed; 1 if nothing was. */
+} temper_tuning_summary;
+
+/* Searches for the best configs of the problems, as `temper tune` does, and returns when the budget
+ * is spent or nothing is left to try. Each trial is stored as it ends, even if the call then fails,
+ * and later routines of this process use the results. */
+TEMPER_API temper_status temper_tune(const temper_queue* queue,
+                                     const temper_problem* const* problems, size_t problem_count,
+                                     double budget_seconds, temper_tuning_summary* summary);
 
 #ifdef __cplusplus
 }

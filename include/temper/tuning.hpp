@@ -1,5 +1,5 @@
-// Temper's tuning database, for kernels of your own: inline code over <temper/tuning.h>.
-// docs/tuning-api.md is its manual.
+// Temper's tuner, and its database for kernels of your own: inline code over <temper/tuning.h>.
+// docs/tuning-api.md is the manual.
 #pragma once
 
 #include <temper/tuning.h>
@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <temper/temper.hpp>
 #include <vector>
@@ -155,5 +156,47 @@ class Database {
 
   std::shared_ptr<temper_database> handle_;
 };
+
+/// A call of one of Temper's routines. temper_problem describes the members.
+struct Problem {
+  std::string routine;
+  int64_t m = 0;
+  int64_t n = 0;
+  int64_t k = 0;
+  int64_t batch = 1;
+  Type type = Type::f32;
+  std::optional<Type> out_type = {};
+  std::string transposes = {};
+  MathMode math_mode = MathMode::of_queue;
+  int64_t count = 0;
+};
+
+using Summary = temper_tuning_summary;
+
+/// Searches for the best configs of the problems on the queue's device, and stores every trial.
+inline Summary tune(const Queue& queue, const std::vector<Problem>& problems,
+                    double budget_seconds) {
+  std::vector<temper_problem> plain(problems.size());
+  std::vector<const temper_problem*> pointers(problems.size());
+  for (size_t i = 0; i < problems.size(); ++i) {
+    const Problem& problem = problems[i];
+    plain[i] = {.struct_size = sizeof(temper_problem),
+                .routine = problem.routine.c_str(),
+                .m = problem.m,
+                .n = problem.n,
+                .k = problem.k,
+                .batch = problem.batch,
+                .type = static_cast<int64_t>(problem.type),
+                .out_type = problem.out_type ? static_cast<int64_t>(*problem.out_type) : 0,
+                .transposes = problem.transposes.c_str(),
+                .math_mode = static_cast<int64_t>(problem.math_mode),
+                .count = problem.count};
+    pointers[i] = &plain[i];
+  }
+  auto summary = detail::blank<Summary>();
+  detail::check(
+      temper_tune(queue.handle(), pointers.data(), pointers.size(), budget_seconds, &summary));
+  return summary;
+}
 
 }  // namespace temper::tuning

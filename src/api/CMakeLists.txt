@@ -2,7 +2,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(temper SHARED ${sources})
 add_library(temper::temper ALIAS temper)
 target_include_directories(temper PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_link_libraries(temper PRIVATE temper_blas)
+target_link_libraries(temper PRIVATE temper_tune ${CMAKE_DL_LIBS})
 target_precompile_headers(temper REUSE_FROM temper_standard_headers)
 # Hidden visibility alone would still export the standard library's templates.
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

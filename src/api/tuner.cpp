@@ -1,0 +1,111 @@
+#include "tune/tuner.hpp"
+
+#include <dlfcn.h>
+#include <temper/tuning.h>
+
+#include <cmath>
+#include <filesystem>
+
+#include "api/arguments.hpp"
+#include "api/boundary.hpp"
+#include "core/text.hpp"
+
+using namespace temper::impl;
+using namespace temper::impl::api;
+
+namespace {
+
+// Sizes in the first release. These never change.
+constexpr size_t kFirstProblemSize = 88;
+constexpr size_t kFirstSummarySize = 24;
+
+DType type_or(int64_t type, DType otherwise) {
+  if (type == 0) return otherwise;
+  if (type < TEMPER_F16 || type > TEMPER_I64) reject("{} is not a temper_type", type);
+  return static_cast<DType>(type - TEMPER_F16);
+}
+
+Call call_of(const temper_problem* pointer, const temper_queue& queue) {
+  const temper_problem problem = read_struct(pointer, kFirstProblemSize, "a problem");
+  const Routine& routine = find_routine(&required(problem.routine, "a problem's routine"));
+  std::string transposes = problem.transposes != nullptr ? problem.transposes : "";
+  if (transposes.size() > 2 || transposes.find_first_not_of("NTC") != std::string::npos) {
+    reject("the transposes are '{}'; give at most two of N, T and C", printable(transposes));
+  }
+  transposes.resize(2, 'N');
+  if (problem.count < 0) reject("a problem's count is {}; it cannot be negative", problem.count);
+
+  const DType type = type_or(problem.type, DType::f32);
+  return {.routine = std::string(routine.name),
+          .shape = {.m = problem.m,
+                    .n = problem.n,
+                    .k = problem.k,
+                    .batch = problem.batch == 0 ? 1 : problem.batch,
+                    .type = type,
+                    .out_type = type_or(problem.out_type, usual_out_type(routine, type)),
+                    .mode = math_mode_of(problem.math_mode, queue),
+                    .trans_a = static_cast<Transpose>(transposes[0]),
+                    .trans_b = static_cast<Transpose>(transposes[1])},
+          .count = problem.count > 0 ? std::optional(problem.count) : std::nullopt};
+}
+
+/// The `temper` command that was built or installed with this library. No other will do, because
+/// the tuner and its workers exchange plain structs.
+std::string worker_program() {
+  Dl_info library = {};
+  dladdr(reinterpret_cast<const void*>(&worker_program), &library);
+  const std::filesystem::path program =
+      std::filesystem::weakly_canonical(library.dli_fname).parent_path().parent_path() /
+      "bin/temper";
+  if (!std::filesystem::exists(program)) {
+    fail(ErrorKind::file, "tuning needs {}, which is missing", program.string());
+  }
+  return program;
+}
+
+temper_tuning_summary summary_of(std::span<const TunedRow> rows) {
+  int64_t trials = 0;
+  double sum_of_logs = 0;
+  int timed = 0;
+  for (const TunedRow& row : rows) {
+    if (!row.error.empty()) {
+      fail(ErrorKind::unsupported, "cannot tune {}: {}", to_string(row.call), row.error);
+    }
+    trials += row.trials;
+    if (!row.before || !row.after) continue;
+    sum_of_logs += std::log(row.before->seconds / row.after->seconds);
+    ++timed;
+  }
+  return {.trials = trials, .speedup = std::exp(sum_of_logs / std::max(timed, 1))};
+}
+
+}  // namespace
+
+temper_status temper_tune(const temper_queue* queue, const temper_problem* const* problems,
+                          size_t problem_count, double budget_seconds,
+                          temper_tuning_summary* summary) {
+  return guarded([&] {
+    const Target target = {required(queue, "the queue").queue.device()->info()};
+    require_struct_size(required(summary, "summary").struct_size, kFirstSummarySize, "summary");
+    if (!std::isfinite(budget_seconds) || budget_seconds <= 0) {
+      reject("the budget is {}; it must be a number of seconds above 0", budget_seconds);
+    }
+    if (problem_count == 0) reject("there is no problem to tune");
+    Workload workload;
+    for (const temper_problem* problem :
+         std::span(&required(problems, "problems"), problem_count)) {
+      workload.push_back(call_of(problem, *queue));
+    }
+    if (target.device.id.empty()) {
+      fail(ErrorKind::unsupported, "a sub-device cannot be tuned; tune the whole device");
+    }
+
+    Database& database = queue->queue.database();
+    const std::vector<TunedRow> rows = tune(tunable_calls(workload, target), target,
+                                            {.budget_seconds = budget_seconds,
+                                             .sources = database.sources(),
+                                             .workers = {.command = {worker_program(), "worker"}}});
+    database.files();  // Takes in the new records, and so outdates every queue's plans.
+    write_struct(summary_of(rows), summary, kFirstSummarySize, "summary");
+  });
+}
