@@ -1,0 +1,25 @@
+#include "compat/clblast/call.hpp"
+
+namespace temper::clblast_face {
+
+Call::Call(Type type, cl_command_queue* queue, cl_event* event)
+    : Operands(type),
+      shared_(shared_queue(queue != nullptr ? *queue : nullptr)),
+      event_(event),
+      options_{.completion = event != nullptr ? &completion_ : nullptr} {
+  require(shared_->has_fp64 || (type != Type::f64 && type != Type::c64),
+          StatusCode::kNoDoublePrecision);
+}
+
+Call::~Call() = default;
+
+void Call::skip() const { scal(queue(), 1, vector(kX, 0, {}), options_); }
+
+void Call::deliver_event() const {
+  if (event_ == nullptr) return;
+  const auto native = static_cast<cl_event>(completion_.native());
+  check(clRetainEvent(native));
+  *event_ = native;
+}
+
+}  // namespace temper::clblast_face

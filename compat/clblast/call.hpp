@@ -1,0 +1,44 @@
+#pragma once
+
+#include "compat/clblast/operands.hpp"
+#include "compat/clblast/queues.hpp"
+
+namespace temper::clblast_face {
+
+/// One call of a routine: its element type, its queue, and the event that it owes.
+class Call : public Operands {
+ public:
+  Call(Type type, cl_command_queue* queue, cl_event* event);
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
+  ~Call();
+
+  SharedQueue& shared() const { return *shared_; }
+  Queue& queue() const { return shared_->queue; }
+
+  /// For the last of Temper's routines that the call uses.
+  const Options& options() const { return options_; }
+
+  /// In place of a routine, where there is nothing to compute.
+  void skip() const;
+
+  void deliver_event() const;
+
+ private:
+  std::shared_ptr<SharedQueue> shared_;
+  cl_event* event_;
+  Event completion_;
+  Options options_;
+};
+
+/// The frame of every routine on elements of the type T.
+template <typename T, typename Body>
+StatusCode run(cl_command_queue* queue, cl_event* event, const Body& body) noexcept {
+  return guarded([&] {
+    Call call(type_of(T{}), queue, event);
+    body(call);
+    call.deliver_event();
+  });
+}
+
+}  // namespace temper::clblast_face

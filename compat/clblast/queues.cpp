@@ -1,0 +1,91 @@
+#include "compat/clblast/queues.hpp"
+
+#include <cstdlib>
+#include <unordered_map>
+#include <vector>
+
+#include "compat/clblast/log.hpp"
+#include "compat/clblast/refusal.hpp"
+
+namespace temper::clblast_face {
+namespace {
+
+struct Entry {
+  std::shared_ptr<SharedQueue> shared;
+  int64_t arrivals_while_idle = 0;
+};
+
+/// An entry retains its queue, so the driver cannot give that address to another.
+struct Registry {
+  std::mutex mutex;
+  std::unordered_map<cl_command_queue, Entry> entries;
+};
+
+/// Never destroyed, because at exit the driver may be gone first.
+Registry& registry() {
+  static auto* const instance = new Registry;
+  return *instance;
+}
+
+cl_uint reference_count(cl_command_queue native) {
+  cl_uint count = 0;
+  require(clGetCommandQueueInfo(native, CL_QUEUE_REFERENCE_COUNT, sizeof count, &count, nullptr) ==
+              CL_SUCCESS,
+          StatusCode::kInvalidCommandQueue);
+  return count;
+}
+
+/// Removes the entries that alone keep their queue alive.
+///
+/// Some drivers count a queue's events among its references, and Temper holds on to a few events.
+/// So an entry that lies idle starts afresh, without them, and a later sweep sees the true count.
+/// Removing it instead would make a program that takes turns among many queues miss on every call.
+void sweep(Registry& all, std::vector<std::shared_ptr<SharedQueue>>& discarded) {
+  constexpr int64_t kArrivalsUntilIdle = 2;
+  for (auto position = all.entries.begin(); position != all.entries.end();) {
+    auto& [native, entry] = *position;
+    if (reference_count(native) == 1) {
+      discarded.push_back(entry.shared);
+      position = all.entries.erase(position);
+      continue;
+    }
+    if (++entry.arrivals_while_idle == kArrivalsUntilIdle) {
+      discarded.push_back(entry.shared);
+      entry.shared = std::make_shared<SharedQueue>(native);
+    }
+    ++position;
+  }
+}
+
+}  // namespace
+
+SharedQueue::SharedQueue(cl_command_queue native)
+    : queue(Queue::from_opencl(native)), has_fp64(queue.device().has_fp64 != 0) {}
+
+std::shared_ptr<SharedQueue> shared_queue(cl_command_queue native) {
+  // Released after the lock, because a driver may then wait for the queue's work.
+  std::vector<std::shared_ptr<SharedQueue>> discarded;
+  Registry& all = registry();
+  const std::lock_guard lock(all.mutex);
+  if (const auto found = all.entries.find(native); found != all.entries.end()) {
+    found->second.arrivals_while_idle = 0;
+    return found->second.shared;
+  }
+
+  require(native != nullptr && reference_count(native) > 0, StatusCode::kInvalidCommandQueue);
+  if (std::getenv("CLBLAST_BUILD_OPTIONS") != nullptr) {
+    log_debug("CLBLAST_BUILD_OPTIONS is ignored: it is meant for CLBlast's kernels");
+  }
+  auto shared = std::make_shared<SharedQueue>(native);
+  sweep(all, discarded);
+  all.entries.emplace(native, Entry{shared});
+  return shared;
+}
+
+void forget_all_queues() {
+  std::unordered_map<cl_command_queue, Entry> discarded;
+  const std::lock_guard lock(registry().mutex);
+  discarded.swap(registry().entries);
+}
+
+}  // namespace temper::clblast_face
