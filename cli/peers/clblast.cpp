@@ -1,5 +1,6 @@
 #include "cli/peers/peer.hpp"
 #include "core/error.hpp"
+#include "core/log.hpp"
 #include "device/shared_library.hpp"
 
 namespace temper::impl::cli {
@@ -13,67 +14,151 @@ union Pair {
   Real vector __attribute__((vector_size(2 * sizeof(Real))));
 };
 
-template <typename Value>
-using Gemm = int(int layout, int trans_a, int trans_b, size_t m, size_t n, size_t k, Value alpha,
-                 void* a, size_t a_offset, size_t lda, void* b, size_t b_offset, size_t ldb,
-                 Value beta, void* c, size_t c_offset, size_t ldc, void** queue, void** event);
-template <typename Value>
-using StridedGemm = int(int layout, int trans_a, int trans_b, size_t m, size_t n, size_t k,
-                        Value alpha, void* a, size_t a_offset, size_t lda, size_t a_stride, void* b,
-                        size_t b_offset, size_t ldb, size_t b_stride, Value beta, void* c,
-                        size_t c_offset, size_t ldc, size_t c_stride, size_t batch, void** queue,
-                        void** event);
+constexpr int kLower = 122;
+constexpr int kNonUnit = 131;
+constexpr int kLeft = 141;
 
-void check(int status) {
-  if (status != 0) fail(ErrorKind::unsupported, "it returned the status {}", status);
+/// A buffer, an offset, and an increment or a leading dimension.
+std::tuple<void*, size_t, size_t> place_of(const View& view, int64_t step = 1) {
+  return {view.memory.handle, view.offset, step};
+}
+
+std::tuple<void*, size_t> result_in(const View& view) { return {view.memory.handle, view.offset}; }
+
+template <typename Value>
+Value scalar_of(DType type, Number number) {
+  Value value{};
+  store_element(type, number, reinterpret_cast<std::byte*>(&value));
+  return value;
+}
+
+[[noreturn]] void pass_over(const Call& call) {
+  fail(ErrorKind::unsupported, "this {} is not compared with it", call.routine);
+}
+
+/// Temper's own libclblast.so.1 brings libtemper with it.
+bool is_tempers(const SharedLibrary& library) try {
+  library.function<void()>("temper_version");
+  log::warn("{} is Temper's own, so that is what is timed as CLBlast", library.name());
+  return true;
+} catch (const Error&) {
+  return false;
 }
 
 class Clblast : public Peer {
  public:
-  Clblast(SharedLibrary library, Queue& queue) : library_(std::move(library)), queue_(queue) {}
+  Clblast(SharedLibrary library, Queue& queue)
+      : library_(std::move(library)), queue_(queue), is_tempers_(is_tempers(library_)) {}
 
   Entrant enter(const Call& call, Trial& trial) override {
-    if (call.routine != "gemm") fail(ErrorKind::unsupported, "only its gemm is compared");
-    // Its f16 product also sums in f16, which is another problem.
-    require_type_among(call.shape, {DType::f32, DType::f64, DType::c32, DType::c64});
-    switch (call.shape.type) {
-      case DType::f32: return enter_as<float>('S', call.shape, trial);
-      case DType::f64: return enter_as<double>('D', call.shape, trial);
-      case DType::c32: return enter_as<Pair<float>>('C', call.shape, trial);
-      default: return enter_as<Pair<double>>('Z', call.shape, trial);
-    }
+    const std::function<void()> run = prepare(call, trial);
+    const Verdict verdict = trial.check([&] {
+      // CLBlast writes only the low half of an index.
+      if (const View& index = trial.c(); index.type == DType::i64) {
+        queue_.stream().write(index.memory, index.offset * size_of(index.type),
+                              std::array<std::byte, sizeof(int64_t)>{});
+      }
+      run();
+    });
+    return {verdict, round_of(run, [this] { queue_.stream().finish(); })};
   }
 
  private:
-  template <typename Value>
-  Entrant enter_as(char prefix, const Shape& shape, Trial& trial) {
-    const std::string name = fmt::format("CLBlast{}gemm", prefix);
-    auto* plain = library_.function<Gemm<Value>>(name.c_str());
-    auto* strided = library_.function<StridedGemm<Value>>((name + "StridedBatched").c_str());
-    const BlasSizes sizes(shape);
-    const int trans_a = cblas_transpose(shape.trans_a);
-    const int trans_b = cblas_transpose(shape.trans_b);
-    Value one{};
-    store_element(shape.type, 1, reinterpret_cast<std::byte*>(&one));
+  std::function<void()> prepare(const Call& call, const Trial& trial) {
+    const Shape& shape = call.shape;
+    if (shape.out_type != usual_out_type(find_routine(call.routine), shape.type)) pass_over(call);
+    switch (shape.type) {
+      case DType::f32: return prepare_as<float>("S", call, trial);
+      case DType::f64: return prepare_as<double>("D", call, trial);
+      case DType::c32: return prepare_as<Pair<float>>("C", call, trial);
+      case DType::c64: return prepare_as<Pair<double>>("Z", call, trial);
+      default:
+        // The real CLBlast also sums f16 in f16, which is another problem.
+        if (shape.type != DType::f16 || !is_tempers_) pass_over(call);
+        return prepare_as<uint16_t>("H", call, trial);
+    }
+  }
 
-    const auto gemm = [=, this, a = trial.a(), b = trial.b(), c = trial.c()] {
-      const auto& [m, n, k, batch, lda, ldb, ldc] = sizes;
-      void* queue = queue_.stream().native();
-      if (batch == 1) {
-        check(plain(kCblasColumnMajor, trans_a, trans_b, m, n, k, one, a.memory.handle, a.offset,
-                    lda, b.memory.handle, b.offset, ldb, Value{}, c.memory.handle, c.offset, ldc,
-                    &queue, nullptr));
-      } else {
-        check(strided(kCblasColumnMajor, trans_a, trans_b, m, n, k, one, a.memory.handle, a.offset,
-                      lda, a.batch_stride, b.memory.handle, b.offset, ldb, b.batch_stride, Value{},
-                      c.memory.handle, c.offset, ldc, c.batch_stride, batch, &queue, nullptr));
-      }
+  template <typename Value>
+  std::function<void()> prepare_as(const std::string& letter, const Call& call,
+                                   const Trial& trial) {
+    using std::tuple;
+    const Shape& shape = call.shape;
+    const std::string& routine = call.routine;
+    const std::string name = letter + routine;
+    const int64_t m = shape.m, n = shape.n, k = shape.k;
+    const auto [a, b, c] = std::tie(trial.a(), trial.b(), trial.c());
+    const auto alpha = scalar_of<Value>(shape.type, trial.alpha().value);
+    const auto beta = tuple(scalar_of<Value>(shape.type, trial.beta().value));
+    const int layout = kCblasColumnMajor;
+    const int trans_a = cblas_transpose(shape.trans_a);
+    const bool a_is_plain = shape.trans_a == Transpose::none;
+    const bool b_is_plain = shape.trans_b == Transpose::none;
+    const bool is_real = !is_complex(shape.type);
+
+    if (routine == "gemm") {
+      const tuple head(layout, trans_a, cblas_transpose(shape.trans_b), m, n, k, alpha);
+      const auto a_place = place_of(a, a_is_plain ? m : k);
+      const auto b_place = place_of(b, b_is_plain ? k : n);
+      if (shape.batch == 1) return bound(name, head, a_place, b_place, beta, place_of(c, m));
+      return bound(name + "StridedBatched", head, a_place, tuple(a.batch_stride), b_place,
+                   tuple(b.batch_stride), beta, place_of(c, m), tuple(c.batch_stride, shape.batch));
+    }
+    if (shape.batch > 1 || !b_is_plain) pass_over(call);
+
+    if (routine == "axpy") return bound(name, tuple(n, alpha), place_of(a), place_of(c));
+    if (routine == "dot")
+      return bound(is_real ? name : name + 'u', tuple(n), result_in(c), place_of(a), place_of(b));
+    if (routine == "nrm2" && is_real) return bound(name, tuple(n), result_in(c), place_of(a));
+    if (routine == "iamax")
+      return bound('i' + letter + "amax", tuple(n), result_in(c), place_of(a));
+
+    if (routine == "gemv")
+      return bound(name, tuple(layout, trans_a, m, n, alpha), place_of(a, m), place_of(b), beta,
+                   place_of(c));
+    if (routine == "symv" && is_real)
+      return bound(name, tuple(layout, kLower, n, alpha), place_of(a, n), place_of(b), beta,
+                   place_of(c));
+    if (routine == "ger")
+      return bound(is_real ? name : name + 'u', tuple(layout, m, n, alpha), place_of(a),
+                   place_of(b), place_of(c, m));
+    if (routine == "trsv")
+      return bound(name, tuple(layout, kLower, trans_a, kNonUnit, n), place_of(a, n), place_of(c));
+    if (routine == "omatcopy")
+      return bound(name, tuple(layout, trans_a, m, n, alpha), place_of(a, m), place_of(c, c.rows));
+
+    if (routine == "symm")
+      return bound(name, tuple(layout, kLeft, kLower, m, n, alpha), place_of(a, m), place_of(b, m),
+                   beta, place_of(c, m));
+    if (routine == "syrk")
+      return bound(name, tuple(layout, kLower, trans_a, n, k, alpha),
+                   place_of(a, a_is_plain ? n : k), beta, place_of(c, n));
+    if (routine == "trmm" || routine == "trsm")
+      return bound(name, tuple(layout, kLeft, kLower, trans_a, kNonUnit, m, n, alpha),
+                   place_of(a, m), place_of(c, m));
+    pass_over(call);
+  }
+
+  /// A call whose arguments are the members of the tuples, then the queue and no event.
+  template <typename... Tuples>
+  std::function<void()> bound(const std::string& name, const Tuples&... groups) {
+    return std::apply([&](auto... arguments) { return bound_to(name, arguments...); },
+                      std::tuple_cat(groups...));
+  }
+
+  template <typename... Arguments>
+  std::function<void()> bound_to(const std::string& name, Arguments... arguments) {
+    auto* function = library_.function<int(Arguments..., void** queue, void** event)>(
+        ("CLBlast" + name).c_str());
+    return [=, queue = queue_.stream().native()]() mutable {
+      const int status = function(arguments..., &queue, nullptr);
+      if (status != 0) fail(ErrorKind::unsupported, "it returned the status {}", status);
     };
-    return entrant_for(trial, gemm, [this] { queue_.stream().finish(); });
   }
 
   SharedLibrary library_;
   Queue& queue_;
+  bool is_tempers_;
 };
 
 }  // namespace

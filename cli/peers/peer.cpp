@@ -61,11 +61,4 @@ int cblas_transpose(Transpose transpose) {
   return transpose == Transpose::transpose ? 112 : 113;
 }
 
-void require_type_among(const Shape& shape, std::initializer_list<DType> types) {
-  if (shape.type != shape.out_type || std::ranges::count(types, shape.type) == 0) {
-    fail(ErrorKind::unsupported, "it has no product of {} into {}", name_of(shape.type),
-         name_of(shape.out_type));
-  }
-}
-
 }  // namespace temper::impl::cli

@@ -60,7 +60,4 @@ struct BlasSizes {
 inline constexpr int kCblasColumnMajor = 102;
 int cblas_transpose(Transpose transpose);
 
-/// Fails unless the input and output types are the same, and in `types`.
-void require_type_among(const Shape& shape, std::initializer_list<DType> types);
-
 }  // namespace temper::impl::cli
