@@ -1,0 +1,13 @@
+temper_tests(clblast clblast temper temper_test_support FILTER -Thorough*)
+add_dependencies(clblast_tests temper_command)  # The tuner's worker.
+temper_add_test(clblast_thorough clblast_tests --gtest_filter=Thorough*)
+set_tests_properties(clblast_thorough PROPERTIES LABELS thorough)
+
+add_test(NAME clblast_forwarding COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/forwarding_test.sh
+                                         ${CMAKE_CXX_COMPILER} ${PROJECT_SOURCE_DIR})
+add_test(NAME clblast_install COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh
+                                      ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR})
+
+# Never built here. It gives clang-tidy a compile command.
+add_library(clblast_consumer OBJECT EXCLUDE_FROM_ALL consumer/consumer.c)
+target_link_libraries(clblast_consumer PRIVATE clblast)
