@@ -67,16 +67,16 @@ StatusCode GemmTempBufferSizeTo(Layout layout, Transpose a_transpose, Transpose 
 // The reductions of one vector have other prefixes.
 #define REDUCE(name, function) \
   DEFINE(CLBLAST_REDUCE, name, void, function, n, result_buffer, result_offset, X, QUEUE)
-#define SUM(name, function)                                                                 \
-  REDUCE(CLBlastS##name, function<float>)                                                   \
-  REDUCE(CLBlastD##name, function<double>)                                                  \
-  REDUCE(CLBlastSc##name, function<Complex32>) REDUCE(CLBlastDz##name, function<Complex64>) \
-      REDUCE(CLBlastH##name, function<half>)
-#define INDEX(name, function)                                                               \
-  REDUCE(CLBlastiS##name, function<float>)                                                  \
-  REDUCE(CLBlastiD##name, function<double>)                                                 \
-  REDUCE(CLBlastiC##name, function<Complex32>) REDUCE(CLBlastiZ##name, function<Complex64>) \
-      REDUCE(CLBlastiH##name, function<half>)
+#define SUM(name, function)                    \
+  REDUCE(CLBlastS##name, function<float>)      \
+  REDUCE(CLBlastD##name, function<double>)     \
+  REDUCE(CLBlastSc##name, function<Complex32>) \
+  REDUCE(CLBlastDz##name, function<Complex64>) REDUCE(CLBlastH##name, function<half>)
+#define INDEX(name, function)                  \
+  REDUCE(CLBlastiS##name, function<float>)     \
+  REDUCE(CLBlastiD##name, function<double>)    \
+  REDUCE(CLBlastiC##name, function<Complex32>) \
+  REDUCE(CLBlastiZ##name, function<Complex64>) REDUCE(CLBlastiH##name, function<half>)
 
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -225,6 +225,22 @@ TEST_F(ThoroughResults, GemmLeavesATempBufferAloneAndIgnoresImpossibleTiles) {
   EXPECT_EQ(read<char>(temp), marks);
 }
 
+TEST_F(ThoroughResults, OffsetsAndIncrementsMayExceedAnInt) {
+  constexpr size_t kFar = size_t{1} << 31;
+  const std::unique_ptr<_cl_mem, decltype(&clReleaseMemObject)> x(
+      clCreateBuffer(context, 0, (kFar + 1) * sizeof(half), nullptr, nullptr), clReleaseMemObject);
+  if (!x) GTEST_SKIP() << "the device has no buffer of 4 GiB";
+  for (const auto& [at, value] : {std::pair{size_t{0}, FloatToHalf(1)}, {kFar, FloatToHalf(2)}}) {
+    ASSERT_EQ(clEnqueueWriteBuffer(queue, x.get(), CL_TRUE, at * sizeof(half), sizeof(half), &value,
+                                   0, nullptr, nullptr),
+              CL_SUCCESS);
+  }
+  cl_mem y = buffer(halves({10, 20}));
+  EXPECT_EQ(Axpy<half>(2, FloatToHalf(1), x.get(), 0, kFar, y, 0, 1, q), kSuccess);
+  EXPECT_EQ(Axpy<half>(1, FloatToHalf(3), x.get(), kFar, 1, y, 0, 1, q), kSuccess);
+  EXPECT_EQ(read<half>(y), halves({17, 22}));
+}
+
 TEST_F(ThoroughResults, AStepThatIsNeverTakenMayBeOfAnySize) {
   cl_mem y = buffer({10, 20});
   EXPECT_EQ(Axpy<float>(1, 2, buffer({1, 2}), 1, SIZE_MAX, y, 0, SIZE_MAX, q), kSuccess);
