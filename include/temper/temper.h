@@ -67,6 +67,9 @@ TEMPER_API temper_status temper_device_count(size_t* count);
 /* The strings last as long as the process. */
 TEMPER_API temper_status temper_device_at(size_t index, temper_device_info* info);
 
+/* The device that temper_queue_create would take, without opening it. */
+TEMPER_API temper_status temper_device_find(const char* device, temper_device_info* info);
+
 /* Queues */
 
 typedef struct temper_queue temper_queue;
@@ -121,6 +124,17 @@ TEMPER_API temper_status temper_buffer_write(temper_queue* queue, temper_buffer*
                                              int64_t byte_offset, int64_t bytes, const void* from);
 TEMPER_API temper_status temper_buffer_read(temper_queue* queue, const temper_buffer* buffer,
                                             int64_t byte_offset, int64_t bytes, void* to);
+
+/* Page-locked host memory. Copies between it and the queue's device run at the bus's full speed.
+ * It may outlive the queue. */
+typedef struct temper_host_buffer temper_host_buffer;
+
+TEMPER_API temper_status temper_host_buffer_create(const temper_queue* queue, int64_t bytes,
+                                                   temper_host_buffer** buffer);
+TEMPER_API void temper_host_buffer_release(temper_host_buffer* buffer);
+
+/* Its first byte, aligned for every type. */
+TEMPER_API temper_status temper_host_buffer_data(const temper_host_buffer* buffer, void** data);
 
 /* Events */
 

@@ -53,3 +53,20 @@ temper_status temper_buffer_read(temper_queue* queue, const temper_buffer* buffe
                                {static_cast<std::byte*>(to), static_cast<size_t>(bytes)});
   });
 }
+
+temper_status temper_host_buffer_create(const temper_queue* queue, int64_t bytes,
+                                        temper_host_buffer** buffer) {
+  return guarded([&] {
+    auto& result = required(buffer, "buffer");
+    const auto& device = required(queue, "the queue").queue.device();
+    if (bytes < 0) reject("a buffer cannot have {} bytes", bytes);
+    // Drivers refuse empty buffers.
+    result = new temper_host_buffer{device, device->allocate_on_host(std::max<int64_t>(bytes, 1))};
+  });
+}
+
+void temper_host_buffer_release(temper_host_buffer* buffer) { delete buffer; }
+
+temper_status temper_host_buffer_data(const temper_host_buffer* buffer, void** data) {
+  return guarded([&] { required(data, "data") = required(buffer, "the buffer").memory->data(); });
+}

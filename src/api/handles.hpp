@@ -17,6 +17,11 @@ struct temper_buffer {
   temper::impl::Buffer buffer;
 };
 
+struct temper_host_buffer {
+  std::shared_ptr<temper::impl::Device> device;  ///< Keeps the memory's context alive.
+  std::unique_ptr<temper::impl::HostMemory> memory;
+};
+
 struct temper_event {
   std::unique_ptr<temper::impl::Event> event;
 };

@@ -43,6 +43,13 @@ temper_status temper_device_at(size_t index, temper_device_info* info) {
   });
 }
 
+temper_status temper_device_find(const char* device, temper_device_info* info) {
+  return guarded([&] {
+    const std::string id = find_device(device != nullptr ? device : "").id;
+    describe(*std::ranges::find(all_devices(), id, &DeviceInfo::id), info);
+  });
+}
+
 temper_status temper_queue_create(const char* device, temper_queue** queue) {
   return guarded([&] {
     auto& result = required(queue, "queue");

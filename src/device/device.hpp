@@ -14,6 +14,13 @@
 
 namespace temper::impl {
 
+/// Page-locked host memory. It must not outlive its Device.
+class HostMemory {
+ public:
+  virtual ~HostMemory() = default;
+  virtual void* data() const = 0;
+};
+
 /// One device in one driver context. Thread-safe. Kernels and Streams must not outlive it.
 class Device {
  public:
@@ -33,6 +40,8 @@ class Device {
   bool is_cached(const KernelSpec& spec) const;
 
   virtual std::unique_ptr<Stream> create_stream() = 0;
+
+  virtual std::unique_ptr<HostMemory> allocate_on_host(int64_t bytes) = 0;
 
   /// Describes a caller's memory, and rejects what this device cannot use. `bytes` counts only
   /// where the driver cannot tell the size.

@@ -23,6 +23,7 @@ class CountingDevice final : public Device {
   std::string format = "v1";  ///< It loads only binaries that start with this.
 
   std::unique_ptr<Stream> create_stream() override { return nullptr; }
+  std::unique_ptr<HostMemory> allocate_on_host(int64_t) override { return nullptr; }
   Memory borrow(void*, int64_t) const override { return {}; }
 
  private:

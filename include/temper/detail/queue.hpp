@@ -6,6 +6,7 @@
 #include <array>
 #include <complex>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <iterator>
 #include <memory>
@@ -73,6 +74,7 @@ Struct blank() {
 struct Release {
   void operator()(temper_queue* queue) const { temper_queue_release(queue); }
   void operator()(temper_buffer* buffer) const { temper_buffer_release(buffer); }
+  void operator()(temper_host_buffer* buffer) const { temper_host_buffer_release(buffer); }
   void operator()(temper_event* event) const { temper_event_release(event); }
 };
 
@@ -101,6 +103,13 @@ inline std::vector<DeviceInfo> devices() {
   std::vector all(detail::get<size_t>(temper_device_count), detail::blank<DeviceInfo>());
   for (size_t i = 0; i < all.size(); ++i) detail::check(temper_device_at(i, &all[i]));
   return all;
+}
+
+/// The device that Queue(device) would take, without opening it.
+inline DeviceInfo find_device(const std::string& device = {}) {
+  auto info = detail::blank<DeviceInfo>();
+  detail::check(temper_device_find(device.c_str(), &info));
+  return info;
 }
 
 class Queue {
@@ -212,6 +221,24 @@ class Buffer {
 
   std::unique_ptr<temper_buffer, detail::Release> handle_;
   Type type_;
+  int64_t size_;
+};
+
+/// Page-locked host memory. Copies between it and the queue's device run at the bus's full speed.
+class HostBuffer {
+ public:
+  HostBuffer(const Queue& queue, int64_t bytes)
+      : handle_(detail::get<temper_host_buffer*>(temper_host_buffer_create, queue.handle(), bytes)),
+        size_(bytes) {}
+
+  std::span<std::byte> bytes() const {
+    return {static_cast<std::byte*>(detail::get<void*>(temper_host_buffer_data, handle())),
+            static_cast<size_t>(size_)};
+  }
+  temper_host_buffer* handle() const { return handle_.get(); }
+
+ private:
+  std::unique_ptr<temper_host_buffer, detail::Release> handle_;
   int64_t size_;
 };
 

@@ -51,6 +51,26 @@ DeviceInfo describe(Ordinal ordinal) {
   };
 }
 
+class CudaHostMemory final : public HostMemory {
+ public:
+  CudaHostMemory(ContextHandle context, int64_t bytes) : context_(context) {
+    const CurrentContext current(context_);
+    check(api().cuMemAllocHost(&data_, bytes), "allocate page-locked memory");
+  }
+  CudaHostMemory(const CudaHostMemory&) = delete;
+  CudaHostMemory& operator=(const CudaHostMemory&) = delete;
+  ~CudaHostMemory() override {
+    const CurrentContext current(context_);
+    api().cuMemFreeHost(data_);
+  }
+
+  void* data() const override { return data_; }
+
+ private:
+  ContextHandle context_;
+  void* data_ = nullptr;
+};
+
 class CudaDevice final : public Device {
  public:
   CudaDevice(Ordinal ordinal, SharedContext context)
@@ -63,6 +83,10 @@ class CudaDevice final : public Device {
   }
 
   std::unique_ptr<Stream> create_stream() override { return make_own_stream(context_); }
+
+  std::unique_ptr<HostMemory> allocate_on_host(int64_t bytes) override {
+    return std::make_unique<CudaHostMemory>(context_.get(), bytes);
+  }
 
   Memory borrow(void* handle, int64_t bytes) const override {
     const CurrentContext current(context_.get());

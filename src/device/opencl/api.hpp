@@ -23,9 +23,11 @@ struct Api {
   TEMPER_IMPORT(clCreateKernel);
   TEMPER_IMPORT(clCreateProgramWithBinary);
   TEMPER_IMPORT(clCreateProgramWithSource);
+  TEMPER_IMPORT(clEnqueueMapBuffer);
   TEMPER_IMPORT(clEnqueueMarkerWithWaitList);
   TEMPER_IMPORT(clEnqueueNDRangeKernel);
   TEMPER_IMPORT(clEnqueueReadBuffer);
+  TEMPER_IMPORT(clEnqueueUnmapMemObject);
   TEMPER_IMPORT(clEnqueueWriteBuffer);
   TEMPER_IMPORT(clFinish);
   TEMPER_IMPORT(clFlush);
@@ -70,6 +72,7 @@ struct Release {
   void operator()(cl_context context) const { api().clReleaseContext(context); }
   void operator()(cl_event event) const { api().clReleaseEvent(event); }
   void operator()(cl_kernel kernel) const { api().clReleaseKernel(kernel); }
+  void operator()(cl_mem buffer) const { api().clReleaseMemObject(buffer); }
   void operator()(cl_program program) const { api().clReleaseProgram(program); }
 };
 

@@ -12,6 +12,33 @@
 namespace temper::impl::opencl {
 namespace {
 
+/// OpenCL has no call that locks pages, but drivers lock those of a mapped buffer of this kind.
+class MappedMemory final : public HostMemory {
+ public:
+  MappedMemory(cl_context context, Owned<cl_command_queue> queue, int64_t bytes)
+      : queue_(std::move(queue)) {
+    cl_int status = CL_SUCCESS;
+    buffer_.reset(api().clCreateBuffer(context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes,
+                                       nullptr, &status));
+    check(status, "allocate page-locked memory");
+    data_ =
+        api().clEnqueueMapBuffer(queue_.get(), buffer_.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
+                                 0, bytes, 0, nullptr, nullptr, &status);
+    check(status, "map page-locked memory");
+  }
+  ~MappedMemory() override {
+    api().clEnqueueUnmapMemObject(queue_.get(), buffer_.get(), data_, 0, nullptr, nullptr);
+    api().clFinish(queue_.get());
+  }
+
+  void* data() const override { return data_; }
+
+ private:
+  Owned<cl_command_queue> queue_;  ///< Its own, so that mapping waits for nobody's work.
+  Owned<cl_mem> buffer_;
+  void* data_;
+};
+
 class OpenClDevice final : public Device {
  public:
   OpenClDevice(DeviceInfo info, cl_device_id device, Owned<cl_context> context)
@@ -21,11 +48,10 @@ class OpenClDevice final : public Device {
 
   cl_context context() const { return context_.get(); }
 
-  std::unique_ptr<Stream> create_stream() override {
-    cl_int status = CL_SUCCESS;
-    Owned<cl_command_queue> queue(api().clCreateCommandQueue(context(), device_, 0, &status));
-    check(status, "create a queue");
-    return make_stream(std::move(queue));
+  std::unique_ptr<Stream> create_stream() override { return make_stream(create_queue()); }
+
+  std::unique_ptr<HostMemory> allocate_on_host(int64_t bytes) override {
+    return std::make_unique<MappedMemory>(context(), create_queue(), bytes);
   }
 
   Memory borrow(void* handle, int64_t /*bytes*/) const override {
@@ -45,6 +71,13 @@ class OpenClDevice final : public Device {
   }
 
  private:
+  Owned<cl_command_queue> create_queue() const {
+    cl_int status = CL_SUCCESS;
+    Owned<cl_command_queue> queue(api().clCreateCommandQueue(context(), device_, 0, &status));
+    check(status, "create a queue");
+    return queue;
+  }
+
   void* allocate(int64_t bytes) override {
     cl_int status = CL_SUCCESS;
     cl_mem buffer = api().clCreateBuffer(context(), CL_MEM_READ_WRITE, bytes, nullptr, &status);
