@@ -42,7 +42,7 @@ int print(const Outcome& outcome, bool as_json) {
     std::perror("temper: cannot write the output");
     return kFailed;
   }
-  return outcome.failed ? kFailed : kDone;
+  return outcome.exit_status.value_or(outcome.failed ? kFailed : kDone);
 }
 
 int print_error(std::string_view message, ExitStatus status, bool as_json) {
@@ -55,6 +55,7 @@ int print_error(std::string_view message, ExitStatus status, bool as_json) {
 
 struct Command::Invocation {
   std::function<Outcome()> action;  ///< Of the subcommand that the arguments name.
+  std::vector<std::string> after_dashes;
 };
 
 Command Command::subcommand(const std::string& name, const std::string& description) {
@@ -108,13 +109,21 @@ void Command::on_run(std::function<Outcome()> action) {
       [invocation = invocation_, action = std::move(action)] { invocation->action = action; });
 }
 
+bool Command::prints_json() const { return app_->count("--json") > 0; }
+
+const std::vector<std::string>& Command::arguments_after_dashes() const {
+  return invocation_->after_dashes;
+}
+
 int Command::main(const std::string& name, const std::string& description, int argc,
                   const char* const* argv, const std::function<void(Command)>& declare) {
   // Looked for directly, so that an error in the other arguments is reported as JSON too.
-  const bool as_json = std::find(argv, argv + argc, std::string_view("--json")) != argv + argc;
+  const auto* options_end = std::find(argv, argv + argc, std::string_view("--"));
+  const bool as_json = std::find(argv, options_end, std::string_view("--json")) != options_end;
   CLI::App app(description, name);
   try {
     Invocation invocation;
+    if (options_end != argv + argc) invocation.after_dashes.assign(options_end + 1, argv + argc);
     app.set_version_flag("--version", TEMPER_VERSION);
     declare(Command(app, invocation));
     app.parse(argc, argv);

@@ -2,7 +2,9 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "cli/support/json.hpp"
 
@@ -16,7 +18,8 @@ namespace temper::impl::cli {
 struct Outcome {
   Json json;
   std::string text;
-  bool failed = false;  ///< Exit status 1.
+  bool failed = false;             ///< Exit status 1.
+  std::optional<int> exit_status;  ///< Of a program that the subcommand ran, to pass on.
 };
 
 /// A command or subcommand being declared. Only command.cpp compiles CLI11.
@@ -45,6 +48,11 @@ class Command {
 
   /// Also adds `--json`. An Error that blames the input exits with 2, any other with 1.
   void on_run(std::function<Outcome()> action);
+
+  // These two are for an action to ask.
+  bool prints_json() const;
+  /// What follows `--`, exactly as given. An option would split an argument such as "[a,b]".
+  const std::vector<std::string>& arguments_after_dashes() const;
 
   /// Declares a program, parses its arguments, runs what they ask for, and returns the exit status.
   static int main(const std::string& name, const std::string& description, int argc,
