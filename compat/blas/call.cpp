@@ -1,0 +1,161 @@
+// Decides where a call runs, and what happens when it cannot.
+
+#include "compat/blas/call.hpp"
+
+#include <fmt/core.h>
+
+#include <cfenv>
+
+#include "compat/blas/host.hpp"
+#include "compat/blas/report.hpp"
+#include "compat/blas/settings.hpp"
+
+namespace temper::system_blas {
+namespace {
+
+/// Drivers and their compilers raise floating-point exceptions, which a program may test or trap.
+class FloatingPointShield {
+ public:
+  FloatingPointShield() { std::feholdexcept(&callers_); }
+  ~FloatingPointShield() { std::fesetenv(&callers_); }
+  FloatingPointShield(const FloatingPointShield&) = delete;
+  FloatingPointShield& operator=(const FloatingPointShield&) = delete;
+
+ private:
+  std::fenv_t callers_;
+};
+
+Forecast& forecast() {
+  static Forecast& shared = *new Forecast(host_flops_per_core(), settings().cores);
+  return shared;
+}
+
+double bytes_to_copy(std::span<const Operand> operands) {
+  int64_t bytes = 0;
+  for (const Operand& operand : operands) {
+    const int64_t ways = operand.access == Access::update ? 2 : 1;
+    if (operand.access != Access::none) {
+      bytes += ways * operand.rows * operand.cols * size_of(operand.type);
+    }
+  }
+  return static_cast<double>(bytes);
+}
+
+Device& device_for(Type type) {
+  Device& device = Device::shared();
+  if (is_double(type) && device.info().has_fp64 == 0) {
+    throw Error(TEMPER_UNSUPPORTED, fmt::format("{} has no double precision", device.info().name));
+  }
+  return device;
+}
+
+/// Such an obstacle will meet every call of the function.
+bool is_lasting(temper_status status) {
+  return status == TEMPER_NO_DEVICE || status == TEMPER_UNSUPPORTED;
+}
+
+}  // namespace
+
+bool Call::has_host() {
+  if (entry_.host == nullptr) entry_.host = host_function(entry_.name);
+  return entry_.host != nullptr;
+}
+
+bool Call::leave_to_host() {
+  is_for_host_ = has_host();
+  if (is_for_host_) count_on_host(entry_);
+  return is_for_host_;
+}
+
+void Call::offload(std::span<const Operand> operands, const Routine& routine) {
+  offload(operands, [&](Device& device) { device.run(operands, routine); });
+}
+
+void Call::offload(std::span<const Operand> operands, const std::function<void(Device&)>& job) {
+  work_.routine = &entry_;
+  if (work_.flops > Forecast::kFewestFlops) work_.bytes = bytes_to_copy(operands);
+  try {
+    if (tries_device(job)) return mark_complete();
+    if (settings().offload != Offload::always && settings().report.empty()) {
+      entry_.forwards_small_calls = true;
+    }
+  } catch (const OutputSpoilt& error) {
+    stop(fmt::format("{} was cut off while its result was being copied: {}", entry_.name,
+                     error.what()));
+  } catch (const Error& error) {
+    explain_fallback(error.status(), error.what());
+  } catch (const std::exception& error) {
+    explain_fallback(TEMPER_INTERNAL_ERROR, error.what());
+  }
+  leave_to_host();
+}
+
+/// Returns false if the host BLAS is there and is the better choice. Throws if the device fails.
+bool Call::tries_device(const std::function<void(Device&)>& job) {
+  const Offload mode = settings().offload;
+  if (mode == Offload::never && !has_host())
+    throw Error(TEMPER_NO_DEVICE, "TEMPER_OFFLOAD is never");
+  if (mode == Offload::never || (Device::is_risky() && has_host())) return false;
+  const bool chooses = mode == Offload::automatic && has_host();
+  if (chooses && work_.flops <= Forecast::kFewestFlops) return false;
+
+  const FloatingPointShield shield;
+  const auto lock =
+      chooses ? claim_device_if_it_wins() : std::unique_lock(device_for(type()).mutex());
+  if (!lock) return false;
+  Device& device = Device::shared();
+  try {
+    job(device);
+  } catch (const Error& error) {
+    device.drop_buffers();
+    if (error.status() == TEMPER_DRIVER_ERROR) device.give_up();
+    throw;
+  } catch (...) {
+    device.drop_buffers();
+    throw;
+  }
+  count_on_device(entry_, device.info().id);
+  return true;
+}
+
+/// Starts a trial on one side or the other. It ends with the call, so a device that fails is
+/// charged with the host's time too.
+std::unique_lock<std::mutex> Call::claim_device_if_it_wins() {
+  std::unique_lock<std::mutex> lock;
+  bool is_cpu = false;
+  if (Device::is_open() || forecast().repays_opening(work_)) {
+    Device& device = device_for(type());
+    is_cpu = device.info().type == TEMPER_CPU;
+    // While another thread has the device, the host is free.
+    if (forecast().choose(work_, is_cpu) == Place::device) {
+      lock = std::unique_lock(device.mutex(), std::try_to_lock);
+    }
+  }
+  trial_ = {lock ? Place::device : Place::host, is_cpu};
+  return lock;
+}
+
+void Call::end_trial() noexcept try {
+  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - trial_->start;
+  forecast().note(work_, trial_->place, trial_->device_is_cpu, taken.count());
+} catch (const std::bad_alloc&) {
+  debug("there is no memory to note a call's time");
+}
+
+void Call::explain_fallback(temper_status status, const char* reason) {
+  if (!has_host()) {
+    stop(fmt::format(
+        "cannot compute {}: {}. There is no other BLAS with that function to fall back on: install "
+        "one (apt install libopenblas0), or name one in TEMPER_HOST_BLAS",
+        entry_.name, reason));
+  }
+  if (is_lasting(status) && settings().report.empty()) entry_.forwards_small_calls = true;
+
+  static std::atomic<unsigned> explained = 0;
+  if ((explained.fetch_or(1U << status) & (1U << status)) != 0) return;
+  const bool wants_device = settings().offload == Offload::always || !settings().device.empty();
+  (wants_device || !is_lasting(status) ? warn : debug)(
+      fmt::format("{} goes to the host BLAS: {}", entry_.name, reason));
+}
+
+}  // namespace temper::system_blas

@@ -1,0 +1,59 @@
+#include "compat/blas/courier.hpp"
+
+#include <algorithm>
+#include <atomic>
+
+#include "compat/blas/settings.hpp"
+
+namespace temper::system_blas {
+namespace {
+
+/// At some 5 GB/s each, these outrun PCIe 5.
+constexpr int64_t kMostThreads = 12;
+
+// A chunk must take longer than waking a thread, and should stay in the cache between its copies.
+constexpr int64_t kSmallestChunk = int64_t{512} << 10;
+constexpr int64_t kLargestChunk = int64_t{4} << 20;
+constexpr int64_t kPage = 4096;
+
+}  // namespace
+
+void Courier::send(Queue& queue, const Parcel& parcel, Buffer& buffer) {
+  for_each_chunk(queue, parcel.inputs(), [&](int64_t start, std::span<std::byte> staging) {
+    parcel.gather(start, staging);
+    buffer.write(queue, staging, start);
+  });
+}
+
+void Courier::fetch(Queue& queue, const Parcel& parcel, const Buffer& buffer) {
+  std::atomic<bool> has_written = false;
+  try {
+    for_each_chunk(queue, parcel.outputs(), [&](int64_t start, std::span<std::byte> staging) {
+      buffer.read(queue, staging, start);
+      has_written = true;
+      parcel.scatter(start, staging);
+    });
+  } catch (const std::exception& error) {
+    if (has_written) throw OutputSpoilt(error.what());
+    throw;
+  }
+}
+
+void Courier::for_each_chunk(const Queue& queue, Parcel::Range range, const Move& move) {
+  const int64_t bytes = range.end - range.start;
+  if (bytes == 0) return;
+  const int64_t threads =
+      std::min({ceil_div(bytes, kSmallestChunk), settings().cores, kMostThreads});
+  const int64_t chunk = std::min(round_up(ceil_div(bytes, threads), kPage), kLargestChunk);
+  while (std::ssize(staging_) < threads) staging_.emplace_back(queue, kLargestChunk);
+
+  std::atomic<int64_t> next = range.start;
+  crew_.run(threads, [&](size_t member) {
+    const std::span<std::byte> staging = staging_[member].bytes();
+    for (int64_t start = next.fetch_add(chunk); start < range.end; start = next.fetch_add(chunk)) {
+      move(start, staging.first(std::min(chunk, range.end - start)));
+    }
+  });
+}
+
+}  // namespace temper::system_blas

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <stdexcept>
+#include <vector>
+
+#include "compat/blas/crew.hpp"
+#include "compat/blas/parcel.hpp"
+
+namespace temper::system_blas {
+
+/// The device failed after part of an output was overwritten, so the call cannot be made again.
+class OutputSpoilt : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Moves parcels between the caller's memory and a device, through page-locked memory.
+///
+/// One core cannot keep a bus busy, so several threads each take chunks through a block of their
+/// own. Every copy is a blocking one: while a thread waits for the bus, the others fill their
+/// blocks.
+class Courier {
+ public:
+  // Both run in order with the queue's work, and return when the copy is done.
+  void send(Queue& queue, const Parcel& parcel, Buffer& buffer);
+  void fetch(Queue& queue, const Parcel& parcel, const Buffer& buffer);
+
+ private:
+  using Move = std::function<void(int64_t start, std::span<std::byte> staging)>;
+
+  void for_each_chunk(const Queue& queue, Parcel::Range range, const Move& move);
+
+  std::vector<HostBuffer> staging_;
+  Crew crew_;
+};
+
+}  // namespace temper::system_blas

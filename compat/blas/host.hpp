@@ -1,0 +1,26 @@
+// The machine's own BLAS.
+#pragma once
+
+#include "compat/blas/operand.hpp"
+
+namespace temper::system_blas {
+
+/// c = alpha * a * b + beta * c, for general dense operands.
+struct Product {
+  Number alpha;
+  Operand a;
+  Operand b;
+  Number beta;
+  Operand c;
+};
+
+/// Null if there is no other BLAS, or if it lacks the function.
+void* host_function(const char* name);
+
+/// There must be a host BLAS, and c must be stored by columns.
+void multiply_on_host(const Product& product);
+
+/// Measures the host BLAS on one core, in f64. It takes about 200 us with an optimised library.
+double host_flops_per_core();
+
+}  // namespace temper::system_blas
