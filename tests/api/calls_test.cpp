@@ -48,6 +48,24 @@ TEST_F(Api, MultipliesFromC) {
   EXPECT_THAT(result, ElementsAre(7, 10, 15, 22));
 }
 
+TEST_F(Api, FindsTheDeviceThatAQueueWouldTake) {
+  EXPECT_STREQ(find_device().id, queue.device().id);
+  for (const DeviceInfo& device : devices()) EXPECT_STREQ(find_device(device.id).id, device.id);
+  EXPECT_TRUE(throws(TEMPER_NO_DEVICE, "no device matches", [] { find_device("absent"); }));
+  expect_invalid(temper_device_find(nullptr, nullptr), "info is null");
+}
+
+TEST_F(Api, CopiesThroughAHostBufferThatOutlivesItsQueue) {
+  const HostBuffer staging(Queue(), sizeof(float) * kA.size());
+  a.read(queue, staging.bytes());
+  c.write(queue, staging.bytes());
+  EXPECT_EQ(contents(queue, c), kA);
+
+  EXPECT_TRUE(HostBuffer(queue, 0).bytes().empty());
+  EXPECT_TRUE(throws(TEMPER_INVALID_ARGUMENT, "-1 bytes", [&] { HostBuffer(queue, -1); }));
+  expect_invalid(temper_host_buffer_data(nullptr, nullptr), "is null");
+}
+
 TEST_F(Api, ViewsMeanWhatTheySay) {
   multiply(square(a));
   EXPECT_EQ(contents(queue, c), kProduct);
