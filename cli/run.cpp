@@ -57,10 +57,12 @@ void prepend_to(const char* variable, const std::string& item) {
   setenv(variable, (old != nullptr && *old != '\0' ? item + ':' + old : item).c_str(), 1);
 }
 
-bool loads_openblas(const std::string& program) {
-  const char* script =
-      R"sh(ldd "$(command -v "$1")" 2>/dev/null | grep -qw 'libopenblas\.so\.0')sh";
-  return exit_status_of(start({"/bin/sh", "-c", script, "sh", program})) == 0;
+/// Whether the loader would look for the program's BLAS in OpenBLAS before any libblas.so.3.
+bool loads_openblas_first(const std::string& program) {
+  constexpr const char* kScript = R"sh(
+    ldd "$(command -v "$1")" 2>/dev/null |
+      grep -E -m 1 '^\s(libopenblas\.so\.0|libblas\.so\.3) ' | grep -q '^\slibopenblas')sh";
+  return exit_status_of(start({"/bin/sh", "-c", kScript, "sh", program})) == 0;
 }
 
 void put_faces_in_place(const std::string& program) {
@@ -72,10 +74,10 @@ void put_faces_in_place(const std::string& program) {
   if (faces.find_first_of(":;") != std::string::npos) {
     fail(ErrorKind::file, "the loader cannot search {}, because its name holds : or ;", faces);
   }
-  // Only then, since preloading also displaces a BLAS or an xerbla_ that a plug-in brings along.
-  const bool preloads = loads_openblas(program);
   prepend_to("LD_LIBRARY_PATH", fmt::format("{0}/blas:{0}/clblast", faces));
-  if (!preloads) return;
+  // Preloading is the last resort: it also displaces a BLAS or an xerbla_ that a library brings
+  // along.
+  if (!loads_openblas_first(program)) return;
   prepend_to("LD_PRELOAD", "libblas.so.3");
   setenv("TEMPER_HOST_BLAS", "libopenblas.so.0", /*replace=*/0);
 }

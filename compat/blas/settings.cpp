@@ -17,7 +17,8 @@ void print(const char* kind, std::string_view message) {
 }
 
 std::string variable(const char* name) {
-  const char* value = std::getenv(name);
+  // One of them names code to load, which a set-user-ID program must not take from its caller.
+  const char* value = secure_getenv(name);
   return value != nullptr ? value : "";
 }
 
