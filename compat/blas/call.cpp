@@ -73,9 +73,9 @@ void Call::offload(std::span<const Operand> operands, const Routine& routine) {
 
 void Call::offload(std::span<const Operand> operands, const std::function<void(Device&)>& job) {
   work_.routine = &entry_;
-  if (work_.flops > Forecast::kFewestFlops) work_.bytes = bytes_to_copy(operands);
+  if (!is_small()) work_.bytes = bytes_to_copy(operands);
   try {
-    if (tries_device(job)) return mark_complete();
+    if (tries_device(job)) return;
     if (settings().offload != Offload::always && settings().report.empty()) {
       entry_.forwards_small_calls = true;
     }
@@ -97,7 +97,7 @@ bool Call::tries_device(const std::function<void(Device&)>& job) {
     throw Error(TEMPER_NO_DEVICE, "TEMPER_OFFLOAD is never");
   if (mode == Offload::never || (Device::is_risky() && has_host())) return false;
   const bool chooses = mode == Offload::automatic && has_host();
-  if (chooses && work_.flops <= Forecast::kFewestFlops) return false;
+  if (chooses && is_small()) return false;
 
   const FloatingPointShield shield;
   const auto lock =

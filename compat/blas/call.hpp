@@ -15,11 +15,12 @@ namespace temper::system_blas {
 
 /// One call of an exported function. A routine describes its operands to it, and then asks it to
 /// run. If it does not, because its sizes are empty, there is nothing to do.
-///
-/// What a small call passes on its way to the host BLAS is inline, and takes a few nanoseconds.
 class Call {
  public:
-  explicit Call(Entry& entry) : entry_(entry) {}
+  /// A rehearsal only finds out whether the call is valid, and how large it is.
+  enum class Purpose { rehearse, perform };
+
+  Call(Entry& entry, Purpose purpose) : entry_(entry), purpose_(purpose) {}
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
   ~Call() {
@@ -93,22 +94,21 @@ class Call {
   /// Has `enqueue(queue, views...)` run on copies of the operands, or leaves the call to the host.
   template <typename Enqueue, typename... Operands>
   void run(const Enqueue& enqueue, const Operands&... operands) {
-    if (!needs_decision()) return;
+    if (!may_run()) return;
     offload(std::array{operands...}, [&](Queue& queue, std::span<const View> views) {
       [&]<size_t... kIndex>(std::index_sequence<kIndex...>) { enqueue(queue, views[kIndex]...); }
       (std::index_sequence_for<Operands...>());
     });
   }
 
-  /// The first half of `run`. If false, the call is invalid or has been left to the host.
-  bool needs_decision() {
-    is_for_host_ = invalid_ == 0;
-    return is_for_host_ && (work_.flops > Forecast::kFewestFlops ||
-                            !entry_.forwards_small_calls.load(std::memory_order_acquire));
+  bool may_run() const {
+    // Apart, because GCC would merge the two tests into one, and no longer see through it.
+    if (purpose_ == Purpose::rehearse) return false;
+    return invalid_ == 0;
   }
 
-  /// The second half, for a job that makes its own copies. It may throw, if it has changed no
-  /// output or if the routine then completes the call.
+  /// Like `run`, for a job that makes its own copies; only if `may_run`. The job may throw if it
+  /// has changed no output, or if the routine then completes the call.
   void offload(std::span<const Operand> operands, const std::function<void(Device&)>& job);
 
   /// Returns false if there is no host BLAS with this function.
@@ -119,6 +119,7 @@ class Call {
 
   /// Zero if all arguments are valid.
   Position invalid_argument() const { return invalid_; }
+  bool is_small() const { return work_.flops <= Forecast::kFewestFlops; }
   bool is_for_host() const { return is_for_host_; }
 
  private:
@@ -155,6 +156,7 @@ class Call {
   };
 
   Entry& entry_;
+  Purpose purpose_;
   Position invalid_ = 0;
   bool by_rows_ = false;
   bool is_for_host_ = false;

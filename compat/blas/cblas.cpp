@@ -1,6 +1,8 @@
 // The C interface. It takes real scalars by value, and complex ones by address.
 
-#include "compat/blas/routines.hpp"
+#include "compat/blas/level1.hpp"
+#include "compat/blas/level2.hpp"
+#include "compat/blas/level3.hpp"
 #include "compat/blas/serve.hpp"
 
 namespace temper::system_blas {
@@ -19,166 +21,166 @@ using Code = int;
 // NOLINTBEGIN(bugprone-macro-parentheses): their arguments are types and names.
 
 #define ROTG(name, type) \
-  void name(Output a, Output b, Output c, Output s) { serve(entry<#name, type>, rotg, a, b, c, s); }
+  void name(Output a, Output b, Output c, Output s) { serve<rotg>(entry<#name, type>, a, b, c, s); }
 
 #define ROTMG(name, type)                                                          \
   void name(Output d1, Output d2, Output x1, RealOf<type> y1, Output parameters) { \
-    serve(entry<#name, type>, rotmg, d1, d2, x1, y1, parameters);                  \
+    serve<rotmg>(entry<#name, type>, d1, d2, x1, y1, parameters);                  \
   }
 
 #define ROT(name, type)                                                                      \
   void name(int n, Output x, int incx, Output y, int incy, RealOf<type> c, RealOf<type> s) { \
-    serve(entry<#name, type>, rot, n, x, incx, y, incy, c, s);                               \
+    serve<rot>(entry<#name, type>, n, x, incx, y, incy, c, s);                               \
   }
 
 #define ROTM(name, type)                                                       \
   void name(int n, Output x, int incx, Output y, int incy, Input parameters) { \
-    serve(entry<#name, type>, rotm, n, x, incx, y, incy, parameters);          \
+    serve<rotm>(entry<#name, type>, n, x, incx, y, incy, parameters);          \
   }
 
 #define SWAP(name, type)                                     \
   void name(int n, Output x, int incx, Output y, int incy) { \
-    serve(entry<#name, type>, swap, n, x, incx, y, incy);    \
+    serve<swap>(entry<#name, type>, n, x, incx, y, incy);    \
   }
 
 #define SCAL(name, type, routine, Alpha)                   \
   void name(int n, Alpha alpha, Output x, int incx) {      \
-    serve(entry<#name, type>, routine, n, alpha, x, incx); \
+    serve<routine>(entry<#name, type>, n, alpha, x, incx); \
   }
 
 #define COPY(name, type)                                    \
   void name(int n, Input x, int incx, Output y, int incy) { \
-    serve(entry<#name, type>, copy, n, x, incx, y, incy);   \
+    serve<copy>(entry<#name, type>, n, x, incx, y, incy);   \
   }
 
 #define AXPY(name, type)                                                          \
   void name(int n, ScalarOf<type> alpha, Input x, int incx, Output y, int incy) { \
-    serve(entry<#name, type>, axpy, n, alpha, x, incx, y, incy);                  \
+    serve<axpy>(entry<#name, type>, n, alpha, x, incx, y, incy);                  \
   }
 
 #define DOT(name, type, routine, Result)                                    \
   Result name(int n, Input x, int incx, Input y, int incy) {                \
-    return serve<Result>(entry<#name, type>, routine, n, x, incx, y, incy); \
+    return serve<routine, Result>(entry<#name, type>, n, x, incx, y, incy); \
   }
 
 #define DOT_SUB(name, type, routine)                                      \
   void name(int n, Input x, int incx, Input y, int incy, Output result) { \
-    serve(entry<#name, type>, routine, n, x, incx, y, incy, result);      \
+    serve<routine>(entry<#name, type>, n, x, incx, y, incy, result);      \
   }
 
 #define NRM2(name, type, routine, Result)                          \
   Result name(int n, Input x, int incx) {                          \
-    return serve<Result>(entry<#name, type>, routine, n, x, incx); \
+    return serve<routine, Result>(entry<#name, type>, n, x, incx); \
   }
 
 #define GEMV(name, type)                                                                         \
   void name(Order order, Code op, int m, int n, ScalarOf<type> alpha, Input a, int lda, Input x, \
             int incx, ScalarOf<type> beta, Output y, int incy) {                                 \
-    serve(entry<#name, type>, gemv, order, op, m, n, alpha, a, lda, x, incx, beta, y, incy);     \
+    serve<gemv>(entry<#name, type>, order, op, m, n, alpha, a, lda, x, incx, beta, y, incy);     \
   }
 
 #define GBMV(name, type)                                                                       \
   void name(Order order, Code op, int m, int n, int kl, int ku, ScalarOf<type> alpha, Input a, \
             int lda, Input x, int incx, ScalarOf<type> beta, Output y, int incy) {             \
-    serve(entry<#name, type>, gbmv, order, op, m, n, kl, ku, alpha, a, lda, x, incx, beta, y,  \
-          incy);                                                                               \
+    serve<gbmv>(entry<#name, type>, order, op, m, n, kl, ku, alpha, a, lda, x, incx, beta, y,  \
+                incy);                                                                         \
   }
 
 #define HEMV(name, type)                                                                    \
   void name(Order order, Code uplo, int n, ScalarOf<type> alpha, Input a, int lda, Input x, \
             int incx, ScalarOf<type> beta, Output y, int incy) {                            \
-    serve(entry<#name, type>, hemv, order, uplo, n, alpha, a, lda, x, incx, beta, y, incy); \
+    serve<hemv>(entry<#name, type>, order, uplo, n, alpha, a, lda, x, incx, beta, y, incy); \
   }
 
 #define HBMV(name, type)                                                                           \
   void name(Order order, Code uplo, int n, int k, ScalarOf<type> alpha, Input a, int lda, Input x, \
             int incx, ScalarOf<type> beta, Output y, int incy) {                                   \
-    serve(entry<#name, type>, hbmv, order, uplo, n, k, alpha, a, lda, x, incx, beta, y, incy);     \
+    serve<hbmv>(entry<#name, type>, order, uplo, n, k, alpha, a, lda, x, incx, beta, y, incy);     \
   }
 
 #define HPMV(name, type)                                                                     \
   void name(Order order, Code uplo, int n, ScalarOf<type> alpha, Input a, Input x, int incx, \
             ScalarOf<type> beta, Output y, int incy) {                                       \
-    serve(entry<#name, type>, hpmv, order, uplo, n, alpha, a, x, incx, beta, y, incy);       \
+    serve<hpmv>(entry<#name, type>, order, uplo, n, alpha, a, x, incx, beta, y, incy);       \
   }
 
 #define TRMV(name, type, routine)                                                          \
   void name(Order order, Code uplo, Code op, Code diag, int n, Input a, int lda, Output x, \
             int incx) {                                                                    \
-    serve(entry<#name, type>, routine, order, uplo, op, diag, n, a, lda, x, incx);         \
+    serve<routine>(entry<#name, type>, order, uplo, op, diag, n, a, lda, x, incx);         \
   }
 
 #define TBMV(name, type, routine)                                                                 \
   void name(Order order, Code uplo, Code op, Code diag, int n, int k, Input a, int lda, Output x, \
             int incx) {                                                                           \
-    serve(entry<#name, type>, routine, order, uplo, op, diag, n, k, a, lda, x, incx);             \
+    serve<routine>(entry<#name, type>, order, uplo, op, diag, n, k, a, lda, x, incx);             \
   }
 
 #define TPMV(name, type, routine)                                                             \
   void name(Order order, Code uplo, Code op, Code diag, int n, Input a, Output x, int incx) { \
-    serve(entry<#name, type>, routine, order, uplo, op, diag, n, a, x, incx);                 \
+    serve<routine>(entry<#name, type>, order, uplo, op, diag, n, a, x, incx);                 \
   }
 
 #define GER(name, type, routine)                                                                   \
   void name(Order order, int m, int n, ScalarOf<type> alpha, Input x, int incx, Input y, int incy, \
             Output a, int lda) {                                                                   \
-    serve(entry<#name, type>, routine, order, m, n, alpha, x, incx, y, incy, a, lda);              \
+    serve<routine>(entry<#name, type>, order, m, n, alpha, x, incx, y, incy, a, lda);              \
   }
 
 #define HER(name, type)                                                                     \
   void name(Order order, Code uplo, int n, RealOf<type> alpha, Input x, int incx, Output a, \
             int lda) {                                                                      \
-    serve(entry<#name, type>, her, order, uplo, n, alpha, x, incx, a, lda);                 \
+    serve<her>(entry<#name, type>, order, uplo, n, alpha, x, incx, a, lda);                 \
   }
 
 #define HPR(name, type)                                                                       \
   void name(Order order, Code uplo, int n, RealOf<type> alpha, Input x, int incx, Output a) { \
-    serve(entry<#name, type>, hpr, order, uplo, n, alpha, x, incx, a);                        \
+    serve<hpr>(entry<#name, type>, order, uplo, n, alpha, x, incx, a);                        \
   }
 
 #define HER2(name, type)                                                                     \
   void name(Order order, Code uplo, int n, ScalarOf<type> alpha, Input x, int incx, Input y, \
             int incy, Output a, int lda) {                                                   \
-    serve(entry<#name, type>, her2, order, uplo, n, alpha, x, incx, y, incy, a, lda);        \
+    serve<her2>(entry<#name, type>, order, uplo, n, alpha, x, incx, y, incy, a, lda);        \
   }
 
 #define HPR2(name, type)                                                                     \
   void name(Order order, Code uplo, int n, ScalarOf<type> alpha, Input x, int incx, Input y, \
             int incy, Output a) {                                                            \
-    serve(entry<#name, type>, hpr2, order, uplo, n, alpha, x, incx, y, incy, a);             \
+    serve<hpr2>(entry<#name, type>, order, uplo, n, alpha, x, incx, y, incy, a);             \
   }
 
 #define GEMM(name, type)                                                                           \
   void name(Order order, Code op_a, Code op_b, int m, int n, int k, ScalarOf<type> alpha, Input a, \
             int lda, Input b, int ldb, ScalarOf<type> beta, Output c, int ldc) {                   \
-    serve(entry<#name, type>, gemm, order, op_a, op_b, m, n, k, alpha, a, lda, b, ldb, beta, c,    \
-          ldc);                                                                                    \
+    serve<gemm>(entry<#name, type>, order, op_a, op_b, m, n, k, alpha, a, lda, b, ldb, beta, c,    \
+                ldc);                                                                              \
   }
 
 #define SYMM(name, type, routine)                                                               \
   void name(Order order, Code side, Code uplo, int m, int n, ScalarOf<type> alpha, Input a,     \
             int lda, Input b, int ldb, ScalarOf<type> beta, Output c, int ldc) {                \
-    serve(entry<#name, type>, routine, order, side, uplo, m, n, alpha, a, lda, b, ldb, beta, c, \
-          ldc);                                                                                 \
+    serve<routine>(entry<#name, type>, order, side, uplo, m, n, alpha, a, lda, b, ldb, beta, c, \
+                   ldc);                                                                        \
   }
 
 #define SYRK(name, type, routine, Factor)                                                   \
   void name(Order order, Code uplo, Code op, int n, int k, Factor alpha, Input a, int lda,  \
             Factor beta, Output c, int ldc) {                                               \
-    serve(entry<#name, type>, routine, order, uplo, op, n, k, alpha, a, lda, beta, c, ldc); \
+    serve<routine>(entry<#name, type>, order, uplo, op, n, k, alpha, a, lda, beta, c, ldc); \
   }
 
 #define SYR2K(name, type, routine, Beta)                                                           \
   void name(Order order, Code uplo, Code op, int n, int k, ScalarOf<type> alpha, Input a, int lda, \
             Input b, int ldb, Beta beta, Output c, int ldc) {                                      \
-    serve(entry<#name, type>, routine, order, uplo, op, n, k, alpha, a, lda, b, ldb, beta, c,      \
-          ldc);                                                                                    \
+    serve<routine>(entry<#name, type>, order, uplo, op, n, k, alpha, a, lda, b, ldb, beta, c,      \
+                   ldc);                                                                           \
   }
 
 #define TRMM(name, type, routine)                                                                 \
   void name(Order order, Code side, Code uplo, Code op, Code diag, int m, int n,                  \
             ScalarOf<type> alpha, Input a, int lda, Output b, int ldb) {                          \
-    serve(entry<#name, type>, routine, order, side, uplo, op, diag, m, n, alpha, a, lda, b, ldb); \
+    serve<routine>(entry<#name, type>, order, side, uplo, op, diag, m, n, alpha, a, lda, b, ldb); \
   }
 
 // NOLINTEND(bugprone-macro-parentheses)
@@ -254,7 +256,7 @@ TRMM(cblas_strsm, f32, trsm)            TRMM(cblas_dtrsm, f64, trsm)
 TRMM(cblas_ctrsm, c32, trsm)            TRMM(cblas_ztrsm, c64, trsm)
 
 float cblas_sdsdot(int n, float addend, Input x, int incx, Input y, int incy) {
-  return serve<float>(entry<"cblas_sdsdot", f32>, sdsdot, n, addend, x, incx, y, incy);
+  return serve<sdsdot, float>(entry<"cblas_sdsdot", f32>, n, addend, x, incx, y, incy);
 }
 // clang-format on
 }

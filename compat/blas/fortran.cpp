@@ -1,6 +1,8 @@
 // The Fortran interface, as gfortran calls it. The hidden lengths of letters are not needed.
 
-#include "compat/blas/routines.hpp"
+#include "compat/blas/level1.hpp"
+#include "compat/blas/level2.hpp"
+#include "compat/blas/level3.hpp"
 #include "compat/blas/serve.hpp"
 
 namespace temper::system_blas {
@@ -16,48 +18,48 @@ using Complex64 = __complex__ double;
 // NOLINTBEGIN(bugprone-macro-parentheses): their arguments are types and names.
 
 #define ROTG(name, type) \
-  void name(Output a, Output b, Output c, Output s) { serve(entry<#name, type>, rotg, a, b, c, s); }
+  void name(Output a, Output b, Output c, Output s) { serve<rotg>(entry<#name, type>, a, b, c, s); }
 
 #define ROTMG(name, type)                                                   \
   void name(Output d1, Output d2, Output x1, Input y1, Output parameters) { \
-    serve(entry<#name, type>, rotmg, d1, d2, x1, y1, parameters);           \
+    serve<rotmg>(entry<#name, type>, d1, d2, x1, y1, parameters);           \
   }
 
 #define ROT(name, type)                                                        \
   void name(Int n, Output x, Int incx, Output y, Int incy, Input c, Input s) { \
-    serve(entry<#name, type>, rot, n, x, incx, y, incy, c, s);                 \
+    serve<rot>(entry<#name, type>, n, x, incx, y, incy, c, s);                 \
   }
 
 #define ROTM(name, type)                                                       \
   void name(Int n, Output x, Int incx, Output y, Int incy, Input parameters) { \
-    serve(entry<#name, type>, rotm, n, x, incx, y, incy, parameters);          \
+    serve<rotm>(entry<#name, type>, n, x, incx, y, incy, parameters);          \
   }
 
 #define SWAP(name, type)                                     \
   void name(Int n, Output x, Int incx, Output y, Int incy) { \
-    serve(entry<#name, type>, swap, n, x, incx, y, incy);    \
+    serve<swap>(entry<#name, type>, n, x, incx, y, incy);    \
   }
 
 #define SCAL(name, type, routine)                          \
   void name(Int n, Input alpha, Output x, Int incx) {      \
-    serve(entry<#name, type>, routine, n, alpha, x, incx); \
+    serve<routine>(entry<#name, type>, n, alpha, x, incx); \
   }
 
 #define COPY(name, type)                                    \
   void name(Int n, Input x, Int incx, Output y, Int incy) { \
-    serve(entry<#name, type>, copy, n, x, incx, y, incy);   \
+    serve<copy>(entry<#name, type>, n, x, incx, y, incy);   \
   }
 
 #define AXPY(name, type)                                                 \
   void name(Int n, Input alpha, Input x, Int incx, Output y, Int incy) { \
-    serve(entry<#name, type>, axpy, n, alpha, x, incx, y, incy);         \
+    serve<axpy>(entry<#name, type>, n, alpha, x, incx, y, incy);         \
   }
 
 // The reference CBLAS cannot take a Fortran function's result, so each is a subroutine too.
 
 #define DOT(name, subroutine, type, routine, Result)                             \
   Result name(Int n, Input x, Int incx, Input y, Int incy) {                     \
-    return serve<Result>(entry<#name, type>, routine, n, x, incx, y, incy);      \
+    return serve<routine, Result>(entry<#name, type>, n, x, incx, y, incy);      \
   }                                                                              \
   void subroutine(Int n, Input x, Int incx, Input y, Int incy, Result* result) { \
     *result = name(n, x, incx, y, incy);                                         \
@@ -65,110 +67,110 @@ using Complex64 = __complex__ double;
 
 #define NRM2(name, subroutine, type, routine, Result)              \
   Result name(Int n, Input x, Int incx) {                          \
-    return serve<Result>(entry<#name, type>, routine, n, x, incx); \
+    return serve<routine, Result>(entry<#name, type>, n, x, incx); \
   }                                                                \
   void subroutine(Int n, Input x, Int incx, Result* result) { *result = name(n, x, incx); }
 
 #define GEMV(name, type)                                                                           \
   void name(Letter op, Int m, Int n, Input alpha, Input a, Int lda, Input x, Int incx, Input beta, \
             Output y, Int incy) {                                                                  \
-    serve(entry<#name, type>, gemv, op, m, n, alpha, a, lda, x, incx, beta, y, incy);              \
+    serve<gemv>(entry<#name, type>, op, m, n, alpha, a, lda, x, incx, beta, y, incy);              \
   }
 
 #define GBMV(name, type)                                                                      \
   void name(Letter op, Int m, Int n, Int kl, Int ku, Input alpha, Input a, Int lda, Input x,  \
             Int incx, Input beta, Output y, Int incy) {                                       \
-    serve(entry<#name, type>, gbmv, op, m, n, kl, ku, alpha, a, lda, x, incx, beta, y, incy); \
+    serve<gbmv>(entry<#name, type>, op, m, n, kl, ku, alpha, a, lda, x, incx, beta, y, incy); \
   }
 
 #define HEMV(name, type)                                                                      \
   void name(Letter uplo, Int n, Input alpha, Input a, Int lda, Input x, Int incx, Input beta, \
             Output y, Int incy) {                                                             \
-    serve(entry<#name, type>, hemv, uplo, n, alpha, a, lda, x, incx, beta, y, incy);          \
+    serve<hemv>(entry<#name, type>, uplo, n, alpha, a, lda, x, incx, beta, y, incy);          \
   }
 
 #define HBMV(name, type)                                                                 \
   void name(Letter uplo, Int n, Int k, Input alpha, Input a, Int lda, Input x, Int incx, \
             Input beta, Output y, Int incy) {                                            \
-    serve(entry<#name, type>, hbmv, uplo, n, k, alpha, a, lda, x, incx, beta, y, incy);  \
+    serve<hbmv>(entry<#name, type>, uplo, n, k, alpha, a, lda, x, incx, beta, y, incy);  \
   }
 
 #define HPMV(name, type)                                                                       \
   void name(Letter uplo, Int n, Input alpha, Input a, Input x, Int incx, Input beta, Output y, \
             Int incy) {                                                                        \
-    serve(entry<#name, type>, hpmv, uplo, n, alpha, a, x, incx, beta, y, incy);                \
+    serve<hpmv>(entry<#name, type>, uplo, n, alpha, a, x, incx, beta, y, incy);                \
   }
 
 #define TRMV(name, type, routine)                                                               \
   void name(Letter uplo, Letter op, Letter diag, Int n, Input a, Int lda, Output x, Int incx) { \
-    serve(entry<#name, type>, routine, uplo, op, diag, n, a, lda, x, incx);                     \
+    serve<routine>(entry<#name, type>, uplo, op, diag, n, a, lda, x, incx);                     \
   }
 
 #define TBMV(name, type, routine)                                                          \
   void name(Letter uplo, Letter op, Letter diag, Int n, Int k, Input a, Int lda, Output x, \
             Int incx) {                                                                    \
-    serve(entry<#name, type>, routine, uplo, op, diag, n, k, a, lda, x, incx);             \
+    serve<routine>(entry<#name, type>, uplo, op, diag, n, k, a, lda, x, incx);             \
   }
 
 #define TPMV(name, type, routine)                                                      \
   void name(Letter uplo, Letter op, Letter diag, Int n, Input a, Output x, Int incx) { \
-    serve(entry<#name, type>, routine, uplo, op, diag, n, a, x, incx);                 \
+    serve<routine>(entry<#name, type>, uplo, op, diag, n, a, x, incx);                 \
   }
 
 #define GER(name, type, routine)                                                                  \
   void name(Int m, Int n, Input alpha, Input x, Int incx, Input y, Int incy, Output a, Int lda) { \
-    serve(entry<#name, type>, routine, m, n, alpha, x, incx, y, incy, a, lda);                    \
+    serve<routine>(entry<#name, type>, m, n, alpha, x, incx, y, incy, a, lda);                    \
   }
 
 #define HER(name, type)                                                              \
   void name(Letter uplo, Int n, Input alpha, Input x, Int incx, Output a, Int lda) { \
-    serve(entry<#name, type>, her, uplo, n, alpha, x, incx, a, lda);                 \
+    serve<her>(entry<#name, type>, uplo, n, alpha, x, incx, a, lda);                 \
   }
 
 #define HPR(name, type)                                                     \
   void name(Letter uplo, Int n, Input alpha, Input x, Int incx, Output a) { \
-    serve(entry<#name, type>, hpr, uplo, n, alpha, x, incx, a);             \
+    serve<hpr>(entry<#name, type>, uplo, n, alpha, x, incx, a);             \
   }
 
 #define HER2(name, type)                                                                     \
   void name(Letter uplo, Int n, Input alpha, Input x, Int incx, Input y, Int incy, Output a, \
             Int lda) {                                                                       \
-    serve(entry<#name, type>, her2, uplo, n, alpha, x, incx, y, incy, a, lda);               \
+    serve<her2>(entry<#name, type>, uplo, n, alpha, x, incx, y, incy, a, lda);               \
   }
 
 #define HPR2(name, type)                                                                       \
   void name(Letter uplo, Int n, Input alpha, Input x, Int incx, Input y, Int incy, Output a) { \
-    serve(entry<#name, type>, hpr2, uplo, n, alpha, x, incx, y, incy, a);                      \
+    serve<hpr2>(entry<#name, type>, uplo, n, alpha, x, incx, y, incy, a);                      \
   }
 
 #define GEMM(name, type)                                                                           \
   void name(Letter op_a, Letter op_b, Int m, Int n, Int k, Input alpha, Input a, Int lda, Input b, \
             Int ldb, Input beta, Output c, Int ldc) {                                              \
-    serve(entry<#name, type>, gemm, op_a, op_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);     \
+    serve<gemm>(entry<#name, type>, op_a, op_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);     \
   }
 
 #define SYMM(name, type, routine)                                                              \
   void name(Letter side, Letter uplo, Int m, Int n, Input alpha, Input a, Int lda, Input b,    \
             Int ldb, Input beta, Output c, Int ldc) {                                          \
-    serve(entry<#name, type>, routine, side, uplo, m, n, alpha, a, lda, b, ldb, beta, c, ldc); \
+    serve<routine>(entry<#name, type>, side, uplo, m, n, alpha, a, lda, b, ldb, beta, c, ldc); \
   }
 
 #define SYRK(name, type, routine)                                                            \
   void name(Letter uplo, Letter op, Int n, Int k, Input alpha, Input a, Int lda, Input beta, \
             Output c, Int ldc) {                                                             \
-    serve(entry<#name, type>, routine, uplo, op, n, k, alpha, a, lda, beta, c, ldc);         \
+    serve<routine>(entry<#name, type>, uplo, op, n, k, alpha, a, lda, beta, c, ldc);         \
   }
 
 #define SYR2K(name, type, routine)                                                                 \
   void name(Letter uplo, Letter op, Int n, Int k, Input alpha, Input a, Int lda, Input b, Int ldb, \
             Input beta, Output c, Int ldc) {                                                       \
-    serve(entry<#name, type>, routine, uplo, op, n, k, alpha, a, lda, b, ldb, beta, c, ldc);       \
+    serve<routine>(entry<#name, type>, uplo, op, n, k, alpha, a, lda, b, ldb, beta, c, ldc);       \
   }
 
 #define TRMM(name, type, routine)                                                                 \
   void name(Letter side, Letter uplo, Letter op, Letter diag, Int m, Int n, Input alpha, Input a, \
             Int lda, Output b, Int ldb) {                                                         \
-    serve(entry<#name, type>, routine, side, uplo, op, diag, m, n, alpha, a, lda, b, ldb);        \
+    serve<routine>(entry<#name, type>, side, uplo, op, diag, m, n, alpha, a, lda, b, ldb);        \
   }
 
 // NOLINTEND(bugprone-macro-parentheses)
@@ -233,7 +235,7 @@ SYR2K(csyr2k_, c32, syr2k)  SYR2K(zsyr2k_, c64, syr2k)
 SYR2K(cher2k_, c32, her2k)  SYR2K(zher2k_, c64, her2k)
 
 float sdsdot_(Int n, Input addend, Input x, Int incx, Input y, Int incy) {
-  return serve<float>(entry<"sdsdot_", f32>, sdsdot, n, addend, x, incx, y, incy);
+  return serve<sdsdot, float>(entry<"sdsdot_", f32>, n, addend, x, incx, y, incy);
 }
 void sdsdotsub_(Int n, Input addend, Input x, Int incx, Input y, Int incy, float* result) {
   *result = sdsdot_(n, addend, x, incx, y, incy);

@@ -1,11 +1,13 @@
 // The way from an exported function of either interface to its routine, and on to the host BLAS.
 #pragma once
 
+#include <new>
 #include <string_view>
-#include <tuple>
 #include <type_traits>
+#include <utility>
 
 #include "compat/blas/call.hpp"
+#include "compat/blas/settings.hpp"
 
 namespace temper::system_blas {
 
@@ -20,22 +22,18 @@ constexpr char capital_of(char letter) {
 /// Calls xerbla_ or cblas_xerbla, which the program may have replaced.
 void report_invalid_argument(const Entry& entry, Position position);
 
-/// Turns arguments into a routine's parameters. Fortran passes letters and addresses, where CBLAS
+/// Turns an argument into a routine's parameter. Fortran passes letters and addresses, where CBLAS
 /// passes codes and mostly values.
 class Reader {
  public:
-  explicit Reader(Call& call) : call_(call) {}
-
-  void read_order(Order order) {
-    call_.require(order == Order::row_major || order == Order::column_major, ++position_);
-    call_.set_row_major(order == Order::row_major);
-  }
+  Reader(Call& call, Position position) : call_(call), position_(position) {}
 
   template <typename Parameter, typename Argument>
   Parameter read(const Argument& argument) {
-    ++position_;
-    if constexpr (std::is_same_v<Parameter, Output>) {
+    if constexpr (std::is_pointer_v<Parameter> && std::is_pointer_v<Argument>) {
       return argument;
+    } else if constexpr (std::is_pointer_v<Parameter>) {
+      return &argument;
     } else {
       return convert(plain(argument), std::type_identity<Parameter>());
     }
@@ -49,8 +47,7 @@ class Reader {
   static int plain(const int* value) { return *value; }
   static char plain(const char* letter) { return *letter; }
   static Input plain(Input data) { return data; }
-  static Input plain(const float& value) { return &value; }
-  static Input plain(const double& value) { return &value; }
+  static double plain(double value) { return value; }
 
   /// Which of the options was named. Their codes are consecutive.
   int choice(int code, std::string_view letters, int first_code) {
@@ -86,8 +83,9 @@ class Reader {
   }
   Lead convert(int value, As<Lead>) const { return {value, position_}; }
   static int64_t convert(int value, As<int64_t>) { return value; }
-  static Input convert(Input data, As<Input>) { return data; }
 
+  static Real convert(double value, As<Real>) { return {value}; }
+  static Number convert(double value, As<Number>) { return value; }
   Real convert(Input scalar, As<Real>) const { return {part_of(scalar, 0)}; }
   Number convert(Input scalar, As<Number>) const {
     return {part_of(scalar, 0), is_complex(call_.type()) ? part_of(scalar, 1) : 0};
@@ -98,30 +96,34 @@ class Reader {
   }
 
   Call& call_;
-  Position position_ = 0;
+  Position position_;
 };
 
-/// Calls a routine with what a Reader makes of the arguments.
-template <typename... Parameters>
-struct Invocation {
-  // Its arguments are in braces, and so are read in order.
-  Invocation(void (*routine)(Call&, Parameters...), Call& call, Parameters... parameters) {
-    routine(call, parameters...);
+template <auto kRoutine, typename = decltype(kRoutine)>
+struct Invoker;
+
+/// Calls a routine with what Readers make of the arguments.
+template <auto kRoutine, typename... Parameters>
+struct Invoker<kRoutine, void (*)(Call&, Parameters...)> {
+  /// Level 1 checks nothing, and is never worth a device.
+  static constexpr bool kIsLevelOne = !(std::is_same_v<Parameters, Size> || ...);
+
+  static void invoke(Call& call, const auto&... arguments) {
+    read(call, 1, std::index_sequence_for<Parameters...>(), arguments...);
+  }
+
+  static void invoke(Call& call, const Order& order, const auto&... arguments) {
+    call.require(order == Order::row_major || order == Order::column_major, 1);
+    call.set_row_major(order == Order::row_major);
+    read(call, 2, std::index_sequence_for<Parameters...>(), arguments...);
+  }
+
+  template <size_t... kIndex>
+  static void read(Call& call, Position first, std::index_sequence<kIndex...> /*indices*/,
+                   const auto&... arguments) {
+    kRoutine(call, Reader(call, first + Position{kIndex}).read<Parameters>(arguments)...);
   }
 };
-
-template <typename... Parameters, typename... Arguments>
-void read_and_call(void (*routine)(Call&, Parameters...), Call& call, Reader reader,
-                   const Arguments&... arguments) {
-  Invocation<Parameters...>{routine, call, reader.read<Parameters>(arguments)...};
-}
-
-template <typename... Parameters, typename... Arguments>
-void read_and_call(void (*routine)(Call&, Parameters...), Call& call, Reader reader,
-                   const Order& order, const Arguments&... arguments) {
-  reader.read_order(order);
-  read_and_call(routine, call, reader, arguments...);
-}
 
 /// Passes the arguments on as they came, to the function of the same name.
 template <typename Result, typename... Arguments>
@@ -136,11 +138,23 @@ Result call_host(const Entry& entry, Arguments... arguments) {
   }
 }
 
-/// The body of every exported routine.
-template <typename Result = void, typename Routine, typename... Arguments>
-Result serve(Entry& entry, Routine* routine, Arguments... arguments) {
-  Call call(entry);
-  read_and_call(routine, call, Reader(call), arguments...);
+/// With the routine inlined and stopped before it runs, the compiler keeps only its checks. That is
+/// what makes a small call cheap, and why the routines are in headers.
+template <auto kRoutine>
+[[gnu::flatten]] bool is_valid_and_small(Entry& entry, const auto&... arguments) {
+  Call rehearsal(entry, Call::Purpose::rehearse);
+  Invoker<kRoutine>::invoke(rehearsal, arguments...);
+  return rehearsal.invalid_argument() == 0 && rehearsal.is_small();
+}
+
+template <auto kRoutine, typename Result>
+[[gnu::noinline]] Result perform(Entry& entry, auto... arguments) {
+  Call call(entry, Call::Purpose::perform);
+  try {
+    Invoker<kRoutine>::invoke(call, arguments...);
+  } catch (const std::bad_alloc&) {
+    stop("the host has too little memory even to fall back on its own BLAS");
+  }
   if (call.is_for_host()) return call_host<Result>(entry, arguments...);
   if (call.invalid_argument() != 0) report_invalid_argument(entry, call.invalid_argument());
   if constexpr (!std::is_void_v<Result>) {
@@ -148,6 +162,17 @@ Result serve(Entry& entry, Routine* routine, Arguments... arguments) {
     std::memcpy(&result, call.result(), sizeof result);
     return static_cast<Result>(result);
   }
+}
+
+/// The body of every exported routine.
+template <auto kRoutine, typename Result = void>
+Result serve(Entry& entry, auto... arguments) {
+  bool forwards = entry.forwards_small_calls.load(std::memory_order_acquire);
+  if constexpr (!Invoker<kRoutine>::kIsLevelOne) {
+    forwards = forwards && is_valid_and_small<kRoutine>(entry, arguments...);
+  }
+  if (forwards) return call_host<Result>(entry, arguments...);
+  return perform<kRoutine, Result>(entry, arguments...);
 }
 
 }  // namespace temper::system_blas

@@ -1,13 +1,15 @@
-#include "compat/blas/routines.hpp"
+// Level 1, once for all types and both interfaces. The parameters are in BLAS's order.
+#pragma once
+
+#include "compat/blas/call.hpp"
 
 namespace temper::system_blas {
-namespace {
 
-constexpr int64_t kRotationParameters = 5;
+inline constexpr int64_t kRotationParameters = 5;
 
 /// The parts of a complex vector, which has no gaps on the device. A real factor then multiplies
 /// each alone, and an infinite part leaves the other one finite.
-View parts_of(View vector) {
+inline View parts_of(View vector) {
   const auto type = static_cast<Type>(vector.type);
   if (!is_complex(type)) return vector;
   vector.type = static_cast<temper_type>(real_of(type));
@@ -32,7 +34,7 @@ void run_on_pairs(Call& call, const Enqueue& enqueue, const Operand& x, const Op
   }
 }
 
-void sum_products(Call& call, const Operand& x, const Operand& y, Output result, Type type) {
+inline void sum_products(Call& call, const Operand& x, const Operand& y, Output result, Type type) {
   if (x.rows <= 0) {
     std::memset(result, 0, size_of(type));
     return;
@@ -41,9 +43,9 @@ void sum_products(Call& call, const Operand& x, const Operand& y, Output result,
            written(Call::numbers(result, type)));
 }
 
-}  // namespace
+// The routines
 
-void rotg(Call& call, Output a, Output b, Output c, Output s) {
+inline void rotg(Call& call, Output a, Output b, Output c, Output s) {
   const Type type = call.type();
   const Operand second = Call::numbers(b, type);
   call.run([](Queue& queue, auto... views) { temper::rotg(queue, views...); },
@@ -51,7 +53,7 @@ void rotg(Call& call, Output a, Output b, Output c, Output s) {
            written(Call::numbers(c, real_of(type))), written(Call::numbers(s, type)));
 }
 
-void rotmg(Call& call, Output d1, Output d2, Output x1, Input y1, Output parameters) {
+inline void rotmg(Call& call, Output d1, Output d2, Output x1, Input y1, Output parameters) {
   const Type type = call.type();
   // Only some of the parameters are written.
   call.run([](Queue& queue, auto... views) { temper::rotmg(queue, views...); },
@@ -60,74 +62,80 @@ void rotmg(Call& call, Output d1, Output d2, Output x1, Input y1, Output paramet
            updated(Call::numbers(parameters, call.type(), kRotationParameters)));
 }
 
-void rot(Call& call, int64_t n, Output x, int64_t incx, Output y, int64_t incy, Real c, Real s) {
+inline void rot(Call& call, int64_t n, Output x, int64_t incx, Output y, int64_t incy, Real c,
+                Real s) {
   const auto enqueue = [&](Queue& queue, const View& first, const View& second) {
     temper::rot(queue, parts_of(first), parts_of(second), c.value, s.value);
   };
   run_on_pairs(call, enqueue, updated(call.vector(x, n, incx)), updated(call.vector(y, n, incy)));
 }
 
-void rotm(Call& call, int64_t n, Output x, int64_t incx, Output y, int64_t incy, Input parameters) {
+inline void rotm(Call& call, int64_t n, Output x, int64_t incx, Output y, int64_t incy,
+                 Input parameters) {
   run_on_pairs(
       call, [](Queue& queue, auto... views) { temper::rotm(queue, views...); },
       updated(call.vector(x, n, incx)), updated(call.vector(y, n, incy)),
       Call::numbers(parameters, call.type(), kRotationParameters));
 }
 
-void swap(Call& call, int64_t n, Output x, int64_t incx, Output y, int64_t incy) {
+inline void swap(Call& call, int64_t n, Output x, int64_t incx, Output y, int64_t incy) {
   run_on_pairs(
       call, [](Queue& queue, auto... views) { temper::swap(queue, views...); },
       updated(call.vector(x, n, incx)), updated(call.vector(y, n, incy)));
 }
 
-void scal(Call& call, int64_t n, Number alpha, Output x, int64_t incx) {
+inline void scal(Call& call, int64_t n, Number alpha, Output x, int64_t incx) {
   if (n <= 0 || incx <= 0) return;
   call.run([&](Queue& queue, const View& vector) { temper::scal(queue, alpha, vector); },
            updated(call.vector(x, n, incx)));
 }
 
-void scal_by_real(Call& call, int64_t n, Real alpha, Output x, int64_t incx) {
+inline void scal_by_real(Call& call, int64_t n, Real alpha, Output x, int64_t incx) {
   if (n <= 0 || incx <= 0) return;
   call.run(
       [&](Queue& queue, const View& vector) { temper::scal(queue, alpha.value, parts_of(vector)); },
       updated(call.vector(x, n, incx)));
 }
 
-void copy(Call& call, int64_t n, Input x, int64_t incx, Output y, int64_t incy) {
+inline void copy(Call& call, int64_t n, Input x, int64_t incx, Output y, int64_t incy) {
   run_on_pairs(
       call, [](Queue& queue, auto... views) { temper::copy(queue, views...); },
       call.vector(x, n, incx), written(call.vector(y, n, incy)));
 }
 
-void axpy(Call& call, int64_t n, Number alpha, Input x, int64_t incx, Output y, int64_t incy) {
+inline void axpy(Call& call, int64_t n, Number alpha, Input x, int64_t incx, Output y,
+                 int64_t incy) {
   if (alpha == 0.0) return;
   run_on_pairs(
       call, [&](Queue& queue, auto... views) { temper::axpy(queue, alpha, views...); },
       call.vector(x, n, incx), updated(call.vector(y, n, incy)));
 }
 
-void dotu_sub(Call& call, int64_t n, Input x, int64_t incx, Input y, int64_t incy, Output result) {
+inline void dotu_sub(Call& call, int64_t n, Input x, int64_t incx, Input y, int64_t incy,
+                     Output result) {
   sum_products(call, call.vector(x, n, incx), call.vector(y, n, incy), result, call.type());
 }
 
-void dotc_sub(Call& call, int64_t n, Input x, int64_t incx, Input y, int64_t incy, Output result) {
+inline void dotc_sub(Call& call, int64_t n, Input x, int64_t incx, Input y, int64_t incy,
+                     Output result) {
   sum_products(call, conjugated(call.vector(x, n, incx)), call.vector(y, n, incy), result,
                call.type());
 }
 
-void dotu(Call& call, int64_t n, Input x, int64_t incx, Input y, int64_t incy) {
+inline void dotu(Call& call, int64_t n, Input x, int64_t incx, Input y, int64_t incy) {
   dotu_sub(call, n, x, incx, y, incy, call.result());
 }
 
-void dotc(Call& call, int64_t n, Input x, int64_t incx, Input y, int64_t incy) {
+inline void dotc(Call& call, int64_t n, Input x, int64_t incx, Input y, int64_t incy) {
   dotc_sub(call, n, x, incx, y, incy, call.result());
 }
 
-void dsdot(Call& call, int64_t n, Input x, int64_t incx, Input y, int64_t incy) {
+inline void dsdot(Call& call, int64_t n, Input x, int64_t incx, Input y, int64_t incy) {
   sum_products(call, call.vector(x, n, incx), call.vector(y, n, incy), call.result(), Type::f64);
 }
 
-void sdsdot(Call& call, int64_t n, Real addend, Input x, int64_t incx, Input y, int64_t incy) {
+inline void sdsdot(Call& call, int64_t n, Real addend, Input x, int64_t incx, Input y,
+                   int64_t incy) {
   if (n <= 0) {
     const auto result = static_cast<float>(addend.value);
     std::memcpy(call.result(), &result, sizeof result);
@@ -138,21 +146,21 @@ void sdsdot(Call& call, int64_t n, Real addend, Input x, int64_t incx, Input y, 
            written(Call::numbers(call.result(), Type::f32)));
 }
 
-void nrm2(Call& call, int64_t n, Input x, int64_t incx) {
+inline void nrm2(Call& call, int64_t n, Input x, int64_t incx) {
   if (n <= 0) return;
   call.run([](Queue& queue, const View& vector,
               const View& norm) { temper::nrm2(queue, parts_of(vector), norm); },
            call.vector(x, n, incx), written(Call::numbers(call.result(), real_of(call.type()))));
 }
 
-void asum(Call& call, int64_t n, Input x, int64_t incx) {
+inline void asum(Call& call, int64_t n, Input x, int64_t incx) {
   if (n <= 0 || incx <= 0) return;
   call.run([](Queue& queue, const View& vector,
               const View& sum) { temper::asum(queue, parts_of(vector), sum); },
            call.vector(x, n, incx), written(Call::numbers(call.result(), real_of(call.type()))));
 }
 
-void iamax(Call& call, int64_t n, Input x, int64_t incx) {
+inline void iamax(Call& call, int64_t n, Input x, int64_t incx) {
   if (n <= 0 || incx <= 0) return;
   int64_t index = 0;
   call.run([](Queue& queue, auto... views) { temper::iamax(queue, views...); },

@@ -1,16 +1,19 @@
-#include "compat/blas/routines.hpp"
+// Level 2, once for all types and both interfaces. A real Hermitian matrix is a symmetric one, so
+// hemv is symv too.
+#pragma once
+
+#include "compat/blas/call.hpp"
 
 namespace temper::system_blas {
-namespace {
 
 /// A square matrix with k diagonals on one side of the main one.
-Operand half_band(Call& call, Triangle triangle, Input a, Size n, Size k, Lead lda) {
+inline Operand half_band(Call& call, Triangle triangle, Input a, Size n, Size k, Lead lda) {
   const bool is_lower = triangle == TEMPER_LOWER;
   return call.banded(a, n, n, is_lower ? k.value : 0, is_lower ? 0 : k.value, lda);
 }
 
-void multiply_vector(Call& call, Number alpha, const Operand& a, Input x, Step incx, Number beta,
-                     Output y, Step incy) {
+inline void multiply_vector(Call& call, Number alpha, const Operand& a, Input x, Step incx,
+                            Number beta, Output y, Step incy) {
   if (a.rows == 0 || a.cols == 0) return;
   const auto routine = a.structure == TEMPER_GENERAL ? temper::gemv : temper::symv;
   call.run([&](Queue& queue, const View& matrix, const View& input,
@@ -20,123 +23,123 @@ void multiply_vector(Call& call, Number alpha, const Operand& a, Input x, Step i
 }
 
 /// `routine` is trmv or trsv.
-void apply_triangle(Call& call, decltype(temper::trmv)* routine, const Operand& a, Output x,
-                    Step incx) {
+inline void apply_triangle(Call& call, decltype(temper::trmv)* routine, const Operand& a, Output x,
+                           Step incx) {
   if (a.rows == 0) return;
   call.run([&](Queue& queue, auto... views) { routine(queue, views..., {}); }, a,
            updated(call.vector(x, a.rows, incx)));
 }
 
 /// Adds a product of x and y to a general matrix, and its mirror image too to a Hermitian one.
-void add_outer_product(Call& call, Number alpha, const Operand& x, const Operand& y,
-                       const Operand& a) {
+inline void add_outer_product(Call& call, Number alpha, const Operand& x, const Operand& y,
+                              const Operand& a) {
   if (a.rows == 0 || a.cols == 0 || alpha == 0.0) return;
   const auto routine = a.structure == TEMPER_GENERAL ? temper::ger : temper::syr2;
   call.run([&](Queue& queue, auto... views) { routine(queue, alpha, views..., {}); }, x, y,
            updated(a));
 }
 
-void add_square(Call& call, Real alpha, const Operand& x, const Operand& a) {
+inline void add_square(Call& call, Real alpha, const Operand& x, const Operand& a) {
   if (a.rows == 0 || alpha.value == 0) return;
   call.run([&](Queue& queue, auto... views) { temper::syr(queue, alpha.value, views...); }, x,
            updated(a));
 }
 
-}  // namespace
+// The routines
 
-void gemv(Call& call, Transpose op, Size m, Size n, Number alpha, Input a, Lead lda, Input x,
-          Step incx, Number beta, Output y, Step incy) {
+inline void gemv(Call& call, Transpose op, Size m, Size n, Number alpha, Input a, Lead lda, Input x,
+                 Step incx, Number beta, Output y, Step incy) {
   multiply_vector(call, alpha, op(call.matrix(a, m, n, lda)), x, incx, beta, y, incy);
 }
 
-void gbmv(Call& call, Transpose op, Size m, Size n, Size below, Size above, Number alpha, Input a,
-          Lead lda, Input x, Step incx, Number beta, Output y, Step incy) {
+inline void gbmv(Call& call, Transpose op, Size m, Size n, Size below, Size above, Number alpha,
+                 Input a, Lead lda, Input x, Step incx, Number beta, Output y, Step incy) {
   const Operand band = call.banded(a, m, n, below.value, above.value, lda);
   multiply_vector(call, alpha, op(band), x, incx, beta, y, incy);
 }
 
-void hemv(Call& call, Triangle triangle, Size n, Number alpha, Input a, Lead lda, Input x,
-          Step incx, Number beta, Output y, Step incy) {
+inline void hemv(Call& call, Triangle triangle, Size n, Number alpha, Input a, Lead lda, Input x,
+                 Step incx, Number beta, Output y, Step incy) {
   const Operand square = call.matrix(a, n, n, lda);
   multiply_vector(call, alpha, hermitian(square, triangle), x, incx, beta, y, incy);
 }
 
-void hbmv(Call& call, Triangle triangle, Size n, Size k, Number alpha, Input a, Lead lda, Input x,
-          Step incx, Number beta, Output y, Step incy) {
+inline void hbmv(Call& call, Triangle triangle, Size n, Size k, Number alpha, Input a, Lead lda,
+                 Input x, Step incx, Number beta, Output y, Step incy) {
   const Operand band = half_band(call, triangle, a, n, k, lda);
   multiply_vector(call, alpha, hermitian(band, triangle), x, incx, beta, y, incy);
 }
 
-void hpmv(Call& call, Triangle triangle, Size n, Number alpha, Input a, Input x, Step incx,
-          Number beta, Output y, Step incy) {
+inline void hpmv(Call& call, Triangle triangle, Size n, Number alpha, Input a, Input x, Step incx,
+                 Number beta, Output y, Step incy) {
   multiply_vector(call, alpha, hermitian(call.packed(a, n), triangle), x, incx, beta, y, incy);
 }
 
-void trmv(Call& call, Triangle triangle, Transpose op, Diagonal diagonal, Size n, Input a, Lead lda,
-          Output x, Step incx) {
+inline void trmv(Call& call, Triangle triangle, Transpose op, Diagonal diagonal, Size n, Input a,
+                 Lead lda, Output x, Step incx) {
   const Operand square = call.matrix(a, n, n, lda);
   apply_triangle(call, temper::trmv, op(triangular(square, triangle, diagonal)), x, incx);
 }
 
-void tbmv(Call& call, Triangle triangle, Transpose op, Diagonal diagonal, Size n, Size k, Input a,
-          Lead lda, Output x, Step incx) {
+inline void tbmv(Call& call, Triangle triangle, Transpose op, Diagonal diagonal, Size n, Size k,
+                 Input a, Lead lda, Output x, Step incx) {
   const Operand band = half_band(call, triangle, a, n, k, lda);
   apply_triangle(call, temper::trmv, op(triangular(band, triangle, diagonal)), x, incx);
 }
 
-void tpmv(Call& call, Triangle triangle, Transpose op, Diagonal diagonal, Size n, Input a, Output x,
-          Step incx) {
+inline void tpmv(Call& call, Triangle triangle, Transpose op, Diagonal diagonal, Size n, Input a,
+                 Output x, Step incx) {
   apply_triangle(call, temper::trmv, op(triangular(call.packed(a, n), triangle, diagonal)), x,
                  incx);
 }
 
-void trsv(Call& call, Triangle triangle, Transpose op, Diagonal diagonal, Size n, Input a, Lead lda,
-          Output x, Step incx) {
+inline void trsv(Call& call, Triangle triangle, Transpose op, Diagonal diagonal, Size n, Input a,
+                 Lead lda, Output x, Step incx) {
   const Operand square = call.matrix(a, n, n, lda);
   apply_triangle(call, temper::trsv, op(triangular(square, triangle, diagonal)), x, incx);
 }
 
-void tbsv(Call& call, Triangle triangle, Transpose op, Diagonal diagonal, Size n, Size k, Input a,
-          Lead lda, Output x, Step incx) {
+inline void tbsv(Call& call, Triangle triangle, Transpose op, Diagonal diagonal, Size n, Size k,
+                 Input a, Lead lda, Output x, Step incx) {
   const Operand band = half_band(call, triangle, a, n, k, lda);
   apply_triangle(call, temper::trsv, op(triangular(band, triangle, diagonal)), x, incx);
 }
 
-void tpsv(Call& call, Triangle triangle, Transpose op, Diagonal diagonal, Size n, Input a, Output x,
-          Step incx) {
+inline void tpsv(Call& call, Triangle triangle, Transpose op, Diagonal diagonal, Size n, Input a,
+                 Output x, Step incx) {
   apply_triangle(call, temper::trsv, op(triangular(call.packed(a, n), triangle, diagonal)), x,
                  incx);
 }
 
-void geru(Call& call, Size m, Size n, Number alpha, Input x, Step incx, Input y, Step incy,
-          Output a, Lead lda) {
+inline void geru(Call& call, Size m, Size n, Number alpha, Input x, Step incx, Input y, Step incy,
+                 Output a, Lead lda) {
   add_outer_product(call, alpha, call.vector(x, m, incx), call.vector(y, n, incy),
                     call.matrix(a, m, n, lda));
 }
 
-void gerc(Call& call, Size m, Size n, Number alpha, Input x, Step incx, Input y, Step incy,
-          Output a, Lead lda) {
+inline void gerc(Call& call, Size m, Size n, Number alpha, Input x, Step incx, Input y, Step incy,
+                 Output a, Lead lda) {
   add_outer_product(call, alpha, call.vector(x, m, incx), conjugated(call.vector(y, n, incy)),
                     call.matrix(a, m, n, lda));
 }
 
-void her(Call& call, Triangle triangle, Size n, Real alpha, Input x, Step incx, Output a,
-         Lead lda) {
+inline void her(Call& call, Triangle triangle, Size n, Real alpha, Input x, Step incx, Output a,
+                Lead lda) {
   add_square(call, alpha, call.vector(x, n, incx), hermitian(call.matrix(a, n, n, lda), triangle));
 }
 
-void hpr(Call& call, Triangle triangle, Size n, Real alpha, Input x, Step incx, Output a) {
+inline void hpr(Call& call, Triangle triangle, Size n, Real alpha, Input x, Step incx, Output a) {
   add_square(call, alpha, call.vector(x, n, incx), hermitian(call.packed(a, n), triangle));
 }
 
-void her2(Call& call, Triangle triangle, Size n, Number alpha, Input x, Step incx, Input y,
-          Step incy, Output a, Lead lda) {
+inline void her2(Call& call, Triangle triangle, Size n, Number alpha, Input x, Step incx, Input y,
+                 Step incy, Output a, Lead lda) {
   add_outer_product(call, alpha, call.vector(x, n, incx), call.vector(y, n, incy),
                     hermitian(call.matrix(a, n, n, lda), triangle));
 }
 
-void hpr2(Call& call, Triangle triangle, Size n, Number alpha, Input x, Step incx, Input y,
-          Step incy, Output a) {
+inline void hpr2(Call& call, Triangle triangle, Size n, Number alpha, Input x, Step incx, Input y,
+                 Step incy, Output a) {
   add_outer_product(call, alpha, call.vector(x, n, incx), call.vector(y, n, incy),
                     hermitian(call.packed(a, n), triangle));
 }

@@ -1,25 +1,27 @@
-#include "compat/blas/routines.hpp"
+// Level 3, once for all types and both interfaces.
+#pragma once
+
+#include "compat/blas/call.hpp"
 #include "compat/blas/tiled_product.hpp"
 
 namespace temper::system_blas {
-namespace {
 
-constexpr double kHalf = 0.5;
+inline constexpr double kHalf = 0.5;
 
 /// An empty sum is zero even if alpha is not finite.
-Number unless_empty(Number alpha, int64_t terms) { return terms == 0 ? 0 : alpha; }
+inline Number unless_empty(Number alpha, int64_t terms) { return terms == 0 ? 0 : alpha; }
 
-Operand square_on(Side side, Call& call, Input a, Size m, Size n, Lead lda) {
+inline Operand square_on(Side side, Call& call, Input a, Size m, Size n, Lead lda) {
   const int64_t order = side == Side::left ? m : n;
   return call.matrix(a, order, order, lda);
 }
 
 /// A product with its square factor on the right is the transpose of one with it on the left.
-Operand seen_from(Side side, const Operand& operand) {
+inline Operand seen_from(Side side, const Operand& operand) {
   return side == Side::left ? operand : transposed(operand);
 }
 
-void multiply_by_mirrored(Call& call, Side side, const Product& product) {
+inline void multiply_by_mirrored(Call& call, Side side, const Product& product) {
   const Operand c = seen_from(side, product.c);
   if (c.rows == 0 || c.cols == 0) return;
   const Number alpha = product.alpha;
@@ -34,14 +36,14 @@ void multiply_by_mirrored(Call& call, Side side, const Product& product) {
 
 /// The triangle that a rank-k update writes. A complex one admits only the transposition that
 /// mirrors it.
-Operand mirrored_output(Call& call, temper_structure structure, Triangle triangle, Transpose op,
-                        Output c, Size n, Lead ldc) {
+inline Operand mirrored_output(Call& call, temper_structure structure, Triangle triangle,
+                               Transpose op, Output c, Size n, Lead ldc) {
   const bool conjugates = op.transposes && structure == TEMPER_HERMITIAN;
   call.require(!is_complex(call.type()) || op.conjugates == conjugates, op.position);
   return with_structure(call.matrix(c, n, n, ldc), structure, triangle);
 }
 
-void add_square(Call& call, Number alpha, const Operand& a, Number beta, const Operand& c) {
+inline void add_square(Call& call, Number alpha, const Operand& a, Number beta, const Operand& c) {
   if (c.rows == 0) return;
   alpha = unless_empty(alpha, a.cols);
   call.set_work(c.rows, c.rows, alpha == 0.0 ? 0 : a.cols, kHalf);
@@ -50,7 +52,7 @@ void add_square(Call& call, Number alpha, const Operand& a, Number beta, const O
            factor(alpha, a), scaled(beta, c));
 }
 
-void add_product_and_its_mirror(Call& call, const Product& product) {
+inline void add_product_and_its_mirror(Call& call, const Product& product) {
   const Operand& c = product.c;
   if (c.rows == 0) return;
   const Number alpha = unless_empty(product.alpha, product.a.cols);
@@ -63,8 +65,8 @@ void add_product_and_its_mirror(Call& call, const Product& product) {
 }
 
 /// `routine` is trmm or trsm.
-void apply_triangle(Call& call, decltype(temper::trmm)* routine, Side side, Number alpha,
-                    const Operand& a, const Operand& b) {
+inline void apply_triangle(Call& call, decltype(temper::trmm)* routine, Side side, Number alpha,
+                           const Operand& a, const Operand& b) {
   const Operand output = seen_from(side, b);
   if (output.rows == 0 || output.cols == 0) return;
   call.set_work(output.rows, output.cols, alpha == 0.0 ? 0 : output.rows, kHalf);
@@ -72,15 +74,15 @@ void apply_triangle(Call& call, decltype(temper::trmm)* routine, Side side, Numb
            factor(alpha, seen_from(side, a)), scaled(alpha, output));
 }
 
-}  // namespace
+// The routines
 
-void gemm(Call& call, Transpose op_a, Transpose op_b, Size m, Size n, Size k, Number alpha, Input a,
-          Lead lda, Input b, Lead ldb, Number beta, Output c, Lead ldc) {
+inline void gemm(Call& call, Transpose op_a, Transpose op_b, Size m, Size n, Size k, Number alpha,
+                 Input a, Lead lda, Input b, Lead ldb, Number beta, Output c, Lead ldc) {
   const Product product = {unless_empty(alpha, k), call.matrix(op_a, a, m, k, lda),
                            call.matrix(op_b, b, k, n, ldb), beta,
                            scaled(beta, call.matrix(c, m, n, ldc))};
   call.set_work(m, n, alpha == 0.0 ? 0 : k.value);
-  if (m == 0 || n == 0 || !call.needs_decision()) return;
+  if (m == 0 || n == 0 || !call.may_run()) return;
 
   TiledProduct tiles(product);
   call.offload(std::array{product.a, product.b, product.c},
@@ -91,55 +93,55 @@ void gemm(Call& call, Transpose op_a, Transpose op_b, Size m, Size n, Size k, Nu
   }
 }
 
-void symm(Call& call, Side side, Triangle triangle, Size m, Size n, Number alpha, Input a, Lead lda,
-          Input b, Lead ldb, Number beta, Output c, Lead ldc) {
+inline void symm(Call& call, Side side, Triangle triangle, Size m, Size n, Number alpha, Input a,
+                 Lead lda, Input b, Lead ldb, Number beta, Output c, Lead ldc) {
   const Operand square =
       with_structure(square_on(side, call, a, m, n, lda), TEMPER_SYMMETRIC, triangle);
   multiply_by_mirrored(call, side,
                        {alpha, square, call.matrix(b, m, n, ldb), beta, call.matrix(c, m, n, ldc)});
 }
 
-void hemm(Call& call, Side side, Triangle triangle, Size m, Size n, Number alpha, Input a, Lead lda,
-          Input b, Lead ldb, Number beta, Output c, Lead ldc) {
+inline void hemm(Call& call, Side side, Triangle triangle, Size m, Size n, Number alpha, Input a,
+                 Lead lda, Input b, Lead ldb, Number beta, Output c, Lead ldc) {
   const Operand square = hermitian(square_on(side, call, a, m, n, lda), triangle);
   multiply_by_mirrored(call, side,
                        {alpha, square, call.matrix(b, m, n, ldb), beta, call.matrix(c, m, n, ldc)});
 }
 
-void syrk(Call& call, Triangle triangle, Transpose op, Size n, Size k, Number alpha, Input a,
-          Lead lda, Number beta, Output c, Lead ldc) {
+inline void syrk(Call& call, Triangle triangle, Transpose op, Size n, Size k, Number alpha, Input a,
+                 Lead lda, Number beta, Output c, Lead ldc) {
   add_square(call, alpha, call.matrix(op, a, n, k, lda), beta,
              mirrored_output(call, TEMPER_SYMMETRIC, triangle, op, c, n, ldc));
 }
 
-void herk(Call& call, Triangle triangle, Transpose op, Size n, Size k, Real alpha, Input a,
-          Lead lda, Real beta, Output c, Lead ldc) {
+inline void herk(Call& call, Triangle triangle, Transpose op, Size n, Size k, Real alpha, Input a,
+                 Lead lda, Real beta, Output c, Lead ldc) {
   add_square(call, alpha.value, call.matrix(op, a, n, k, lda), beta.value,
              mirrored_output(call, TEMPER_HERMITIAN, triangle, op, c, n, ldc));
 }
 
-void syr2k(Call& call, Triangle triangle, Transpose op, Size n, Size k, Number alpha, Input a,
-           Lead lda, Input b, Lead ldb, Number beta, Output c, Lead ldc) {
+inline void syr2k(Call& call, Triangle triangle, Transpose op, Size n, Size k, Number alpha,
+                  Input a, Lead lda, Input b, Lead ldb, Number beta, Output c, Lead ldc) {
   add_product_and_its_mirror(
       call, {alpha, call.matrix(op, a, n, k, lda), call.matrix(op, b, n, k, ldb), beta,
              mirrored_output(call, TEMPER_SYMMETRIC, triangle, op, c, n, ldc)});
 }
 
-void her2k(Call& call, Triangle triangle, Transpose op, Size n, Size k, Number alpha, Input a,
-           Lead lda, Input b, Lead ldb, Real beta, Output c, Lead ldc) {
+inline void her2k(Call& call, Triangle triangle, Transpose op, Size n, Size k, Number alpha,
+                  Input a, Lead lda, Input b, Lead ldb, Real beta, Output c, Lead ldc) {
   add_product_and_its_mirror(
       call, {alpha, call.matrix(op, a, n, k, lda), call.matrix(op, b, n, k, ldb), beta.value,
              mirrored_output(call, TEMPER_HERMITIAN, triangle, op, c, n, ldc)});
 }
 
-void trmm(Call& call, Side side, Triangle triangle, Transpose op, Diagonal diagonal, Size m, Size n,
-          Number alpha, Input a, Lead lda, Output b, Lead ldb) {
+inline void trmm(Call& call, Side side, Triangle triangle, Transpose op, Diagonal diagonal, Size m,
+                 Size n, Number alpha, Input a, Lead lda, Output b, Lead ldb) {
   const Operand square = triangular(square_on(side, call, a, m, n, lda), triangle, diagonal);
   apply_triangle(call, temper::trmm, side, alpha, op(square), call.matrix(b, m, n, ldb));
 }
 
-void trsm(Call& call, Side side, Triangle triangle, Transpose op, Diagonal diagonal, Size m, Size n,
-          Number alpha, Input a, Lead lda, Output b, Lead ldb) {
+inline void trsm(Call& call, Side side, Triangle triangle, Transpose op, Diagonal diagonal, Size m,
+                 Size n, Number alpha, Input a, Lead lda, Output b, Lead ldb) {
   const Operand square = triangular(square_on(side, call, a, m, n, lda), triangle, diagonal);
   apply_triangle(call, temper::trsm, side, alpha, op(square), call.matrix(b, m, n, ldb));
 }
