@@ -12,3 +12,6 @@ target_link_libraries(host_overhead PRIVATE temper_test_caller fmt::fmt)
 
 add_executable(database_benchmark database.cpp)
 target_link_libraries(database_benchmark PRIVATE temper_database)
+
+add_executable(system_blas_benchmark system_blas.cpp)
+target_link_libraries(system_blas_benchmark PRIVATE temper_system_blas fmt::fmt ${CMAKE_DL_LIBS})
