@@ -1,9 +1,11 @@
 // What the reference BLAS exports besides its routines.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdarg>
 #include <cstdio>
+#include <cstring>
 #include <string_view>
 
 #include "compat/blas/serve.hpp"

@@ -1,6 +1,7 @@
 #include "compat/blas/device.hpp"
 
 #include <pthread.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <bit>
@@ -17,7 +18,15 @@ std::atomic<bool> has_tried_to_open = false;
 std::atomic<bool> is_driver_inherited = false;
 std::atomic<bool> is_forked_or_ending = false;
 
-[[gnu::constructor]] void watch_for_forks() {
+/// The main thread's own objects are destroyed before any exit handler runs.
+struct ExitWatch {
+  ~ExitWatch() {
+    if (gettid() == getpid()) is_forked_or_ending = true;
+  }
+};
+
+[[gnu::constructor]] void watch_for_forks_and_exit() {
+  thread_local const ExitWatch watch;
   pthread_atfork(nullptr, nullptr, [] {
     is_forked_or_ending = true;
     is_driver_inherited = has_tried_to_open.load();
@@ -26,7 +35,8 @@ std::atomic<bool> is_forked_or_ending = false;
 
 /// The ranks on a machine take turns among the devices that are like the one they would all choose.
 std::string device_of_this_rank() {
-  const auto& [selector, rank] = std::tie(settings().device, settings().local_rank);
+  const std::string& selector = settings().device;
+  const std::optional<int64_t> rank = settings().local_rank;
   const bool is_id = selector.find(':') != std::string::npos;
   if (!rank || is_id) return selector;
   const DeviceInfo best = find_device(selector);
@@ -50,7 +60,7 @@ Device& Device::shared() {
   static const Opened& opened = *new Opened([]() -> Opened {
     try {
       auto* device = new Device;
-      // Handlers run in reverse order, so this one precedes the driver's.
+      // For an exit on another thread. Handlers run in reverse, so this precedes the driver's.
       std::atexit([] { is_forked_or_ending = true; });
       return device;
     } catch (const Error& error) {

@@ -1,6 +1,8 @@
 // Level 1, once for all types and both interfaces. The parameters are in BLAS's order.
 #pragma once
 
+#include <cstring>
+
 #include "compat/blas/call.hpp"
 
 namespace temper::system_blas {

@@ -2,6 +2,7 @@
 
 #include <temper/temper.hpp>
 
+#include <algorithm>
 #include <complex>
 #include <cstddef>
 #include <cstdint>

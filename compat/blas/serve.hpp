@@ -1,6 +1,7 @@
 // The way from an exported function of either interface to its routine, and on to the host BLAS.
 #pragma once
 
+#include <cstring>
 #include <new>
 #include <string_view>
 #include <type_traits>

@@ -1,5 +1,3 @@
-find_library(REFERENCE_BLAS blas/libblas.so.3 REQUIRED)
-
 temper_tests(system_blas temper_system_blas temper temper_test_support ${CMAKE_DL_LIBS}
              FILTER -Types/*:BeyondNetlib.*)
 target_sources(system_blas_tests PRIVATE ${PROJECT_SOURCE_DIR}/compat/blas/forecast.cpp)
@@ -7,8 +5,11 @@ target_include_directories(system_blas_tests PRIVATE ${PROJECT_SOURCE_DIR})
 
 add_library(ilp64_blas MODULE ilp64_blas.c)
 add_dependencies(system_blas_tests ilp64_blas)
+
+set(REFERENCE_BLAS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/blas/libblas.so.3
+    CACHE FILEPATH "The reference BLAS, which the tests of libblas.so.3 compare with")
 set_source_files_properties(blas.cpp PROPERTIES COMPILE_DEFINITIONS
-  "REFERENCE_BLAS=\"${REFERENCE_BLAS}\";ILP64_BLAS=\"$<TARGET_FILE:ilp64_blas>\"")
+                            REFERENCE_BLAS="${REFERENCE_BLAS}")
 
 foreach(type f32 f64 c32 c64)
   temper_add_test(system_blas_${type} system_blas_tests --gtest_filter=*/${type})

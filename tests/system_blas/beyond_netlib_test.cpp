@@ -87,8 +87,8 @@ TEST(BeyondNetlib, FunctionsAreSubroutinesToo) {
 }
 
 TEST(BeyondNetlib, MixedDotsSumInDoublePrecision) {
-  const std::array<float, 2> x = {1 << 25, 1}, ones = {1, 1};
-  const float addend = -(1 << 25);
+  const std::array<float, 2> x = {0x1p25F, 1}, ones = {1, 1};
+  const float addend = -0x1p25F;
   EXPECT_EQ(call<double>("cblas_dsdot", 2, &x, 1, &ones, 1), (1 << 25) + 1);
   EXPECT_EQ(call<float>("cblas_sdsdot", 2, addend, &x, 1, &ones, 1), 1);
   EXPECT_EQ(call<float>("cblas_sdsdot", 0, addend, &x, 1, &ones, 1), addend);

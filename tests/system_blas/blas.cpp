@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <random>
+#include <stdexcept>
 
 #include "support/checks.hpp"
 
@@ -19,7 +20,12 @@ namespace {
 }  // namespace
 
 const char* const kReferenceBlas = REFERENCE_BLAS;
-const char* const kIlp64Blas = ILP64_BLAS;
+
+void* reference_blas() {
+  static void* const library = dlopen(kReferenceBlas, RTLD_LAZY);
+  if (library == nullptr) throw std::runtime_error("install libblas3, for " REFERENCE_BLAS);
+  return library;
+}
 
 Spy& spy() {
   static Spy& shared = *new Spy;
@@ -56,7 +62,7 @@ std::vector<float> integers(size_t count) {
   std::vector<float> expected = c;
 
   // Its own CBLAS would call back into the library under test.
-  static void* const reference = dlsym(dlopen(kReferenceBlas, RTLD_LAZY), "sgemm_");
+  static void* const reference = dlsym(reference_blas(), "sgemm_");
   const auto multiply = [&](int rows, int cols, const float* left, int left_lead,
                             const float* right, int right_lead) {
     const char* letter = op == kNoTrans ? "N" : "T";

@@ -29,7 +29,9 @@ void cblas_sgemm(int order, int op_a, int op_b, int m, int n, int k, float alpha
 namespace temper::testing {
 
 extern const char* const kReferenceBlas;
-extern const char* const kIlp64Blas;
+
+/// That library, opened. Throws if it is missing.
+void* reference_blas();
 
 /// This program stands between the library and Temper, to watch it and to play other devices.
 struct Spy {

@@ -115,12 +115,12 @@ TEST(Offload, WithNoOtherBlasAChildCanUseOnlyADeviceOfItsOwn) {
   });
 }
 
-TEST(Offload, ACallFromAnExitHandlerIsRight) {
+TEST(Offload, AnExitHandlerUsesTheHost) {
   const auto leave_a_handler = [] {
-    std::atexit([] { _exit(kSmall.is_right() ? 7 : 2); });
     multiply();
+    std::atexit([] { _exit(kSmall.is_right() ? 10 + spy().products : 2); });
   };
-  expect_exit(with_host("always"), leave_a_handler, 7, "");
+  expect_exit(with_host("always"), leave_a_handler, 11, "");
 }
 
 TEST(Offload, EightThreadsMayMakeTheFirstCallTogether) {
@@ -151,7 +151,8 @@ TEST(HostBlas, TheNamedOneIsUsed) {
 TEST(HostBlas, OneThatCannotServeIsPassedOver) {
   expect_exit(with_host("auto", "/absent.so"), multiply, 0, "ignoring TEMPER_HOST_BLAS: /absent");
   expect_exit(with_host("auto", "libm.so.6"), multiply, 0, "libm.so.6 is no BLAS");
-  expect_exit(with_host("auto", kIlp64Blas), multiply, 0, "is no BLAS with 32-bit integers");
+  expect_exit(with_host("auto", "libilp64_blas.so"), multiply, 0,
+              "is no BLAS with 32-bit integers");
   expect_exit(with_host("auto", "libblas.so.3"), multiply, 0, "is Temper's own");
 }
 

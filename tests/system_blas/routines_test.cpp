@@ -166,7 +166,7 @@ class EveryRoutine : public ::testing::TestWithParam<char> {
 
   template <typename Real>
   static void compare_one(const Routine& routine, const Arguments& arguments) {
-    static void* const reference = dlopen(kReferenceBlas, RTLD_LAZY);
+    void* const reference = reference_blas();
     Memory<Real> expected(routine, arguments, is_complex());
     if (!routine.inverse.empty() && arguments.alpha != 0) {
       expected.call(reference, GetParam() + std::string(routine.inverse));
