@@ -168,7 +168,7 @@ class EveryRoutine : public ::testing::TestWithParam<char> {
   static void compare_one(const Routine& routine, const Arguments& arguments) {
     void* const reference = reference_blas();
     Memory<Real> expected(routine, arguments, is_complex());
-    if (!routine.inverse.empty() && arguments.alpha != 0) {
+    if (!routine.inverse.empty() && !arguments.has_null_inputs) {
       expected.call(reference, GetParam() + std::string(routine.inverse));
     }
     Memory<Real> actual = expected;
