@@ -1,6 +1,8 @@
 // Hints to the core and the compiler that OpenCL C cannot express. Results never depend on them.
 
 #define CACHE_LINE 64
+// How many elements of a stream to ask for in advance. The core's own guesses end at each page.
+#define AHEAD (512 / (int)sizeof(Input))
 
 #if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
 

@@ -6,6 +6,9 @@
 #include "arithmetic.h"
 #include "band.h"
 #include "chunk.h"
+#if GROUP_SIZE == 1
+#include "cpu_hints.h"
+#endif
 #include "matmul.h"
 #include "run.h"
 
@@ -114,6 +117,10 @@ FUNCTION void map_runs(const Sizes sizes, const Product product, const Factors f
     const long row = first_row + i % ITEM_RUNS * RUN_PITCH;
     const long col = first_col + i / ITEM_RUNS * THREADS_COLS;
     load_run(A_ACCESS, product.a + (row * a_stride + col * a_col_stride), a_stride, as[i]);
+#if GROUP_SIZE == 1 && RUN > 1
+    fetch_early(product.a + ((row + AHEAD) * a_stride + col * a_col_stride));
+    fetch_early(product.c + place_in_c(sizes, row, col) + AHEAD);
+#endif
     if (READS_B) load_run(B_ACCESS, product.b + (row * b_stride + col * b.col), b_stride, bs[i]);
     if (FORMULA == RANK_TWO) {
       mirrored_as[i] = from_input(product.a[col * a.row]);

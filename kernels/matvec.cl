@@ -22,8 +22,6 @@
 // would tear the vector up.
 #define VECTOR_LANES (GROUP_SIZE == 1 ? RUN : 1)
 #define LANES (GROUP_SIZE == 1 ? RUN + 1 : 1)
-// How far a CPU asks for elements before it needs them; its own guesses end at each page.
-#define AHEAD (512 / (int)sizeof(Input))
 #define TEAM (GROUP_SIZE / LINES)
 
 // The product of LINES lines and one run of them.
@@ -120,6 +118,13 @@ FUNCTION void multiply_segment(const Sizes sizes, const Product product, const L
   // The loop over whole runs is kept short, so that the core sees many of its loads at once.
   const long whole_end = min(end, lines->first + sizes.lines.below + 1);
   long step = max(lines->first - sizes.lines.above - first, 0L) / RUN;
+#pragma unroll 1
+  for (int i = 0; i < AHEAD && A_ACCESS != STRIDED; i += CACHE_LINE / sizeof(Input)) {
+    // The starts of the next lines.
+#pragma unroll
+    for (int l = 0; l < LINES; ++l)
+      fetch_early(lines->starts[l] + (LINES * sizes.lines.col_stride + first + step * RUN + i));
+  }
   while (first + step * RUN < min(end, lines->first + LINES + sizes.lines.below)) {
     if (!are_whole(sizes, lines, first + step * RUN)) {
       multiply_edge(sizes, product, lines, first + step * RUN, spread[SPREADS ? step : 0],

@@ -9,6 +9,9 @@
 #include "arguments.h"
 #include "arithmetic.h"
 #include "band.h"
+#if GROUP_SIZE == 1
+#include "cpu_hints.h"
+#endif
 #include "matmul.h"
 #include "strip.h"
 
@@ -87,6 +90,11 @@ FUNCTION void move_c(const bool back, const Sizes sizes, GLOBAL Output* matrix, 
   for (int line = 0; line < (C_BY_COLUMNS ? cols : rows); ++line) {
     GLOBAL Output* outside = corner + line * (C_BY_COLUMNS ? strides.col : strides.row);
     LOCAL Value* inside = block + line * (C_BY_COLUMNS ? 1 : C_PITCH);
+    // The lines are too short for the core to foresee.
+    GLOBAL const Output* ahead = outside + 4 * (C_BY_COLUMNS ? strides.col : strides.row);
+#pragma unroll 1
+    for (int i = 0; i < (C_BY_COLUMNS ? BLOCK : COLS) && !back; i += CACHE_LINE / sizeof(Output))
+      fetch_soon(ahead + i);
 #pragma unroll 8
     for (long i = 0; i < (C_BY_COLUMNS ? rows : cols); ++i) {
       if (back) outside[i * stride] = to_output(inside[i * (C_BY_COLUMNS ? C_PITCH : 1)]);
