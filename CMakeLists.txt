@@ -50,6 +50,8 @@ add_subdirectory(src/api)
 add_subdirectory(compat)
 add_subdirectory(cli)
 
+include(cmake/Package.cmake)
+
 if(TEMPER_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,8 +1,22 @@
+# Also a project of its own, against an installation: cmake -S examples -B B -DCMAKE_PREFIX_PATH=P
+cmake_minimum_required(VERSION 3.22)
+project(temper_examples LANGUAGES C CXX)
+
+if(NOT TARGET temper::temper)
+  find_package(temper REQUIRED)
+endif()
 find_package(OpenCL REQUIRED)
 
-add_executable(outside_kernel outside_kernel.cpp)
-target_link_libraries(outside_kernel PRIVATE temper::temper OpenCL::OpenCL)
-target_compile_definitions(outside_kernel PRIVATE CL_TARGET_OPENCL_VERSION=120)
+foreach(source gemm.c solve.cpp opencl_queue.cpp outside_kernel.cpp)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE temper::temper)
+endforeach()
+
+foreach(name opencl_queue outside_kernel)
+  target_link_libraries(${name} PRIVATE OpenCL::OpenCL)
+  target_compile_definitions(${name} PRIVATE CL_TARGET_OPENCL_VERSION=120)
+endforeach()
 
 add_test(NAME outside_kernel COMMAND outside_kernel ${CMAKE_CURRENT_BINARY_DIR}/db)
 set_tests_properties(outside_kernel PROPERTIES PASS_REGULAR_EXPRESSION "group = [0-9]+.per_item = [0-9]+"
