@@ -56,7 +56,7 @@ TEST_F(Api, FindsTheDeviceThatAQueueWouldTake) {
 }
 
 TEST_F(Api, CopiesThroughAHostBufferThatOutlivesItsQueue) {
-  const HostBuffer staging(Queue(), sizeof(float) * kA.size());
+  const HostBuffer staging(Queue(), int64_t{sizeof(float)} * std::ssize(kA));
   a.read(queue, staging.bytes());
   c.write(queue, staging.bytes());
   EXPECT_EQ(contents(queue, c), kA);
