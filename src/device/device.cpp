@@ -47,7 +47,27 @@ void Device::precompile(const KernelSpec& spec) {
 }
 
 bool Device::is_cached(const KernelSpec& spec) const {
-  return cache_.find(cache_key(spec, kernel_source(spec, info_))).has_value();
+  return cache_.find(key_of(spec)).has_value();
+}
+
+std::string Device::key_of(const KernelSpec& spec) const {
+  return cache_key(spec, kernel_source(spec, info_));
+}
+
+std::string Device::verdict(const std::string& question,
+                            const std::function<std::string()>& judge) {
+  const std::string key = "verdict\n" + digest(question);
+  std::unique_lock all_hearings(hearings_mutex_);
+  Hearing& hearing = hearings_[key];
+  all_hearings.unlock();
+
+  const std::lock_guard this_hearing(hearing.judging);
+  if (!hearing.verdict) hearing.verdict = cache_.find(key);
+  if (!hearing.verdict) {
+    hearing.verdict = judge();
+    cache_.store(key, *hearing.verdict);
+  }
+  return *hearing.verdict;
 }
 
 std::string Device::cache_key(const KernelSpec& spec, const std::string& source) const {

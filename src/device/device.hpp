@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -39,6 +40,13 @@ class Device {
   /// Whether the disk cache holds the kernel.
   bool is_cached(const KernelSpec& spec) const;
 
+  /// Equal only for kernels whose binaries are interchangeable.
+  std::string key_of(const KernelSpec& spec) const;
+
+  /// What `judge` once said to this question, in any process that shares the disk cache. The
+  /// question holds the keys of the kernels that it is about.
+  std::string verdict(const std::string& question, const std::function<std::string()>& judge);
+
   virtual std::unique_ptr<Stream> create_stream() = 0;
 
   virtual std::unique_ptr<HostMemory> allocate_on_host(int64_t bytes) = 0;
@@ -70,10 +78,17 @@ class Device {
     std::unique_ptr<Kernel> kernel;
   };
 
+  struct Hearing {
+    std::mutex judging;
+    std::optional<std::string> verdict;
+  };
+
   DeviceInfo info_;
   BinaryCache cache_;
   std::mutex kernels_mutex_;
   std::map<std::string, Slot> kernels_;
+  std::mutex hearings_mutex_;
+  std::map<std::string, Hearing> hearings_;
 };
 
 /// Device memory that Temper owns.

@@ -63,7 +63,7 @@ Choice choose(const Problem& problem, const Target& target, const Database& data
       continue;
     }
     try {
-      if (build) build(std::get<Plan>(planned));
+      if (build) build(candidate.config, std::get<Plan>(planned));
     } catch (const Error& error) {
       refuse(candidate, error.what(), error.kind());
       continue;

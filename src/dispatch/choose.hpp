@@ -23,8 +23,8 @@ struct Choice {
   std::vector<std::string> steps;         ///< Of the look-up.
 };
 
-/// Compiles a plan's kernels, or fails with ErrorKind::build_failed.
-using PlanBuilder = std::function<void(const Plan&)>;
+/// Compiles and checks the kernels of a config's plan, or fails.
+using PlanBuilder = std::function<void(const Config&, const Plan&)>;
 
 /// The first of the database's candidates that `plan` accepts and `build`, if given, builds. The
 /// safe configs come last. Fails, with the reason, if not even they can run.

@@ -73,9 +73,8 @@ const Executable& Queue::executable_for(const Problem& problem) {
     forget_stale_plans();
   }
   Executable executable;
-  choose(problem, target_, *database_, [&](const Plan& plan) {
-    require_self_checks(device_, plan);
-    executable = load(plan, accumulator_of(problem.a.type));
+  choose(problem, target_, *database_, [&](const Config& config, const Plan& plan) {
+    executable = load_checked(problem, config, plan);
   });
   if (executables_.size() >= kMostCachedPlans) executables_.clear();
   return executables_[problem] = std::move(executable);
@@ -95,6 +94,13 @@ Executable Queue::load(Plan plan, DType scalar_type) {
     executable.kernels.push_back(&device_->kernel(launch.kernel));
   }
   if (executable.plan.scratch_bytes > 0) scratch();
+  return executable;
+}
+
+Executable Queue::load_checked(const Problem& problem, const Config& config, const Plan& plan) {
+  require_self_checks(device_, plan);
+  Executable executable = load(plan, accumulator_of(problem.a.type));
+  require_right_result(device_, target_, problem, config, plan);
   return executable;
 }
 

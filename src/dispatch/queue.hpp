@@ -60,6 +60,9 @@ class Queue {
   /// Loads a plan's kernels.
   Executable load(Plan plan, DType scalar_type);
 
+  /// The same, but fails unless they give right results on this driver.
+  Executable load_checked(const Problem& problem, const Config& config, const Plan& plan);
+
   void launch(const Executable& executable, const Bindings& bindings);
 
   /// Enqueues a copy of a call's host array to one of the queue's tables, and returns its handle.

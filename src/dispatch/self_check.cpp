@@ -1,12 +1,11 @@
 #include "dispatch/self_check.hpp"
 
-#include <map>
-#include <mutex>
+#include <set>
 #include <string>
 
 #include "core/error.hpp"
 #include "core/log.hpp"
-#include "core/settings.hpp"
+#include "dispatch/miniature.hpp"
 #include "dispatch/trial.hpp"
 #include "families/undocumented.hpp"
 
@@ -15,49 +14,73 @@ namespace {
 
 constexpr std::string_view kPassed = "passed";
 
-/// kPassed, or what went wrong.
-std::string run(const std::shared_ptr<Device>& device, const SelfCheck& check) {
-  Queue queue(device);
-  Trial trial(queue, check.problem);
-  try {
-    const bool correct = trial.check(queue.prepare(check.problem, check.config)).correct;
-    return std::string(correct ? kPassed : "the result was wrong");
-  } catch (const Error& error) {
-    if (error.kind() == ErrorKind::out_of_memory) throw;  // That says nothing about the driver.
-    return error.what();
+/// kPassed, or what is wrong with the kernels. Errors that may pass, such as a lack of memory, are
+/// thrown, so that they leave no verdict.
+std::string run(const std::shared_ptr<Device>& device, const Problem& problem, Planned planned) {
+  if (const auto* refusal = std::get_if<Refusal>(&planned)) {
+    fail(ErrorKind::unsupported, "it cannot be checked: {}", refusal->reason);
   }
+  Plan& plan = std::get<Plan>(planned);
+  Queue queue(device);
+  queue.set_scratch_limit(plan.scratch_bytes);
+  const Executable executable = queue.load(std::move(plan), accumulator_of(problem.a.type));
+  const Verdict verdict = Trial(queue, problem).check(executable);
+  if (verdict.correct) return std::string(kPassed);
+  return fmt::format("the result was wrong, by {:.2g} times a typical element", verdict.error);
 }
 
-std::string verdict_of(const std::shared_ptr<Device>& device, const SelfCheck& check) {
-  static std::mutex mutex;
-  static std::map<std::string, std::string> verdicts;
-  const DeviceStrings& strings = device->info().strings;
-  const std::string key =
-      fmt::format("self-check\n{}\n{}\n{}\n{}\n{}", check.feature, TEMPER_VERSION, strings.platform,
-                  strings.name, strings.driver_version);
-  const std::lock_guard lock(mutex);
-  if (const auto known = verdicts.find(key); known != verdicts.end()) return known->second;
-
-  const BinaryCache cache(Settings::from_environment().cache_dir);
-  std::optional<std::string> verdict = cache.find(key);
-  if (!verdict) {
-    verdict = run(device, check);
-    cache.store(key, *verdict);
-  }
-  log::debug("self-check of {}: {}", check.feature, *verdict);
-  return verdicts[key] = *verdict;
+/// Names the plan's binaries, in whatever number and order it launches them.
+std::string kernels_of(const Plan& plan, const Device& device) {
+  std::set<std::string> keys;
+  for (const Launch& launch : plan.launches) keys.insert(device.key_of(launch.kernel));
+  std::string all;
+  for (const std::string& key : keys) all += key;
+  return all;
 }
 
 }  // namespace
 
 void require_self_checks(const std::shared_ptr<Device>& device, const Plan& plan) {
   for (const SelfCheck& check : self_checks_for(plan, device->info())) {
-    const std::string verdict = verdict_of(device, check);
+    const Planned planned = impl::plan(check.problem, check.config, {device->info()});
+    const auto* accepted = std::get_if<Plan>(&planned);
+    const std::string question =
+        fmt::format("{}\n{}", check.feature, accepted ? kernels_of(*accepted, *device) : "");
+    const std::string verdict = device->verdict(question, [&]() -> std::string {
+      try {
+        return run(device, check.problem, planned);
+      } catch (const Error& error) {
+        if (error.kind() != ErrorKind::build_failed) throw;
+        return error.what();
+      }
+    });
+    log::debug("self-check of {}: {}", check.feature, verdict);
     if (verdict != kPassed) {
       fail(ErrorKind::unsupported, "it needs {}, whose self-check failed: {}", check.feature,
            verdict);
     }
   }
+}
+
+void require_right_result(const std::shared_ptr<Device>& device, const Target& target,
+                          const Problem& problem, const Config& config, const Plan& plan) {
+  const Problem small = miniature_of(problem);
+  // A tiny problem meets only a kernel's edges, so it does not vouch for a large one.
+  constexpr double kTinyBytes = 64 * kKiB;
+  const std::string question =
+      fmt::format("{}\n{}\n{}\n{}", static_cast<int>(small.operation), bytes_of(small) < kTinyBytes,
+                  to_string(config), kernels_of(plan, *device));
+  const std::string verdict = device->verdict(question, [&] {
+    std::string found = run(device, small, impl::plan(small, config, target));
+    if (found == kPassed) {
+      log::debug("checked {}: passed", to_string(config));
+    } else {
+      log::warn("{} miscompiles {}, which will not be used: {}", target.device.strings.name,
+                to_string(config), found);
+    }
+    return found;
+  });
+  if (verdict != kPassed) fail(ErrorKind::build_failed, "it failed its check: {}", verdict);
 }
 
 }  // namespace temper::impl

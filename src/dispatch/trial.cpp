@@ -50,13 +50,27 @@ Trial::Trial(Queue& queue, const Problem& problem) : queue_(queue), problem_(pro
 
   alpha_.value = expectation.alpha;
   beta_.value = expectation.beta;
-  if (!is_givens(operation)) return;
-  alpha_in_memory_ = allocate({{.rows = 1, .cols = 1, .type = real_of(a_.type)}});
-  beta_in_memory_ = allocate(problem.a);
-  append_fills(alpha_in_memory_, {{.values = {alpha_.value}}}, resets_);
-  append_fills(beta_in_memory_, {{.values = {beta_.value}}}, resets_);
-  alpha_.device = &alpha_in_memory_;
-  beta_.device = &beta_in_memory_;
+  place_scalars();
+
+  if (!problem.batch_by_offsets) return;
+  std::vector<int64_t> offsets;
+  for (int64_t matrix = 0; matrix < problem.batch(); ++matrix) {
+    for (const View* view : {&a_, &b_, &c_}) offsets.push_back(matrix * view->batch_stride);
+  }
+  batch_offsets_ = upload(std::span(offsets));
+}
+
+void Trial::place_scalars() {
+  const auto place = [&](ScalarSource source, Scalar& scalar, View& in_memory) {
+    if (source == ScalarSource::argument) return;
+    const DType sums = accumulator_of(a_.type);
+    const DType type = source == ScalarSource::real_in_memory ? real_of(sums) : sums;
+    in_memory = allocate({{.rows = 1, .cols = 1, .type = type}});
+    append_fills(in_memory, {{.values = {scalar.value}}}, resets_);
+    scalar.device = &in_memory;
+  };
+  place(problem_.alpha, alpha_, alpha_in_memory_);
+  place(problem_.beta, beta_, beta_in_memory_);
 }
 
 Bindings Trial::bindings() const {
@@ -64,7 +78,8 @@ Bindings Trial::bindings() const {
           .b = address_of(b_),
           .c = address_of(c_),
           .alpha = {alpha_.value, address_of(alpha_in_memory_)},
-          .beta = {beta_.value, address_of(beta_in_memory_)}};
+          .beta = {beta_.value, address_of(beta_in_memory_)},
+          .batch_offsets = batch_offsets_.handle};
 }
 
 Verdict Trial::check(const std::function<void()>& run) {
@@ -98,11 +113,20 @@ View Trial::allocate(const Operand& operand) {
   view.offset = operand.alignment % kMaxAlignment / size_of(operand.type);
   const bool is_banded = view.storage() == Storage::banded;
   if (is_banded) view.offset += is_by_columns(view) ? view.above : view.below;
-  const int64_t last = view.offset + view.place_of(view.rows - 1, view.cols - 1) +
-                       (view.batch - 1) * view.batch_stride +
-                       (is_banded ? view.below + view.above : 0);
+  const int64_t span =
+      view.place_of(view.rows - 1, view.cols - 1) + (is_banded ? view.below + view.above : 0);
+  if (problem_.batch_by_offsets) view.batch_stride = round_up(span + 1, kMaxAlignment);
+  const int64_t last = view.offset + span + (view.batch - 1) * view.batch_stride;
   view.memory = buffers_.emplace_back(queue_.device(), (last + 1) * size_of(view.type)).memory();
   return view;
+}
+
+template <typename Element>
+Memory Trial::upload(std::span<Element> elements) {
+  const auto bytes = std::as_bytes(elements);
+  const Memory memory = buffers_.emplace_back(queue_.device(), std::ssize(bytes)).memory();
+  queue_.stream().write(memory, 0, bytes);
+  return memory;
 }
 
 Trial::Cover Trial::upload(const View& matrices, const Pattern& pattern, DType type) {
@@ -110,15 +134,13 @@ Trial::Cover Trial::upload(const View& matrices, const Pattern& pattern, DType t
   for (size_t i = 0; i < pattern.values.size(); ++i) {
     store_element(type, pattern.values[i], &bytes[i * size_of(type)]);
   }
-  const Memory memory = buffers_.emplace_back(queue_.device(), std::ssize(bytes)).memory();
-  queue_.stream().write(memory, 0, bytes);
   return {.matrices = matrices,
           .table = {.rows = pattern.rows,
                     .cols = pattern.cols,
                     .col_stride = pattern.rows,
                     .batch = pattern.batch,
                     .batch_stride = pattern.rows * pattern.cols},
-          .memory = memory.handle};
+          .memory = upload(std::span(bytes)).handle};
 }
 
 void Trial::append_fills(const View& view, const Contents& contents, std::vector<Cover>& fills) {

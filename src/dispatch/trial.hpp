@@ -21,7 +21,7 @@ struct Verdict {
 /// high precision from a small table, and only tables cross to the device, whatever the size.
 class Trial {
  public:
-  /// The problem is not empty, has strides that are not negative, and takes no tables.
+  /// The problem is not empty, and has strides that are not negative.
   Trial(Queue& queue, const Problem& problem);
   Trial(const Trial&) = delete;
   Trial& operator=(const Trial&) = delete;
@@ -49,10 +49,13 @@ class Trial {
   };
 
   View allocate(const Operand& operand);
+  template <typename Element>
+  Memory upload(std::span<Element> elements);
   Cover upload(const View& matrices, const Pattern& pattern, DType type);
   /// Poison first, wherever the contents leave memory undefined.
   void append_fills(const View& view, const Contents& contents, std::vector<Cover>& fills);
   void expect(const View& view, const Expected& expected);
+  void place_scalars();
   void fill(const std::vector<Cover>& fills);
   void launch(std::string_view kernel, const Cover& cover, const Bindings& bindings);
 
@@ -63,6 +66,7 @@ class Trial {
   Scalar alpha_, beta_;
   std::vector<Cover> resets_;
   std::vector<Cover> results_;  ///< Each element of a table is a value and its tolerance.
+  Memory batch_offsets_;
   Memory report_;
   int64_t groups_;
   int64_t group_size_;

@@ -90,8 +90,8 @@ Planned plan(const Problem& problem, const Config& config, const Target& target)
   return planned;
 }
 
-Config safe_config(const Family& family) {
-  Config config = {.family = std::string(family.name)};
+Config safe_config(const Family& family, const NamedIntegers& changes) {
+  Config config = {.family = std::string(family.name), .parameters = changes};
   for (const Parameter& parameter : family.parameters) {
     config.parameters.emplace(parameter.name, parameter.safe);
   }

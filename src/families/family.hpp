@@ -55,7 +55,8 @@ std::vector<const Family*> families_for(const Problem& problem, const Target& ta
 /// The launches that solve the problem with this config, or why it cannot. A pure function.
 Planned plan(const Problem& problem, const Config& config, const Target& target);
 
-Config safe_config(const Family& family);
+/// The safe values, but for the changes.
+Config safe_config(const Family& family, const NamedIntegers& changes = {});
 
 /// Drawn evenly from the family's configs that `plan` accepts; nothing if none turns up.
 std::optional<Config> random_accepted_config(const Family& family, const Problem& problem,

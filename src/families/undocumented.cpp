@@ -9,20 +9,15 @@
 namespace temper::impl {
 namespace {
 
-Config changed(Config config, const NamedIntegers& changes) {
-  for (const auto& [name, value] : changes) config.parameters.at(name) = value;
-  return config;
-}
-
 /// Its ring takes 200 KiB, and k is deep enough to go all the way round.
 SelfCheck large_local_memory() {
   return {"local memory beyond the reported size", problem_of({.m = 136, .n = 136, .k = 520}),
-          changed(safe_config(gemm_family()), {{"threads_m", 32},
-                                               {"threads_n", 16},
-                                               {"item_m", 4},
-                                               {"item_n", 8},
-                                               {"tile_k", 32},
-                                               {"async_stages", 6}})};
+          safe_config(gemm_family(), {{"threads_m", 32},
+                                      {"threads_n", 16},
+                                      {"item_m", 4},
+                                      {"item_n", 8},
+                                      {"tile_k", 32},
+                                      {"async_stages", 6}})};
 }
 
 SelfCheck retargeted_code() {

@@ -6,15 +6,13 @@
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/settings.hpp"
-#include "dispatch/self_check.hpp"
 
 namespace temper::impl {
 
 Choice choose_on(Queue& queue, const Problem& problem) {
-  return choose(problem, queue.target(), queue.database(), [&](const Plan& plan) {
-    require_self_checks(queue.device(), plan);
-    queue.load(plan, accumulator_of(problem.a.type));
-  });
+  return choose(
+      problem, queue.target(), queue.database(),
+      [&](const Config& config, const Plan& plan) { queue.load_checked(problem, config, plan); });
 }
 
 size_t precompile(const Workload& workload, Queue& queue,

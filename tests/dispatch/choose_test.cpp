@@ -39,9 +39,11 @@ TEST_F(Choose, SkipsAnOverrideThatCannotRunAndSaysWhy) {
 
 TEST_F(Choose, FallsBackToTheSafeConfigWhenNothingElseBuilds) {
   const Plan only = std::get<Plan>(plan(problem, safe, target));
-  const Choice choice = choose(problem, target, database, [&](const Plan& candidate) {
-    if (candidate.launches != only.launches) fail(ErrorKind::build_failed, "the compiler crashed");
-  });
+  const Choice choice =
+      choose(problem, target, database, [&](const Config&, const Plan& candidate) {
+        if (candidate.launches != only.launches)
+          fail(ErrorKind::build_failed, "the compiler crashed");
+      });
   EXPECT_EQ(choice.winner.config, safe);
   EXPECT_FALSE(choice.refused.empty());
 }
@@ -73,8 +75,9 @@ TEST_F(Choose, SaysWhyAMeasuredConfigIsPassedOver) {
 
 TEST_F(Choose, ReportsTheCompilersWordsWhenNothingBuilds) {
   EXPECT_TRUE(fails(ErrorKind::build_failed, "the compiler crashed", [&] {
-    choose(problem, target, database,
-           [](const Plan&) { fail(ErrorKind::build_failed, "the compiler crashed"); });
+    choose(problem, target, database, [](const Config&, const Plan&) {
+      fail(ErrorKind::build_failed, "the compiler crashed");
+    });
   }));
 }
 

@@ -26,12 +26,6 @@ std::string name_of_atom(const ::testing::TestParamInfo<Atom>& info) {
   return std::string(atom.mode == MathMode::standard ? name_of(atom.type) : name_of(atom.mode));
 }
 
-Config changed(const Family& family, const NamedIntegers& changes) {
-  Config config = safe_config(family);
-  for (const auto& [name, value] : changes) config.parameters.at(name) = value;
-  return config;
-}
-
 bool accepts(Queue& queue, const Config& config, const ProductCase& product) {
   return std::holds_alternative<Plan>(
       plan(Product(queue, product).problem(), config, queue.target()));
@@ -57,12 +51,12 @@ INSTANTIATE_TEST_SUITE_P(, WarpAtom,
 TEST_P(WarpAtom, MatchesTheReferenceWithInputsAlongEitherDimension) {
   Queue queue = new_queue();
   const auto [type, mode] = GetParam();
-  const Config config = changed(gemm_family(), {{"matrix_unit", 1},
-                                                {"threads_m", 8},
-                                                {"threads_n", 8},
-                                                {"item_n", 6},
-                                                {"tile_k", size_of(type) > 2 ? 16 : 32},
-                                                {"async_stages", 3}});
+  const Config config = safe_config(gemm_family(), {{"matrix_unit", 1},
+                                                    {"threads_m", 8},
+                                                    {"threads_n", 8},
+                                                    {"item_n", 6},
+                                                    {"tile_k", size_of(type) > 2 ? 16 : 32},
+                                                    {"async_stages", 3}});
   // In one product, a runs along its rows and b along k; in the other, the reverse.
   for (const bool by_rows : {false, true}) {
     const Placement input = {.by_rows = by_rows, .conjugated = by_rows};
@@ -75,7 +69,8 @@ TEST_P(WarpAtom, MatchesTheReferenceWithInputsAlongEitherDimension) {
 
 TEST(WarpAtoms, NeverRoundF32InputsInTheDefaultMode) {
   // Of these, only Hopper's warp instructions can take f64 instead.
-  const Config atom = changed(gemm_family(), {{"matrix_unit", 1}, {"threads_m", 8}, {"item_n", 4}});
+  const Config atom =
+      safe_config(gemm_family(), {{"matrix_unit", 1}, {"threads_m", 8}, {"item_n", 4}});
   const Problem problem = problem_of({.m = 256, .n = 256, .k = 256});
   Problem rounded = problem;
   rounded.mode = MathMode::tf32;
@@ -89,7 +84,7 @@ TEST(WarpAtoms, NeverRoundF32InputsInTheDefaultMode) {
 }
 
 TEST(WarpAtoms, NeverLeaveAWarpWithOneF64Sum) {
-  const Config atom = changed(gemm_family(), {{"matrix_unit", 1}, {"threads_m", 8}});
+  const Config atom = safe_config(gemm_family(), {{"matrix_unit", 1}, {"threads_m", 8}});
   const auto is_refused = [&](DType type) {
     const Problem problem =
         problem_of({.m = 256, .n = 256, .k = 256, .type = type, .out_type = type});
@@ -118,7 +113,7 @@ class Hopper : public ::testing::Test {
   }
 
   static Config schedule(const NamedIntegers& changes) {
-    return changed(gemm_sm90_family(), changes);
+    return safe_config(gemm_sm90_family(), changes);
   }
 
   static Number result(const Product& product, const std::vector<std::byte>& c, int64_t row,

@@ -36,17 +36,12 @@ TEST_P(StreamingKernels, RandomAcceptedConfigsGiveTheRightResult) {
   }
 }
 
-Config changed(const char* family, const NamedIntegers& changes) {
-  Config config = safe_config(*find_family(family));
-  for (const auto& [name, value] : changes) config.parameters.at(name) = value;
-  return config;
-}
-
 TEST(OnePassSolves, AreRightInEveryStorageAndDirection) {
   Queue queue = new_queue();
   std::vector<Config> configs = {
-      changed("trisolve", {{"one_pass", 1}, {"threads", 64}, {"block", 32}})};
-  if (on_cpu()) configs.push_back(changed("trisolve", {{"one_pass", 1}, {"threads", 1}}));
+      safe_config(*find_family("trisolve"), {{"one_pass", 1}, {"threads", 64}, {"block", 32}})};
+  if (on_cpu())
+    configs.push_back(safe_config(*find_family("trisolve"), {{"one_pass", 1}, {"threads", 1}}));
   for (const Config& config : configs) {
     for (const char* routine : {"trsv", "tbsv", "tpsv"}) {
       for (const auto& [type, transpose] :
@@ -66,7 +61,8 @@ TEST(OnePassSolves, AreRightInEveryStorageAndDirection) {
 
 TEST(ShearedTransposes, WriteEachElementOnceAtAnyHeight) {
   Queue queue = new_queue();
-  const Config config = changed("transpose", {{"tile", 16}, {"aligned_bytes", 32}});
+  const Config config =
+      safe_config(*find_family("transpose"), {{"tile", 16}, {"aligned_bytes", 32}});
   for (const int64_t order : {3, 15, 17, 26, 111}) {
     const Problem problem = problem_of(find_routine("omatcopy"),
                                        {.m = order, .n = order, .trans_a = Transpose::transpose});

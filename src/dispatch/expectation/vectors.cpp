@@ -20,13 +20,17 @@ void Builder::map() {
   if (operation == rot) std::tie(result_.alpha, result_.beta) = std::pair(cosine, sine);
   if (operation == rotm)
     result_.b.pattern = {.rows = 5, .values = {-1, cosine, -sine, sine, cosine}};
-  result_.new_c = tabulate(rows, kColPeriod, [&](int64_t i, int64_t j, int64_t matrix) {
-    if (operation == scal) return sum_of({-c_(i, j)});
-    if (operation == swap) return sum_of({a_(i, j)});
-    if (rotates) return sum_of({cosine * c_(i, j), -sine * a_(i, j)});
-    return sum_of({a_(i, j, matrix) * (operation == hadamard ? b_(i, j) : 1),
-                   reads_c ? c_(i, j, matrix) : 0});
-  });
+  // A mirror image does not repeat with the pattern's periods.
+  const bool repeats = problem_.a.is_plain();
+  result_.new_c =
+      tabulate(repeats ? rows : problem_.m(), repeats ? kColPeriod : problem_.n(),
+               [&](int64_t i, int64_t j, int64_t matrix) {
+                 if (operation == scal) return sum_of({-c_(i, j)});
+                 if (operation == swap) return sum_of({a_(i, j)});
+                 if (rotates) return sum_of({cosine * c_(i, j), -sine * a_(i, j)});
+                 return sum_of({a_(i, j, matrix) * (operation == hadamard ? b_(i, j) : 1),
+                                reads_c ? c_(i, j, matrix) : 0});
+               });
   if (!changes_a) return;
   result_.new_a = tabulate(rows, kColPeriod, [&](int64_t i, int64_t j, int64_t) {
     return sum_of({cosine * a_(i, j), sine * c_(i, j)});

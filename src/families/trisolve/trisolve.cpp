@@ -103,7 +103,7 @@ Planned plan_of(const Problem& asked, const Config& config, const Target& target
   const Operand& a = problem.a;
   const int64_t stride = is_by_columns(a) ? a.row_stride : a.col_stride;
   // Only there does a constant stride pay for another kernel.
-  const bool is_long_on_cpu = is_cpu(target) && problem.m() >= 512;
+  const bool is_long_on_cpu = is_cpu(target) && problem.m() >= 256;
   // Moves each row of c to another bank or, on a CPU, to another set of the cache.
   const int64_t padding = blocking.threads > 1 ? (blocking.cols > 1 ? 1 : 0)
                                                : (blocking.cols >= 32 ? 64 / value_bytes : 0);
