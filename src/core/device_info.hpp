@@ -17,6 +17,8 @@ std::string_view name_of(Backend backend);
 std::string_view name_of(DeviceType type);
 DeviceType parse_device_type(std::string_view name);
 
+/// The platform name of Mesa's OpenCL.
+inline constexpr std::string_view kRusticlPlatform = "rusticl";
 /// What the CUDA back end, whose driver has no such string, reports as its platform.
 inline constexpr std::string_view kCudaPlatform = "CUDA";
 /// The platform name of NVIDIA's OpenCL driver.

@@ -13,6 +13,14 @@ std::span<const EmbeddedFile> kernel_files();
 
 namespace {
 
+/// Mesa has no use for hints on loops, and aborts on the SPIR-V that some of them give.
+void comment_out_loop_hints(std::string& source) {
+  constexpr std::string_view kHint = "#pragma unroll";
+  for (size_t at = source.find(kHint); at != std::string::npos; at = source.find(kHint, at)) {
+    source.replace(at, 2, "//");
+  }
+}
+
 void append_file(std::string_view name, std::string& source) {
   const auto files = kernel_files();
   const auto file = std::ranges::find(files, name, &EmbeddedFile::name);
@@ -51,6 +59,7 @@ std::string kernel_source(const KernelSpec& spec, const DeviceInfo& device) {
   for (const Define& own : spec.defines) define(own.name, own.value);
   append_file(fmt::format("dialect_{}.h", name_of(device.backend())), source);
   append_file(fmt::format("{}.cl", spec.name), source);
+  if (device.strings.platform == kRusticlPlatform) comment_out_loop_hints(source);
   return source;
 }
 

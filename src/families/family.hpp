@@ -22,6 +22,13 @@ struct Target {
   int64_t scratch_limit = kDefaultScratchLimit;
 };
 
+/// Whether kernels should be written as for a CPU. Mesa runs a CPU as it would a GPU, with an item
+/// in each lane of a vector.
+inline bool is_cpu(const Target& target) {
+  const DeviceStrings& strings = target.device.strings;
+  return strings.type == DeviceType::cpu && strings.platform != kRusticlPlatform;
+}
+
 struct Parameter {
   std::string_view name;
   std::vector<int64_t> values;  ///< All that are allowed, ascending.

@@ -20,7 +20,6 @@ int64_t run_of(int64_t bytes, const Target& target, std::initializer_list<const 
 /// Appends a Band of kernels/band.h.
 void append_band(std::vector<int64_t>& sizes, const Layout& layout);
 
-inline bool is_cpu(const Target& target) { return target.device.strings.type == DeviceType::cpu; }
 inline bool suits_every_device(const Problem& /*problem*/, const Target& /*target*/) {
   return true;
 }

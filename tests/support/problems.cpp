@@ -6,7 +6,8 @@ namespace temper::testing {
 
 using namespace impl;
 
-Problem random_problem(const Routine& routine, const DeviceInfo& device, std::mt19937_64& random) {
+Problem random_problem(const Routine& routine, const DeviceInfo& device, std::mt19937_64& random,
+                       int64_t largest) {
   const auto draw = [&](int64_t most) {
     const int64_t size = 2 + static_cast<int64_t>(random() % most);
     return random() % 2 == 0 ? round_up(size, 8) : size;
@@ -15,9 +16,9 @@ Problem random_problem(const Routine& routine, const DeviceInfo& device, std::mt
   const bool is_vector = is_level_1(routine.operation);
   for (;;) {
     const auto type = static_cast<DType>(random() % 6);
-    const Shape shape = {.m = draw(is_image ? 20 : 400),
-                         .n = draw(is_image ? 20 : (is_vector ? 300'000 : 400)),
-                         .k = draw(is_image ? 5 : 150),
+    const Shape shape = {.m = draw(is_image ? 20 : largest),
+                         .n = draw(is_image ? 20 : (is_vector ? 2 * largest * largest : largest)),
+                         .k = draw(is_image ? 5 : largest / 2),
                          .type = type,
                          .out_type = usual_out_type(routine, type),
                          .trans_a = random() % 2 == 0 ? Transpose::none : Transpose::conjugate,
@@ -31,11 +32,11 @@ Problem random_problem(const Routine& routine, const DeviceInfo& device, std::mt
   }
 }
 
-Problem random_problem_for(const Family& family, const DeviceInfo& device,
-                           std::mt19937_64& random) {
+Problem random_problem_for(const Family& family, const DeviceInfo& device, std::mt19937_64& random,
+                           int64_t largest) {
   for (;;) {
     Problem problem =
-        random_problem(all_routines()[random() % all_routines().size()], device, random);
+        random_problem(all_routines()[random() % all_routines().size()], device, random, largest);
     if (problem.a.is_mirrored() && random() % 2 == 0) problem.a = transposed(problem.a);
     if (random() % 3 == 0) problem.a.alignment = size_of(problem.a.type);
     if (problem.operation == Operation::scal) problem.c = problem.a;

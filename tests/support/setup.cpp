@@ -11,12 +11,13 @@ namespace temper::testing {
 using namespace impl;
 
 const std::shared_ptr<Device>& test_device() {
-  static const std::shared_ptr<Device> device = [] {
+  // Never closed: Oclgrind cannot be called once the process has begun to exit.
+  static const auto* const device = new std::shared_ptr<Device>([] {
     auto opened = open_device("");
     fmt::print("Testing on {}: {}\n", opened->info().id, opened->info().strings.name);
     return opened;
-  }();
-  return device;
+  }());
+  return *device;
 }
 
 bool on_cpu() { return test_device()->info().strings.type == DeviceType::cpu; }

@@ -89,9 +89,7 @@ Planned plan(const Problem& problem, const Config& config, const Target& target)
   return result;
 }
 
-bool suits(const Problem& /*problem*/, const Target& target) {
-  return target.device.strings.type != DeviceType::cpu;
-}
+bool suits(const Problem& /*problem*/, const Target& target) { return !is_cpu(target); }
 
 std::vector<Config> starting_points(const Problem& problem, const Target& target) {
   std::vector<Config> configs;

@@ -176,7 +176,7 @@ std::optional<Refusal> check_tiling(const Problem& problem, const Tiling& tiling
     return Refusal{"the unrolled step would overflow the instruction cache"};
   }
   // CPUs emulate NVIDIA's instructions, so that the code around them can be tested anywhere.
-  const bool emulated = target.device.strings.type == DeviceType::cpu;
+  const bool emulated = is_cpu(target);
   if (tiling.async() && !gpu.async_copy && !emulated) {
     return Refusal{"asynchronous copies need NVIDIA compute capability 8.0"};
   }

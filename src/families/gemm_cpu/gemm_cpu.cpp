@@ -67,7 +67,7 @@ Planned plan(const Problem& problem, const Config& config, const Target& target)
 
 /// Its blocks cut up the long lines that a matrix-vector product should stream.
 bool suits(const Problem& problem, const Target& target) {
-  return target.device.strings.type == DeviceType::cpu && !is_matvec(problem.operation);
+  return is_cpu(target) && !is_matvec(problem.operation);
 }
 
 std::vector<Config> starting_points(const Problem& problem, const Target& target) {

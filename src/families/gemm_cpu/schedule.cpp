@@ -96,7 +96,7 @@ Schedule divided(const Problem& problem, const CpuModel& cpu, Schedule schedule,
 
 std::variant<Schedule, Refusal> schedule_of(const Problem& problem, const Blocking& blocking,
                                             const Target& target, const CpuModel& cpu) {
-  if (target.device.strings.type != DeviceType::cpu || target.device.backend() != Backend::opencl) {
+  if (!is_cpu(target) || target.device.backend() != Backend::opencl) {
     return Refusal{"it runs only on CPUs, through OpenCL"};
   }
   if (auto refusal = check_matmul_types(problem.a.type, problem.c.type)) return *refusal;

@@ -1,0 +1,94 @@
+// Each family's safe config and a seeded sample of others, on problems small enough for a
+// simulator.
+// --gtest_shuffle --gtest_random_seed=N draws another sample.
+
+#include "blas/steps.hpp"
+#include "dispatch/task.hpp"
+#include "dispatch/trial.hpp"
+#include "support/checks.hpp"
+#include "support/problems.hpp"
+#include "support/setup.hpp"
+
+namespace temper::testing {
+namespace {
+
+using namespace impl;
+
+class Sample : public ::testing::Test {
+ protected:
+  /// Planned as for a CPU, which every portable kernel accepts, and the emulated atoms too.
+  Sample() {
+    target.device.strings.type = DeviceType::cpu;
+    target.device.limits.max_work_group =
+        std::min<int64_t>(target.device.limits.max_work_group, 256);
+  }
+
+  /// False if the config is refused.
+  bool check(const Problem& problem, const Config& config) {
+    const Planned planned = plan(problem, config, target);
+    if (std::holds_alternative<Refusal>(planned)) return false;
+    const Executable executable =
+        queue.load(std::get<Plan>(planned), accumulator_of(problem.a.type));
+    EXPECT_TRUE(Trial(queue, problem).check(executable).correct)
+        << to_string(task_of(problem)) << ": " << to_string(config);
+    return true;
+  }
+
+  Queue queue = new_queue();
+  Target target = queue.target();
+};
+
+class FamilySample : public Sample, public ::testing::WithParamInterface<const char*> {};
+
+INSTANTIATE_TEST_SUITE_P(, FamilySample,
+                         ::testing::Values("gemm", "gemm_cpu", "map", "transpose", "reduce",
+                                           "matvec", "trisolve", "givens"),
+                         [](const auto& family) { return family.param; });
+
+TEST_P(FamilySample, GivesTheRightResult) {
+  constexpr int kConfigs = 6;
+  constexpr int64_t kLargest = 40;
+  const Family& family = *find_family(GetParam());
+  std::mt19937_64 random(static_cast<uint64_t>(::testing::UnitTest::GetInstance()->random_seed()) *
+                         GTEST_FLAG_GET(shuffle));
+  for (int checked = 0; checked < kConfigs;) {
+    const Problem problem = random_problem_for(family, target.device, random, kLargest);
+    const std::optional<Config> config =
+        checked == 0 ? safe_config(family)
+                     : random_accepted_config(family, problem, target, random);
+    ASSERT_TRUE(config.has_value());
+    const auto relays = config->parameters.find("one_pass");
+    if (relays != config->parameters.end() && relays->second == 1) continue;
+    ASSERT_TRUE(check(problem, *config)) << to_string(*config);
+    ++checked;
+  }
+}
+
+TEST_F(Sample, OnePassSolvesInOneGroup) {
+  const Problem problem = problem_of(find_routine("trsv"), {.n = 29});
+  for (const int64_t threads : {1, 64}) {
+    EXPECT_TRUE(
+        check(problem, safe_config(*find_family("trisolve"),
+                                   {{"one_pass", 1}, {"threads", threads}, {"block", 32}})));
+  }
+}
+
+/// The groups pass results through volatile memory, which a race detector cannot tell from a race.
+TEST_F(Sample, OnePassSolvesInARelay) {
+  EXPECT_TRUE(check(
+      problem_of(find_routine("trsv"), {.n = 75}),
+      safe_config(*find_family("trisolve"), {{"one_pass", 1}, {"threads", 64}, {"block", 32}})));
+}
+
+/// Shows that the detectors are on: scripts/check-runtimes expects reports from this one.
+TEST_F(Sample, PlantedRaceAndStrayAccess) {
+  const Problem problem = problem_of(find_routine("axpy"), {.n = 2048});
+  const Config config = safe_config(*find_family("map"));
+  Problem racing = problem;
+  racing.c.row_stride = 0;
+  racing.a.row_stride = 2;
+  EXPECT_FALSE(Trial(queue, problem).check(queue.prepare(racing, config)).correct);
+}
+
+}  // namespace
+}  // namespace temper::testing
