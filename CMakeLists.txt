@@ -3,6 +3,7 @@ project(temper VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "A BLAS for OpenCL and CUDA devices, tuned from a database")
 
 option(TEMPER_BUILD_TESTS "Build the tests, examples and benchmarks" OFF)
+option(TEMPER_PYTHON_TARGET "Define the Python module's target outside pip too, for tools" OFF)
 option(TEMPER_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -49,6 +50,12 @@ add_subdirectory(src/api)
 
 add_subdirectory(compat)
 add_subdirectory(cli)
+
+if(SKBUILD AND PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(python)
+elseif(TEMPER_PYTHON_TARGET)
+  add_subdirectory(python EXCLUDE_FROM_ALL)
+endif()
 
 include(cmake/Package.cmake)
 

@@ -15,3 +15,6 @@ target_link_libraries(database_benchmark PRIVATE temper_database)
 
 add_executable(system_blas_benchmark system_blas.cpp)
 target_link_libraries(system_blas_benchmark PRIVATE temper_system_blas fmt::fmt ${CMAKE_DL_LIBS})
+
+add_library(native_calls MODULE native_calls.cpp)
+target_link_libraries(native_calls PRIVATE temper)

@@ -18,6 +18,12 @@ foreach(name opencl_queue outside_kernel)
   target_compile_definitions(${name} PRIVATE CL_TARGET_OPENCL_VERSION=120)
 endforeach()
 
+find_package(CUDAToolkit QUIET)
+if(CUDAToolkit_FOUND)
+  add_executable(cuda_stream cuda_stream.cpp)
+  target_link_libraries(cuda_stream PRIVATE temper::temper CUDA::cudart)
+endif()
+
 add_test(NAME outside_kernel COMMAND outside_kernel ${CMAKE_CURRENT_BINARY_DIR}/db)
 set_tests_properties(outside_kernel PROPERTIES PASS_REGULAR_EXPRESSION "group = [0-9]+.per_item = [0-9]+"
                      ENVIRONMENT TEMPER_CACHE_DIR=${PROJECT_BINARY_DIR}/cache)

@@ -1,0 +1,151 @@
+#include "call.hpp"
+
+#include "host_copy.hpp"
+#include "overlap.hpp"
+
+namespace temper::python {
+namespace {
+
+constexpr size_t kMostOperands = 5;
+
+std::string home_of(const Array& array) {
+  return array.place == Place::cuda ? fmt::format("cuda:{}", array.cuda_device) : "the host";
+}
+
+/// The library accepts these in the routines that go element by element, and only there.
+bool are_the_same(const Operand& x, const Operand& y) {
+  return x.array.buffer_start + x.array.start == y.array.buffer_start + y.array.start &&
+         x.array.axes == y.array.axes && x.array.type == y.array.type && x.form.is_plain() &&
+         y.form.is_plain();
+}
+
+}  // namespace
+
+MathMode math_mode_of(nb::handle name) {
+  for (const auto& [spelling, mode] : {std::pair{"standard", MathMode::standard},
+                                       {"tf32", MathMode::tf32},
+                                       {"split", MathMode::split}}) {
+    if (nb::isinstance<nb::str>(name) &&
+        PyUnicode_CompareWithASCIIString(name.ptr(), spelling) == 0) {
+      return mode;
+    }
+  }
+  reject_value("math_mode is {}; it must be 'standard', 'tf32' or 'split'", nb::repr(name).c_str());
+}
+
+std::string device_name_of(nb::handle device) {
+  if (device.is_none()) return {};
+  if (!nb::isinstance<nb::str>(device)) {
+    reject_type("device is a {}; it must be a string, such as 'cuda:0'", class_name_of(device));
+  }
+  return nb::borrow<nb::str>(device).c_str();
+}
+
+Call::Call(nb::handle math_mode, nb::handle device) : math_mode_(math_mode_of(math_mode)) {
+  if (!device.is_none()) device_ = device_name_of(device);
+  operands_.reserve(kMostOperands);  // So that references to them last.
+}
+
+const Operand& Call::add(std::string_view name, nb::handle argument, Access access) {
+  auto [object, form] = FormedArray::of(argument);
+  const Library* library = library_of(object);
+  if (library == nullptr) {
+    reject_type("{} is a {}; it must be an array of NumPy, PyOpenCL, CuPy or PyTorch", name,
+                class_name_of(object));
+  }
+  Array array = library->describe(object, name, access);
+  if (array.read_only && access != Access::read) {
+    reject_value("{} is read-only, but it is an output", name);
+  }
+  array.conjugated = array.conjugated != form.conjugated;
+  if (form.transposed && form.storage == TEMPER_DENSE && array.axes.size() >= 2) {
+    std::swap(array.axes.back(), array.axes[array.axes.size() - 2]);
+  }
+
+  operands_.push_back({name, access, std::move(object), std::move(array), form});
+  if (library_ == nullptr) library_ = library;
+  require_same_home(operands_.back(), library);
+  return operands_.back();
+}
+
+const Operand& Call::add_new(std::string_view name, const Shape& shape, Type type) {
+  add(name, library_->allocate(operands_.front(), shape, type), Access::overwrite);
+  operands_.back().is_new = true;
+  return operands_.back();
+}
+
+void Call::require_same_home(const Operand& operand, const Library* library) const {
+  const Operand& first = operands_.front();
+  if (library != library_) {
+    reject_type("{} is from {} but {} is from {}; a call takes the arrays of one library",
+                first.name, library_->title(), operand.name, library->title());
+  }
+  if (operand.array.place != first.array.place ||
+      operand.array.cuda_device != first.array.cuda_device) {
+    reject_value("{} is on {} but {} is on {}; they must be on one device", first.name,
+                 home_of(first.array), operand.name, home_of(operand.array));
+  }
+}
+
+// The library's own check stops at a batch's first matrix, and sees only a host array's copy.
+void Call::require_outputs_apart() const {
+  for (const Operand& output : operands_) {
+    if (!output.is_output() || output.is_new) continue;
+    const bool is_copied = output.array.place == Place::host;
+    if (is_copied && may_overlap_itself(output.array)) {
+      reject_value("{} is an output, but its strides may make its elements overlap", output.name);
+    }
+    for (const Operand& other : operands_) {
+      if (&other == &output) continue;
+      if (!other.is_output() && (is_copied || are_the_same(other, output))) continue;
+      if (may_overlap(other.array, output.array)) {
+        reject_value("{} overlaps {}; the output needs memory of its own", output.name, other.name);
+      }
+    }
+  }
+}
+
+void Call::run(const Work& work) {
+  require_outputs_apart();
+  if (operands_.front().array.place == Place::host) {
+    run_on_copies(work);
+  } else {
+    run_in_place(work);
+  }
+}
+
+void Call::run_on_copies(const Work& work) {
+  const SharedQueue queue = own_queue(device_.value_or(""));
+  {
+    const nb::gil_scoped_release unlocked;
+    std::vector<HostCopy> inputs;
+    std::vector<HostCopy> outputs;
+    for (Operand& operand : operands_) {
+      if (operand.array.empty()) continue;
+      HostCopy& copy = (operand.is_output() ? outputs : inputs).emplace_back(*queue, operand.array);
+      if (operand.access != Access::overwrite) copy.upload(*queue);
+    }
+    work(*queue, {.math_mode = math_mode_});
+    for (const HostCopy& output : outputs) output.download(*queue);
+  }
+  library_->note_work(operands_, Event());
+}
+
+void Call::run_in_place(const Work& work) {
+  if (device_) reject_value("device is only for arrays on the host; others stay where they are");
+  const Ordering ordering = library_->ordering_for(operands_);
+  Event completion;
+  {
+    const nb::gil_scoped_release unlocked;
+    work(*ordering.queue, {.math_mode = math_mode_,
+                           .wait_for = ordering.wait_for,
+                           .completion = ordering.needs_completion ? &completion : nullptr});
+  }
+  library_->note_work(operands_, completion);
+}
+
+nb::object Call::present(const Operand& output, nb::handle argument) const {
+  return output.is_new ? library_->present(output) : nb::borrow(argument);
+}
+
+}  // namespace temper::python

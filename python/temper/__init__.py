@@ -1,0 +1,117 @@
+"""A BLAS for OpenCL and CUDA devices, on the arrays of NumPy, PyOpenCL, CuPy and PyTorch.
+
+`matmul` is NumPy's. The BLAS routines write to their outputs in place, and take views such as
+`lower_triangular(a)` where BLAS has flags. Arrays on a device are used where they lie, in order
+with their library's other work. Arrays on the host are copied to `device` and back.
+"""
+
+from . import _native
+from ._database import Candidate, Config, Database, Task
+from ._devices import Device, devices
+from ._extensions import Window, col2im, convgemm, hadamard, im2col, matmul, omatcopy
+from ._level1 import (
+    asum,
+    axpy,
+    copy,
+    dot,
+    iamax,
+    iamin,
+    imax,
+    imin,
+    nrm2,
+    rot,
+    rotg,
+    rotm,
+    rotmg,
+    scal,
+    sdsdot,
+    sum,
+    swap,
+)
+from ._level2 import gemv, ger, symv, syr, syr2, trmv, trsv
+from ._level3 import gemm, gemmt, symm, syr2k, syrk, trmm, trsm
+from ._native import Error, View
+from ._tuning import Problem, Summary, explain, tune
+from ._views import (
+    banded,
+    conjugate_transposed,
+    conjugated,
+    lower_hermitian,
+    lower_symmetric,
+    lower_triangular,
+    packed_column_major,
+    packed_row_major,
+    transposed,
+    unit_diagonal,
+    upper_hermitian,
+    upper_symmetric,
+    upper_triangular,
+)
+
+__version__ = _native.version
+
+__all__ = [
+    "Candidate",
+    "Config",
+    "Database",
+    "Device",
+    "Error",
+    "Problem",
+    "Summary",
+    "Task",
+    "View",
+    "Window",
+    "asum",
+    "axpy",
+    "banded",
+    "col2im",
+    "conjugate_transposed",
+    "conjugated",
+    "convgemm",
+    "copy",
+    "devices",
+    "dot",
+    "explain",
+    "gemm",
+    "gemmt",
+    "gemv",
+    "ger",
+    "hadamard",
+    "iamax",
+    "iamin",
+    "im2col",
+    "imax",
+    "imin",
+    "lower_hermitian",
+    "lower_symmetric",
+    "lower_triangular",
+    "matmul",
+    "nrm2",
+    "omatcopy",
+    "packed_column_major",
+    "packed_row_major",
+    "rot",
+    "rotg",
+    "rotm",
+    "rotmg",
+    "scal",
+    "sdsdot",
+    "sum",
+    "swap",
+    "symm",
+    "symv",
+    "syr",
+    "syr2",
+    "syr2k",
+    "syrk",
+    "transposed",
+    "trmm",
+    "trmv",
+    "trsm",
+    "trsv",
+    "tune",
+    "unit_diagonal",
+    "upper_hermitian",
+    "upper_symmetric",
+    "upper_triangular",
+]
