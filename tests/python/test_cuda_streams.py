@@ -12,7 +12,7 @@ from test_dlpack import Foreign
 # A pause in the stream, far longer than the host needs to enqueue a few calls.
 PAUSE_CYCLES = 400_000_000
 PAUSE_KERNEL = """
-extern "C" __global__ void pause(long long cycles) {
+extern "C" __global__ void spin(long long cycles) {
   for (const long long start = clock64(); clock64() - start < cycles;) {}
 }"""
 
@@ -45,7 +45,7 @@ class CuPyStreams(CuPy):
             "default": lambda: cuda.Stream.null,
             "per_thread": lambda: cuda.Stream.ptds,
         }
-        self._pause = self.cupy.RawKernel(PAUSE_KERNEL, "pause")
+        self._pause = self.cupy.RawKernel(PAUSE_KERNEL, "spin")
 
     def pause(self):
         self._pause((1,), (1,), (np.int64(PAUSE_CYCLES),))

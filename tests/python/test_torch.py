@@ -69,7 +69,7 @@ def test_tensors_on_two_devices_are_refused():
 
 def test_releases_without_the_exchange_table(run_python):
     program = """if True:
-        import temper, torch
+        import torch, temper
         torch.Tensor.__dlpack_c_exchange_api__ = None
         a = torch.tensor([[1, 2j], [3, 4]], device="cuda" if torch.cuda.is_available() else "cpu")
         print(torch.equal(temper.matmul(a.mH, a, torch.empty_like(a)), a.mH @ a))
