@@ -4,9 +4,11 @@
 #include <temper/temper.hpp>
 
 /// Enqueues c = a * b `count` times, on square f32 matrices by rows. False after a failure.
-extern "C" __attribute__((visibility("default"))) bool enqueue_products(
-    CUstream_st* stream, const float* a, const float* b, float* c, int64_t order,
-    int64_t count) try {
+extern "C" __attribute__((visibility("default"))) bool enqueue_products(CUstream_st* stream,
+                                                                        const float* a,
+                                                                        const float* b, float* c,
+                                                                        int64_t order,
+                                                                        int64_t count) try {
   // It is never released, because at exit the stream may be gone first.
   static temper::Queue* queue = nullptr;
   if (queue == nullptr || queue->native() != stream) {

@@ -42,6 +42,13 @@ install_wheels() {
   build/tools/bin/pip install --quiet "$@" >&2
 }
 
+# Installs into build/tools what pyproject.toml asks for, and prints nanobind's CMake folder.
+provide_nanobind() {
+  install_packages python3-dev
+  install_wheels "$(grep -oE 'nanobind[<>=][^"]+' pyproject.toml)"
+  build/tools/bin/python -m nanobind --cmake_dir
+}
+
 has_library() {
   [[ $(/sbin/ldconfig -p) == *"$1"* ]]
 }

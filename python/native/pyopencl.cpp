@@ -46,12 +46,9 @@ class PyOpenCl final : public Library {
 
   nb::object allocate(const Operand& like, const Shape& shape, Type type) const override {
     const nb::object queue = like.object.attr("queue");
-    // PyOpenCL refuses a tuple of no sizes.
-    const nb::object array = cl_.attr("array").attr("Array")(
-        queue.is_none() ? like.object.attr("context") : queue,
-        to_tuple(shape.empty() ? Shape{1} : shape), facts_of(type).name,
-        nb::arg("allocator") = like.object.attr("allocator"));
-    return shape.empty() ? nb::object(array[0]) : array;
+    return cl_.attr("array").attr("Array")(queue.is_none() ? like.object.attr("context") : queue,
+                                           to_tuple(shape), facts_of(type).name,
+                                           nb::arg("allocator") = like.object.attr("allocator"));
   }
 
   Ordering ordering_for(std::span<const Operand> operands) const override {

@@ -15,7 +15,13 @@ std::optional<Compiler> Compiler::open(int cuda_major) {
   names.emplace_back("libnvrtc.so.11.2");  // The name of every release from 11.2 to 11.8.
   auto library = SharedLibrary::open_in_cuda_toolkit(names);
   if (!library) return std::nullopt;
-  return Compiler(std::move(*library));
+  Compiler compiler(std::move(*library));
+  // NVRTC 13 looks for its other half only on the loader's path, and not where we found the first.
+  int major = 0;
+  int minor = 0;
+  compiler.call("nvrtcVersion", &major, &minor);
+  SharedLibrary::open_in_cuda_toolkit({fmt::format("libnvrtc-builtins.so.{}.{}", major, minor)});
+  return compiler;
 }
 
 bool Compiler::supports(int architecture) const {
