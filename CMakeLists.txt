@@ -24,8 +24,9 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
                     $<$<BOOL:${TEMPER_WERROR}>:-Werror>)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12")
-  # At -O3 it warns of harmless std::string calls (GCC bug 105329).
-  add_compile_options(-Wno-restrict -Wno-stringop-overflow)
+  # At -O3 it warns of harmless std::string and std::vector calls, as in GCC bug 105329.
+  add_compile_options(-Wno-array-bounds -Wno-maybe-uninitialized -Wno-restrict
+                      -Wno-stringop-overflow)
 endif()
 
 find_package(Threads REQUIRED)

@@ -25,8 +25,9 @@ View vector_in(const View& view, int64_t offset, int64_t size) {
 
 Trial::Trial(Queue& queue, const Problem& problem) : queue_(queue), problem_(problem) {
   const DeviceInfo& device = queue.target().device;
-  group_size_ = is_cpu(queue.target()) ? 1 : std::min<int64_t>(device.limits.max_work_group, 128);
-  groups_ = 4 * device.limits.compute_units;
+  // Small groups, because every call depends on a driver allowing them for these kernels.
+  group_size_ = is_cpu(queue.target()) ? 1 : std::min<int64_t>(device.limits.max_work_group, 32);
+  groups_ = (is_cpu(queue.target()) ? 4 : 16) * device.limits.compute_units;
   const auto report_bytes = static_cast<int64_t>(sizeof(Report)) * groups_ * group_size_;
   report_ = buffers_.emplace_back(queue.device(), report_bytes).memory();
 

@@ -74,6 +74,10 @@ DeviceInfo describe(cl_device_id device) {
       .vector_bytes = 4 * count(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT),
       .fp64 = has("cl_khr_fp64"),
   };
+  // Mesa 22 offers large groups, and then allows each kernel only one subgroup.
+  if (info.strings.platform == kRusticlPlatform && info.strings.driver_version.starts_with("22.")) {
+    info.limits.max_work_group = std::min<int64_t>(info.limits.max_work_group, 32);
+  }
   return info;
 }
 
