@@ -28,6 +28,11 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^1
   add_compile_options(-Wno-restrict -Wno-stringop-overflow)
 endif()
 
+# A sanitizer's runtime is in the program, so a library's references to it stay undefined.
+if(NOT "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_RELEASE}" MATCHES -fsanitize)
+  set(TEMPER_NO_UNDEFINED LINKER:--no-undefined)
+endif()
+
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)

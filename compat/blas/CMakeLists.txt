@@ -7,7 +7,7 @@ target_precompile_headers(temper_system_blas REUSE_FROM temper_standard_headers)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 # It is never unloaded, because its threads and its driver's would outlive it.
 target_link_options(temper_system_blas PRIVATE LINKER:--version-script=${exports}
-                    LINKER:--no-undefined LINKER:-z,nodelete)
+                    ${TEMPER_NO_UNDEFINED} LINKER:-z,nodelete)
 set_target_properties(temper_system_blas PROPERTIES
   OUTPUT_NAME blas SOVERSION 3 LINK_DEPENDS ${exports}
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/temper/blas INSTALL_RPATH $ORIGIN/../..)

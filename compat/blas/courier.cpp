@@ -26,15 +26,16 @@ void Courier::send(Queue& queue, const Parcel& parcel, Buffer& buffer) {
 }
 
 void Courier::fetch(Queue& queue, const Parcel& parcel, const Buffer& buffer) {
-  std::atomic<bool> has_written = false;
+  std::atomic<bool> has_spoilt_input = false;
   try {
     for_each_chunk(queue, parcel.outputs(), [&](int64_t start, std::span<std::byte> staging) {
       buffer.read(queue, staging, start);
-      has_written = true;
+      // What the call only writes, the host BLAS can write again.
+      if (start < parcel.inputs().end) has_spoilt_input = true;
       parcel.scatter(start, staging);
     });
   } catch (const std::exception& error) {
-    if (has_written) throw OutputSpoilt(error.what());
+    if (has_spoilt_input) throw OutputSpoilt(error.what());
     throw;
   }
 }

@@ -9,7 +9,8 @@
 
 namespace temper::system_blas {
 
-/// The device failed after part of an output was overwritten, so the call cannot be made again.
+/// The device failed after part of an operand that is both read and written was overwritten, so the
+/// call cannot be made again.
 class OutputSpoilt : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

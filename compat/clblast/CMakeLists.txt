@@ -17,7 +17,7 @@ target_compile_definitions(clblast PRIVATE $<TARGET_PROPERTY:fmt::fmt,INTERFACE_
 target_precompile_headers(clblast REUSE_FROM temper_standard_headers)
 # The C functions must reach our templates even where a real CLBlast is loaded too. The library
 # stays loaded, because it keeps the caller's queues.
-target_link_options(clblast PRIVATE LINKER:--version-script=${exports} LINKER:--no-undefined
+target_link_options(clblast PRIVATE LINKER:--version-script=${exports} ${TEMPER_NO_UNDEFINED}
                                     LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
 set_target_properties(clblast PROPERTIES SOVERSION 1 LINK_DEPENDS ${exports}
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder}

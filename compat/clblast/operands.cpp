@@ -61,9 +61,10 @@ View Operands::columns(const Codes& codes, size_t length, size_t lines, const Pl
 
   require(place.step >= length, codes.invalid_step);
   size_t bytes = 0;
-  require(
-      clGetMemObjectInfo(place.buffer, CL_MEM_SIZE, sizeof bytes, &bytes, nullptr) == CL_SUCCESS,
-      codes.invalid_buffer);
+  const cl_int status =
+      clGetMemObjectInfo(place.buffer, CL_MEM_SIZE, sizeof bytes, &bytes, nullptr);
+  require(status != CL_INVALID_MEM_OBJECT, codes.invalid_buffer);
+  check(status);
   const size_t end =
       capped_sum(capped_sum(capped_product(lines - 1, place.step), length), place.offset);
   require(capped_product(end, size_of(type_)) <= bytes, codes.buffer_too_small);

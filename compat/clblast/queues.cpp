@@ -29,31 +29,31 @@ Registry& registry() {
 
 cl_uint reference_count(cl_command_queue native) {
   cl_uint count = 0;
-  require(clGetCommandQueueInfo(native, CL_QUEUE_REFERENCE_COUNT, sizeof count, &count, nullptr) ==
-              CL_SUCCESS,
-          StatusCode::kInvalidCommandQueue);
+  check(clGetCommandQueueInfo(native, CL_QUEUE_REFERENCE_COUNT, sizeof count, &count, nullptr));
   return count;
 }
 
-/// Removes the entries that alone keep their queue alive.
+/// False once the entry alone keeps its queue alive, or the queue's driver fails.
 ///
 /// Some drivers count a queue's events among its references, and Temper holds on to a few events.
 /// So an entry that lies idle starts afresh, without them, and a later sweep sees the true count.
 /// Removing it instead would make a program that takes turns among many queues miss on every call.
-void sweep(Registry& all, std::vector<std::shared_ptr<SharedQueue>>& discarded) {
+bool keep(cl_command_queue native, Entry& entry) try {
   constexpr int64_t kArrivalsUntilIdle = 2;
+  if (reference_count(native) == 1) return false;
+  if (++entry.arrivals_while_idle == kArrivalsUntilIdle) {
+    entry.shared = std::make_shared<SharedQueue>(native);
+  }
+  return true;
+} catch (...) {
+  return false;  // One lost device must not fail the calls on all others.
+}
+
+void sweep(Registry& all, std::vector<std::shared_ptr<SharedQueue>>& discarded) {
   for (auto position = all.entries.begin(); position != all.entries.end();) {
-    auto& [native, entry] = *position;
-    if (reference_count(native) == 1) {
-      discarded.push_back(entry.shared);
-      position = all.entries.erase(position);
-      continue;
-    }
-    if (++entry.arrivals_while_idle == kArrivalsUntilIdle) {
-      discarded.push_back(entry.shared);
-      entry.shared = std::make_shared<SharedQueue>(native);
-    }
-    ++position;
+    discarded.push_back(position->second.shared);
+    position =
+        keep(position->first, position->second) ? std::next(position) : all.entries.erase(position);
   }
 }
 

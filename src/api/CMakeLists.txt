@@ -7,7 +7,9 @@ target_link_libraries(temper PRIVATE temper_tune ${CMAKE_DL_LIBS})
 target_precompile_headers(temper REUSE_FROM temper_standard_headers)
 # Hidden visibility alone would still export the standard library's templates.
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-target_link_options(temper PRIVATE LINKER:--version-script=${exports} LINKER:--no-undefined)
+target_link_options(temper PRIVATE LINKER:--version-script=${exports} ${TEMPER_NO_UNDEFINED})
+# It stays loaded, because drivers call back into it, and threads run its destructors as they end.
+target_link_options(temper PRIVATE LINKER:-z,nodelete)
 set_target_properties(temper PROPERTIES SOVERSION 1 LINK_DEPENDS ${exports})
 
 install(TARGETS temper EXPORT temper LIBRARY DESTINATION lib INCLUDES DESTINATION include)

@@ -24,7 +24,7 @@ Memory memory_of(const temper_view& view, const Queue& queue, std::string_view n
   try {
     return queue.device()->borrow(view.memory, view.memory_bytes);
   } catch (const Error& error) {
-    reject("{} cannot be used: {}", name, error.what());
+    fail(error.kind(), "{} cannot be used: {}", name, error.what());
   }
 }
 

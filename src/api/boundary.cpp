@@ -3,10 +3,12 @@
 #include <new>
 #include <string>
 
+#include "core/per_thread.hpp"
+
 namespace temper::impl::api {
 namespace {
 
-thread_local std::string last_error;
+thread_local const char* last_error = "";
 
 temper_status status_of(ErrorKind kind) {
   switch (kind) {
@@ -23,9 +25,10 @@ temper_status status_of(ErrorKind kind) {
 
 temper_status remember(temper_status status, const char* message) noexcept {
   try {
-    last_error = message;
+    static const PerThread<std::string> messages;
+    last_error = messages.get().assign(message).c_str();
   } catch (const std::bad_alloc&) {
-    last_error.clear();
+    last_error = "the host is out of memory";
   }
   return status;
 }
@@ -55,6 +58,6 @@ void require_struct_size(size_t size, size_t first_released_size, std::string_vi
 
 }  // namespace temper::impl::api
 
-const char* temper_last_error() { return temper::impl::api::last_error.c_str(); }
+const char* temper_last_error() { return temper::impl::api::last_error; }
 
 const char* temper_version() { return TEMPER_VERSION; }

@@ -9,11 +9,6 @@ using namespace temper::impl::api;
 
 namespace {
 
-const std::vector<DeviceInfo>& all_devices() {
-  static const std::vector<DeviceInfo> devices = list_devices();
-  return devices;
-}
-
 void describe(const DeviceInfo& device, temper_device_info* info) {
   constexpr size_t kFirstReleasedSize = 56;
   constexpr std::array kTypes = {TEMPER_GPU, TEMPER_CPU, TEMPER_ACCELERATOR};
@@ -31,23 +26,21 @@ void describe(const DeviceInfo& device, temper_device_info* info) {
 }  // namespace
 
 temper_status temper_device_count(size_t* count) {
-  return guarded([&] { required(count, "count") = all_devices().size(); });
+  return guarded([&] { required(count, "count") = lasting_devices().size(); });
 }
 
 temper_status temper_device_at(size_t index, temper_device_info* info) {
   return guarded([&] {
-    if (index >= all_devices().size()) {
-      reject("there is no device {}; this machine has {}", index, all_devices().size());
+    const std::vector<const DeviceInfo*> devices = lasting_devices();
+    if (index >= devices.size()) {
+      reject("there is no device {}; this machine has {}", index, devices.size());
     }
-    describe(all_devices()[index], info);
+    describe(*devices[index], info);
   });
 }
 
 temper_status temper_device_find(const char* device, temper_device_info* info) {
-  return guarded([&] {
-    const std::string id = find_device(device != nullptr ? device : "").id;
-    describe(*std::ranges::find(all_devices(), id, &DeviceInfo::id), info);
-  });
+  return guarded([&] { describe(find_device(device != nullptr ? device : ""), info); });
 }
 
 temper_status temper_queue_create(const char* device, temper_queue** queue) {

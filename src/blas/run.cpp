@@ -5,6 +5,7 @@
 
 #include "blas/steps.hpp"
 #include "core/error.hpp"
+#include "core/per_thread.hpp"
 #include "dispatch/recorder.hpp"
 
 namespace temper::impl {
@@ -28,7 +29,8 @@ ScalarBinding bind(Queue& queue, const Scalar& scalar, DType type, Table table, 
   }
   if (scalar.per_matrix.empty()) return {.value = scalar.value};
 
-  thread_local std::vector<std::byte> bytes;
+  static const PerThread<std::vector<std::byte>> kept;
+  std::vector<std::byte>& bytes = kept.get();
   bytes.resize(slice.count * size_of(type));
   for (int64_t i = 0; i < slice.count; ++i) {
     store_element(type, scalar.per_matrix[slice.first + i], &bytes[i * size_of(type)]);
@@ -37,7 +39,8 @@ ScalarBinding bind(Queue& queue, const Scalar& scalar, DType type, Table table, 
 }
 
 void* upload_offsets(Queue& queue, const Work& work, Slice slice) {
-  thread_local std::vector<int64_t> offsets;
+  static const PerThread<std::vector<int64_t>> kept;
+  std::vector<int64_t>& offsets = kept.get();
   offsets.clear();
   for (int64_t matrix = slice.first; matrix < slice.first + slice.count; ++matrix) {
     for (const View* view : {&work.a, &work.b, &work.c}) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/error.hpp"
+#include "core/per_thread.hpp"
 #include "core/problem.hpp"
 
 namespace temper::impl {
@@ -63,7 +64,8 @@ struct Lattice {
 }
 
 void require_distinct_offsets(const View& output, const Lattice& matrix, std::string_view name) {
-  thread_local std::vector<int64_t> sorted;  // Kept, so that a warm call need not allocate.
+  static const PerThread<std::vector<int64_t>> kept;  // So that a warm call need not allocate.
+  std::vector<int64_t>& sorted = kept.get();
   sorted.assign(output.batch_offsets.begin(), output.batch_offsets.end());
   std::ranges::sort(sorted);
   for (auto first = sorted.begin(); first != sorted.end(); ++first) {

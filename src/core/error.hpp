@@ -18,6 +18,11 @@ enum class ErrorKind {
   file,
 };
 
+/// Such a failure tells of the device's present state. The same request may succeed later.
+constexpr bool may_pass(ErrorKind kind) {
+  return kind == ErrorKind::out_of_memory || kind == ErrorKind::driver;
+}
+
 class Error : public std::runtime_error {
  public:
   Error(ErrorKind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}

@@ -149,11 +149,17 @@ Database::~Database() {
 }
 
 std::shared_ptr<Database> Database::shared() {
-  static const auto database = [] {
+  const auto open = [] {
     const Settings settings = Settings::from_environment();
     return std::make_shared<Database>(Sources{settings.database_dir, settings.cache_dir});
-  }();
-  return database;
+  };
+  // It is let go at exit, so that it folds its journals. A call after that gets one of its own.
+  static const auto& current = *new std::weak_ptr<Database>([&] {
+    static const auto until_exit = open();
+    return until_exit;
+  }());
+  const std::shared_ptr<Database> database = current.lock();
+  return database ? database : open();
 }
 
 Answer Database::look_up(const Query& query) const {

@@ -54,8 +54,7 @@ std::string Device::key_of(const KernelSpec& spec) const {
   return cache_key(spec, kernel_source(spec, info_));
 }
 
-std::string Device::verdict(const std::string& question,
-                            const std::function<std::string()>& judge) {
+std::string Device::verdict(const std::string& question, const std::function<Ruling()>& judge) {
   const std::string key = "verdict\n" + digest(question);
   std::unique_lock all_hearings(hearings_mutex_);
   Hearing& hearing = hearings_[key];
@@ -64,8 +63,9 @@ std::string Device::verdict(const std::string& question,
   const std::lock_guard this_hearing(hearing.judging);
   if (!hearing.verdict) hearing.verdict = cache_.find(key);
   if (!hearing.verdict) {
-    hearing.verdict = judge();
-    cache_.store(key, *hearing.verdict);
+    const Ruling ruling = judge();
+    hearing.verdict = ruling.verdict;
+    if (ruling.binds_other_processes) cache_.store(key, ruling.verdict);
   }
   return *hearing.verdict;
 }

@@ -22,6 +22,11 @@ class HostMemory {
   virtual void* data() const = 0;
 };
 
+struct Ruling {
+  std::string verdict;
+  bool binds_other_processes = true;  ///< Otherwise it holds only while the Device lives.
+};
+
 /// One device in one driver context. Thread-safe. Kernels and Streams must not outlive it.
 class Device {
  public:
@@ -44,8 +49,9 @@ class Device {
   std::string key_of(const KernelSpec& spec) const;
 
   /// What `judge` once said to this question, in any process that shares the disk cache. The
-  /// question holds the keys of the kernels that it is about.
-  std::string verdict(const std::string& question, const std::function<std::string()>& judge);
+  /// question holds the keys of the kernels that it is about. If `judge` throws, there is no
+  /// verdict.
+  std::string verdict(const std::string& question, const std::function<Ruling()>& judge);
 
   virtual std::unique_ptr<Stream> create_stream() = 0;
 

@@ -36,13 +36,36 @@ bool matches(const DeviceInfo& device, const std::string& selector) {
          std::string::npos;
 }
 
+/// What the drivers list, and how they failed to.
+struct Survey {
+  explicit Survey(std::initializer_list<Backend> backends = {Backend::cuda, Backend::opencl}) {
+    for (const Backend backend : backends) {
+      try {
+        const auto& listed =
+            backend == Backend::cuda ? cuda::list_devices() : opencl::list_devices();
+        for (const DeviceInfo& device : listed) devices.push_back(&device);
+      } catch (const Error& error) {
+        log::debug("{}: {}", name_of(backend), error.what());
+        failures += fmt::format("; the {} driver failed: {}", name_of(backend), error.what());
+      }
+    }
+  }
+
+  std::vector<DeviceInfo> copies() const {
+    std::vector<DeviceInfo> all(devices.size());
+    std::ranges::transform(devices, all.begin(), [](const DeviceInfo* device) { return *device; });
+    return all;
+  }
+
+  std::vector<const DeviceInfo*> devices;
+  std::string failures;
+};
+
 }  // namespace
 
-std::vector<DeviceInfo> list_devices() {
-  std::vector<DeviceInfo> devices = cuda::list_devices();
-  for (const DeviceInfo& device : opencl::list_devices()) devices.push_back(device);
-  return devices;
-}
+std::vector<DeviceInfo> list_devices() { return Survey().copies(); }
+
+std::vector<const DeviceInfo*> lasting_devices() { return Survey().devices; }
 
 const DeviceInfo& select_device(std::span<const DeviceInfo> devices, std::string_view selector) {
   if (devices.empty()) {
@@ -64,21 +87,29 @@ const DeviceInfo& select_device(std::span<const DeviceInfo> devices, std::string
        printable(known));
 }
 
-DeviceInfo find_device(std::string_view selector) {
+const DeviceInfo& find_device(std::string_view selector) {
   const std::string wanted =
       selector.empty() ? Settings::from_environment().device : std::string(selector);
   // An id names its back end, so the other driver need not be started.
   if (is_id(wanted)) {
-    const auto& devices =
-        wanted.starts_with("cuda") ? cuda::list_devices() : opencl::list_devices();
-    const auto found = std::ranges::find(devices, wanted, &DeviceInfo::id);
-    if (found != devices.end()) return *found;
+    const Survey own({wanted.starts_with("cuda") ? Backend::cuda : Backend::opencl});
+    const auto found = std::ranges::find(own.devices, wanted, &DeviceInfo::id);
+    if (found != own.devices.end()) return **found;
+    if (!own.failures.empty()) {
+      fail(ErrorKind::no_device, "there is no {}{}", printable(wanted), own.failures);
+    }
   }
-  return select_device(list_devices(), wanted);
+  const Survey all;
+  const std::vector<DeviceInfo> devices = all.copies();
+  try {
+    return *all.devices[&select_device(devices, wanted) - devices.data()];
+  } catch (const Error& error) {
+    fail(error.kind(), "{}{}", error.what(), all.failures);
+  }
 }
 
 std::shared_ptr<Device> open_device(std::string_view selector) {
-  const DeviceInfo info = find_device(selector);
+  const DeviceInfo& info = find_device(selector);
   log::debug("device {}: {}", info.id, info.strings.name);
   return info.backend() == Backend::cuda ? cuda::open_device(info) : opencl::open_device(info);
 }

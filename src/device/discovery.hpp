@@ -10,16 +10,21 @@
 
 namespace temper::impl {
 
-/// The devices of both back ends. A back end whose driver is missing has none.
+/// The devices of both back ends. A back end whose driver is missing has none. Nor has one whose
+/// driver fails, but that is asked again the next time.
 std::vector<DeviceInfo> list_devices();
+
+/// The same, as entries that last as long as the process.
+std::vector<const DeviceInfo*> lasting_devices();
 
 /// The device that `selector` names: an id, or part of a name. Among several matches, and for an
 /// empty selector, the best: a GPU before a CPU, then the largest, then CUDA before OpenCL.
 /// Fails with ErrorKind::no_device, listing what there is.
 const DeviceInfo& select_device(std::span<const DeviceInfo> devices, std::string_view selector);
 
-/// As select_device on this machine's devices, with TEMPER_DEVICE for an empty selector.
-DeviceInfo find_device(std::string_view selector);
+/// As select_device on this machine's devices, with TEMPER_DEVICE for an empty selector. The entry
+/// lasts as long as the process. The message of a failure names any driver that failed.
+const DeviceInfo& find_device(std::string_view selector);
 
 /// Opens what find_device finds. All who hold the same device share one context.
 std::shared_ptr<Device> open_device(std::string_view selector);

@@ -37,6 +37,15 @@ void note_passed_over(const Problem& problem, const Target& target,
   }
 }
 
+/// The last that the driver failed on, which says more than one that was never tried.
+RefusedCandidate cause_among(const std::vector<RefusedCandidate>& refused) {
+  if (refused.empty()) return {.reason = "no family suits it"};
+  const auto failed = std::find_if(refused.rbegin(), refused.rend(), [](const auto& candidate) {
+    return candidate.kind != ErrorKind::unsupported;
+  });
+  return failed != refused.rend() ? *failed : refused.back();
+}
+
 }  // namespace
 
 Choice choose(const Problem& problem, const Target& target, const Database& database,
@@ -45,15 +54,13 @@ Choice choose(const Problem& problem, const Target& target, const Database& data
   append_safe_configs(problem, target, answer.candidates);
 
   Choice choice = {.steps = std::move(answer.steps)};
-  ErrorKind last_failure = ErrorKind::unsupported;
   const auto refuse = [&](const Candidate& candidate, const std::string& reason, ErrorKind kind) {
     if (candidate.level == Level::override) {
       log::warn("skipping the override {}: {}", to_string(candidate.config), reason);
     } else {
       log::debug("refused {}: {}", to_string(candidate.config), reason);
     }
-    choice.refused.push_back({candidate, reason});
-    last_failure = kind;
+    choice.refused.push_back({candidate, reason, kind});
   };
 
   for (const Candidate& candidate : answer.candidates) {
@@ -75,8 +82,8 @@ Choice choose(const Problem& problem, const Target& target, const Database& data
     note_passed_over(problem, target, answer.refused, choice);
     return choice;
   }
-  fail(last_failure, "no kernel can run this on {}: {}", target.device.strings.name,
-       choice.refused.empty() ? "no family suits it" : choice.refused.back().reason);
+  const RefusedCandidate cause = cause_among(choice.refused);
+  fail(cause.kind, "no kernel can run this on {}: {}", target.device.strings.name, cause.reason);
 }
 
 }  // namespace temper::impl

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/error.hpp"
 #include "core/plan.hpp"
 #include "core/problem.hpp"
 #include "database/database.hpp"
@@ -14,6 +15,7 @@ namespace temper::impl {
 struct RefusedCandidate {
   Candidate candidate;
   std::string reason;
+  ErrorKind kind = ErrorKind::unsupported;
 };
 
 struct Choice {

@@ -65,19 +65,41 @@ void Queue::forget_stale_plans() {
 const Executable& Queue::executable_for(const Problem& problem) {
   forget_stale_plans();
   if (const auto found = executables_.find(problem); found != executables_.end()) {
-    return found->second;
+    Chosen& chosen = found->second;
+    if (chosen.uses_until_retry > 0 && --chosen.uses_until_retry == 0) retry(problem, chosen);
+    return chosen.executable;
   }
 
   if (races_are_on()) {
     race_if_new(problem, *this);
     forget_stale_plans();
   }
-  Executable executable;
-  choose(problem, target_, *database_, [&](const Config& config, const Plan& plan) {
-    executable = load_checked(problem, config, plan);
-  });
+  Chosen chosen = choose_for(problem);
   if (executables_.size() >= kMostCachedPlans) executables_.clear();
-  return executables_[problem] = std::move(executable);
+  return (executables_[problem] = std::move(chosen)).executable;
+}
+
+Queue::Chosen Queue::choose_for(const Problem& problem) {
+  Chosen chosen;
+  const Choice choice =
+      choose(problem, target_, *database_, [&](const Config& config, const Plan& plan) {
+        chosen.executable = load_checked(problem, config, plan);
+      });
+  if (std::ranges::any_of(choice.refused, may_pass, &RefusedCandidate::kind)) {
+    chosen.uses_until_retry = 1;
+  }
+  return chosen;
+}
+
+void Queue::retry(const Problem& problem, Chosen& stopgap) {
+  // The failure may also last, so retries grow rare.
+  stopgap.uses_until_retry = stopgap.uses_between_retries *= 8;
+  try {
+    Chosen chosen = choose_for(problem);
+    if (chosen.uses_until_retry == 0) stopgap = std::move(chosen);
+  } catch (const Error& error) {
+    log::debug("the stopgap stays: {}", error.what());
+  }
 }
 
 Executable Queue::prepare(const Problem& problem, const Config& config) {

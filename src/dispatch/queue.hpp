@@ -51,7 +51,7 @@ class Queue {
   Memory scratch();
 
   /// What the database chooses for the problem, ready to launch. Valid until the next call.
-  /// For a problem seen before, this allocates nothing.
+  /// For a problem seen before, this allocates nothing, unless it now replaces a stopgap.
   const Executable& executable_for(const Problem& problem);
 
   /// The problem with one given config. A refusal fails with ErrorKind::unsupported.
@@ -69,6 +69,15 @@ class Queue {
   void* upload_table(int table, std::span<const std::byte> bytes);
 
  private:
+  struct Chosen {
+    Executable executable;
+    /// Positive for a stopgap: a better config met a failure that may pass.
+    int64_t uses_until_retry = 0;
+    int64_t uses_between_retries = 1;
+  };
+
+  Chosen choose_for(const Problem& problem);
+  void retry(const Problem& problem, Chosen& stopgap);
   void forget_stale_plans();
 
   std::mutex mutex_;
@@ -78,7 +87,7 @@ class Queue {
   std::optional<Buffer> scratch_;
   std::array<std::optional<Buffer>, kTableCount> tables_;
   std::unique_ptr<Stream> stream_;
-  std::unordered_map<Problem, Executable, ProblemHash> executables_;
+  std::unordered_map<Problem, Chosen, ProblemHash> executables_;
   uint64_t database_generation_ = 0;
   std::vector<int64_t> repeated_sizes_;
 };

@@ -1,6 +1,7 @@
 #include "dispatch/race.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <future>
 #include <mutex>
 
@@ -18,6 +19,9 @@ namespace {
 constexpr size_t kRacers = 5;
 constexpr TimingMethod kMethod = {.rounds = 5, .seconds_per_round = 0.004};
 constexpr double kDropRatio = 1.3;
+
+/// Two races at once would spoil each other's times, and the second may be for the same class.
+std::mutex one_race_at_a_time;
 
 bool user_has_class(Query query, const Database& database) {
   Database::Sources own = database.sources();
@@ -48,12 +52,16 @@ class Arena {
   }
 
   ~Arena() {
-    static std::vector<std::future<void>> disposals;
-    std::erase_if(disposals, [](const std::future<void>& disposal) {
-      return disposal.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+    static auto& disposals = *new std::vector<std::future<void>>;
+    [[maybe_unused]] static const int waits_at_exit = std::atexit([] {
+      if (const std::unique_lock lock(one_race_at_a_time, std::try_to_lock); lock)
+        disposals.clear();
     });
-    disposals.push_back(
-        std::async(std::launch::async, [parts = std::move(parts_)]() mutable { parts.reset(); }));
+    std::erase_if(disposals, [](const std::future<void>& disposal) {
+      return disposal.wait_for(std::chrono::seconds(0)) != std::future_status::timeout;
+    });
+    // Where no thread can be started, the work is deferred, and goes with its future.
+    disposals.push_back(std::async([parts = std::move(parts_)]() mutable { parts.reset(); }));
   }
 
   Queue& queue() { return parts_->queue; }
@@ -83,7 +91,7 @@ std::vector<Record> race(const Problem& problem, std::span<const Candidate> cand
     record.method = "race";
     try {
       const Executable executable = queue.prepare(problem, config);
-      if (trial.check(executable).correct) {
+      if (trial.check_beyond_doubt(executable).correct) {
         rounds.push_back(round_of([&, executable] { queue.launch(executable, bindings); },
                                   [&] { queue.stream().finish(); }));
       } else {
@@ -120,10 +128,8 @@ bool races_are_on() {
 }
 
 void race_if_new(const Problem& problem, const Queue& queue) {
-  // Two races at once would spoil each other's times, and the second may be for the same class.
-  static std::mutex one_at_a_time;
-  static std::string unwritable_folder;
-  const std::lock_guard lock(one_at_a_time);
+  static std::string& unwritable_folder = *new std::string;
+  const std::lock_guard lock(one_race_at_a_time);
   Database& database = queue.database();
   const std::string& folder = database.sources().user_dir;
   if (folder.empty() || folder == unwritable_folder || problem.a.empty()) return;

@@ -24,7 +24,7 @@ std::string run(const std::shared_ptr<Device>& device, const Problem& problem, P
   Queue queue(device);
   queue.set_scratch_limit(plan.scratch_bytes);
   const Executable executable = queue.load(std::move(plan), accumulator_of(problem.a.type));
-  const Verdict verdict = Trial(queue, problem).check(executable);
+  const Verdict verdict = Trial(queue, problem).check_beyond_doubt(executable);
   if (verdict.correct) return std::string(kPassed);
   return fmt::format("the result was wrong, by {:.2g} times a typical element", verdict.error);
 }
@@ -46,12 +46,13 @@ void require_self_checks(const std::shared_ptr<Device>& device, const Plan& plan
     const auto* accepted = std::get_if<Plan>(&planned);
     const std::string question =
         fmt::format("{}\n{}", check.feature, accepted ? kernels_of(*accepted, *device) : "");
-    const std::string verdict = device->verdict(question, [&]() -> std::string {
+    const std::string verdict = device->verdict(question, [&]() -> Ruling {
       try {
-        return run(device, check.problem, planned);
+        return {run(device, check.problem, planned)};
       } catch (const Error& error) {
         if (error.kind() != ErrorKind::build_failed) throw;
-        return error.what();
+        // A compiler also fails when the disk is full.
+        return {.verdict = error.what(), .binds_other_processes = false};
       }
     });
     log::debug("self-check of {}: {}", check.feature, verdict);
@@ -78,7 +79,7 @@ void require_right_result(const std::shared_ptr<Device>& device, const Target& t
       log::warn("{} miscompiles {}, which will not be used: {}", target.device.strings.name,
                 to_string(config), found);
     }
-    return found;
+    return Ruling{std::move(found)};
   });
   if (verdict != kPassed) fail(ErrorKind::build_failed, "it failed its check: {}", verdict);
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "core/error.hpp"
 #include "families/streaming.hpp"
 
 namespace temper::impl {
@@ -104,6 +105,14 @@ Verdict Trial::check(const std::function<void()>& run) {
 
 Verdict Trial::check(const Executable& executable) {
   return check([&] { queue_.launch(executable, bindings()); });
+}
+
+Verdict Trial::check_beyond_doubt(const Executable& executable) {
+  const Verdict first = check(executable);
+  if (!first.correct && Trial(queue_, problem_).check(executable).correct) {
+    fail(ErrorKind::driver, "the device gave a wrong result, and then a right one");
+  }
+  return first;
 }
 
 View Trial::allocate(const Operand& operand) {

@@ -39,6 +39,10 @@ class Trial {
   Verdict check(const std::function<void()>& run);
   Verdict check(const Executable& executable);
 
+  /// For a verdict that is kept. A driver can lose a launch without a word, so a wrong result
+  /// counts only if it comes again. Otherwise this fails with ErrorKind::driver.
+  Verdict check_beyond_doubt(const Executable& executable);
+
  private:
   /// A Pattern on the device, and the elements that it repeats over.
   struct Cover {

@@ -25,12 +25,12 @@ std::vector<Config> starting_points(const Problem& /*problem*/, const Target& /*
 }  // namespace
 
 const Family& givens_family() {
-  static const Family family = {.name = "givens",
-                                .version = 1,
-                                .solves = solves,
-                                .suits = suits_every_device,
-                                .plan = plan_of,
-                                .starting_points = starting_points};
+  static const Family& family = *new Family{.name = "givens",
+                                            .version = 1,
+                                            .solves = solves,
+                                            .suits = suits_every_device,
+                                            .plan = plan_of,
+                                            .starting_points = starting_points};
   return family;
 }
 

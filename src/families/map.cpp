@@ -15,7 +15,7 @@ struct Mapping {
 };
 
 const ParameterTable<Mapping>& table() {
-  static const ParameterTable<Mapping> parameters(
+  static const auto& parameters = *new ParameterTable<Mapping>(
       "map", {
                  // The work-group.
                  {"threads_rows", &Mapping::threads_rows, {1, 8, 16, 32, 64, 128, 256, 512}, 16},
@@ -146,13 +146,13 @@ std::vector<Config> starting_points(const Problem& /*problem*/, const Target& ta
 }  // namespace
 
 const Family& map_family() {
-  static const Family family = {.name = table().family(),
-                                .version = 1,
-                                .parameters = table().parameters(),
-                                .solves = solves,
-                                .suits = suits_every_device,
-                                .plan = plan_of,
-                                .starting_points = starting_points};
+  static const Family& family = *new Family{.name = table().family(),
+                                            .version = 1,
+                                            .parameters = table().parameters(),
+                                            .solves = solves,
+                                            .suits = suits_every_device,
+                                            .plan = plan_of,
+                                            .starting_points = starting_points};
   return family;
 }
 

@@ -14,7 +14,7 @@ struct Blocking {
 };
 
 const ParameterTable<Blocking>& table() {
-  static const ParameterTable<Blocking> parameters(
+  static const auto& parameters = *new ParameterTable<Blocking>(
       "matvec",
       {
           // 0 sums each row where it lies, in one launch; the other parameters are then unused.
@@ -206,13 +206,13 @@ std::vector<Config> starting_points(const Problem& /*problem*/, const Target& ta
 }  // namespace
 
 const Family& matvec_family() {
-  static const Family family = {.name = table().family(),
-                                .version = 1,
-                                .parameters = table().parameters(),
-                                .solves = solves,
-                                .suits = suits_every_device,
-                                .plan = plan_of,
-                                .starting_points = starting_points};
+  static const Family& family = *new Family{.name = table().family(),
+                                            .version = 1,
+                                            .parameters = table().parameters(),
+                                            .solves = solves,
+                                            .suits = suits_every_device,
+                                            .plan = plan_of,
+                                            .starting_points = starting_points};
   return family;
 }
 

@@ -12,7 +12,7 @@ struct Slicing {
 };
 
 const ParameterTable<Slicing>& table() {
-  static const ParameterTable<Slicing> parameters(
+  static const auto& parameters = *new ParameterTable<Slicing>(
       "reduce", {
                     {"threads", &Slicing::threads, {1, 16, 32, 64, 128, 256, 512, 1024}, 16},
                     // An item has item_runs runs of adjacent elements in flight.
@@ -108,13 +108,13 @@ std::vector<Config> starting_points(const Problem& /*problem*/, const Target& ta
 }  // namespace
 
 const Family& reduce_family() {
-  static const Family family = {.name = table().family(),
-                                .version = 1,
-                                .parameters = table().parameters(),
-                                .solves = solves,
-                                .suits = suits_every_device,
-                                .plan = plan_of,
-                                .starting_points = starting_points};
+  static const Family& family = *new Family{.name = table().family(),
+                                            .version = 1,
+                                            .parameters = table().parameters(),
+                                            .solves = solves,
+                                            .suits = suits_every_device,
+                                            .plan = plan_of,
+                                            .starting_points = starting_points};
   return family;
 }
 

@@ -12,7 +12,7 @@ struct Tiling {
 };
 
 const ParameterTable<Tiling>& table() {
-  static const ParameterTable<Tiling> parameters(
+  static const auto& parameters = *new ParameterTable<Tiling>(
       "transpose",
       {
           {"tile", &Tiling::tile, {8, 16, 32, 64, 128}, 8},
@@ -95,13 +95,13 @@ std::vector<Config> starting_points(const Problem& /*problem*/, const Target& ta
 }  // namespace
 
 const Family& transpose_family() {
-  static const Family family = {.name = table().family(),
-                                .version = 2,
-                                .parameters = table().parameters(),
-                                .solves = solves,
-                                .suits = suits_every_device,
-                                .plan = plan_of,
-                                .starting_points = starting_points};
+  static const Family& family = *new Family{.name = table().family(),
+                                            .version = 2,
+                                            .parameters = table().parameters(),
+                                            .solves = solves,
+                                            .suits = suits_every_device,
+                                            .plan = plan_of,
+                                            .starting_points = starting_points};
   return family;
 }
 

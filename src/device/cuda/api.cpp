@@ -5,12 +5,20 @@
 namespace temper::impl::cuda {
 namespace {
 
+[[noreturn]] void fail_in(const Api& driver, ErrorKind kind, Status status,
+                          std::string_view action) {
+  const char* name = nullptr;
+  driver.cuGetErrorName(status, &name);
+  fail(kind, "cannot {}: {} ({})", action, name != nullptr ? name : "CUDA error", status);
+}
+
 Api load() {
   const auto library = SharedLibrary::open({"libcuda.so.1"});
   if (!library) fail(ErrorKind::no_device, "NVIDIA's driver, libcuda.so.1, is not installed");
   Api loaded = {*library};
   if (const Status status = loaded.cuInit(0); status != kSuccess) {
-    fail(ErrorKind::no_device, "NVIDIA's driver does not start (CUDA error {})", status);
+    fail_in(loaded, status == kNoDevice ? ErrorKind::no_device : ErrorKind::driver, status,
+            "start NVIDIA's driver");
   }
   return loaded;
 }
@@ -18,7 +26,7 @@ Api load() {
 }  // namespace
 
 const Api& api() {
-  static const Api loaded = load();
+  static const Api& loaded = *new Api(load());
   return loaded;
 }
 
@@ -29,10 +37,16 @@ int driver_version() {
 }
 
 void fail_with(Status status, std::string_view action) {
-  const char* name = nullptr;
-  api().cuGetErrorName(status, &name);
-  fail(status == kOutOfMemory ? ErrorKind::out_of_memory : ErrorKind::driver, "cannot {}: {} ({})",
-       action, name != nullptr ? name : "CUDA error", status);
+  fail_in(api(), status == kOutOfMemory ? ErrorKind::out_of_memory : ErrorKind::driver, status,
+          action);
+}
+
+void check_load(Status status, std::string_view action) {
+  if (status == kInvalidValue || status == kInvalidImage || status == kNoBinaryForGpu ||
+      status == kNotFound) {
+    fail_in(api(), ErrorKind::build_failed, status, action);
+  }
+  check(status, action);
 }
 
 }  // namespace temper::impl::cuda

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <new>
 #include <string_view>
 
 #include "device/shared_library.hpp"
@@ -19,8 +20,15 @@ using ModuleHandle = struct OpaqueModule*;
 using StreamHandle = struct OpaqueStream*;
 
 inline constexpr Status kSuccess = 0;
+inline constexpr Status kInvalidValue = 1;
 inline constexpr Status kOutOfMemory = 2;
+inline constexpr Status kNoDevice = 100;
+inline constexpr Status kInvalidImage = 200;
+inline constexpr Status kInvalidContext = 201;
+inline constexpr Status kNoBinaryForGpu = 209;
+inline constexpr Status kNotFound = 500;
 inline constexpr Status kNotReady = 600;
+inline constexpr Status kContextIsDestroyed = 709;
 
 inline constexpr unsigned kStreamNonBlocking = 1;
 inline constexpr unsigned kEventWithoutTiming = 2;
@@ -97,7 +105,7 @@ struct Api {
 
 #undef TEMPER_IMPORT
 
-/// The driver, initialised. Fails with ErrorKind::no_device, saying why there is none.
+/// The driver, initialised. Fails with ErrorKind::no_device if it or a GPU is missing.
 const Api& api();
 
 /// 1000 * major + 10 * minor.
@@ -110,14 +118,23 @@ inline void check(Status status, std::string_view action) {
   if (status != kSuccess) fail_with(status, action);
 }
 
-/// Makes a context current for a scope, and leaves the caller's as it was. If the context is gone,
-/// the calls in the scope report it.
+/// The same for a step in loading a kernel. A fault of the kernel itself is
+/// ErrorKind::build_failed.
+void check_load(Status status, std::string_view action);
+
+/// Makes a context current for a scope, and leaves the caller's as it was.
 class CurrentContext {
  public:
-  explicit CurrentContext(ContextHandle context) {
+  explicit CurrentContext(ContextHandle context) : CurrentContext(context, std::nothrow) {
+    check(status_, "make the context current");
+  }
+  /// For destructors, which release what they can even so.
+  CurrentContext(ContextHandle context, std::nothrow_t) {
     ContextHandle current = nullptr;
     api().cuCtxGetCurrent(&current);
-    pushed_ = current != context && api().cuCtxPushCurrent(context) == kSuccess;
+    if (current == context) return;
+    status_ = api().cuCtxPushCurrent(context);
+    pushed_ = status_ == kSuccess;
   }
   ~CurrentContext() {
     ContextHandle popped = nullptr;
@@ -127,7 +144,8 @@ class CurrentContext {
   CurrentContext& operator=(const CurrentContext&) = delete;
 
  private:
-  bool pushed_;
+  Status status_ = kSuccess;
+  bool pushed_ = false;
 };
 
 }  // namespace temper::impl::cuda

@@ -8,6 +8,7 @@
 namespace temper::impl::cuda {
 
 /// The devices that the driver has and that an installed NVRTC can compile for.
+/// If a failure leaves none, it is thrown, and the next call tries again.
 const std::vector<DeviceInfo>& list_devices();
 
 /// Takes an entry of list_devices, and uses its primary context, as the CUDA runtime does.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <memory>
 
 #include "core/error.hpp"
 
@@ -19,16 +20,16 @@ std::optional<Compiler> Compiler::open(int cuda_major) {
   // NVRTC 13 looks for its other half only on the loader's path, and not where we found the first.
   int major = 0;
   int minor = 0;
-  compiler.call("nvrtcVersion", &major, &minor);
+  compiler.require("nvrtcVersion", &major, &minor);
   SharedLibrary::open_in_cuda_toolkit({fmt::format("libnvrtc-builtins.so.{}.{}", major, minor)});
   return compiler;
 }
 
 bool Compiler::supports(int architecture) const {
   int count = 0;
-  call("nvrtcGetNumSupportedArchs", &count);
+  require("nvrtcGetNumSupportedArchs", &count);
   std::vector<int> supported(count);
-  call("nvrtcGetSupportedArchs", supported.data());
+  require("nvrtcGetSupportedArchs", supported.data());
   return std::ranges::count(supported, architecture) > 0;
 }
 
@@ -39,24 +40,32 @@ std::string Compiler::target_option(int architecture) {
 
 std::string Compiler::compile(const std::string& source, int architecture) const {
   void* program = nullptr;
-  if (call("nvrtcCreateProgram", &program, source.c_str(), "temper.cu", 0, nullptr, nullptr) != 0) {
-    fail(ErrorKind::build_failed, "NVRTC cannot create a program");
-  }
+  require("nvrtcCreateProgram", &program, source.c_str(), "temper.cu", 0, nullptr, nullptr);
+  const auto destroy = [this](void* done) { call("nvrtcDestroyProgram", &done); };
+  const std::unique_ptr<void, decltype(destroy)> owner(program, destroy);
+
   const std::string target = target_option(architecture);
   const std::array options = {target.c_str(), "--std=c++17", "-w"};
   const int status =
       call("nvrtcCompileProgram", program, static_cast<int>(options.size()), options.data());
-  std::string product = fetch(program, status == 0 ? "CUBIN" : "ProgramLog");
-  call("nvrtcDestroyProgram", &program);
-  if (status != 0) fail(ErrorKind::build_failed, "NVRTC failed ({}): {}", status, product.c_str());
-  return product;
+  if (status != 0) fail_with(status, fetch(program, "ProgramLog"));
+  return fetch(program, "CUBIN");
+}
+
+void Compiler::fail_with(int status, const std::string& detail) const {
+  constexpr int kOutOfMemory = 1;
+  constexpr int kCompilationError = 6;
+  ErrorKind kind = status == kOutOfMemory ? ErrorKind::out_of_memory : ErrorKind::driver;
+  if (status == kCompilationError) kind = ErrorKind::build_failed;
+  const char* name = library_.function<const char*(int)>("nvrtcGetErrorString")(status);
+  fail(kind, "NVRTC failed with {}: {}", name, detail.c_str());
 }
 
 std::string Compiler::fetch(void* program, const std::string& product) const {
   size_t size = 0;
-  call(fmt::format("nvrtcGet{}Size", product).c_str(), program, &size);
+  require(fmt::format("nvrtcGet{}Size", product), program, &size);
   std::string bytes(size, '\0');
-  call(fmt::format("nvrtcGet{}", product).c_str(), program, bytes.data());
+  require("nvrtcGet" + product, program, bytes.data());
   return bytes;
 }
 

@@ -19,7 +19,7 @@ class Compiler {
   /// The option that selects an architecture.
   static std::string target_option(int architecture);
 
-  /// Machine code. Fails with ErrorKind::build_failed and the compiler's log.
+  /// Machine code. A fault of the source fails with ErrorKind::build_failed and the compiler's log.
   std::string compile(const std::string& source, int architecture) const;
 
  private:
@@ -29,6 +29,14 @@ class Compiler {
   int call(const char* function, Args... args) const {
     return library_.function<int(Args...)>(function)(args...);
   }
+
+  /// The same, but fails unless it succeeds.
+  template <typename... Args>
+  void require(const std::string& function, Args... args) const {
+    if (const int status = call(function.c_str(), args...)) fail_with(status, function);
+  }
+
+  [[noreturn]] void fail_with(int status, const std::string& detail) const;
 
   /// One of a program's products, through NVRTC's pair of functions for it.
   std::string fetch(void* program, const std::string& product) const;

@@ -11,7 +11,7 @@ namespace temper::impl::cuda {
 namespace {
 
 const Compiler& compiler() {
-  static const std::optional<Compiler> opened = Compiler::open(driver_version() / 1000);
+  static const auto& opened = *new auto(Compiler::open(driver_version() / 1000));
   if (!opened) {
     fail(ErrorKind::no_device,
          "the CUDA back end needs NVRTC (libnvrtc.so); install it, or set CUDA_HOME to a toolkit");
@@ -60,7 +60,7 @@ class CudaHostMemory final : public HostMemory {
   CudaHostMemory(const CudaHostMemory&) = delete;
   CudaHostMemory& operator=(const CudaHostMemory&) = delete;
   ~CudaHostMemory() override {
-    const CurrentContext current(context_);
+    const CurrentContext current(context_, std::nothrow);
     api().cuMemFreeHost(data_);
   }
 
@@ -77,7 +77,7 @@ class CudaDevice final : public Device {
       : Device(describe(ordinal)), context_(std::move(context)) {}
 
   ~CudaDevice() override {
-    const CurrentContext current(context_.get());
+    const CurrentContext current(context_.get(), std::nothrow);
     api().cuCtxSynchronize();  // A module must not go while one of its kernels is queued.
     unload_kernels();
   }
@@ -91,9 +91,11 @@ class CudaDevice final : public Device {
   Memory borrow(void* handle, int64_t bytes) const override {
     const CurrentContext current(context_.get());
     void* on_device = nullptr;
-    if (api().cuPointerGetAttribute(&on_device, kPointerDevicePointer, handle) != kSuccess) {
+    const Status status = api().cuPointerGetAttribute(&on_device, kPointerDevicePointer, handle);
+    if (status == kInvalidValue || status == kInvalidContext) {
       reject("its pointer is not CUDA memory that {} can reach", info().id);
     }
+    check(status, "query a CUDA pointer");
     const auto address = reinterpret_cast<intptr_t>(on_device);
     return {.handle = on_device,
             .bytes = bytes,
@@ -111,7 +113,7 @@ class CudaDevice final : public Device {
   }
 
   void release(void* handle) noexcept override {
-    const CurrentContext current(context_.get());
+    const CurrentContext current(context_.get(), std::nothrow);
     api().cuMemFree(handle);
   }
 
@@ -129,13 +131,13 @@ class CudaDevice final : public Device {
     kernel->group_size = static_cast<unsigned>(spec.group_size);
     kernel->local_bytes = static_cast<unsigned>(spec.local_bytes);
     kernel->may_start_early = info().ptx_architecture() >= 90;
-    check(api().cuModuleLoadData(&kernel->module, binary.data()), "load a kernel");
-    check(api().cuModuleGetFunction(&kernel->function, kernel->module,
-                                    std::string(spec.name).c_str()),
-          "find a kernel's entry point");
-    check(api().cuFuncSetAttribute(kernel->function, kFunctionMaxDynamicSharedBytes,
-                                   static_cast<int>(spec.local_bytes)),
-          "reserve a kernel's shared memory");
+    check_load(api().cuModuleLoadData(&kernel->module, binary.data()), "load a kernel");
+    check_load(api().cuModuleGetFunction(&kernel->function, kernel->module,
+                                         std::string(spec.name).c_str()),
+               "find a kernel's entry point");
+    check_load(api().cuFuncSetAttribute(kernel->function, kFunctionMaxDynamicSharedBytes,
+                                        static_cast<int>(spec.local_bytes)),
+               "reserve a kernel's shared memory");
     return kernel;
   }
 
@@ -153,13 +155,14 @@ SharedContext context_of(StreamHandle stream) {
   ContextHandle context = nullptr;
   const Status status = api().cuStreamGetCtx(stream, &context);
   // 0, 1 and 2 name default streams, which have a context only while one is current.
-  if (status != kSuccess && reinterpret_cast<uintptr_t>(stream) <= 2) return primary_context(0);
+  const bool lacks_context = status == kInvalidContext || status == kContextIsDestroyed;
+  if (lacks_context && reinterpret_cast<uintptr_t>(stream) <= 2) return primary_context(0);
   check(status, "use the stream");
   return {context, [](ContextHandle) {}};
 }
 
 std::shared_ptr<CudaDevice> device_in(const SharedContext& context) {
-  static SharedDevices<ContextHandle, CudaDevice> shared;
+  static auto& shared = *new SharedDevices<ContextHandle, CudaDevice>;
   return shared.find_or_make(context.get(), [&] {
     const CurrentContext current(context.get());
     Ordinal ordinal = 0;
@@ -168,27 +171,30 @@ std::shared_ptr<CudaDevice> device_in(const SharedContext& context) {
   });
 }
 
+std::vector<DeviceInfo> find_devices() {
+  std::vector<DeviceInfo> devices;
+  try {
+    int count = 0;
+    check(api().cuDeviceGetCount(&count), "count CUDA devices");
+    for (Ordinal ordinal = 0; ordinal < count; ++ordinal) {
+      DeviceInfo device = describe(ordinal);
+      if (compiler().supports(device.ptx_architecture())) {
+        devices.push_back(std::move(device));
+      } else {
+        log::debug("CUDA: the installed NVRTC cannot compile for {}", device.strings.name);
+      }
+    }
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::no_device && devices.empty()) throw;
+    log::debug("CUDA: {}", error.what());
+  }
+  return devices;
+}
+
 }  // namespace
 
 const std::vector<DeviceInfo>& list_devices() {
-  static const std::vector<DeviceInfo> all = [] {
-    std::vector<DeviceInfo> devices;
-    try {
-      int count = 0;
-      check(api().cuDeviceGetCount(&count), "count CUDA devices");
-      for (Ordinal ordinal = 0; ordinal < count; ++ordinal) {
-        DeviceInfo device = describe(ordinal);
-        if (compiler().supports(device.ptx_architecture())) {
-          devices.push_back(std::move(device));
-        } else {
-          log::debug("CUDA: the installed NVRTC cannot compile for {}", device.strings.name);
-        }
-      }
-    } catch (const Error& error) {
-      log::debug("CUDA: {}", error.what());
-    }
-    return devices;
-  }();
+  static const auto& all = *new auto(find_devices());
   return all;
 }
 

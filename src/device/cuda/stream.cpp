@@ -67,7 +67,7 @@ class CudaStream final : public Stream {
       : context_(std::move(context)), stream_(stream), owned_(owned) {}
 
   ~CudaStream() override {
-    const CurrentContext current(context_.get());
+    const CurrentContext current(context_.get(), std::nothrow);
     staging_.clear();
     if (owned_) cu_.cuStreamDestroy(stream_);
   }

@@ -34,12 +34,12 @@ std::string_view name_of(cl_int status) {
 }  // namespace
 
 const Api& api() {
-  static const std::optional<Api> loaded = []() -> std::optional<Api> {
+  static const Api* const loaded = []() -> const Api* {
     const auto library = SharedLibrary::open({"libOpenCL.so.1", "libOpenCL.so"});
-    if (!library) return std::nullopt;
-    return Api{*library};
+    return library ? new Api{*library} : nullptr;
   }();
-  if (!loaded) fail(ErrorKind::no_device, "the OpenCL loader, libOpenCL.so.1, is not installed");
+  if (loaded == nullptr)
+    fail(ErrorKind::no_device, "the OpenCL loader, libOpenCL.so.1, is not installed");
   return *loaded;
 }
 

@@ -62,6 +62,12 @@ const Api& api();
 
 [[noreturn]] void fail_with(cl_int status, std::string_view action);
 
+/// The status tells of the device's present state, and not of what was asked.
+inline bool may_pass(cl_int status) {
+  return status == CL_OUT_OF_HOST_MEMORY || status == CL_OUT_OF_RESOURCES ||
+         status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_DEVICE_NOT_AVAILABLE;
+}
+
 /// `action` completes "cannot ...".
 inline void check(cl_int status, std::string_view action) {
   if (status != CL_SUCCESS) fail_with(status, action);

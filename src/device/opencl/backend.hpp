@@ -7,6 +7,7 @@
 
 namespace temper::impl::opencl {
 
+/// If a failure leaves none, it is thrown, and the next call tries again.
 const std::vector<DeviceInfo>& list_devices();
 
 /// Takes an entry of list_devices.

@@ -13,7 +13,9 @@ namespace {
 template <typename Getter, typename Object>
 std::string text_property(Getter* getter, Object object, cl_uint name) {
   size_t size = 0;
-  if (getter(object, name, 0, nullptr, &size) != CL_SUCCESS) return {};
+  const cl_int status = getter(object, name, 0, nullptr, &size);
+  if (may_pass(status)) fail_with(status, "query an OpenCL device");
+  if (status != CL_SUCCESS) return {};
   std::string text(size, '\0');
   check(getter(object, name, size, text.data(), nullptr), "query an OpenCL device");
   return text.substr(0, text.find('\0'));

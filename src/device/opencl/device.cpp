@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <exception>
 #include <utility>
 
 #include "core/error.hpp"
@@ -57,9 +58,11 @@ class OpenClDevice final : public Device {
   Memory borrow(void* handle, int64_t /*bytes*/) const override {
     const auto getter = api().clGetMemObjectInfo;
     const auto buffer = static_cast<cl_mem>(handle);
-    if (property<cl_context>(getter, buffer, CL_MEM_CONTEXT) != context()) {
-      reject("its cl_mem belongs to another OpenCL context than the queue");
-    }
+    cl_context owner = nullptr;
+    const cl_int status = getter(buffer, CL_MEM_CONTEXT, sizeof(cl_context), &owner, nullptr);
+    if (status == CL_INVALID_MEM_OBJECT) reject("its cl_mem is not valid");
+    check(status, "query an OpenCL buffer");
+    if (owner != context()) reject("its cl_mem belongs to another OpenCL context than the queue");
     // A buffer over host memory is only as aligned as that memory.
     const auto host_address = property<intptr_t>(getter, buffer, CL_MEM_HOST_PTR);
     const auto parent = property<cl_mem>(getter, buffer, CL_MEM_ASSOCIATED_MEMOBJECT);
@@ -138,7 +141,9 @@ struct Installed {
 template <typename Handle, typename Function>
 std::vector<Handle> enumerate(const Function& function) {
   cl_uint count = 0;
-  if (function(0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
+  const cl_int status = function(0, nullptr, &count);
+  if (may_pass(status)) fail_with(status, "list OpenCL devices");
+  if (status != CL_SUCCESS || count == 0) return {};
   std::vector<Handle> handles(count);
   check(function(count, handles.data(), nullptr), "list OpenCL devices");
   return handles;
@@ -156,32 +161,35 @@ void add_devices(cl_platform_id platform, Installed& found) {
   }
 }
 
-/// Runs `action`, and only logs its failure: one broken driver must not hide the others.
-template <typename Action>
-void tolerate_failure(const Action& action) {
-  try {
-    action();
-  } catch (const Error& error) {
-    log::debug("OpenCL: {}", error.what());
-  }
+Installed find_installed() {
+  Installed found;
+  std::exception_ptr failure;
+  // One broken driver must not hide the others.
+  const auto tolerate_failure = [&](const auto& action) {
+    try {
+      action();
+    } catch (const Error& error) {
+      log::debug("OpenCL: {}", error.what());
+      if (error.kind() != ErrorKind::no_device) failure = std::current_exception();
+    }
+  };
+  tolerate_failure([&] {
+    for (cl_platform_id platform : enumerate<cl_platform_id>(api().clGetPlatformIDs)) {
+      tolerate_failure([&] { add_devices(platform, found); });
+    }
+  });
+  if (failure && found.devices.empty()) std::rethrow_exception(failure);
+  return found;
 }
 
 const Installed& installed() {
-  static const Installed all = [] {
-    Installed found;
-    tolerate_failure([&] {
-      for (cl_platform_id platform : enumerate<cl_platform_id>(api().clGetPlatformIDs)) {
-        tolerate_failure([&] { add_devices(platform, found); });
-      }
-    });
-    return found;
-  }();
+  static const Installed& all = *new Installed(find_installed());
   return all;
 }
 
 /// The device within a context, which it retains.
 std::shared_ptr<OpenClDevice> device_in(cl_context context, cl_device_id device) {
-  static SharedDevices<std::pair<cl_context, cl_device_id>, OpenClDevice> shared;
+  static auto& shared = *new SharedDevices<std::pair<cl_context, cl_device_id>, OpenClDevice>;
   return shared.find_or_make({context, device}, [&] {
     const Installed& all = installed();
     const auto listed = std::ranges::find(all.handles, device);
@@ -201,7 +209,7 @@ std::shared_ptr<Device> open_device(const DeviceInfo& info) {
   const Installed& all = installed();
   cl_device_id device = all.handles.at(std::ranges::find(all.devices, info.id, &DeviceInfo::id) -
                                        all.devices.begin());
-  static SharedDevices<cl_device_id, OpenClDevice> in_own_contexts;
+  static auto& in_own_contexts = *new SharedDevices<cl_device_id, OpenClDevice>;
   return in_own_contexts.find_or_make(device, [&] {
     cl_int status = CL_SUCCESS;
     const Owned<cl_context> context(

@@ -13,6 +13,7 @@ void build(const ProgramBuilder& builder, cl_program program) {
   const cl_int status =
       api().clBuildProgram(program, 1, &builder.device, builder.options.c_str(), nullptr, nullptr);
   if (status == CL_SUCCESS) return;
+  if (may_pass(status)) fail_with(status, "build a program");
   size_t size = 0;
   api().clGetProgramBuildInfo(program, builder.device, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size);
   std::string log(size, '\0');
@@ -57,11 +58,13 @@ Owned<cl_kernel> ProgramBuilder::load(const std::string& binary, const std::stri
   cl_int status = CL_SUCCESS;
   const Owned<cl_program> program(
       api().clCreateProgramWithBinary(context, 1, &device, &size, &bytes, nullptr, &status));
+  if (may_pass(status)) fail_with(status, "load a binary");
   if (status != CL_SUCCESS) {
     fail(ErrorKind::build_failed, "the driver refused its own binary of {} ({})", entry, status);
   }
   build(*this, program.get());
   Owned<cl_kernel> kernel(api().clCreateKernel(program.get(), entry.c_str(), &status));
+  if (may_pass(status)) fail_with(status, "create a kernel");
   if (status != CL_SUCCESS) {
     fail(ErrorKind::build_failed, "the driver cannot create the kernel {} ({})", entry, status);
   }

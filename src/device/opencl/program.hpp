@@ -6,7 +6,8 @@
 
 namespace temper::impl::opencl {
 
-/// Where, and with which options, programs are built. Failures are ErrorKind::build_failed.
+/// Where, and with which options, programs are built. Only a fault of the program itself is
+/// ErrorKind::build_failed.
 struct ProgramBuilder {
   cl_context context;
   cl_device_id device;

@@ -18,6 +18,13 @@ cl_int status_of(cl_event event) {
   return property<cl_int>(api().clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
 }
 
+/// For where a failure cannot be reported.
+cl_int status_or(cl_int if_unknown, cl_event event) {
+  cl_int status = if_unknown;
+  api().clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
+  return status;
+}
+
 class OpenClEvent final : public Event {
  public:
   explicit OpenClEvent(Owned<cl_event> event) : event_(std::move(event)) {}
@@ -50,19 +57,16 @@ struct Staging {
 
   /// A stream may go while its writes are still queued; then the driver frees the copy.
   ~Staging() {
-    if (is_idle()) return;
+    cl_event event = written.get();
+    if (event == nullptr || status_or(CL_QUEUED, event) <= CL_COMPLETE) return;
     const auto free_bytes = [](cl_event, cl_int, void* copy) { delete static_cast<Bytes*>(copy); };
-    api().clSetEventCallback(written.get(), CL_COMPLETE, free_bytes, bytes.release());
+    Bytes* const copy = bytes.release();
+    if (api().clSetEventCallback(event, CL_COMPLETE, free_bytes, copy) == CL_SUCCESS) return;
+    api().clWaitForEvents(1, &event);
+    delete copy;
   }
 
-  bool is_idle() const {
-    cl_int status = CL_COMPLETE;
-    if (written) {
-      api().clGetEventInfo(written.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status,
-                           nullptr);
-    }
-    return status <= CL_COMPLETE;
-  }
+  bool is_idle() const { return !written || status_of(written.get()) <= CL_COMPLETE; }
 
   std::unique_ptr<Bytes> bytes = std::make_unique<Bytes>();
   Owned<cl_event> written;
@@ -132,7 +136,7 @@ class OpenClStream final : public Stream {
     Owned<cl_event> written;
     enqueue("write to the device", &written, cl_.clEnqueueWriteBuffer, buffer(memory), CL_FALSE,
             offset, bytes.size(), bytes.data());
-    OpenClEvent(std::move(written)).wait();
+    await_copy(written.get());
   }
 
   void read(const Memory& memory, int64_t offset, std::span<std::byte> bytes) override {
@@ -140,7 +144,7 @@ class OpenClStream final : public Stream {
     Owned<cl_event> arrived;
     enqueue("read from the device", &arrived, cl_.clEnqueueReadBuffer, buffer(memory), CL_FALSE,
             offset, bytes.size(), bytes.data());
-    OpenClEvent(std::move(arrived)).wait();
+    await_copy(arrived.get());
   }
 
   void finish() override { check(cl_.clFinish(queue_.get()), "finish the queue's work"); }
@@ -153,14 +157,37 @@ class OpenClStream final : public Stream {
   void enqueue(std::string_view action, Owned<cl_event>* done, Function* function, Args... args) {
     const std::lock_guard lock(waits_mutex_);
     cl_event event = nullptr;
-    check(function(queue_.get(), args..., static_cast<cl_uint>(waits_.size()),
-                   waits_.empty() ? nullptr : waits_.data(),
-                   done != nullptr || out_of_order_ ? &event : nullptr),
-          action);
+    const cl_int status = function(queue_.get(), args..., static_cast<cl_uint>(waits_.size()),
+                                   waits_.empty() ? nullptr : waits_.data(),
+                                   done != nullptr || out_of_order_ ? &event : nullptr);
+    if (status != CL_SUCCESS) {
+      forget_failed_waits();
+      fail_with(status, action);
+    }
     forget_waits();
-    Owned<cl_event> owned(event);
-    if (out_of_order_) waits_.push_back(retained(event).release());
-    if (done != nullptr) *done = std::move(owned);
+    if (done != nullptr) done->reset(event);
+    if (!out_of_order_) return;
+    if (done != nullptr) check_or_drain(cl_.clRetainEvent(event), action);
+    waits_.push_back(event);
+  }
+
+  void await_copy(cl_event copied) {
+    check_or_drain(cl_.clWaitForEvents(1, &copied), "wait for a copy");
+  }
+
+  /// For a failure that loses track of a command, which may yet use the host's memory.
+  void check_or_drain(cl_int status, std::string_view action) {
+    if (status != CL_SUCCESS) cl_.clFinish(queue_.get());
+    check(status, action);
+  }
+
+  /// A driver may refuse every command that waits for one of them.
+  void forget_failed_waits() {
+    std::erase_if(waits_, [&](cl_event event) {
+      const bool has_failed = status_or(CL_QUEUED, event) < 0;
+      if (has_failed) cl_.clReleaseEvent(event);
+      return has_failed;
+    });
   }
 
   void forget_waits() {

@@ -12,7 +12,7 @@ namespace tiled {
 namespace {
 
 const ParameterTable<Tiling>& table() {
-  static const ParameterTable<Tiling> parameters(
+  static const auto& parameters = *new ParameterTable<Tiling>(
       "gemm",
       {
           // The grid of work-items over a tile of c, and the elements that each one sums.
@@ -103,14 +103,14 @@ std::vector<Config> starting_points(const Problem& problem, const Target& target
 }  // namespace tiled
 
 const Family& gemm_family() {
-  static const Family family = {
-      .name = tiled::table().family(),
-      .version = 1,
-      .parameters = tiled::table().parameters(),
-      .solves = [](const Problem& problem) { return problem.is_plain_product(); },
-      .suits = tiled::suits,
-      .plan = tiled::plan,
-      .starting_points = tiled::starting_points};
+  static const Family& family =
+      *new Family{.name = tiled::table().family(),
+                  .version = 1,
+                  .parameters = tiled::table().parameters(),
+                  .solves = [](const Problem& problem) { return problem.is_plain_product(); },
+                  .suits = tiled::suits,
+                  .plan = tiled::plan,
+                  .starting_points = tiled::starting_points};
   return family;
 }
 

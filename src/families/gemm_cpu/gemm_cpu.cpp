@@ -9,7 +9,7 @@ namespace blocked {
 namespace {
 
 const ParameterTable<Blocking>& table() {
-  static const ParameterTable<Blocking> parameters(
+  static const auto& parameters = *new ParameterTable<Blocking>(
       "gemm_cpu",
       {
           // The tile of c in registers. Its rows count native vectors, whatever their width.
@@ -82,14 +82,14 @@ std::vector<Config> starting_points(const Problem& problem, const Target& target
 }  // namespace blocked
 
 const Family& gemm_cpu_family() {
-  static const Family family = {
-      .name = blocked::table().family(),
-      .version = 1,
-      .parameters = blocked::table().parameters(),
-      .solves = [](const Problem& problem) { return problem.is_plain_product(); },
-      .suits = blocked::suits,
-      .plan = blocked::plan,
-      .starting_points = blocked::starting_points};
+  static const Family& family =
+      *new Family{.name = blocked::table().family(),
+                  .version = 1,
+                  .parameters = blocked::table().parameters(),
+                  .solves = [](const Problem& problem) { return problem.is_plain_product(); },
+                  .suits = blocked::suits,
+                  .plan = blocked::plan,
+                  .starting_points = blocked::starting_points};
   return family;
 }
 

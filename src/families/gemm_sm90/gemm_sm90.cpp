@@ -10,7 +10,7 @@ namespace sm90 {
 namespace {
 
 const ParameterTable<Schedule>& table() {
-  static const ParameterTable<Schedule> parameters(
+  static const auto& parameters = *new ParameterTable<Schedule>(
       "gemm_sm90",
       {
           {"tile_m", &Schedule::tile_m, {64, 128, 192, 256}, 64},
@@ -193,14 +193,14 @@ std::vector<Config> starting_points(const Problem& problem, const Target& /*targ
 }  // namespace sm90
 
 const Family& gemm_sm90_family() {
-  static const Family family = {
-      .name = sm90::table().family(),
-      .version = 1,
-      .parameters = sm90::table().parameters(),
-      .solves = [](const Problem& problem) { return problem.is_plain_product(); },
-      .suits = sm90::suits,
-      .plan = sm90::plan,
-      .starting_points = sm90::starting_points};
+  static const Family& family =
+      *new Family{.name = sm90::table().family(),
+                  .version = 1,
+                  .parameters = sm90::table().parameters(),
+                  .solves = [](const Problem& problem) { return problem.is_plain_product(); },
+                  .suits = sm90::suits,
+                  .plan = sm90::plan,
+                  .starting_points = sm90::starting_points};
   return family;
 }
 

@@ -15,7 +15,7 @@ namespace {
 using triangular::Blocking;
 
 const ParameterTable<Blocking>& table() {
-  static const ParameterTable<Blocking> parameters(
+  static const auto& parameters = *new ParameterTable<Blocking>(
       "trisolve",
       {
           {"threads", &Blocking::threads, {1, 16, 32, 64, 128, 256, 512, 1024}, 16},
@@ -170,13 +170,13 @@ std::vector<Config> starting_points(const Problem& problem, const Target& target
 }  // namespace
 
 const Family& trisolve_family() {
-  static const Family family = {.name = table().family(),
-                                .version = 2,
-                                .parameters = table().parameters(),
-                                .solves = solves,
-                                .suits = suits_every_device,
-                                .plan = plan_of,
-                                .starting_points = starting_points};
+  static const Family& family = *new Family{.name = table().family(),
+                                            .version = 2,
+                                            .parameters = table().parameters(),
+                                            .solves = solves,
+                                            .suits = suits_every_device,
+                                            .plan = plan_of,
+                                            .starting_points = starting_points};
   return family;
 }
 

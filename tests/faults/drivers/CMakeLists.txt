@@ -1,0 +1,18 @@
+# Apart from the other libraries, so that only a program that asks for these finds them.
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+set(CMAKE_CXX_VISIBILITY_PRESET default)
+
+add_library(fault_injector SHARED injector.cpp ledger.cpp)
+target_include_directories(fault_injector PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+
+add_library(stand_in_cuda SHARED cuda.cpp)
+target_include_directories(stand_in_cuda PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(stand_in_cuda PRIVATE fault_injector)
+set_target_properties(stand_in_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
+
+add_library(stand_in_nvrtc SHARED nvrtc.cpp)
+target_link_libraries(stand_in_nvrtc PRIVATE fault_injector)
+set_target_properties(stand_in_nvrtc PROPERTIES OUTPUT_NAME nvrtc SOVERSION 13)
+
+add_library(opencl_layer MODULE opencl_layer.cpp)
+target_link_libraries(opencl_layer PRIVATE fault_injector temper_opencl_headers)
