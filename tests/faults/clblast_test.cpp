@@ -42,10 +42,10 @@ TEST(Clblast, AFaultIsOvercomeOrNamedAndTheNextCallWorks) {
   for (const auto& [fault, code] : {std::pair(Fault::out_of_memory, CL_OUT_OF_HOST_MEMORY),
                                     std::pair(Fault::lost_device, CL_DEVICE_NOT_AVAILABLE)}) {
     const std::vector<DriverCall> calls =
-        distinct_calls_of([program = std::make_shared<Program>()] { program->add(); });
+        calls_made_by([program = std::make_shared<Program>()] { program->add(); });
     ASSERT_GT(calls.size(), 20);
     for (const DriverCall& call : calls) {
-      SCOPED_TRACE(call.function + ", after " + std::to_string(call.earlier_calls) + " of them");
+      SCOPED_TRACE(to_string(call));
       Program program;
       std::optional<Injection> injection(std::in_place, fault, call);
       ::testing::internal::CaptureStderr();

@@ -1,3 +1,5 @@
+#include <CL/cl.h>
+
 #include <temper/temper.hpp>
 
 #include <cstdlib>
@@ -51,9 +53,7 @@ struct Session {
 
 class Faults : public ::testing::TestWithParam<std::tuple<std::string, Fault>> {
  protected:
-  Tally sweep(const std::function<Action()>& prepare) const {
-    return run({.fault = fault, .prepare = prepare, .every_call = is_cuda});
-  }
+  Tally sweep(const std::function<Action()>& prepare) const { return run({fault, prepare}); }
 
   const bool is_cuda = std::get<0>(GetParam()) == "Cuda";
   const std::string device = is_cuda ? "cuda:0" : "opencl:0";
@@ -180,11 +180,24 @@ TEST(DroppedWork, IsNotTakenForAMiscompile) {
     return
         [session = std::make_shared<Session>("opencl:0")] { session->vectors.sum(session->queue); };
   };
-  const Tally tally = run({.fault = Fault::dropped_work,
-                           .prepare = prepare,
-                           .function = "clEnqueueNDRangeKernel",
-                           .every_call = true});
+  const Tally tally =
+      run({.fault = Fault::dropped_work, .prepare = prepare, .function = "clEnqueueNDRangeKernel"});
   EXPECT_GT(tally.fallbacks, 2);
+}
+
+TEST(AFailedEvent, FailsOnlyTheCallThatWaitsForIt) {
+  Session session("opencl:0");
+  cl_context context = nullptr;
+  clGetCommandQueueInfo(static_cast<cl_command_queue>(session.queue.native()), CL_QUEUE_CONTEXT,
+                        sizeof(cl_context), &context, nullptr);
+  cl_event native = clCreateUserEvent(context, nullptr);
+  const std::array failed = {Event::from_opencl(native)};
+  clSetUserEventStatus(native, CL_OUT_OF_RESOURCES);
+  clReleaseEvent(native);
+
+  const Buffer x(session.queue, Floats(kSize));
+  EXPECT_THROW(scal(session.queue, 2, vector_of(x, kSize), {.wait_for = failed}), Error);
+  session.vectors.add(session.queue);
 }
 
 TEST(AFailureThatLasts, IsRetriedEverMoreRarely) {

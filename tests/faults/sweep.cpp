@@ -5,7 +5,7 @@
 #include <array>
 #include <cstdlib>
 #include <filesystem>
-#include <set>
+#include <iostream>
 
 #include "faults/drivers/ledger.hpp"
 
@@ -43,12 +43,6 @@ void strike(const Action& action, Fault fault, const DriverCall& call, const Lau
   EXPECT_TRUE(injection.has_struck());
 }
 
-std::vector<DriverCall> distinct(std::vector<DriverCall> calls) {
-  std::set<size_t> paths;
-  std::erase_if(calls, [&](const DriverCall& call) { return !paths.insert(call.path).second; });
-  return calls;
-}
-
 }  // namespace
 
 Tally run(const Sweep& sweep) {
@@ -59,14 +53,13 @@ Tally run(const Sweep& sweep) {
     usual = launches_of(action);
   }
   std::vector<DriverCall> calls = calls_made_by(sweep.prepare());
-  if (!sweep.every_call) calls = distinct(calls);
   std::erase_if(calls, [&](const DriverCall& call) {
     return !sweep.function.empty() && call.function != sweep.function;
   });
 
   Tally tally;
   for (const DriverCall& call : calls) {
-    SCOPED_TRACE(call.function + ", after " + std::to_string(call.earlier_calls) + " of them");
+    SCOPED_TRACE(to_string(call));
     {
       const Action action = sweep.prepare();
       strike(action, sweep.fault, call, usual, tally);
@@ -80,12 +73,12 @@ Tally run(const Sweep& sweep) {
   return tally;
 }
 
-std::vector<DriverCall> distinct_calls_of(const Action& action) {
-  return distinct(calls_made_by(action));
-}
-
 void empty_disk_cache() {
   std::filesystem::remove_all(std::filesystem::path(std::getenv("TEMPER_CACHE_DIR")) / "kernels");
+}
+
+std::string to_string(const DriverCall& call) {
+  return call.function + ", after " + std::to_string(call.earlier_calls) + " of them";
 }
 
 void PrintTo(Fault fault, std::ostream* out) {

@@ -18,7 +18,6 @@ struct Sweep {
   Fault fault;
   std::function<Action()> prepare;  ///< Meets no fault.
   std::string_view function = {};   ///< If given, only its calls fail.
-  bool every_call = false;          ///< Else one of those that have the same stack.
 };
 
 struct Tally {
@@ -30,12 +29,10 @@ struct Tally {
 /// must come back to the kernels that it has without faults, and leave no driver object behind.
 Tally run(const Sweep& sweep);
 
-/// Of the calls with the same stack, the first.
-std::vector<DriverCall> distinct_calls_of(const Action& action);
-
 /// Empties Temper's cache of kernels and verdicts. The driver's own stays.
 void empty_disk_cache();
 
+std::string to_string(const DriverCall& call);
 void PrintTo(Fault fault, std::ostream* out);
 
 }  // namespace temper::testing

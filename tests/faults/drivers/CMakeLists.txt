@@ -14,5 +14,5 @@ add_library(stand_in_nvrtc SHARED nvrtc.cpp)
 target_link_libraries(stand_in_nvrtc PRIVATE fault_injector)
 set_target_properties(stand_in_nvrtc PROPERTIES OUTPUT_NAME nvrtc SOVERSION 13)
 
-add_library(opencl_layer MODULE opencl_layer.cpp)
+add_library(opencl_layer MODULE opencl_layer.cpp remembered_binaries.cpp)
 target_link_libraries(opencl_layer PRIVATE fault_injector temper_opencl_headers)

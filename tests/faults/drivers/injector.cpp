@@ -1,8 +1,5 @@
 #include "faults/drivers/injector.hpp"
 
-#include <execinfo.h>
-
-#include <array>
 #include <atomic>
 #include <map>
 #include <mutex>
@@ -30,13 +27,6 @@ Script replace_script(Script next) {
   const std::lock_guard lock(mutex);
   has_script = next.fault != Fault::none || next.trace;
   return std::exchange(script, std::move(next));
-}
-
-size_t path_of_this_call() {
-  std::array<void*, 64> frames;
-  const size_t depth = backtrace(frames.data(), frames.size());
-  return std::hash<std::string_view>()(
-      {reinterpret_cast<const char*>(frames.data()), depth * sizeof(void*)});
 }
 
 }  // namespace
@@ -68,7 +58,7 @@ Fault fault_for(std::string_view function) {
   const std::lock_guard lock(mutex);
   const int earlier_calls = script.counts[std::string(function)]++;
   if (script.trace) {
-    script.trace->push_back({std::string(function), earlier_calls, path_of_this_call()});
+    script.trace->push_back({std::string(function), earlier_calls});
   }
   const int earlier_calls_of_any = script.counts[""]++;
   const DriverCall& target = script.target;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -21,7 +20,6 @@ enum class Fault {
 struct DriverCall {
   std::string function;   ///< Empty stands for any.
   int earlier_calls = 0;  ///< Of that function.
-  size_t path = 0;        ///< Equal for calls with the same stack.
 };
 
 std::vector<DriverCall> calls_made_by(const std::function<void()>& action);

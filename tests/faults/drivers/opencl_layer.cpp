@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <cstring>
+#include <span>
 #include <type_traits>
 
 #include "faults/drivers/injector.hpp"
 #include "faults/drivers/ledger.hpp"
+#include "faults/drivers/remembered_binaries.hpp"
 
 namespace temper::testing {
 namespace {
@@ -108,6 +110,12 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
     return forward(kName, real.clEnqueueMarkerWithWaitList, queue, wait_count, waits, event);
   }
   if (fault != Fault::none) return status_of(fault);
+  // As some drivers do.
+  for (cl_event wait : std::span(waits, wait_count)) {
+    cl_int status = CL_COMPLETE;
+    real.clGetEventInfo(wait, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
+    if (status < 0) return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+  }
   ledger::note_launch(*items / *group_size, *group_size);
   return forward(kName, real.clEnqueueNDRangeKernel, queue, kernel, dimensions, offset, items,
                  group_size, wait_count, waits, event);
@@ -189,6 +197,7 @@ cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch* target_dispatch,
   *num_entries_ret = std::min<cl_uint>(num_entries, sizeof real / sizeof(void*));
   std::memcpy(&real, target_dispatch, *num_entries_ret * sizeof(void*));
   layer = real;
+  remember_binaries(real);
   hook_all();
   *layer_dispatch_ret = &layer;
   return CL_SUCCESS;
