@@ -7,6 +7,7 @@
 #include "core/hash.hpp"
 #include "core/log.hpp"
 #include "core/settings.hpp"
+#include "device/exit_delay.hpp"
 #include "device/kernel_source.hpp"
 
 namespace temper::impl {
@@ -24,6 +25,7 @@ const Kernel& Device::kernel(const KernelSpec& spec) {
 
   const std::lock_guard this_kernel(slot.building);
   if (slot.kernel) return *slot.kernel;
+  const ExitDelay delay(CompilerJob::build);
   if (const auto binary = cache_.find(key)) {
     try {
       slot.kernel = load(*binary, spec);
@@ -41,6 +43,7 @@ void Device::precompile(const KernelSpec& spec) {
   const std::string source = kernel_source(spec, info_);
   const std::string key = cache_key(spec, source);
   if (cache_.find(key)) return;
+  const ExitDelay delay(CompilerJob::build);
   const std::string binary = compile_and_cache(spec, source, key);
   // An OpenCL binary may be intermediate code, which the driver finishes and caches on loading.
   if (info_.backend() == Backend::opencl) load(binary, spec);

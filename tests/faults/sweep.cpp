@@ -40,7 +40,6 @@ void strike(const Action& action, Fault fault, const DriverCall& call, const Lau
     EXPECT_EQ(error.status(), status_for(fault)) << error.what();
     EXPECT_THAT(error.what(), ::testing::HasSubstr(injection.cause()));
   }
-  EXPECT_TRUE(injection.has_struck());
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstdlib>
 #include <filesystem>
+#include <optional>
 #include <thread>
 
 #include "lifetime/calls.hpp"
@@ -13,43 +14,68 @@
 namespace temper::testing {
 namespace {
 
+using namespace std::chrono_literals;
+
 /// A use of freed memory then goes wrong without a sanitizer too.
 void spoil_freed_memory() { mallopt(M_PERTURB, 0xA5); }
 
-/// Runs `body` in a fresh process, in which PoCL has compiled nothing yet.
-void with_cold_driver(const std::function<void()>& body) {
-  const TemporaryFolder folder;
-  const bool is_parent = setenv("TEMPER_TEST_FOLDER", folder.path().c_str(), 0) == 0 &&
-                         folder.path() == std::getenv("TEMPER_TEST_FOLDER");
-  if (!is_parent) std::filesystem::remove(folder.path());
-  in_fresh_process([&] {
-    setenv("POCL_CACHE_DIR", std::getenv("TEMPER_TEST_FOLDER"), 1);
-    setenv("POCL_WORK_GROUP_SPECIALIZATION", "1", 1);
-    spoil_freed_memory();
-    body();
-  });
-  unsetenv("TEMPER_TEST_FOLDER");
-}
+/// Empty caches for Temper and PoCL, which the test's fresh processes share.
+class ColdCaches {
+ public:
+  ColdCaches() {
+    setenv(kVariable, own_.path().c_str(), 0);
+    path_ = std::getenv(kVariable);
+    if (path_ != own_.path()) std::filesystem::remove(own_.path());
+  }
+  ~ColdCaches() { unsetenv(kVariable); }
+
+  std::string tempers() const { return path_ + "/temper"; }
+
+  /// PoCL's is empty again for each.
+  void in_process(const std::function<void()>& body) const {
+    in_fresh_process([&] {
+      std::filesystem::remove_all(path_ + "/pocl");
+      setenv("POCL_CACHE_DIR", (path_ + "/pocl").c_str(), 1);
+      setenv("POCL_WORK_GROUP_SPECIALIZATION", "1", 1);
+      setenv("TEMPER_CACHE_DIR", tempers().c_str(), 1);
+      spoil_freed_memory();
+      body();
+    });
+  }
+
+ private:
+  static constexpr const char* kVariable = "TEMPER_TEST_COLD_CACHES";
+
+  TemporaryFolder own_;
+  std::string path_;
+};
 
 /// Exit takes long enough for others to meet whatever it has destroyed. Call this first.
 void linger_at_exit() {
-  std::atexit([] { std::this_thread::sleep_for(std::chrono::milliseconds(300)); });
+  std::atexit([] { std::this_thread::sleep_for(300ms); });
 }
 
-void fill_disk_cache() {
-  in_fresh_process([] {
-    Queue queue;
-    EXPECT_TRUE(Calls(queue, 64).all_are_right(queue));
-  });
+/// From the main thread, exit also destroys the thread's own objects.
+void exit_on_another_thread() {
+  std::thread([] { std::exit(::testing::Test::HasFailure() ? 1 : 0); }).join();
 }
 
 TEST(Exit, WithWorkInFlight) {
-  fill_disk_cache();
-  with_cold_driver([] {
+  const ColdCaches caches;
+  const auto leave_work = [](bool releases_all) {
     linger_at_exit();
-    Queue queue;
-    Calls(queue, 64).enqueue(queue, 3);
-  });
+    static auto& queue = *new std::optional<Queue>(std::in_place);
+    static auto& calls = *new std::optional<Calls>(std::in_place, *queue, 64);
+    calls->enqueue(*queue, 3);
+    if (!releases_all) return;
+    calls.reset();
+    queue.reset();
+  };
+  // In the later processes the kernel is checked already, so PoCL first meets it in the call.
+  caches.in_process([&] { leave_work(false); });
+  caches.in_process([&] { leave_work(false); });
+  caches.in_process([&] { leave_work(true); });
+  caches.in_process([&] { leave_work(false), exit_on_another_thread(); });
 }
 
 TEST(Exit, WithWorkThatCanNeverStart) {
@@ -83,38 +109,46 @@ TEST(Exit, WhileOtherThreadsCall) {
     static std::atomic<int> rounds = 0;
     for (int thread = 0; thread < 4; ++thread)
       std::thread(call_for_ever, std::ref(rounds)).detach();
-    while (rounds < 4) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    while (rounds < 4) std::this_thread::sleep_for(1ms);
   });
 }
 
 TEST(Exit, WhileAnotherThreadCompiles) {
-  with_cold_driver([] {
+  const ColdCaches caches;
+  caches.in_process([&] {
     linger_at_exit();
-    const std::string cache = std::getenv("POCL_CACHE_DIR") + std::string("/temper");
-    setenv("TEMPER_CACHE_DIR", cache.c_str(), 1);
     static std::atomic<int> rounds = 0;
     std::thread(call_for_ever, std::ref(rounds)).detach();
     // The first kernel is stored, and the second is begun.
-    while (!std::filesystem::exists(cache + "/kernels")) std::this_thread::yield();
-    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    while (!std::filesystem::exists(caches.tempers() + "/kernels"))
+      std::this_thread::sleep_for(1ms);
+    std::this_thread::sleep_for(50ms);
   });
 }
 
-TEST(Exit, AHandlerMayCall) {
+Queue* queue_at_exit = nullptr;
+
+/// GoogleTest is gone by then, so the exit status tells what went wrong.
+void call_at_exit() {
+  Queue& queue = *queue_at_exit;
+  queue.set_scratch_limit(int64_t{32} << 20);  // Every call is then looked up and planned again.
+  if (!Calls(queue, 64).all_are_right(queue)) _exit(2);
+  const Buffer x(queue, std::vector<float>(65));
+  try {
+    nrm2(queue, vector_of(x, 64), element_of(x, 64));
+    _exit(3);
+  } catch (const Error& error) {
+    if (std::string(error.what()).find("the process is exiting") == std::string::npos) _exit(4);
+  }
+}
+
+TEST(Exit, AHandlerMayUseTheKernelsThatHaveRunButNoOthers) {
   in_fresh_process([] {
     spoil_freed_memory();
-    static Queue* queue = nullptr;
     // Handlers run in reverse, so this one follows all that Temper and the driver register.
-    std::atexit([] {
-      try {
-        if (!Calls(*queue, 80).all_are_right(*queue)) _exit(2);
-      } catch (const Error& error) {
-        std::cerr << error.what();
-        if (error.status() != TEMPER_DRIVER_ERROR) _exit(3);
-      }
-    });
-    queue = new Queue;
-    EXPECT_TRUE(Calls(*queue, 64).all_are_right(*queue));
+    std::atexit(call_at_exit);
+    queue_at_exit = new Queue;
+    EXPECT_TRUE(Calls(*queue_at_exit, 64).all_are_right(*queue_at_exit));
     EXPECT_NE(temper_device_at(1000, nullptr), TEMPER_SUCCESS);
   });
 }

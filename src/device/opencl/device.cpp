@@ -115,6 +115,7 @@ class OpenClDevice final : public Device {
     auto kernel = std::make_unique<OpenClKernel>();
     kernel->handle = builder(spec).load(binary, std::string(spec.name));
     kernel->group_size = static_cast<size_t>(spec.group_size);
+    kernel->compiles_at_launch.fill(info().strings.platform == "Portable Computing Language");
 
     size_t largest = 0;
     check(api().clGetKernelWorkGroupInfo(kernel->handle.get(), device_, CL_KERNEL_WORK_GROUP_SIZE,

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/error.hpp"
+#include "device/exit_delay.hpp"
 #include "device/opencl/backend.hpp"
 
 namespace temper::impl::opencl {
@@ -97,8 +98,22 @@ class OpenClStream final : public Stream {
     for (void* const& memory : arguments.memory) set(sizeof(cl_mem), &memory);
 
     const size_t items = static_cast<size_t>(groups) * kernel.group_size;
-    enqueue("launch a kernel", nullptr, cl_.clEnqueueNDRangeKernel, kernel.handle.get(), 1U,
-            nullptr, &items, &kernel.group_size);
+    const auto enqueue_kernel = [&](Owned<cl_event>* done) {
+      enqueue("launch a kernel", done, cl_.clEnqueueNDRangeKernel, kernel.handle.get(), 1U, nullptr,
+              &items, &kernel.group_size);
+    };
+    constexpr size_t kPoclsLargeGrid = 65535;
+    bool& compiles = kernel.compiles_at_launch[items < kPoclsLargeGrid ? 0 : 1];
+    if (!compiles) return enqueue_kernel(nullptr);
+
+    ExitDelay delay(CompilerJob::launch);
+    Owned<cl_event> done;
+    enqueue_kernel(&done);
+    compiles = false;
+    const auto on_done = [](cl_event, cl_int, void*) { allow_exit(CompilerJob::launch); };
+    if (cl_.clSetEventCallback(done.get(), CL_COMPLETE, on_done, nullptr) == CL_SUCCESS) {
+      delay.hand_over();
+    }
   }
 
   void upload(const Memory& memory, std::span<const std::byte> bytes) override {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <mutex>
 
@@ -13,6 +14,8 @@ struct OpenClKernel final : Kernel {
   size_t group_size = 1;
   /// A cl_kernel holds its arguments, so queues take turns from setting them to enqueuing.
   mutable std::mutex arguments_mutex;
+  /// Whether the driver has yet to compile it for a small grid, and for a large one.
+  mutable std::array<bool, 2> compiles_at_launch = {};
 };
 
 std::unique_ptr<Stream> make_stream(Owned<cl_command_queue> queue);

@@ -1,0 +1,35 @@
+#pragma once
+
+// Drivers compile within the process, and crash if `exit` destroys their compiler's statics
+// meanwhile. So exit waits for the compiler, and from then on Temper does not start it.
+namespace temper::impl {
+
+enum class CompilerJob {
+  build,
+  launch,  ///< PoCL compiles a kernel again as it first runs it, on a thread of its own.
+};
+
+/// Fails with ErrorKind::driver once the process is exiting.
+void delay_exit(CompilerJob job);
+
+/// Once for each delay_exit, on any thread.
+void allow_exit(CompilerJob job) noexcept;
+
+/// For a job that ends with a scope, unless it is handed over to a driver's thread.
+class ExitDelay {
+ public:
+  explicit ExitDelay(CompilerJob job) : job_(job) { delay_exit(job); }
+  ~ExitDelay() {
+    if (!is_handed_over_) allow_exit(job_);
+  }
+  ExitDelay(const ExitDelay&) = delete;
+  ExitDelay& operator=(const ExitDelay&) = delete;
+
+  void hand_over() { is_handed_over_ = true; }
+
+ private:
+  CompilerJob job_;
+  bool is_handed_over_ = false;
+};
+
+}  // namespace temper::impl
