@@ -1,6 +1,8 @@
 # Apart from the other libraries, so that only a program that asks for these finds them.
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 set(CMAKE_CXX_VISIBILITY_PRESET default)
+# Their callers declare the functions with other pointer types, as they do the real drivers'.
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
 
 add_library(fault_injector SHARED injector.cpp ledger.cpp)
 target_include_directories(fault_injector PUBLIC ${PROJECT_SOURCE_DIR}/tests)
