@@ -7,6 +7,7 @@
 #include "core/hash.hpp"
 #include "core/log.hpp"
 #include "core/settings.hpp"
+#include "device/exit_delay.hpp"
 #include "device/kernel_source.hpp"
 
 namespace temper::impl {
@@ -24,6 +25,7 @@ const Kernel& Device::kernel(const KernelSpec& spec) {
 
   const std::lock_guard this_kernel(slot.building);
   if (slot.kernel) return *slot.kernel;
+  const ExitDelay delay(CompilerJob::build);
   if (const auto binary = cache_.find(key)) {
     try {
       slot.kernel = load(*binary, spec);
@@ -41,6 +43,7 @@ void Device::precompile(const KernelSpec& spec) {
   const std::string source = kernel_source(spec, info_);
   const std::string key = cache_key(spec, source);
   if (cache_.find(key)) return;
+  const ExitDelay delay(CompilerJob::build);
   const std::string binary = compile_and_cache(spec, source, key);
   // An OpenCL binary may be intermediate code, which the driver finishes and caches on loading.
   if (info_.backend() == Backend::opencl) load(binary, spec);
@@ -54,8 +57,7 @@ std::string Device::key_of(const KernelSpec& spec) const {
   return cache_key(spec, kernel_source(spec, info_));
 }
 
-std::string Device::verdict(const std::string& question,
-                            const std::function<std::string()>& judge) {
+std::string Device::verdict(const std::string& question, const std::function<Ruling()>& judge) {
   const std::string key = "verdict\n" + digest(question);
   std::unique_lock all_hearings(hearings_mutex_);
   Hearing& hearing = hearings_[key];
@@ -64,8 +66,9 @@ std::string Device::verdict(const std::string& question,
   const std::lock_guard this_hearing(hearing.judging);
   if (!hearing.verdict) hearing.verdict = cache_.find(key);
   if (!hearing.verdict) {
-    hearing.verdict = judge();
-    cache_.store(key, *hearing.verdict);
+    const Ruling ruling = judge();
+    hearing.verdict = ruling.verdict;
+    if (ruling.binds_other_processes) cache_.store(key, ruling.verdict);
   }
   return *hearing.verdict;
 }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/error.hpp"
+#include "device/exit_delay.hpp"
 #include "device/opencl/backend.hpp"
 
 namespace temper::impl::opencl {
@@ -16,6 +17,13 @@ Owned<cl_event> retained(cl_event event) {
 
 cl_int status_of(cl_event event) {
   return property<cl_int>(api().clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
+}
+
+/// For where a failure cannot be reported.
+cl_int status_or(cl_int if_unknown, cl_event event) {
+  cl_int status = if_unknown;
+  api().clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
+  return status;
 }
 
 class OpenClEvent final : public Event {
@@ -50,19 +58,16 @@ struct Staging {
 
   /// A stream may go while its writes are still queued; then the driver frees the copy.
   ~Staging() {
-    if (is_idle()) return;
+    cl_event event = written.get();
+    if (event == nullptr || status_or(CL_QUEUED, event) <= CL_COMPLETE) return;
     const auto free_bytes = [](cl_event, cl_int, void* copy) { delete static_cast<Bytes*>(copy); };
-    api().clSetEventCallback(written.get(), CL_COMPLETE, free_bytes, bytes.release());
+    Bytes* const copy = bytes.release();
+    if (api().clSetEventCallback(event, CL_COMPLETE, free_bytes, copy) == CL_SUCCESS) return;
+    api().clWaitForEvents(1, &event);
+    delete copy;
   }
 
-  bool is_idle() const {
-    cl_int status = CL_COMPLETE;
-    if (written) {
-      api().clGetEventInfo(written.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status,
-                           nullptr);
-    }
-    return status <= CL_COMPLETE;
-  }
+  bool is_idle() const { return !written || status_of(written.get()) <= CL_COMPLETE; }
 
   std::unique_ptr<Bytes> bytes = std::make_unique<Bytes>();
   Owned<cl_event> written;
@@ -93,8 +98,22 @@ class OpenClStream final : public Stream {
     for (void* const& memory : arguments.memory) set(sizeof(cl_mem), &memory);
 
     const size_t items = static_cast<size_t>(groups) * kernel.group_size;
-    enqueue("launch a kernel", nullptr, cl_.clEnqueueNDRangeKernel, kernel.handle.get(), 1U,
-            nullptr, &items, &kernel.group_size);
+    const auto enqueue_kernel = [&](Owned<cl_event>* done) {
+      enqueue("launch a kernel", done, cl_.clEnqueueNDRangeKernel, kernel.handle.get(), 1U, nullptr,
+              &items, &kernel.group_size);
+    };
+    constexpr size_t kPoclsLargeGrid = 65535;
+    bool& compiles = kernel.compiles_at_launch[items < kPoclsLargeGrid ? 0 : 1];
+    if (!compiles) return enqueue_kernel(nullptr);
+
+    ExitDelay delay(CompilerJob::launch);
+    Owned<cl_event> done;
+    enqueue_kernel(&done);
+    compiles = false;
+    const auto on_done = [](cl_event, cl_int, void*) { allow_exit(CompilerJob::launch); };
+    if (cl_.clSetEventCallback(done.get(), CL_COMPLETE, on_done, nullptr) == CL_SUCCESS) {
+      delay.hand_over();
+    }
   }
 
   void upload(const Memory& memory, std::span<const std::byte> bytes) override {
@@ -132,7 +151,7 @@ class OpenClStream final : public Stream {
     Owned<cl_event> written;
     enqueue("write to the device", &written, cl_.clEnqueueWriteBuffer, buffer(memory), CL_FALSE,
             offset, bytes.size(), bytes.data());
-    OpenClEvent(std::move(written)).wait();
+    await_copy(written.get());
   }
 
   void read(const Memory& memory, int64_t offset, std::span<std::byte> bytes) override {
@@ -140,7 +159,7 @@ class OpenClStream final : public Stream {
     Owned<cl_event> arrived;
     enqueue("read from the device", &arrived, cl_.clEnqueueReadBuffer, buffer(memory), CL_FALSE,
             offset, bytes.size(), bytes.data());
-    OpenClEvent(std::move(arrived)).wait();
+    await_copy(arrived.get());
   }
 
   void finish() override { check(cl_.clFinish(queue_.get()), "finish the queue's work"); }
@@ -153,14 +172,37 @@ class OpenClStream final : public Stream {
   void enqueue(std::string_view action, Owned<cl_event>* done, Function* function, Args... args) {
     const std::lock_guard lock(waits_mutex_);
     cl_event event = nullptr;
-    check(function(queue_.get(), args..., static_cast<cl_uint>(waits_.size()),
-                   waits_.empty() ? nullptr : waits_.data(),
-                   done != nullptr || out_of_order_ ? &event : nullptr),
-          action);
+    const cl_int status = function(queue_.get(), args..., static_cast<cl_uint>(waits_.size()),
+                                   waits_.empty() ? nullptr : waits_.data(),
+                                   done != nullptr || out_of_order_ ? &event : nullptr);
+    if (status != CL_SUCCESS) {
+      forget_failed_waits();
+      fail_with(status, action);
+    }
     forget_waits();
-    Owned<cl_event> owned(event);
-    if (out_of_order_) waits_.push_back(retained(event).release());
-    if (done != nullptr) *done = std::move(owned);
+    if (done != nullptr) done->reset(event);
+    if (!out_of_order_) return;
+    if (done != nullptr) check_or_drain(cl_.clRetainEvent(event), action);
+    waits_.push_back(event);
+  }
+
+  void await_copy(cl_event copied) {
+    check_or_drain(cl_.clWaitForEvents(1, &copied), "wait for a copy");
+  }
+
+  /// For a failure that loses track of a command, which may yet use the host's memory.
+  void check_or_drain(cl_int status, std::string_view action) {
+    if (status != CL_SUCCESS) cl_.clFinish(queue_.get());
+    check(status, action);
+  }
+
+  /// A driver may refuse every command that waits for one of them.
+  void forget_failed_waits() {
+    std::erase_if(waits_, [&](cl_event event) {
+      const bool has_failed = status_or(CL_QUEUED, event) < 0;
+      if (has_failed) cl_.clReleaseEvent(event);
+      return has_failed;
+    });
   }
 
   void forget_waits() {
