@@ -22,15 +22,17 @@ Outcome warm(const WorkloadFlags& flags) {
   const size_t compiled = precompile(workload, queue, progress.counter("kernels compiled"));
 
   // Loading makes sure of each choice, and compiles the next candidate if one does not build.
+  std::vector<KernelSpec> kernels;
   for (const Call& call : workload) {
     for (const Part& part : parts_of(problem_of(call), queue.target())) {
       const Choice choice = choose_on(queue, part.problem);
-      for (const Launch& launch : choice.plan.launches) {
-        if (!queue.device()->is_cached(launch.kernel)) {
-          fail(ErrorKind::file, "cannot write to the kernel cache in {}", folder);
-        }
-      }
+      for (const Launch& launch : choice.plan.launches) kernels.push_back(launch.kernel);
     }
+  }
+  // Last, since a later kernel may have pushed an earlier one out.
+  for (const KernelSpec& kernel : kernels) {
+    if (queue.device()->is_cached(kernel)) continue;
+    fail(ErrorKind::file, "cannot write to the kernel cache in {}, or TEMPER_CACHE_MIB is too low", folder);
   }
   return {Json::object({{"problems", workload.size()}, {"compiled", compiled}, {"cache", folder}}),
           fmt::format("Compiled {} kernels. All {} problems are ready in {}.\n", compiled,

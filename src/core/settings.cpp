@@ -8,7 +8,8 @@ namespace temper::impl {
 namespace {
 
 std::string variable(const char* name) {
-  const char* value = std::getenv(name);
+  // Some name code to load, which a set-user-ID program must not take from its caller.
+  const char* value = secure_getenv(name);
   return value != nullptr ? value : "";
 }
 
@@ -28,6 +29,7 @@ Settings Settings::from_environment() {
       .device = std::string(trimmed(variable("TEMPER_DEVICE"))),
       .database_dir = folder("TEMPER_DB_DIR", "XDG_DATA_HOME", "/.local/share"),
       .cache_dir = folder("TEMPER_CACHE_DIR", "XDG_CACHE_HOME", "/.cache"),
+      .cache_mib = std::string(trimmed(variable("TEMPER_CACHE_MIB"))),
       .log = std::string(trimmed(variable("TEMPER_LOG"))),
       .record = variable("TEMPER_RECORD"),
       .tune = std::string(trimmed(variable("TEMPER_TUNE"))),

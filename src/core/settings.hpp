@@ -9,6 +9,7 @@ struct Settings {
   std::string device;        ///< TEMPER_DEVICE; empty for the best device.
   std::string database_dir;  ///< TEMPER_DB_DIR or its XDG default; empty without a home.
   std::string cache_dir;     ///< TEMPER_CACHE_DIR or its XDG default; empty without a home.
+  std::string cache_mib;     ///< TEMPER_CACHE_MIB.
   std::string log;           ///< TEMPER_LOG.
   std::string record;        ///< TEMPER_RECORD.
   std::string tune;          ///< TEMPER_TUNE.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <filesystem>
 #include <future>
 #include <map>
 #include <mutex>
@@ -11,6 +10,7 @@
 
 #include "core/embedded.hpp"
 #include "core/error.hpp"
+#include "core/files.hpp"
 #include "core/hash.hpp"
 #include "core/log.hpp"
 #include "core/settings.hpp"
@@ -37,13 +37,6 @@ Origin user_origin(const std::string& path) {
   return {path, false, fingerprint_of(path), [path] { return load_records(path); }};
 }
 
-/// So that a program may change its working folder.
-std::string made_absolute(const std::string& path) {
-  std::error_code error;
-  const std::filesystem::path absolute = std::filesystem::absolute(path, error);
-  return error ? path : absolute.lexically_normal().string();
-}
-
 /// Shares the calls among a few threads, if there are enough of them to pay for that.
 void for_each_index(size_t count, const std::function<void(size_t)>& body) {
   constexpr size_t kCallsPerThread = 32;
@@ -64,6 +57,7 @@ void for_each_index(size_t count, const std::function<void(size_t)>& body) {
 
 struct Database::State {
   Sources sources;
+  CacheFolder cache{sources.cache_dir};
   std::atomic<uint64_t> generation = 1;
 
   std::mutex mutex;  ///< Guards all that follows.
@@ -123,7 +117,7 @@ struct Database::State {
         current[i] = found->second;
         return;
       }
-      current[i] = IndexedFile::open(std::move(origin), identity_rules, sources.cache_dir);
+      current[i] = IndexedFile::open(std::move(origin), identity_rules, &cache);
       for (const std::string_view problem : current[i]->problems) log::warn("{}", problem);
     });
     // After a store, or before the first look-up, nobody holds an answer that this makes stale.
@@ -133,10 +127,7 @@ struct Database::State {
   }
 };
 
-Database::Database(const Sources& sources) : state_(std::make_unique<State>()) {
-  state_->sources = {made_absolute(sources.user_dir), made_absolute(sources.cache_dir),
-                     sources.shipped};
-}
+Database::Database(const Sources& sources) : state_(new State{{made_absolute(sources.user_dir), made_absolute(sources.cache_dir), sources.shipped}}) {}
 
 Database::~Database() {
   for (const auto& [name, device] : state_->journals) {

@@ -73,14 +73,15 @@ Sample compare(const Task& wanted, std::span<const AskedExtent> asked, const Ind
 }
 
 std::vector<bool> current_layouts(const Query& query, const IndexedTable& table) {
+  // Where the query names no version of a family, the file's newest is taken as current.
+  std::map<std::string_view, int64_t> newest;
+  for (const ConfigLayout& layout : table.layouts) {
+    int64_t& version = newest.try_emplace(layout.family, layout.version).first->second;
+    version = std::max(version, layout.version);
+  }
   std::vector<bool> is_current;
   for (const ConfigLayout& layout : table.layouts) {
-    // Where the query names no version of a family, the file's newest is taken as current.
-    int64_t current = layout.version;
-    for (const ConfigLayout& other : table.layouts) {
-      if (other.family == layout.family) current = std::max(current, other.version);
-    }
-    if (query.version != 0) current = query.version;
+    const int64_t current = query.version != 0 ? query.version : newest[layout.family];
     const auto stated = query.versions.find(layout.family);
     is_current.push_back(layout.version ==
                          (stated != query.versions.end() ? stated->second : current));

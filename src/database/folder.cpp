@@ -25,6 +25,11 @@ namespace fs = std::filesystem;
 
 /// A smaller journal is not worth a rewrite and a disk flush.
 constexpr int64_t kSmallJournalBytes = 256 * kKiB;
+/// Beside a large file too, a journal must stay well within what a reader takes.
+constexpr int64_t kLargeJournalBytes = kMaxJsonBytes / 8;
+/// With more it is no journal, and reading on would only hold up the program.
+constexpr int kMostBadLines = 1000;
+constexpr int kMostFilesOfADevice = 100;
 
 std::string journal_of(const std::string& path) { return path + "l"; }
 
@@ -32,7 +37,11 @@ std::string path_of(const std::string& folder, const DeviceStrings& device) {
   return (fs::path(folder) / file_name_of(device)).string();
 }
 
-bool exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
+/// A file that cannot be examined, or a link to one that is away, must not count as absent.
+bool is_absent(const std::string& path) {
+  struct stat status = {};
+  return lstat(path.c_str(), &status) != 0 && (errno == ENOENT || errno == ENOTDIR);
+}
 
 int64_t size_of(const std::string& path) {
   struct stat status = {};
@@ -43,26 +52,14 @@ int64_t size_of(const std::string& path) {
   fail(ErrorKind::file, "cannot write {}: {}", path, std::generic_category().message(cause));
 }
 
-class AppendedFile {
- public:
-  explicit AppendedFile(const std::string& path)
-      : descriptor_(open(path.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666)) {
-    if (descriptor_ < 0) fail_to_write(path, errno);
-  }
-  ~AppendedFile() { close(descriptor_); }
-  AppendedFile(const AppendedFile&) = delete;
-  AppendedFile& operator=(const AppendedFile&) = delete;
-
-  int descriptor() const { return descriptor_; }
-
- private:
-  int descriptor_;
-};
+File open_for_appending(const std::string& path) {
+  return File::open_regular(path, O_RDWR | O_CREAT | O_APPEND);
+}
 
 /// Keeps other writers out of a folder. The kernel releases it if the process dies.
 class WriterLock {
  public:
-  explicit WriterLock(const std::string& folder) : file_(lock_file_in(folder)) {
+  explicit WriterLock(const std::string& folder) : file_(open_for_appending(lock_file_in(folder))) {
     while (flock(file_.descriptor(), LOCK_EX) != 0) {
       if (errno != EINTR) fail_to_write(folder, errno);
     }
@@ -79,30 +76,28 @@ class WriterLock {
     return folder + "/.lock";
   }
 
-  AppendedFile file_;
+  File file_;
 };
 
 void append_line(const std::string& path, std::string line) {
-  const AppendedFile file(path);
-  const off_t size = lseek(file.descriptor(), 0, SEEK_END);
+  const File file = open_for_appending(path);
+  const off_t size = file.status().st_size;
   char last = '\n';
   if (size > 0 && pread(file.descriptor(), &last, 1, size - 1) != 1) fail_to_write(path, errno);
   if (last != '\n') line.insert(0, "\n");  // A killed writer's half line must not spoil this one.
-
-  for (std::string_view rest = line; !rest.empty();) {
-    const ssize_t written = write(file.descriptor(), rest.data(), rest.size());
-    if (written < 0) {
-      const int cause = errno;
-      std::ignore = ftruncate(file.descriptor(), size);
-      fail_to_write(path, cause);
-    }
-    rest.remove_prefix(written);
+  if (size + std::ssize(line) > kMaxJsonBytes) fail_to_write(path, EFBIG);
+  try {
+    file.write(line);
+  } catch (const Error&) {
+    std::ignore = ftruncate(file.descriptor(), size);
+    throw;
   }
 }
 
 struct Journal {
   std::vector<RecordFile> entries;
   std::string problem;
+  bool is_out_of_reach = false;  ///< It may well be sound, and be readable later.
   bool ends_mid_line = false;  ///< No problem for a reader: a writer may be at work.
 };
 
@@ -110,17 +105,25 @@ Journal read_journal(const std::string& path) {
   Journal journal;
   std::string text;
   try {
-    text = read_json_file(path);
+    if (const auto file = File::open_if_present(path)) text = file->read(kMaxJsonBytes);
   } catch (const Error& error) {
-    if (exists(path)) journal.problem = fmt::format("{} is skipped: {}", path, error.what());
+    journal.problem = fmt::format("{} is skipped: {}", path, error.what());
+    journal.is_out_of_reach = error.kind() == ErrorKind::file;
   }
+  ExpandedSize size;
+  int bad_lines = 0;
   size_t begin = 0;
-  for (size_t number = 1; begin < text.size(); ++number) {
+  for (size_t number = 1; begin < text.size() && bad_lines < kMostBadLines; ++number) {
     const size_t end = std::min(text.find('\n', begin), text.size());
     const std::string_view line = trimmed(std::string_view(text).substr(begin, end - begin));
     try {
-      if (!line.empty()) journal.entries.push_back(parse_record_file(line));
+      if (!line.empty()) {
+        RecordFile entry = parse_record_file(line);
+        size.add(entry);
+        journal.entries.push_back(std::move(entry));
+      }
     } catch (const Error& error) {
+      ++bad_lines;
       if (end == text.size()) {
         journal.ends_mid_line = true;
       } else if (journal.problem.empty()) {
@@ -132,36 +135,49 @@ Journal read_journal(const std::string& path) {
   return journal;
 }
 
-/// Loads the file at `path`, first moving `path` on past any file that must not be overwritten.
-RecordFile open_for_rewriting(std::string& path, const DeviceInfo& device) {
-  const std::string stem = fs::path(path).replace_extension().string();
-  for (int copy = 2; exists(path); ++copy) {
+/// Rejects what a reader would.
+std::string to_readable_json(const RecordFile& file) {
+  ExpandedSize().add(file);
+  std::string text = to_json(file);
+  require_within_json_limits(text);
+  return text;
+}
+
+/// Adds to the first of NAME.json, NAME-2.json and so on that can be read and has room.
+size_t add_to_file(const std::string& first_path, std::span<const RecordFile> journal,
+                   std::span<const RecordFile> additions) {
+  const std::string stem = fs::path(first_path).replace_extension().string();
+  for (int copy = 1; copy <= kMostFilesOfADevice; ++copy) {
+    const std::string path = copy == 1 ? first_path : fmt::format("{}-{}.json", stem, copy);
+    const bool is_new = is_absent(path);
+    size_t added = 0;
+    std::string text;
     try {
-      return parse_record_file(read_json_file(path));
+      RecordFile file = is_new ? RecordFile{(journal.empty() ? additions : journal).front().device}
+                               : parse_record_file(read_json_file(path));
+      const size_t folded = journal.empty() ? 0 : merge(file, journal, Repeats::of_latest);
+      if (!additions.empty()) added = merge(file, additions, Repeats::of_any);
+      if (folded + added == 0) return 0;
+      text = to_readable_json(file);
     } catch (const Error& error) {
+      if (is_new) reject("the new records do not fit one file, {}: {}", path, error.what());
       log::warn("{} is left as it is: {}", path, error.what());
-      path = fmt::format("{}-{}.json", stem, copy);
+      continue;
     }
+    publish_file(path, text, Durability::lasting);
+    return added;
   }
-  return {.device = device};
+  fail(ErrorKind::file, "neither {} nor the files numbered after it can take records", first_path);
 }
 
 /// Writes the journal and `additions` into the file. The caller holds the lock.
-size_t rewrite(std::string path, std::span<const RecordFile> additions) {
+size_t rewrite(const std::string& path, std::span<const RecordFile> additions) {
   const std::string journal_path = journal_of(path);
   const Journal journal = read_journal(journal_path);
-  size_t added = 0;
-  if (!journal.entries.empty() || !additions.empty()) {
-    RecordFile file = open_for_rewriting(
-        path, (journal.entries.empty() ? additions.front() : journal.entries.front()).device);
-    const size_t folded = merge(file, journal.entries, Repeats::of_latest);
-    added = merge(file, additions, Repeats::of_any);
-    if (folded + added > 0) {
-      const std::string text = to_json(file);
-      if (std::ssize(text) > kMaxJsonBytes) fail_to_write(path, EFBIG);
-      publish_file(path, text, Durability::lasting);
-    }
-  }
+  const size_t added = journal.entries.empty() && additions.empty()
+                           ? 0
+                           : add_to_file(path, journal.entries, additions);
+  if (journal.is_out_of_reach) return added;
 
   std::error_code error;
   if (journal.problem.empty() && !journal.ends_mid_line) {
@@ -210,7 +226,7 @@ LoadedFile load_records(const std::string& path) {
   LoadedFile loaded;
   if (!journal.entries.empty()) loaded.content.device = journal.entries.front().device;
   try {
-    if (exists(path)) loaded.content = parse_record_file(read_json_file(path));
+    if (!is_absent(path)) loaded.content = parse_record_file(read_json_file(path));
   } catch (const Error& error) {
     loaded.problems.push_back(fmt::format("{} is skipped: {}", path, error.what()));
   }
@@ -239,13 +255,19 @@ std::string file_name_of(const DeviceStrings& device) {
 }
 
 void append_records(const std::string& folder, const RecordFile& records) {
-  std::string line = to_json(records);
+  std::string line = to_readable_json(records);
   std::erase(line, '\n');
 
   const WriterLock lock(folder);
   const std::string path = path_of(folder, records.device.strings);
   append_line(journal_of(path), line + '\n');
-  if (size_of(journal_of(path)) > std::max(kSmallJournalBytes, size_of(path))) rewrite(path, {});
+  const int64_t enough = std::clamp(size_of(path), kSmallJournalBytes, kLargeJournalBytes);
+  if (size_of(journal_of(path)) <= enough) return;
+  try {
+    rewrite(path, {});
+  } catch (const Error& error) {
+    log::debug("the records stay in their journal: {}", error.what());
+  }
 }
 
 void fold_journal(const std::string& folder, const DeviceStrings& device) {

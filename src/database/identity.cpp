@@ -17,6 +17,7 @@
 #include "core/text.hpp"
 #include "database/folder.hpp"
 #include "database/json.hpp"
+#include "database/pattern_limits.hpp"
 
 namespace temper::impl {
 
@@ -26,6 +27,7 @@ namespace {
 
 /// Drivers' strings are far shorter; the bound keeps matching quick whatever a file holds.
 constexpr size_t kMaxStringBytes = 256;
+constexpr size_t kMaxRules = 4096;
 
 /// A POSIX extended regular expression that matches whole words, and what a match stands for.
 /// It is compiled on first use, since a device meets few of the rules.
@@ -39,11 +41,13 @@ class Rule {
   Rule(const Rule&) = delete;
   Rule& operator=(const Rule&) = delete;
 
-  void compile() {
-    if (compiled_) return;
-    const std::string words = "(^| )(" + lowercase(pattern_) + ")( |$)";
-    compiled_ = regcomp(&regex_, words.c_str(), REG_EXTENDED) == 0;
-    if (!compiled_) reject("'{}' is not a regular expression", printable(pattern_));
+  /// Rejects a rule that cannot be used.
+  void check() {
+    require_bounded_pattern(pattern_);
+    if (result_.size() > kMaxStringBytes) {
+      reject("the result of '{}' is longer than {} bytes", printable(pattern_), kMaxStringBytes);
+    }
+    compile();
   }
 
   /// The result, with $1 to $9 standing for the pattern's groups.
@@ -71,6 +75,13 @@ class Rule {
 
  private:
   static constexpr size_t kWholePattern = 2;
+
+  void compile() {
+    if (compiled_) return;
+    const std::string words = "(^| )(" + lowercase(pattern_) + ")( |$)";
+    compiled_ = regcomp(&regex_, words.c_str(), REG_EXTENDED) == 0;
+    if (!compiled_) reject("'{}' is not a regular expression", printable(pattern_));
+  }
 
   bool match(const std::string& text) {
     compile();
@@ -134,13 +145,16 @@ struct RuleSet {
     root.allow_only({"format", "version", "about", "runtimes", "vendors", "types", "noise",
                      "generic", "architectures", "models", "lineages"});
 
+    size_t count = 0;
     const auto add_list = [&](const JsonValue& list, Rules& rules) {
       for (const JsonValue& rule : list.items()) {
         const std::vector<JsonValue> parts = rule.is_text() ? std::vector{rule} : rule.items();
         if (parts.empty() || parts.size() > 2) rule.reject_as_not("[pattern, result]");
-        rules.emplace_back(parts[0].text(), parts.size() == 2 ? parts[1].text() : "");
-        if (check_patterns) rules.back().compile();
-        if (&rules == &types) parse_device_type(parts.back().text());
+        if (++count > kMaxRules) reject("it has more than the limit of {} rules", kMaxRules);
+        const std::string result = parts.size() == 2 ? parts[1].text() : "";
+        rules.emplace_back(parts[0].text(), result);
+        if (check_patterns) rules.back().check();
+        if (&rules == &types) parse_device_type(result);
       }
     };
     for (const auto& [key, rules] : {std::pair{"runtimes", &runtimes},
@@ -237,7 +251,7 @@ IdentityRules::IdentityRules(const std::string& user_dir) : tables_(std::make_un
   std::error_code missing;
   if (!user_dir.empty() && std::filesystem::exists(path, missing)) {
     try {
-      const std::string text = read_json_file(path);
+      const std::string text = read_json_file(path, kMaxTypedFileBytes);
       tables_->rules.add(text, true);
       tables_->fingerprint += digest(text);
     } catch (const Error& error) {

@@ -16,15 +16,17 @@
 namespace temper::impl {
 namespace {
 
-/// zlib passes a file that is not gzipped through unchanged. Stops just past the limit on size.
+/// zlib passes a file that is not gzipped through unchanged.
 std::string read_unzipped(const std::string& path) {
   const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.c_str(), "rbe"), gzclose);
   if (!file) reject("{}", std::generic_category().message(errno));
   std::string text;
   std::array<char, 65536> block;
-  while (std::ssize(text) <= kMaxJsonBytes) {
-    const int count = gzread(file.get(), block.data(), block.size());
-    if (count <= 0) break;
+  for (int count = 0; (count = gzread(file.get(), block.data(), block.size())) > 0;) {
+    if (std::ssize(text) + count > kMaxJsonBytes) {
+      reject("it is larger than the limit of {} MiB{}", kMaxJsonBytes / kMiB,
+             gzdirect(file.get()) != 0 ? "" : " once unzipped");
+    }
     text.append(block.data(), count);
   }
   int status = Z_OK;

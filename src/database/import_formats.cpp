@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <set>
+#include <tuple>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -10,6 +12,10 @@ namespace temper::impl {
 namespace {
 
 using Result = RecordFile::Result;
+
+constexpr size_t kMaxImportedResults = 1'000'000;
+constexpr size_t kMaxImportedNameBytes = 1024;
+constexpr std::string_view kShortName = "a name of at most 1024 bytes";
 
 std::optional<int64_t> parse_integer(std::string_view text) {
   int64_t value = 0;
@@ -48,7 +54,16 @@ Result timed(const JsonValue& time, double seconds_per_unit) {
   return {.seconds = seconds};
 }
 
-std::string date_of(const JsonValue& entry) { return entry.text_or("timestamp").substr(0, 10); }
+/// A name that every result would repeat.
+std::string name_in(const JsonValue& parent, std::string_view key, std::string_view otherwise = "") {
+  std::string name = parent.text_or(key, otherwise);
+  if (name.size() > kMaxImportedNameBytes) parent[key].reject_as_not(kShortName);
+  return name;
+}
+
+std::string date_of(const JsonValue& entry) {
+  return entry.text_or("timestamp").substr(0, 10);
+}
 
 struct Row {
   std::string kernel;
@@ -57,39 +72,58 @@ struct Row {
   std::string date;
 };
 
+/// A result as a file holds it: in a series of its own, with its config.
+std::pair<RecordFile::Series, Config> record_of(const Row& row, const Task& common,
+                                                const Imported& imported) {
+  RecordFile::Series series = {.task = common,
+                               .driver_version = imported.content.device.strings.driver_version,
+                               .date = row.date,
+                               .method = imported.format,
+                               .results = {row.result}};
+  Config config = {.family = row.kernel};
+  series.task.kernel = row.kernel;
+  for (const JsonValue& parameter : row.parameters) {
+    if (lowercase(parameter.name()) == "precision") {
+      series.task.type = series.task.out_type = type_of_precision(parameter_value(parameter));
+    } else {
+      config.parameters.emplace(parameter.name(), parameter_value(parameter));
+    }
+  }
+  return {std::move(series), std::move(config)};
+}
+
+void count_refusal(Imported& imported, const std::string& cause) {
+  constexpr size_t kMostCauses = 8;
+  const bool listed = imported.refusals.size() < kMostCauses || imported.refusals.contains(cause);
+  ++imported.refusals[listed ? cause : "other causes"];
+}
+
 /// Adds each entry as `read` gives it. One that is rejected is counted, and the rest go on.
 template <typename Read>
 void add_rows(Imported& imported, const Task& common, const std::vector<JsonValue>& entries,
               Read read) {
+  if (entries.size() > kMaxImportedResults) {
+    reject("it has more than the limit of {} results", kMaxImportedResults);
+  }
   RecordFile& file = imported.content;
+  ExpandedSize size;
   for (const JsonValue& entry : entries) {
+    RecordFile::Series series;
+    Config config;
     try {
-      Row row = read(entry);
-      RecordFile::Series series = {.task = common,
-                                   .driver_version = file.device.strings.driver_version,
-                                   .date = row.date,
-                                   .method = imported.format};
-      Config config = {.family = row.kernel};
-      series.task.kernel = row.kernel;
-      for (const JsonValue& parameter : row.parameters) {
-        if (lowercase(parameter.name()) == "precision") {
-          series.task.type = series.task.out_type = type_of_precision(parameter_value(parameter));
-        } else {
-          config.parameters.emplace(parameter.name(), parameter_value(parameter));
-        }
-      }
-      if (file.series.empty() || file.series.back().task != series.task ||
-          file.series.back().date != series.date) {
-        file.series.push_back(std::move(series));
-      }
-      row.result.config = static_cast<uint32_t>(file.configs.size());
-      file.configs.push_back({std::move(config)});
-      file.series.back().results.push_back(row.result);
+      std::tie(series, config) = record_of(read(entry), common, imported);
     } catch (const Error& error) {
-      constexpr size_t kMostCauses = 8;
-      const bool listed =
-          imported.refusals.size() < kMostCauses || imported.refusals.contains(error.what());
-      ++imported.refusals[listed ? error.what() : "other causes"];
+      count_refusal(imported, error.what());
+      continue;
+    }
+    size.add(series, config);
+    series.results.front().config = static_cast<uint32_t>(file.configs.size());
+    file.configs.push_back({std::move(config)});
+    if (!file.series.empty() && file.series.back().task == series.task &&
+        file.series.back().date == series.date) {
+      file.series.back().results.push_back(series.results.front());
+    } else {
+      file.series.push_back(std::move(series));
     }
   }
 }
@@ -98,7 +132,7 @@ void read_clblast_device(const JsonValue& root, Imported& imported) {
   DeviceInfo& device = imported.content.device;
   DeviceStrings& strings = device.strings;
   strings.vendor = root.text_or("device_vendor", root.text_or("clblast_device_vendor"));
-  strings.driver_version = root.text_or("platform_version");
+  strings.driver_version = name_in(root, "platform_version");
   // CLBlast's own name for a device is the board's name where there is one.
   const std::string own_name = root.text_or("clblast_device_name");
   strings.name = root.text_or("device", own_name);
@@ -166,12 +200,16 @@ Result read_kernel_tuner_time(const JsonValue& time, double seconds_per_unit) {
 Imported read_kernel_tuner(const JsonValue& root) {
   Imported imported = {.format = "Kernel Tuner"};
   imported.content.device.strings.name = root.text_or("device_name");
-  const std::string kernel = root.text_or("kernel_name");
-  const std::vector<JsonValue> names = root["tune_params_keys"].items();
+  const std::string kernel = name_in(root, "kernel_name");
+  std::set<std::string_view> names;
+  for (const JsonValue& name : root["tune_params_keys"].items()) {
+    if (name.text().size() > kMaxImportedNameBytes) name.reject_as_not(kShortName);
+    names.insert(name.text());
+  }
   add_rows(imported, {.extents = read_problem_size(root)}, root["cache"].members(),
            [&](const JsonValue& entry) {
              Row row = {kernel, {}, read_kernel_tuner_time(entry["time"], 1e-3), date_of(entry)};
-             for (const JsonValue& name : names) row.parameters.push_back(entry[name.text()]);
+             for (const std::string_view name : names) row.parameters.push_back(entry[name]);
              return row;
            });
   return imported;
@@ -224,8 +262,8 @@ Imported read_t4(const JsonValue& root) {
   const JsonValue metadata = root.has("metadata") ? root["metadata"] : root;
   imported.content.device.strings.name =
       metadata.text_or("device_name", metadata.text_or("device"));
-  const std::string kernel = metadata.text_or("kernel_name");
-  const std::string unit = metadata.text_or("timeunit", "ms");
+  const std::string kernel = name_in(metadata, "kernel_name");
+  const std::string unit = name_in(metadata, "timeunit", "ms");
   add_rows(imported, {.extents = read_problem_size(metadata)}, root["results"].items(),
            [&](const JsonValue& entry) {
              return Row{kernel, entry["configuration"].members(), read_t4_result(entry, unit),

@@ -1,8 +1,7 @@
 #include "database/index.hpp"
 
-#include <fcntl.h>
+#include <fmt/core.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <charconv>
@@ -12,10 +11,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "core/error.hpp"
-#include "core/files.hpp"
 #include "core/hash.hpp"
-#include "core/log.hpp"
 #include "database/device_fields.hpp"
 
 namespace temper::impl {
@@ -245,12 +241,10 @@ std::string make_block(const std::string& stamp, const LoadedFile& loaded,
 
 /// Empty if it cannot be read. Mapping is several times quicker than copying, and is safe because
 /// an index is only ever replaced, never changed.
-Block map_file(const std::string& path) {
-  const int descriptor = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-  if (descriptor < 0) return {};
-  const auto size = static_cast<size_t>(lseek(descriptor, 0, SEEK_END));
-  void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-  close(descriptor);
+Block map_file(const File& file) {
+  const auto size = static_cast<size_t>(file.status().st_size);
+  if (size > kLargestFileBytes) return {};
+  void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.descriptor(), 0);
   if (start == MAP_FAILED) return {};
   return {{static_cast<const char*>(start), size}, {start, [size](void* at) { munmap(at, size); }}};
 }
@@ -287,23 +281,20 @@ uint64_t hash_of(const Config& config) {
 }
 
 std::shared_ptr<const IndexedFile> IndexedFile::open(Origin origin, const IdentityRules& rules,
-                                                     const std::string& cache_dir) {
+                                                     const CacheFolder* cache) {
   const std::string stamp = fmt::format("{} {} {} {}", TEMPER_VERSION, kLayoutVersion,
                                         rules.fingerprint(), origin.fingerprint);
-  const std::string path = cache_dir + "/index/" + digest(origin.name);
-  Block block = cache_dir.empty() ? Block{} : map_file(path);
+  constexpr auto kShelf = CacheFolder::Shelf::index;
+  Block block;
+  if (const auto file = cache != nullptr ? cache->open(kShelf, origin.name) : std::nullopt) {
+    block = map_file(*file);
+  }
   if (!BlockReader::is_whole(block.bytes) || BlockReader(block.bytes).text() != stamp) {
     const LoadedFile loaded = origin.load();
     const auto made = std::make_shared<const std::string>(make_block(stamp, loaded, rules));
     block = {*made, made};
-    try {
-      // A problem may pass, as when a disk was busy, so it is never remembered.
-      if (!cache_dir.empty() && loaded.problems.empty()) {
-        publish_file(path, block.bytes, Durability::disposable);
-      }
-    } catch (const Error& error) {
-      log::debug("the index stays in memory: {}", error.what());
-    }
+    // A problem may pass, as when a disk was busy, so it is never remembered.
+    if (cache != nullptr && loaded.problems.empty()) cache->store(kShelf, origin.name, block.bytes);
   }
   return std::make_shared<IndexedFile>(std::move(origin), std::move(block));
 }

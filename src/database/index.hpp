@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/cache_folder.hpp"
 #include "database/folder.hpp"
 #include "database/identity.hpp"
 
@@ -85,7 +86,7 @@ class IndexedFile {
   /// From the cache if its copy is whole and current; otherwise from the file, which it then
   /// caches.
   static std::shared_ptr<const IndexedFile> open(Origin origin, const IdentityRules& rules,
-                                                 const std::string& cache_dir);
+                                                 const CacheFolder* cache = nullptr);
 
   /// `block` must be whole.
   IndexedFile(Origin from, Block block);

@@ -1,10 +1,10 @@
 #include "database/json.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "core/error.hpp"
@@ -13,28 +13,6 @@
 
 namespace temper::impl {
 namespace {
-
-void require_within_size(uintmax_t bytes) {
-  if (bytes > kMaxJsonBytes) reject("it is larger than the limit of {} MiB", kMaxJsonBytes / kMiB);
-}
-
-// The parser's own way to watch depth, a callback, takes quadratic time on long arrays.
-void require_within_depth(std::string_view text) {
-  int depth = 0;
-  bool in_string = false;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    if (c == '"') {
-      in_string = !in_string;
-    } else if (in_string) {
-      if (c == '\\') ++i;
-    } else if (c == '[' || c == '{') {
-      if (++depth > kMaxJsonDepth) reject("it nests deeper than the limit of {}", kMaxJsonDepth);
-    } else if (c == ']' || c == '}') {
-      depth = std::max(depth - 1, 0);
-    }
-  }
-}
 
 std::string excerpt(std::string_view text, size_t length) {
   return printable(text.substr(0, length)) + (text.size() > length ? "..." : "");
@@ -148,8 +126,7 @@ void JsonValue::reject_as_not(std::string_view expected) const {
 }
 
 JsonDocument::JsonDocument(std::string_view text) {
-  require_within_size(text.size());
-  require_within_depth(text);
+  require_within_json_limits(text);
   try {
     root_ = std::make_shared<nlohmann::json>(nlohmann::json::parse(text));
   } catch (const nlohmann::json::exception& error) {
@@ -158,12 +135,33 @@ JsonDocument::JsonDocument(std::string_view text) {
   }
 }
 
-std::string read_json_file(const std::string& path) {
-  std::error_code error;
-  const uintmax_t bytes = std::filesystem::file_size(path, error);
-  if (error) fail(ErrorKind::file, "it cannot be read: {}", error.message());
-  require_within_size(bytes);
-  return read_file(path);
+// The parser's own way to watch its progress, a callback, takes quadratic time on long arrays.
+void require_within_json_limits(std::string_view text) {
+  if (std::ssize(text) > kMaxJsonBytes) {
+    reject("it is larger than the limit of {} MiB", kMaxJsonBytes / kMiB);
+  }
+  int depth = 0;
+  int64_t values = 1;
+  bool in_string = false;
+  for (const char *at = text.data(), *end = at + text.size(); at < end; ++at) {
+    const char c = *at;
+    if (c == '"') {
+      in_string = !in_string;
+    } else if (in_string) {
+      if (c == '\\' && at + 1 < end) ++at;
+    } else if (c == ']' || c == '}') {
+      depth = std::max(depth - 1, 0);
+    } else if (c == '[' || c == '{' || c == ',') {
+      if (c != ',' && ++depth > kMaxJsonDepth) {
+        reject("it nests deeper than the limit of {}", kMaxJsonDepth);
+      }
+      if (++values > kMaxJsonValues) reject("it has more than the limit of {} values", kMaxJsonValues);
+    }
+  }
+}
+
+std::string read_json_file(const std::string& path, int64_t most_bytes) {
+  return File::open_regular(path, O_RDONLY).read(most_bytes);
 }
 
 std::string as_utf8(std::string_view text) { return JsonDocument(json_string(text)).root().text(); }

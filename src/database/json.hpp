@@ -15,7 +15,11 @@
 namespace temper::impl {
 
 constexpr int64_t kMaxJsonBytes = 128 * kMiB;
+constexpr int64_t kMaxJsonValues = 16'000'000;
 constexpr int kMaxJsonDepth = 64;
+
+/// For the files that people type: overrides and identity rules.
+constexpr int64_t kMaxTypedFileBytes = 4 * kMiB;
 
 /// Members that a reader does not know, each as JSON text, kept so that they can be written back.
 using UnknownFields = std::map<std::string, std::string>;
@@ -65,7 +69,7 @@ class JsonValue {
 
 class JsonDocument {
  public:
-  /// Rejects text that is not JSON, or that is beyond the limits on size and depth.
+  /// Rejects text that is not JSON, or that is beyond the limits.
   explicit JsonDocument(std::string_view text);
   JsonValue root() const { return {*root_, ""}; }
 
@@ -73,8 +77,11 @@ class JsonDocument {
   std::shared_ptr<const nlohmann::json> root_;
 };
 
+/// Rejects text with too many bytes or values, or that nests too deep, without parsing it.
+void require_within_json_limits(std::string_view text);
+
 /// A regular file's text. Refuses an oversized one without reading it.
-std::string read_json_file(const std::string& path);
+std::string read_json_file(const std::string& path, int64_t most_bytes = kMaxJsonBytes);
 
 /// As it comes back from a file: with U+FFFD for bytes that are not UTF-8.
 std::string as_utf8(std::string_view text);

@@ -71,7 +71,7 @@ OverrideFile load_overrides(const std::string& user_dir) {
   std::error_code missing;
   if (user_dir.empty() || !std::filesystem::exists(path, missing)) return {};
   try {
-    const JsonDocument document(read_json_file(path));
+    const JsonDocument document(read_json_file(path, kMaxTypedFileBytes));
     document.root().require_format("temper-overrides");
     OverrideFile file;
     for (const JsonValue& value : document.root()["overrides"].items()) {

@@ -1,10 +1,14 @@
 #include "database/record_file.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
+#include <set>
 #include <tuple>
 #include <unordered_map>
 #include <unordered_set>
+
+#include "core/error.hpp"
 
 namespace temper::impl {
 namespace {
@@ -20,9 +24,27 @@ struct TaskOrder {
   bool operator()(const Task& a, const Task& b) const { return key(a) < key(b); }
 };
 
-bool same_conditions(const Series& a, const Series& b) {
-  return std::tie(a.driver_version, a.date, a.method) ==
-         std::tie(b.driver_version, b.date, b.method);
+constexpr int64_t kMaxExpandedBytes = 512 * kMiB;
+
+int64_t bytes_of(const NamedIntegers& values) {
+  int64_t bytes = 0;
+  for (const auto& [name, value] : values) bytes += std::ssize(name) + int64_t{sizeof value};
+  return bytes;
+}
+
+int64_t bytes_of(const Config& config) {
+  return std::ssize(config.family) + bytes_of(config.parameters);
+}
+
+int64_t bytes_of(const Series& series) {
+  const Task& task = series.task;
+  int64_t bytes = bytes_of(task.extents);
+  for (const std::string* text : {&task.kernel, &task.type, &task.out_type, &task.mode, &task.variant,
+                                  &series.driver_version, &series.date, &series.method}) {
+    bytes += std::ssize(*text);
+  }
+  for (const auto& [name, json] : series.unknown) bytes += std::ssize(name) + std::ssize(json);
+  return bytes;
 }
 
 Series without_results(const Series& series) {
@@ -35,11 +57,9 @@ class Merger {
   Merger(RecordFile& file, Repeats repeats) : file_(file), repeats_(repeats) {
     for (uint32_t i = 0; i < file.configs.size(); ++i) positions_[key_of(file.configs[i])] = i;
     for (size_t i = 0; i < file.series.size(); ++i) {
-      History& history = histories_[file.series[i].task];
-      history.series.push_back(i);
-      for (const Result& result : file.series[i].results) {
-        history.trials[result.config].push_back({i, result});
-      }
+      const Context context = context_of(file.series[i]);
+      context.places.push_back(i);
+      for (const Result& result : file.series[i].results) note(context, i, result);
     }
   }
 
@@ -54,11 +74,11 @@ class Merger {
 
     size_t added = 0;
     for (const Series& series : other.series) {
-      History& history = histories_[series.task];
+      const Context context = context_of(series);
       for (Result result : series.results) {
         result.config = positions[result.config];
-        if (is_repeat(history.trials[result.config], series, result)) continue;
-        append(history, series, result);
+        if (is_repeat(context, result)) continue;
+        append(context, series, result);
         ++added;
       }
     }
@@ -66,14 +86,32 @@ class Merger {
   }
 
  private:
+  /// What a task has under one driver version, date and method.
+  struct Sitting {
+    std::set<Result> results;
+    std::map<UnknownFields, std::vector<size_t>> places;  ///< Of its series, in order.
+  };
   struct Trial {
-    size_t series;
+    const Sitting* sitting;
+    size_t place;
     Result result;
   };
   struct History {
-    std::vector<size_t> series;
-    std::unordered_map<uint32_t, std::vector<Trial>> trials;  ///< By config, oldest first.
+    std::map<std::array<std::string, 3>, Sitting> sittings;
+    std::unordered_map<uint32_t, Trial> latest;  ///< By config.
   };
+  /// Where a series belongs.
+  struct Context {
+    History& history;
+    Sitting& sitting;
+    std::vector<size_t>& places;
+  };
+
+  Context context_of(const Series& series) {
+    History& history = histories_[series.task];
+    Sitting& sitting = history.sittings[{series.driver_version, series.date, series.method}];
+    return {history, sitting, sitting.places[series.unknown]};
+  }
 
   static std::string key_of(const RecordFile::Entry& entry) {
     std::string key = entry.config.family + '\0' + std::to_string(entry.version);
@@ -90,30 +128,32 @@ class Merger {
     return found->second;
   }
 
-  bool is_repeat(const std::vector<Trial>& trials, const Series& series, Result result) const {
-    const auto repeats = [&](const Trial& trial) {
-      return trial.result == result && same_conditions(file_.series[trial.series], series);
-    };
-    if (repeats_ == Repeats::of_any) return std::ranges::any_of(trials, repeats);
-    return !trials.empty() && repeats(trials.back());
+  bool is_repeat(const Context& context, const Result& result) const {
+    if (repeats_ == Repeats::of_any) return context.sitting.results.contains(result);
+    const auto latest = context.history.latest.find(result.config);
+    return latest != context.history.latest.end() && latest->second.sitting == &context.sitting &&
+           latest->second.result == result;
+  }
+
+  void note(const Context& context, size_t place, const Result& result) {
+    if (repeats_ == Repeats::of_any) context.sitting.results.insert(result);
+    context.history.latest[result.config] = {&context.sitting, place, result};
   }
 
   // A result must follow the config's earlier ones, since order says which is the latest.
-  void append(History& history, const Series& series, Result result) {
-    std::vector<Trial>& trials = history.trials[result.config];
-    const auto first = trials.empty()
-                           ? history.series.begin()
-                           : std::ranges::upper_bound(history.series, trials.back().series);
-    const auto found = std::find_if(first, history.series.end(), [&](size_t i) {
-      return same_conditions(file_.series[i], series) && file_.series[i].unknown == series.unknown;
-    });
-    const size_t place = found != history.series.end() ? *found : file_.series.size();
+  void append(const Context& context, const Series& series, const Result& result) {
+    std::vector<size_t>& places = context.places;
+    const auto latest = context.history.latest.find(result.config);
+    const auto found = latest == context.history.latest.end()
+                           ? places.begin()
+                           : std::ranges::upper_bound(places, latest->second.place);
+    const size_t place = found != places.end() ? *found : file_.series.size();
     if (place == file_.series.size()) {
       file_.series.push_back(without_results(series));
-      history.series.push_back(place);
+      places.push_back(place);
     }
     file_.series[place].results.push_back(result);
-    trials.push_back({place, result});
+    note(context, place, result);
   }
 
   RecordFile& file_;
@@ -142,6 +182,25 @@ std::vector<Record> RecordFile::records() const {
     }
   }
   return all;
+}
+
+void ExpandedSize::add(const RecordFile& file) {
+  for (const Series& series : file.series) {
+    const int64_t of_series = bytes_of(series);
+    for (const Result& result : series.results) {
+      grow(of_series + bytes_of(file.configs[result.config].config));
+    }
+  }
+}
+
+void ExpandedSize::add(const Series& series, const Config& config) {
+  grow(bytes_of(series) + bytes_of(config));
+}
+
+void ExpandedSize::grow(int64_t bytes) {
+  bytes_ += bytes;
+  if (bytes_ <= kMaxExpandedBytes) return;
+  reject("its records, each written out in full, pass the limit of {} MiB", kMaxExpandedBytes / kMiB);
 }
 
 RecordFile make_record_file(const DeviceInfo& device, std::span<const Record> records) {

@@ -28,7 +28,7 @@ struct RecordFile {
     double seconds = 0;
     std::optional<Failure> failure;
 
-    bool operator==(const Result&) const = default;
+    auto operator<=>(const Result&) const = default;
   };
 
   /// Configs tried on one task under the same conditions, none twice.
@@ -52,6 +52,20 @@ struct RecordFile {
 
   /// Oldest first, superseded ones included.
   std::vector<Record> records() const;
+};
+
+/// A file names a task or a config once, and readers repeat it for each record. So a small file
+/// could fill memory, if the bytes of its records in full had no limit.
+class ExpandedSize {
+ public:
+  /// Each rejects a total beyond the limit.
+  void add(const RecordFile& file);
+  void add(const RecordFile::Series& series, const Config& config);
+
+ private:
+  void grow(int64_t bytes);
+
+  int64_t bytes_ = 0;
 };
 
 /// Rejects an invalid record.

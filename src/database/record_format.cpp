@@ -128,12 +128,13 @@ std::string write_limits(const RecordFile& file) {
 /// Labels each config by its hash, so that adding one config changes no other line.
 std::string write_configs(const RecordFile& file, std::vector<std::string>& labels) {
   std::map<std::string, std::string> lines;
+  std::unordered_map<std::string, size_t> uses;
   for (const RecordFile::Entry& entry : file.configs) {
     Members members;
     members.raw("family", json_string(entry.config.family)).integer("version", entry.version);
     members.raw("parameters", write_integers(entry.config.parameters));
     std::string label = digest(members.on_one_line()).substr(0, 6);
-    while (lines.contains(label)) label += '+';
+    if (const size_t earlier = uses[label]++; earlier > 0) label += fmt::format("+{}", earlier);
     lines[label] = members.unknown(entry.unknown).on_one_line();
     labels.push_back(std::move(label));
   }
@@ -186,6 +187,7 @@ RecordFile read_record_file(const JsonValue& document) {
   for (const JsonValue& series : document["measurements"].items()) {
     file.series.push_back(read_series(series, labels));
   }
+  ExpandedSize().add(file);
   return file;
 }
 

@@ -1,21 +1,27 @@
 #include "device/binary_cache.hpp"
 
 #include "core/error.hpp"
-#include "core/files.hpp"
 #include "core/hash.hpp"
 #include "core/log.hpp"
 
 namespace temper::impl {
+namespace {
 
-// An entry is the binary's digest, a line break, and the binary.
+/// An entry is this line and the binary. With the key in it, one entry cannot pass for another.
+std::string seal_of(std::string_view key, std::string_view binary) {
+  return digest(digest(binary).append(key)) + '\n';
+}
+
+}  // namespace
 
 std::optional<std::string> BinaryCache::find(std::string_view key) const {
-  if (folder_.empty()) return std::nullopt;
+  const std::optional<File> file = folder_.open(CacheFolder::Shelf::kernels, key);
+  if (!file) return std::nullopt;
   try {
-    const std::string entry = read_file(path_of(key));
+    const std::string entry = file->read(kLargestFileBytes);
     std::string binary = entry.substr(entry.find('\n') + 1);
-    if (entry.starts_with(digest(binary) + '\n')) return binary;
-    log::debug("cache: {} is damaged", path_of(key));
+    if (entry.starts_with(seal_of(key, binary))) return binary;
+    log::debug("cache: the entry {} is damaged", digest(key));
   } catch (const Error& error) {
     log::debug("cache: {}", error.what());
   }
@@ -23,16 +29,7 @@ std::optional<std::string> BinaryCache::find(std::string_view key) const {
 }
 
 void BinaryCache::store(std::string_view key, std::string_view binary) const {
-  if (folder_.empty()) return;
-  try {
-    publish_file(path_of(key), (digest(binary) + '\n').append(binary), Durability::disposable);
-  } catch (const Error& error) {
-    log::debug("cache: {}", error.what());
-  }
-}
-
-std::string BinaryCache::path_of(std::string_view key) const {
-  return fmt::format("{}/kernels/{}", folder_, digest(key));
+  folder_.store(CacheFolder::Shelf::kernels, key, seal_of(key, binary).append(binary));
 }
 
 }  // namespace temper::impl

@@ -4,22 +4,22 @@
 #include <string>
 #include <string_view>
 
+#include "core/cache_folder.hpp"
+
 namespace temper::impl {
 
 /// Compiled kernels on disk, a file each. A cache that cannot be read or written is merely empty.
 class BinaryCache {
  public:
   /// An empty name turns the cache off.
-  explicit BinaryCache(std::string folder) : folder_(std::move(folder)) {}
+  explicit BinaryCache(const std::string& folder) : folder_(folder) {}
 
   /// Nothing if the entry is missing or damaged.
   std::optional<std::string> find(std::string_view key) const;
   void store(std::string_view key, std::string_view binary) const;
 
  private:
-  std::string path_of(std::string_view key) const;
-
-  std::string folder_;
+  CacheFolder folder_;
 };
 
 }  // namespace temper::impl

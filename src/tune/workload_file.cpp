@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cstring>
 #include <map>
 
 #include "core/error.hpp"
@@ -22,6 +23,9 @@ constexpr std::string_view kColumns[] = {"routine", "type",    "m",       "n",  
                                          "trans_a", "trans_b", "batch",   "out_type", "mode",
                                          "align_a", "align_b", "align_c", "count"};
 constexpr std::string_view kRequiredColumns[] = {"routine", "m", "n", "k"};
+
+constexpr int64_t kMaxWorkloadBytes = 64 * kMiB;
+constexpr size_t kMaxLineBytes = 64 * kKiB;
 
 constexpr std::string_view kHeaderAdvice =
     "the first line must name the columns, as in routine,type,m,n,k,trans_a,trans_b,batch";
@@ -55,6 +59,7 @@ std::string column_name(std::string_view cell) {
 struct Header {
   Splitter split;
   Cells names;
+  std::map<size_t, std::string_view> known;  ///< The columns that count, by position.
 };
 
 /// The header is the line that names the column `routine`. It shows which separator the rows use.
@@ -63,7 +68,13 @@ std::optional<Header> header_in(const std::string& line) {
   for (const Splitter split : kSplitters) {
     Cells names = split(line);
     std::ranges::transform(names, names.begin(), column_name);
-    if (names.size() > 1 && std::ranges::count(names, "routine") > 0) return Header{split, names};
+    if (names.size() < 2 || std::ranges::count(names, "routine") == 0) continue;
+    Header header = {split, std::move(names)};
+    for (const std::string_view name : kColumns) {
+      const auto found = std::ranges::find(header.names, name);
+      if (found != header.names.end()) header.known.emplace(found - header.names.begin(), name);
+    }
+    return header;
   }
   return std::nullopt;
 }
@@ -94,16 +105,14 @@ void check_columns(const Cells& names, const std::string& file_name) {
 
 class Row {
  public:
-  Row(const Cells& names, const Cells& cells) {
-    for (size_t i = 0; i < std::max(names.size(), cells.size()); ++i) {
-      const bool named = i < names.size() && !names[i].empty();
-      if (i < cells.size() && i >= names.size() && !cells[i].empty()) {
-        reject("'{}' lies beyond the header's {} columns", cells[i], names.size());
-      }
-      if (i >= cells.size() && named && std::ranges::count(kColumns, names[i]) > 0) {
-        reject("the row ends before the column {}", names[i]);
-      }
-      if (named && i < cells.size() && !cells[i].empty()) cells_[names[i]] = cells[i];
+  Row(const Header& header, const Cells& cells) {
+    for (size_t i = header.names.size(); i < cells.size(); ++i) {
+      if (cells[i].empty()) continue;
+      reject("'{}' lies beyond the header's {} columns", cells[i], header.names.size());
+    }
+    for (const auto& [position, name] : header.known) {
+      if (position >= cells.size()) reject("the row ends before the column {}", name);
+      if (!cells[position].empty()) cells_[name] = cells[position];
     }
   }
 
@@ -157,7 +166,7 @@ class Row {
     return value;
   }
 
-  std::map<std::string, std::string, std::less<>> cells_;
+  std::map<std::string_view, std::string> cells_;
 };
 
 /// Tells a row that sorting has moved above the header from a title: it holds three numbers.
@@ -190,6 +199,7 @@ Workload parse_workload(std::string_view text, const std::string& file_name) {
   io::LineReader lines(file_name, content.data(), content.data() + content.size());
   try {
     while (const char* line = lines.next_line()) {
+      if (std::strlen(line) > kMaxLineBytes) throw io::error::line_length_limit_exceeded();
       if (is_comment_or_blank(line)) continue;
       // A further header starts another file's rows, as after `cat`. Lines above the first are
       // titles.
@@ -197,13 +207,16 @@ Workload parse_workload(std::string_view text, const std::string& file_name) {
         check_columns(next->names, file_name);
         header = std::move(next);
       } else if (header) {
-        workload.push_back(Row(header->names, header->split(line)).call());
+        workload.push_back(Row(*header, header->split(line)).call());
       } else if (looks_like_a_row(line)) {
         reject("this row has no header above it; {}", kHeaderAdvice);
       }
     }
   } catch (const io::error::escaped_string_not_closed&) {
     reject("{}, line {}: a quotation mark is not closed", file_name, lines.get_file_line());
+  } catch (const io::error::line_length_limit_exceeded&) {
+    reject("{}, line {}: it is longer than the limit of {} KiB", file_name, lines.get_file_line(),
+           kMaxLineBytes / kKiB);
   } catch (const std::exception& error) {
     reject("{}, line {}: {}", file_name, lines.get_file_line(), error.what());
   }
@@ -214,7 +227,7 @@ Workload parse_workload(std::string_view text, const std::string& file_name) {
 
 Workload read_workload(const std::string& path) {
   try {
-    return parse_workload(read_file(path), path);
+    return parse_workload(read_file(path, kMaxWorkloadBytes), path);
   } catch (const Error& error) {
     reject("{}", error.what());
   }

@@ -147,7 +147,7 @@ TEST(Prune, KeepsFailuresEachTasksBestAndThePortfoliosTimesEverywhere) {
 class Evaluate : public Import {
  protected:
   std::shared_ptr<const IndexedFile> indexed(const RecordFile& file) const {
-    return IndexedFile::open({.load = [&] { return LoadedFile{file}; }}, rules, "");
+    return IndexedFile::open({.load = [&] { return LoadedFile{file}; }}, rules);
   }
 
   /// For a GPU unlike any of them.

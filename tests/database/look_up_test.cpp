@@ -94,7 +94,7 @@ TEST_F(LookUp, TheUsersRecordsBeatShippedOnes) {
   const IdentityRules rules("");
   const auto indexed = [&](bool shipped, const std::vector<Record>& records) {
     const auto load = [&] { return LoadedFile{make_record_file(a4000, records)}; };
-    return IndexedFile::open({"file", shipped, "", load}, rules, "");
+    return IndexedFile::open({"file", shipped, "", load}, rules);
   };
   const IndexedFiles files = {indexed(true, {timed(8, 1), timed(16, 9), timed(4, 3)}),
                               indexed(false, {timed(8, 5), timed(16, 4.9)})};
