@@ -32,7 +32,8 @@ Outcome warm(const WorkloadFlags& flags) {
   // Last, since a later kernel may have pushed an earlier one out.
   for (const KernelSpec& kernel : kernels) {
     if (queue.device()->is_cached(kernel)) continue;
-    fail(ErrorKind::file, "cannot write to the kernel cache in {}, or TEMPER_CACHE_MIB is too low", folder);
+    fail(ErrorKind::file, "cannot write to the kernel cache in {}, or TEMPER_CACHE_MIB is too low",
+         folder);
   }
   return {Json::object({{"problems", workload.size()}, {"compiled", compiled}, {"cache", folder}}),
           fmt::format("Compiled {} kernels. All {} problems are ready in {}.\n", compiled,

@@ -136,7 +136,9 @@ void publish_file(const std::string& path, std::string_view content, Durability 
   make_folders(folder, lasting ? 0777 : 0700, path);
 
   const std::string draft = fmt::format("{}.{}-{:x}.tmp", path, getpid(), std::random_device()());
-  const File file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, lasting ? 0666 : 0600), path, "write");
+  const File file(
+      open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, lasting ? 0666 : 0600), path,
+      "write");
   try {
     file.write(content);
     if ((lasting && fsync(file.descriptor()) != 0) ||

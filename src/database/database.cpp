@@ -127,7 +127,9 @@ struct Database::State {
   }
 };
 
-Database::Database(const Sources& sources) : state_(new State{{made_absolute(sources.user_dir), made_absolute(sources.cache_dir), sources.shipped}}) {}
+Database::Database(const Sources& sources)
+    : state_(new State{
+          {made_absolute(sources.user_dir), made_absolute(sources.cache_dir), sources.shipped}}) {}
 
 Database::~Database() {
   for (const auto& [name, device] : state_->journals) {

@@ -27,8 +27,6 @@ namespace fs = std::filesystem;
 constexpr int64_t kSmallJournalBytes = 256 * kKiB;
 /// Beside a large file too, a journal must stay well within what a reader takes.
 constexpr int64_t kLargeJournalBytes = kMaxJsonBytes / 8;
-/// With more it is no journal, and reading on would only hold up the program.
-constexpr int kMostBadLines = 1000;
 constexpr int kMostFilesOfADevice = 100;
 
 std::string journal_of(const std::string& path) { return path + "l"; }
@@ -98,7 +96,7 @@ struct Journal {
   std::vector<RecordFile> entries;
   std::string problem;
   bool is_out_of_reach = false;  ///< It may well be sound, and be readable later.
-  bool ends_mid_line = false;  ///< No problem for a reader: a writer may be at work.
+  bool ends_mid_line = false;    ///< No problem for a reader: a writer may be at work.
 };
 
 Journal read_journal(const std::string& path) {
@@ -111,19 +109,20 @@ Journal read_journal(const std::string& path) {
     journal.is_out_of_reach = error.kind() == ErrorKind::file;
   }
   ExpandedSize size;
-  int bad_lines = 0;
   size_t begin = 0;
-  for (size_t number = 1; begin < text.size() && bad_lines < kMostBadLines; ++number) {
+  for (size_t number = 1; begin < text.size(); ++number) {
     const size_t end = std::min(text.find('\n', begin), text.size());
     const std::string_view line = trimmed(std::string_view(text).substr(begin, end - begin));
     try {
-      if (!line.empty()) {
+      // Garbage may have millions of lines, and rejecting each in words would take minutes.
+      const bool is_more_garbage =
+          !journal.problem.empty() && line.find(kRecordFormat) == std::string_view::npos;
+      if (!line.empty() && !is_more_garbage) {
         RecordFile entry = parse_record_file(line);
         size.add(entry);
         journal.entries.push_back(std::move(entry));
       }
     } catch (const Error& error) {
-      ++bad_lines;
       if (end == text.size()) {
         journal.ends_mid_line = true;
       } else if (journal.problem.empty()) {
@@ -260,14 +259,14 @@ void append_records(const std::string& folder, const RecordFile& records) {
 
   const WriterLock lock(folder);
   const std::string path = path_of(folder, records.device.strings);
-  append_line(journal_of(path), line + '\n');
+  // First, so that the new line is not set aside with a journal that is too large to read.
   const int64_t enough = std::clamp(size_of(path), kSmallJournalBytes, kLargeJournalBytes);
-  if (size_of(journal_of(path)) <= enough) return;
   try {
-    rewrite(path, {});
+    if (size_of(journal_of(path)) > enough) rewrite(path, {});
   } catch (const Error& error) {
     log::debug("the records stay in their journal: {}", error.what());
   }
+  append_line(journal_of(path), line + '\n');
 }
 
 void fold_journal(const std::string& folder, const DeviceStrings& device) {

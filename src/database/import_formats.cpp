@@ -55,15 +55,14 @@ Result timed(const JsonValue& time, double seconds_per_unit) {
 }
 
 /// A name that every result would repeat.
-std::string name_in(const JsonValue& parent, std::string_view key, std::string_view otherwise = "") {
+std::string name_in(const JsonValue& parent, std::string_view key,
+                    std::string_view otherwise = "") {
   std::string name = parent.text_or(key, otherwise);
   if (name.size() > kMaxImportedNameBytes) parent[key].reject_as_not(kShortName);
   return name;
 }
 
-std::string date_of(const JsonValue& entry) {
-  return entry.text_or("timestamp").substr(0, 10);
-}
+std::string date_of(const JsonValue& entry) { return entry.text_or("timestamp").substr(0, 10); }
 
 struct Row {
   std::string kernel;

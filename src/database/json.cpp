@@ -155,7 +155,8 @@ void require_within_json_limits(std::string_view text) {
       if (c != ',' && ++depth > kMaxJsonDepth) {
         reject("it nests deeper than the limit of {}", kMaxJsonDepth);
       }
-      if (++values > kMaxJsonValues) reject("it has more than the limit of {} values", kMaxJsonValues);
+      if (++values > kMaxJsonValues)
+        reject("it has more than the limit of {} values", kMaxJsonValues);
     }
   }
 }

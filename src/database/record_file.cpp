@@ -39,8 +39,9 @@ int64_t bytes_of(const Config& config) {
 int64_t bytes_of(const Series& series) {
   const Task& task = series.task;
   int64_t bytes = bytes_of(task.extents);
-  for (const std::string* text : {&task.kernel, &task.type, &task.out_type, &task.mode, &task.variant,
-                                  &series.driver_version, &series.date, &series.method}) {
+  for (const std::string* text :
+       {&task.kernel, &task.type, &task.out_type, &task.mode, &task.variant, &series.driver_version,
+        &series.date, &series.method}) {
     bytes += std::ssize(*text);
   }
   for (const auto& [name, json] : series.unknown) bytes += std::ssize(name) + std::ssize(json);
@@ -200,7 +201,8 @@ void ExpandedSize::add(const Series& series, const Config& config) {
 void ExpandedSize::grow(int64_t bytes) {
   bytes_ += bytes;
   if (bytes_ <= kMaxExpandedBytes) return;
-  reject("its records, each written out in full, pass the limit of {} MiB", kMaxExpandedBytes / kMiB);
+  reject("its records, each written out in full, pass the limit of {} MiB",
+         kMaxExpandedBytes / kMiB);
 }
 
 RecordFile make_record_file(const DeviceInfo& device, std::span<const Record> records) {
