@@ -95,6 +95,18 @@ TEST(WorkloadFile, RejectsAHeaderThatCouldBeMisread) {
   EXPECT_TRUE(rejects("cannot read", [] { read_workload("no/such/file.csv"); }));
 }
 
+TEST(WorkloadFile, HasLimitsOnItsSizeAndItsLines) {
+  EXPECT_TRUE(rejects("larger than the limit of 64 MiB", [] { read_workload("/dev/zero"); }));
+  // Spreadsheets may write all of their 16384 columns.
+  const auto with_columns = [](size_t count) {
+    return parse("routine,m,n,k" + std::string(count, ',') + "\ngemm,1,2,3\n");
+  };
+  EXPECT_THAT(names_of(with_columns(16'384)), ElementsAre("gemm f32 NN 1x2x3"));
+  for (const size_t count : {65'536, 4'000'000}) {
+    EXPECT_TRUE(rejects("line 1: it is longer than the limit", [&] { with_columns(count); }));
+  }
+}
+
 TEST(Workload, RepeatsAddUpTheirCounts) {
   const Workload workload = parse("routine,m,n,k,count\ngemm,2,2,2,5\ngemm,4,4,4,\ngemm,2,2,2,\n");
   EXPECT_THAT(names_of(merge_repeats(workload)),

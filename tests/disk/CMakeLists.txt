@@ -1,0 +1,3 @@
+temper_tests(disk temper temper_test_support)
+# PoCL keeps to one cache, whatever a test does to HOME.
+set_property(TEST disk APPEND PROPERTY ENVIRONMENT POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl)
