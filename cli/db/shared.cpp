@@ -72,13 +72,18 @@ Outcome add_records(const Database& database, const std::string& folder,
 
   const IndexedFiles before = database.files();
   const size_t added = merge_records(folder, files);
-  const auto changes = added == 0 ? std::vector<ChangedDefault>()
-                                  : changed_defaults(before, database.files(), files);
+  const auto [changes, unexamined] =
+      added == 0 ? ChangedDefaults() : changed_defaults(before, database.files(), files);
+  const std::string remark =
+      unexamined == 0
+          ? ""
+          : fmt::format("That is for a sample: {} problems were not examined.\n", unexamined);
   return {Json::object({{"added", added},
                         {"known", offered - added},
-                        {"changed_defaults", Json::array(changes, change_json)}}),
-          fmt::format("Records: {} added, {} already known.\n{}", added, offered - added,
-                      changes_text(changes))};
+                        {"changed_defaults", Json::array(changes, change_json)},
+                        {"unexamined_problems", unexamined}}),
+          fmt::format("Records: {} added, {} already known.\n{}{}", added, offered - added,
+                      changes_text(changes), remark)};
 }
 
 Json identity_json(const Identity& identity) {

@@ -109,6 +109,10 @@ struct Database::State {
 
     const IdentityRules& identity_rules = rules();
     IndexedFiles current(embedded.size() + paths.size());
+    // Copying this many takes about a millisecond.
+    constexpr size_t kMostCopies = 24;
+    const auto reading =
+        current.size() <= kMostCopies ? IndexReading::copied : IndexReading::mapped;
     for_each_index(current.size(), [&](size_t i) {
       Origin origin = i < embedded.size() ? shipped_origin(embedded[i])
                                           : user_origin(paths[i - embedded.size()]);
@@ -117,7 +121,7 @@ struct Database::State {
         current[i] = found->second;
         return;
       }
-      current[i] = IndexedFile::open(std::move(origin), identity_rules, &cache);
+      current[i] = IndexedFile::open(std::move(origin), identity_rules, &cache, reading);
       for (const std::string_view problem : current[i]->problems) log::warn("{}", problem);
     });
     // After a store, or before the first look-up, nobody holds an answer that this makes stale.

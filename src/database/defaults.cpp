@@ -9,6 +9,8 @@
 namespace temper::impl {
 namespace {
 
+constexpr int64_t kMostExaminedTasks = 500;
+
 std::optional<Config> default_of(const Query& query, const Identity& identity,
                                  const IndexedFiles& files) {
   Evidence evidence(query, files);
@@ -19,15 +21,21 @@ std::optional<Config> default_of(const Query& query, const Identity& identity,
 
 }  // namespace
 
-std::vector<ChangedDefault> changed_defaults(const IndexedFiles& before, const IndexedFiles& after,
-                                             std::span<const RecordFile> added) {
+ChangedDefaults changed_defaults(const IndexedFiles& before, const IndexedFiles& after,
+                                 std::span<const RecordFile> added) {
   std::map<std::string, Task> tasks;
   for (const RecordFile& file : added) {
     for (const auto& series : file.series) tasks.emplace(to_string(series.task), series.task);
   }
 
-  std::vector<ChangedDefault> changes;
+  ChangedDefaults result;
+  const int64_t stride = ceil_div(std::ssize(tasks), kMostExaminedTasks);
+  int64_t position = 0;
   for (const auto& [name, task] : tasks) {
+    if (position++ % stride != 0) {
+      ++result.unexamined_tasks;
+      continue;
+    }
     Query query = {.task = task, .top = 1};
     Evidence evidence(query, after);
     for (const Level level : {Level::architecture, Level::vendor, Level::type, Level::global}) {
@@ -40,11 +48,11 @@ std::vector<ChangedDefault> changed_defaults(const IndexedFiles& before, const I
         if (group.sources.empty() || !seen.insert(group.name).second) continue;
         ChangedDefault change = {level, group.name, task, default_of(query, member, before),
                                  default_of(query, member, after)};
-        if (change.before != change.after) changes.push_back(std::move(change));
+        if (change.before != change.after) result.changes.push_back(std::move(change));
       }
     }
   }
-  return changes;
+  return result;
 }
 
 }  // namespace temper::impl

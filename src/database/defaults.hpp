@@ -18,9 +18,15 @@ struct ChangedDefault {
   std::optional<Config> after;
 };
 
+struct ChangedDefaults {
+  std::vector<ChangedDefault> changes;
+  size_t unexamined_tasks = 0;
+};
+
 /// The defaults of architectures, vendors, types and everything that differ, on the tasks of the
-/// records that were added.
-std::vector<ChangedDefault> changed_defaults(const IndexedFiles& before, const IndexedFiles& after,
-                                             std::span<const RecordFile> added);
+/// records that were added. Of many tasks it examines an even sample, since each is a look-up among
+/// all the others.
+ChangedDefaults changed_defaults(const IndexedFiles& before, const IndexedFiles& after,
+                                 std::span<const RecordFile> added);
 
 }  // namespace temper::impl

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <charconv>
@@ -239,14 +240,19 @@ std::string make_block(const std::string& stamp, const LoadedFile& loaded,
   return out.with_checksum();
 }
 
-/// Empty if it cannot be read. Mapping is several times quicker than copying, and is safe because
-/// an index is only ever replaced, never changed.
-Block map_file(const File& file) {
+/// Empty if it cannot be read.
+Block read_block(const File& file, IndexReading reading) {
   const auto size = static_cast<size_t>(file.status().st_size);
   if (size > kLargestFileBytes) return {};
-  void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.descriptor(), 0);
+  const bool copies = reading == IndexReading::copied;
+  void* start = copies ? mmap(nullptr, size, PROT_READ | PROT_WRITE,
+                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0)
+                       : mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.descriptor(), 0);
   if (start == MAP_FAILED) return {};
-  return {{static_cast<const char*>(start), size}, {start, [size](void* at) { munmap(at, size); }}};
+  Block block = {{static_cast<const char*>(start), size},
+                 {start, [size](void* at) { munmap(at, size); }}};
+  if (copies && read(file.descriptor(), start, size) != std::ssize(block.bytes)) return {};
+  return block;
 }
 
 }  // namespace
@@ -281,13 +287,14 @@ uint64_t hash_of(const Config& config) {
 }
 
 std::shared_ptr<const IndexedFile> IndexedFile::open(Origin origin, const IdentityRules& rules,
-                                                     const CacheFolder* cache) {
+                                                     const CacheFolder* cache,
+                                                     IndexReading reading) {
   const std::string stamp = fmt::format("{} {} {} {}", TEMPER_VERSION, kLayoutVersion,
                                         rules.fingerprint(), origin.fingerprint);
   constexpr auto kShelf = CacheFolder::Shelf::index;
   Block block;
   if (const auto file = cache != nullptr ? cache->open(kShelf, origin.name) : std::nullopt) {
-    block = map_file(*file);
+    block = read_block(*file, reading);
   }
   if (!BlockReader::is_whole(block.bytes) || BlockReader(block.bytes).text() != stamp) {
     const LoadedFile loaded = origin.load();

@@ -81,12 +81,20 @@ struct Block {
   std::shared_ptr<const void> owner;
 };
 
+enum class IndexReading {
+  copied,
+  /// Twice as quick. But it ends the program if the file is then cut short, which Temper never
+  /// does.
+  mapped,
+};
+
 class IndexedFile {
  public:
   /// From the cache if its copy is whole and current; otherwise from the file, which it then
   /// caches.
   static std::shared_ptr<const IndexedFile> open(Origin origin, const IdentityRules& rules,
-                                                 const CacheFolder* cache = nullptr);
+                                                 const CacheFolder* cache = nullptr,
+                                                 IndexReading reading = IndexReading::copied);
 
   /// `block` must be whole.
   IndexedFile(Origin from, Block block);

@@ -67,6 +67,15 @@ TEST_F(DbCommand, ImportCountsRecordsAndReportsChangedDefaults) {
   EXPECT_NEAR(json("db evaluate --db db --kernel blur")["mean"]["default"].number(), 0.6, 1e-6);
 }
 
+TEST_F(DbCommand, OfManyProblemsAllAreAddedAndASampleIsExamined) {
+  std::vector<Record> records;
+  for (int64_t m = 1; m <= 600; ++m) records.push_back(timed(8, 1, task_of(m)));
+  store(gpu("X"), records);
+  const JsonValue merged = json("db merge db --db other");
+  EXPECT_EQ(merged["added"].integer(), 600);
+  EXPECT_EQ(merged["unexamined_problems"].integer(), 300);
+}
+
 TEST_F(DbCommand, BadInputExitsWithTwoAndChangesNothing) {
   write_cache("good.json", "NVIDIA RTX A4000", 1);
   write_cache("unnamed.json", "", 1);

@@ -30,7 +30,8 @@ bool is_on_full_disk(int descriptor) {
 
 // Mounting a small file system needs privileges, so this stands in for the C library's function.
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
-extern "C" ssize_t write(int descriptor, const void* bytes, size_t count) {
+extern "C" [[gnu::visibility("default")]] ssize_t write(int descriptor, const void* bytes,
+                                                        size_t count) {
   if (is_on_full_disk(descriptor)) {
     count = std::min<size_t>(count, free_bytes);
     free_bytes -= static_cast<int64_t>(count);

@@ -8,8 +8,8 @@
 
 namespace temper::testing {
 
-/// Runs `body`, with its assertions, in `count` forked processes at once, and gives each its number.
-/// The parent must not have opened a device.
+/// Runs `body`, with its assertions, in `count` forked processes at once, and gives each its
+/// number. The parent must not have opened a device.
 void in_processes(int count, const std::function<void(int)>& body);
 void in_child(const std::function<void()>& body);
 
