@@ -4,7 +4,7 @@ build_packages=(g++ cmake ninja-build libcli11-dev libfccp-dev libfmt-dev libxxh
                 nlohmann-json3-dev zlib1g-dev opencl-c-headers ocl-icd-libopencl1)
 peer_packages=(libclblast1 libopenblas0-pthread)
 test_packages=(dpkg-dev file libblas3 libgmock-dev libgtest-dev librapidcheck-dev ocl-icd-opencl-dev
-               pkg-config pocl-opencl-icd)
+               pkg-config pocl-opencl-icd python3)
 
 as_root() {
   if ((EUID == 0)); then "$@"; else sudo "$@"; fi

@@ -4,6 +4,7 @@
 #include <regex.h>
 
 #include <cstdlib>
+#include <filesystem>
 #include <fstream>
 #include <map>
 #include <sstream>
@@ -38,6 +39,7 @@ auto unless_rejected(Read read) -> std::optional<decltype(read())> {
 
 /// Into the working folder.
 void write(std::string_view name, const std::string& text) {
+  std::filesystem::remove(name);  // Overwriting would wait for the disk.
   require((std::ofstream(std::string(name)) << text << std::flush).good(),
           "the folder is writable");
 }
