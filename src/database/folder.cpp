@@ -231,6 +231,9 @@ LoadedFile load_records(const std::string& path) {
   }
   if (!journal.problem.empty()) loaded.problems.push_back(journal.problem);
   if (!journal.entries.empty()) merge(loaded.content, journal.entries, Repeats::of_latest);
+  if (const std::string problem = loaded.content.date_problem(); !problem.empty()) {
+    loaded.problems.push_back(fmt::format("in {} or its journal, {}", path, problem));
+  }
   return loaded;
 }
 

@@ -62,7 +62,11 @@ std::string name_in(const JsonValue& parent, std::string_view key,
   return name;
 }
 
-std::string date_of(const JsonValue& entry) { return entry.text_or("timestamp").substr(0, 10); }
+std::string date_of(const JsonValue& entry) {
+  std::string date = entry.text_or("timestamp").substr(0, 10);
+  if (!is_valid_date(date)) entry["timestamp"].reject_as_not("a time that starts with YYYY-MM-DD");
+  return date;
+}
 
 struct Row {
   std::string kernel;
@@ -179,7 +183,9 @@ NamedIntegers read_problem_size(const JsonValue& parent) {
   constexpr std::array kNames = {"m", "n", "k"};
   NamedIntegers extents;
   for (size_t i = 0; i < std::min(sizes.size(), kNames.size()); ++i) {
-    if (sizes[i].is_number() && sizes[i].integer() > 0) extents[kNames[i]] = sizes[i].integer();
+    int64_t extent = sizes[i].is_number() ? sizes[i].integer() : 0;
+    if (sizes[i].is_text()) extent = parse_integer(trimmed(sizes[i].text())).value_or(0);
+    if (extent > 0) extents[kNames[i]] = extent;
   }
   return extents;
 }
@@ -287,7 +293,9 @@ Imported parse_import(std::string text) {
   const JsonDocument document(text);
   const JsonValue root = document.root();
   if (root.has("format") && root["format"].is_text() && root["format"].text() == kRecordFormat) {
-    return {.format = "Temper", .content = read_record_file(root), .states_device_type = true};
+    RecordFile content = read_record_file(root);
+    if (const std::string problem = content.date_problem(); !problem.empty()) reject("{}", problem);
+    return {.format = "Temper", .content = std::move(content), .states_device_type = true};
   }
   if (root.has("cache")) return read_kernel_tuner(root);
   if (root.has("results")) {

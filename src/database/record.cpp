@@ -60,6 +60,13 @@ void validate(const Record& record) {
   }
 }
 
+bool is_valid_date(std::string_view date) {
+  const auto fits = [](char c, char form) {
+    return form == '-' ? c == form : c >= '0' && c <= '9';
+  };
+  return date.empty() || std::ranges::equal(date, std::string_view("YYYY-MM-DD"), fits);
+}
+
 std::string today() {
   using namespace std::chrono;
   const year_month_day date(floor<days>(system_clock::now()));

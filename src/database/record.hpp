@@ -54,6 +54,9 @@ bool is_valid_time(double seconds);
 void validate(const Task& task);
 void validate(const Record& record);
 
+/// Whether it is empty or YYYY-MM-DD, and so sorts as it should.
+bool is_valid_date(std::string_view date);
+
 /// The date in UTC, as YYYY-MM-DD.
 std::string today();
 

@@ -171,6 +171,13 @@ size_t RecordFile::record_count() const {
   return count;
 }
 
+std::string RecordFile::date_problem() const {
+  const auto found = std::ranges::find_if_not(series, is_valid_date, &Series::date);
+  if (found == series.end()) return {};
+  return fmt::format("the date '{}' is not YYYY-MM-DD, so the latest record cannot be told",
+                     found->date.substr(0, 60));
+}
+
 std::vector<Record> RecordFile::records() const {
   std::vector<Record> all;
   for (const auto& history : series_by_task(*this)) {

@@ -50,6 +50,9 @@ struct RecordFile {
 
   size_t record_count() const;
 
+  /// Names the first date that is not valid; empty if all are.
+  std::string date_problem() const;
+
   /// Oldest first, superseded ones included.
   std::vector<Record> records() const;
 };

@@ -113,6 +113,13 @@ class Check(unittest.TestCase):
         text = subprocess.check_output(command, text=True)
         self.judge_edits(lambda text: command_line.flags_in(text, "export"), text, edits)
 
+    def test_every_subcommand_has_a_scenario(self):
+        flags = command_line.flags(Path(os.environ["TEMPER_COMMAND"]))
+        self.assertEqual(
+            {fact for fact in flags if fact.endswith(" --json")},
+            {f"temper {command} --json" for command in command_line.SCENARIOS},
+        )
+
     def test_json(self):
         edits = [
             ('"seconds"', '"time"', BREAKS),

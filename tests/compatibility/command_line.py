@@ -13,13 +13,13 @@ from pathlib import Path
 from typing import Any
 
 VERSION_1 = Path(__file__).with_name("version_1")
-CALL_BLAS = "import ctypes; ctypes.CDLL('libblas.so.3').cblas_ddot(0, None, 1, None, 1)"
+CALL_BLAS = "import ctypes; ctypes.CDLL('libblas.so.3').cblas_sasum(1, bytes(4), 1)"
 
 # Between them they fill every list and every field. They run in this order, in one folder.
 SCENARIOS = {
     "devices": "",
     "identify": "--name Mali-G78",
-    "explain": "gemm -m 64 -n 64 -k 64 --name Mali-G78",
+    "explain": "gemm -m 64 -n 64 -k 64 --name Unheard-of",
     "bench": "axpy --workload db/workload.csv --against openblas",
     "warm": "axpy -n 1024",
     "tune": "axpy -n 1024 --budget 0.5",

@@ -8,12 +8,13 @@ from pathlib import Path
 
 def environment_variables(root: Path) -> Iterator[str]:
     """The names in capitals that are quoted in a file which reads the environment."""
-    for folder in ("src", "compat"):
+    libraries = {"src": "libtemper", "compat/blas": "libblas", "compat/clblast": "libclblast"}
+    for folder, library in libraries.items():
         for path in (root / folder).rglob("*.cpp"):
             text = path.read_text()
             if "getenv(" in text:
                 for name in re.findall(r'"(HOME|[A-Z]+(?:_[A-Z]+)+)"', text):
-                    yield f"{'libblas.so.3' if path.parent.name == 'blas' else folder} {name}"
+                    yield f"{library} {name}"
 
 
 def describe_parameter(name: str, place: str, annotation: ast.expr | None) -> Iterator[str]:

@@ -68,6 +68,24 @@ TEST_F(Import, AClblastFileGivesItsDeviceKernelAndPrecision) {
   EXPECT_EQ(imported.content.device.limits.compute_units, 48);
 }
 
+TEST_F(Import, ASizeInQuotesCountsAndADateInAnotherOrderIsNotGuessedAt) {
+  const Imported imported =
+      parse_import(R"({"problem_size": "64", "tune_params_keys": [], "cache": {
+    "a": {"time": 1, "timestamp": "2024-05-06T07:08"}, "b": {"time": 2, "timestamp": "06/05/2024"}}})");
+  EXPECT_EQ(imported.content.record_count(), 1);
+  EXPECT_EQ(imported.content.series.at(0).task.extents, (NamedIntegers{{"m", 64}}));
+  EXPECT_THAT(imported.refusals, ElementsAre(testing::Key(HasSubstr("YYYY-MM-DD"))));
+
+  Record record = timed(8, 1);
+  record.date = "06.05.2024";
+  const std::string own = to_json(make_record_file(gpu("X"), {&record, 1}));
+  EXPECT_THAT([&] { parse_import(own); }, ThrowsMessage<Error>(HasSubstr("'06.05.2024'")));
+  // A file that is already in the database keeps its records.
+  const LoadedFile loaded = load_records(write("own.json", own));
+  EXPECT_THAT(loaded.content.records(), ElementsAre(record));
+  EXPECT_THAT(loaded.problems, ElementsAre(HasSubstr("'06.05.2024'")));
+}
+
 TEST_F(Import, AMissingFieldNamesTheFlagThatSuppliesIt) {
   const std::string path = write("t4.json", kT4);
   EXPECT_THAT([&] { read({path}, {.kernel = "blur"}); }, ThrowsMessage<Error>(HasSubstr("--name")));
