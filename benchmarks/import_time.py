@@ -57,7 +57,9 @@ def main(temper: str, source: str, *flags: str) -> None:
             command = [temper, "db", "import", str(path), *flags]
             seconds, records = min(import_once(command) for _ in range(3))
             each = 1e6 * seconds / records
-            print(f"{factor:5}x {size / 1e6:6.1f} {records:8} {seconds:8.2f} {each:12.1f}", flush=True)
+            print(
+                f"{factor:5}x {size / 1e6:6.1f} {records:8} {seconds:8.2f} {each:12.1f}", flush=True
+            )
 
 
 if __name__ == "__main__":

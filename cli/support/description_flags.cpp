@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "database/database.hpp"
+#include "database/device_fields.hpp"
 
 namespace temper::impl::cli {
 namespace {
@@ -64,8 +65,9 @@ DeviceInfo DescriptionFlags::device() const {
     const bool may_lack = field.member == &DeviceLimits::cache_bytes ||
                           field.member == &DeviceLimits::local_memory_bytes;
     const int64_t least = may_lack ? 0 : 1;
-    if (limits.*field.member < least) {
-      reject("{} is {}; it must be at least {}", field.flag(), limits.*field.member, least);
+    const int64_t most = largest_value_of(field.member);
+    if (const int64_t value = limits.*field.member; value < least || value > most) {
+      reject("{} is {}; it must be at least {} and at most {}", field.flag(), value, least, most);
     }
   }
   DeviceInfo device = {.strings = strings, .limits = limits};

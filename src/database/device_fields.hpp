@@ -34,4 +34,12 @@ inline constexpr std::array<std::pair<std::string_view, int64_t DeviceLimits::*>
         {"vector_bytes", &DeviceLimits::vector_bytes},
     }};
 
+/// Far above any device's. Cost models multiply limits, and a file or a flag may hold any number.
+constexpr int64_t largest_value_of(int64_t DeviceLimits::*limit) {
+  const bool is_of_memory =
+      limit == &DeviceLimits::local_memory_bytes || limit == &DeviceLimits::cache_bytes ||
+      limit == &DeviceLimits::global_memory_bytes || limit == &DeviceLimits::max_allocation_bytes;
+  return int64_t{1} << (is_of_memory ? 48 : 20);
+}
+
 }  // namespace temper::impl

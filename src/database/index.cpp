@@ -19,9 +19,8 @@ namespace temper::impl {
 namespace {
 
 /// Raise it whenever a block's layout or meaning changes.
-constexpr int kLayoutVersion = 1;
+constexpr int kLayoutVersion = 2;
 constexpr int64_t kWord = 8;
-constexpr int64_t kLargestLimit = int64_t{1} << 44;
 
 /// A block is a sequence of counted arrays, each starting on a word so that it is read in place.
 class BlockWriter {
@@ -225,8 +224,8 @@ std::string make_block(const std::string& stamp, const LoadedFile& loaded,
   const DeviceInfo& device = loaded.content.device;
   for (const auto& [name, member] : kDeviceStringFields) out.array(device.strings.*member);
   for (const auto& [name, member] : kDeviceLimitFields) {
-    // Cost models divide by limits and multiply them, and a file may hold any number.
-    out.number(std::clamp<int64_t>(device.limits.*member, 1, kLargestLimit));
+    // Cost models divide by limits.
+    out.number(std::clamp<int64_t>(device.limits.*member, 1, largest_value_of(member)));
   }
   out.number(static_cast<size_t>(device.strings.type));
   out.number(static_cast<size_t>(device.limits.fp64));

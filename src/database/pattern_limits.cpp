@@ -45,7 +45,7 @@ class Survey {
   }
 
   char take_one() {
-    if (rest_.empty()) refuse("ends too early to be a regular expression");
+    if (rest_.empty()) refuse("is not a regular expression: it ends too early");
     const char next = rest_.front();
     rest_.remove_prefix(1);
     return next;
@@ -91,7 +91,7 @@ class Survey {
     if (first == '^' || first == '$') return kAnchor;
     if (first == '(') {
       Cost group = alternatives();
-      if (!take(")")) refuse("does not close a parenthesis");
+      if (!take(")")) refuse("is not a regular expression: it leaves a parenthesis open");
       ++group.items;
       return group;
     }

@@ -31,7 +31,9 @@ class Check(unittest.TestCase):
         for old, new, verdict in edits:
             with self.subTest(old=old, new=new), contextlib.redirect_stdout(io.StringIO()):
                 self.assertIn(old, text)
-                self.assertEqual(check.check(baseline, set(describe(text.replace(old, new)))), verdict)
+                self.assertEqual(
+                    check.check(baseline, set(describe(text.replace(old, new)))), verdict
+                )
 
     def judge_file(self, describe, path, edits):
         def describe_text(text):

@@ -36,7 +36,14 @@ SCENARIOS = {
 # Their keys are data.
 MAPS = {"parameters", "extents", "failed_trials", "missing"}
 
-TYPES = {bool: "boolean", int: "number", float: "number", str: "string", list: "list", dict: "object"}
+TYPES = {
+    bool: "boolean",
+    int: "number",
+    float: "number",
+    str: "string",
+    list: "list",
+    dict: "object",
+}
 
 
 def flags_in(help_text: str, command: str) -> Iterator[str]:

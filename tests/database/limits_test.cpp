@@ -103,14 +103,10 @@ TEST_F(Limits, TypedFilesAreSmall) {
 
 TEST_F(Limits, ARuleThatCouldHangOrFailALookUpIsRefused) {
   const std::pair<std::string, std::string> cases[] = {
-      {"((a{255}){255}){255}", "512 items"},
-      {"a{99999999999}", "512 items"},
-      {"a" + repeated("+", 40), "512 items"},
-      {repeated("(", 50'000), "512 bytes"},
-      {repeated("(^|$)", 30), "8 anchors"},
-      {"(a*|b*)*", "may be empty"},
-      {"(a*)(a*)\\1\\2b", "refers back"},
-      {"a)|(b", "did not open"},
+      {"((a{255}){255}){255}", "512 items"},  {"a{99999999999}", "512 items"},
+      {"a" + repeated("+", 40), "512 items"}, {repeated("(", 50'000), "512 bytes"},
+      {repeated("(^|$)", 30), "8 anchors"},   {"(a*|b*)*", "may be empty"},
+      {"(a*)(a*)\\1\\2b", "refers back"},     {"a)|(b", "did not open"},
       {"[[:alpha:", "ends too early"},
   };
   for (const auto& [pattern, cause] : cases) {

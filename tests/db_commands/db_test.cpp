@@ -47,6 +47,13 @@ TEST_F(DbCommand, IdentifyPrintsTheFiveParts) {
   run("identify", 2);
 }
 
+TEST_F(DbCommand, ADescribedDeviceMayBeHugeButNotAbsurd) {
+  const std::string explain = "explain gemv -m 999 -n 999 --name X --compute-units ";
+  EXPECT_EQ(json(explain + "1048576")["family"].text(), "matvec");
+  EXPECT_THAT(json(explain + "4611686018427387904", 2)["error"].text(),
+              HasSubstr("at most 1048576"));
+}
+
 TEST_F(DbCommand, ImportCountsRecordsAndReportsChangedDefaults) {
   write_cache("a.json", "NVIDIA RTX A4000", 1.9);
   write_cache("b.json", "Radeon RX 7600", 8);
