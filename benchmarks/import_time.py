@@ -2,8 +2,8 @@
 
 usage: import_time.py TEMPER FILE [FLAG...]
 
-The copies of each result differ in one more parameter, so that all are stored. In a file of Temper's
-records they differ in one more extent. The times are CPU seconds, the least of three runs.
+The copies of each result differ in one more parameter, so that all are stored. In a file of
+Temper's they differ in one more extent. The times are CPU seconds, the least of three runs.
 """
 
 import gzip

@@ -93,7 +93,7 @@ def declarations_in(header: Path, language: list[str], prefix: str) -> Iterator[
     """Those whose names hold `prefix`."""
     include = next(folder for folder in header.parents if folder.name == "include")
     dump = ["-skip-function-bodies", "-ast-dump=json", f"-ast-dump-filter={prefix}"]
-    command = [CLANG, "-fsyntax-only", "-w", "-I", include, *language]
+    command = [CLANG, "-fsyntax-only", "-w", f"-I{include}", *language]
     command += [word for option in dump for word in ("-Xclang", option)]
     text = subprocess.check_output([*command, header], text=True)
     for tree in re.findall(r"^\{$.*?^\}", text, re.MULTILINE | re.DOTALL):

@@ -78,7 +78,7 @@ def python_module(package: Path) -> Iterator[str]:
         names = {alias.name: alias.asname or alias.name for alias in statement.names}
         (source,) = package.glob(f"{statement.module}.py*")
         for definition in ast.parse(source.read_text()).body:
-            name = names.get(getattr(definition, "name", ""))
+            name = names.get(getattr(definition, "name", ""), "")
             if name in public and isinstance(definition, ast.FunctionDef):
                 yield from describe_function(definition, name)
             elif name in public and isinstance(definition, ast.ClassDef):
