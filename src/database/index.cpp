@@ -1,6 +1,6 @@
 #include "database/index.hpp"
 
-#include <fcntl.h>
+#include <fmt/core.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -12,19 +12,15 @@
 #include <unordered_map>
 #include <utility>
 
-#include "core/error.hpp"
-#include "core/files.hpp"
 #include "core/hash.hpp"
-#include "core/log.hpp"
 #include "database/device_fields.hpp"
 
 namespace temper::impl {
 namespace {
 
 /// Raise it whenever a block's layout or meaning changes.
-constexpr int kLayoutVersion = 1;
+constexpr int kLayoutVersion = 2;
 constexpr int64_t kWord = 8;
-constexpr int64_t kLargestLimit = int64_t{1} << 44;
 
 /// A block is a sequence of counted arrays, each starting on a word so that it is read in place.
 class BlockWriter {
@@ -228,8 +224,8 @@ std::string make_block(const std::string& stamp, const LoadedFile& loaded,
   const DeviceInfo& device = loaded.content.device;
   for (const auto& [name, member] : kDeviceStringFields) out.array(device.strings.*member);
   for (const auto& [name, member] : kDeviceLimitFields) {
-    // Cost models divide by limits and multiply them, and a file may hold any number.
-    out.number(std::clamp<int64_t>(device.limits.*member, 1, kLargestLimit));
+    // Cost models divide by limits.
+    out.number(std::clamp<int64_t>(device.limits.*member, 1, largest_value_of(member)));
   }
   out.number(static_cast<size_t>(device.strings.type));
   out.number(static_cast<size_t>(device.limits.fp64));
@@ -243,16 +239,19 @@ std::string make_block(const std::string& stamp, const LoadedFile& loaded,
   return out.with_checksum();
 }
 
-/// Empty if it cannot be read. Mapping is several times quicker than copying, and is safe because
-/// an index is only ever replaced, never changed.
-Block map_file(const std::string& path) {
-  const int descriptor = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-  if (descriptor < 0) return {};
-  const auto size = static_cast<size_t>(lseek(descriptor, 0, SEEK_END));
-  void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-  close(descriptor);
+/// Empty if it cannot be read.
+Block read_block(const File& file, IndexReading reading) {
+  const auto size = static_cast<size_t>(file.status().st_size);
+  if (size > kLargestFileBytes) return {};
+  const bool copies = reading == IndexReading::copied;
+  void* start = copies ? mmap(nullptr, size, PROT_READ | PROT_WRITE,
+                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0)
+                       : mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.descriptor(), 0);
   if (start == MAP_FAILED) return {};
-  return {{static_cast<const char*>(start), size}, {start, [size](void* at) { munmap(at, size); }}};
+  Block block = {{static_cast<const char*>(start), size},
+                 {start, [size](void* at) { munmap(at, size); }}};
+  if (copies && read(file.descriptor(), start, size) != std::ssize(block.bytes)) return {};
+  return block;
 }
 
 }  // namespace
@@ -287,23 +286,21 @@ uint64_t hash_of(const Config& config) {
 }
 
 std::shared_ptr<const IndexedFile> IndexedFile::open(Origin origin, const IdentityRules& rules,
-                                                     const std::string& cache_dir) {
+                                                     const CacheFolder* cache,
+                                                     IndexReading reading) {
   const std::string stamp = fmt::format("{} {} {} {}", TEMPER_VERSION, kLayoutVersion,
                                         rules.fingerprint(), origin.fingerprint);
-  const std::string path = cache_dir + "/index/" + digest(origin.name);
-  Block block = cache_dir.empty() ? Block{} : map_file(path);
+  constexpr auto kShelf = CacheFolder::Shelf::index;
+  Block block;
+  if (const auto file = cache != nullptr ? cache->open(kShelf, origin.name) : std::nullopt) {
+    block = read_block(*file, reading);
+  }
   if (!BlockReader::is_whole(block.bytes) || BlockReader(block.bytes).text() != stamp) {
     const LoadedFile loaded = origin.load();
     const auto made = std::make_shared<const std::string>(make_block(stamp, loaded, rules));
     block = {*made, made};
-    try {
-      // A problem may pass, as when a disk was busy, so it is never remembered.
-      if (!cache_dir.empty() && loaded.problems.empty()) {
-        publish_file(path, block.bytes, Durability::disposable);
-      }
-    } catch (const Error& error) {
-      log::debug("the index stays in memory: {}", error.what());
-    }
+    // A problem may pass, as when a disk was busy, so it is never remembered.
+    if (cache != nullptr && loaded.problems.empty()) cache->store(kShelf, origin.name, block.bytes);
   }
   return std::make_shared<IndexedFile>(std::move(origin), std::move(block));
 }

@@ -47,6 +47,13 @@ TEST_F(DbCommand, IdentifyPrintsTheFiveParts) {
   run("identify", 2);
 }
 
+TEST_F(DbCommand, ADescribedDeviceMayBeHugeButNotAbsurd) {
+  const std::string explain = "explain gemv -m 999 -n 999 --name X --compute-units ";
+  EXPECT_EQ(json(explain + "1048576")["family"].text(), "matvec");
+  EXPECT_THAT(json(explain + "4611686018427387904", 2)["error"].text(),
+              HasSubstr("at most 1048576"));
+}
+
 TEST_F(DbCommand, ImportCountsRecordsAndReportsChangedDefaults) {
   write_cache("a.json", "NVIDIA RTX A4000", 1.9);
   write_cache("b.json", "Radeon RX 7600", 8);
@@ -65,6 +72,15 @@ TEST_F(DbCommand, ImportCountsRecordsAndReportsChangedDefaults) {
   EXPECT_EQ(found["level"].text(), "architecture");
   EXPECT_EQ(found["candidates"].items().at(0)["parameters"].dump(), R"({"tile":8})");
   EXPECT_NEAR(json("db evaluate --db db --kernel blur")["mean"]["default"].number(), 0.6, 1e-6);
+}
+
+TEST_F(DbCommand, OfManyProblemsAllAreAddedAndASampleIsExamined) {
+  std::vector<Record> records;
+  for (int64_t m = 1; m <= 600; ++m) records.push_back(timed(8, 1, task_of(m)));
+  store(gpu("X"), records);
+  const JsonValue merged = json("db merge db --db other");
+  EXPECT_EQ(merged["added"].integer(), 600);
+  EXPECT_EQ(merged["unexamined_problems"].integer(), 300);
 }
 
 TEST_F(DbCommand, BadInputExitsWithTwoAndChangesNothing) {
