@@ -64,7 +64,7 @@ Table to_table(const Choice& choice, const Call& call, const DeviceInfo& device)
   add("Problem", to_string(call));
   add("Device", device.id.empty() ? "described: " + device.strings.name : describe(device));
   for (size_t i = 0; i < choice.steps.size(); ++i) add(i == 0 ? "Look-up" : "", choice.steps[i]);
-  for (const auto& [candidate, reason] : choice.refused) {
+  for (const auto& [candidate, reason, kind] : choice.refused) {
     add("Refused", fmt::format("{} ({})", to_string(candidate.config), name_of(candidate.level)));
     add("", "because " + reason);
   }
