@@ -26,7 +26,7 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12")
   # At -O3 it warns of harmless std::string and std::vector calls, as in GCC bug 105329.
   add_compile_options(-Wno-array-bounds -Wno-maybe-uninitialized -Wno-restrict
-                      -Wno-stringop-overflow)
+                      -Wno-stringop-overflow -Wno-stringop-truncation -Wno-use-after-free)
 endif()
 
 # A sanitizer's runtime is in the program, so a library's references to it stay undefined.
