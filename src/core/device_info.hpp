@@ -38,6 +38,10 @@ struct DeviceStrings {
   bool operator==(const DeviceStrings&) const = default;
 };
 
+inline bool is_mesa_22(const DeviceStrings& strings) {
+  return strings.platform == kRusticlPlatform && strings.driver_version.starts_with("22.");
+}
+
 /// The defaults describe a modest GPU, for a device whose limits nobody gave.
 struct DeviceLimits {
   int64_t compute_units = 16;

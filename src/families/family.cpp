@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 #include "families/gemm/gemm.hpp"
 #include "families/gemm_cpu/gemm_cpu.hpp"
+#include "families/gemm_direct.hpp"
 #include "families/gemm_sm90/gemm_sm90.hpp"
 #include "families/givens.hpp"
 #include "families/map.hpp"
@@ -18,9 +20,10 @@
 namespace temper::impl {
 
 std::span<const Family* const> all_families() {
-  static const std::array families = {&gemm_family(),   &gemm_cpu_family(),  &gemm_sm90_family(),
-                                      &map_family(),    &transpose_family(), &reduce_family(),
-                                      &matvec_family(), &trisolve_family(),  &givens_family()};
+  static const std::array families = {
+      &gemm_family(),      &gemm_cpu_family(),   &gemm_sm90_family(), &map_family(),
+      &transpose_family(), &reduce_family(),     &matvec_family(),    &trisolve_family(),
+      &givens_family(),    &gemm_direct_family()};
   return families;
 }
 
@@ -67,6 +70,22 @@ std::optional<Refusal> check_limits(const Plan& plan, const Target& target) {
   return std::nullopt;
 }
 
+/// llvmpipe ends an item's loops after 65,535 rounds in all, and gives the wrong result as a
+/// success.
+std::optional<Refusal> check_llvmpipes_rounds(const Problem& problem, const Plan& plan) {
+  constexpr int64_t kMostSteps = 16'384;  // A step can take a round of several nested loops.
+  int64_t items = 1;
+  for (const Launch& launch : plan.launches) {
+    items = std::max(items, launch.groups * launch.kernel.group_size * launch.repeats);
+  }
+  const double steps = std::max(flops_of(problem) / 2, bytes_of(problem) / 4);
+  // With few rows or columns, most items are idle.
+  const bool is_deep =
+      (problem.is_plain_product() || is_matvec(problem.operation)) && problem.k() > kMostSteps;
+  if (!is_deep && steps <= kMostSteps * static_cast<double>(items)) return std::nullopt;
+  return Refusal{"it is too large for llvmpipe, which cuts long loops short; install PoCL"};
+}
+
 }  // namespace
 
 Planned plan(const Problem& problem, const Config& config, const Target& target) {
@@ -86,6 +105,9 @@ Planned plan(const Problem& problem, const Config& config, const Target& target)
   Planned planned = family->plan(problem, config, target);
   if (const auto* accepted = std::get_if<Plan>(&planned)) {
     if (auto refusal = check_limits(*accepted, target)) return *refusal;
+    if (target.device.strings.name.starts_with("llvmpipe")) {
+      if (auto refusal = check_llvmpipes_rounds(problem, *accepted)) return *refusal;
+    }
   }
   return planned;
 }

@@ -49,7 +49,7 @@ TEST_F(DbCommand, IdentifyPrintsTheFiveParts) {
 
 TEST_F(DbCommand, ADescribedDeviceMayBeHugeButNotAbsurd) {
   const std::string explain = "explain gemv -m 999 -n 999 --name X --compute-units ";
-  EXPECT_EQ(json(explain + "1048576")["family"].text(), "matvec");
+  EXPECT_EQ(json(explain + "1048576")["level"].text(), "estimate");
   EXPECT_THAT(json(explain + "4611686018427387904", 2)["error"].text(),
               HasSubstr("at most 1048576"));
 }

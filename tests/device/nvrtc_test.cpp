@@ -57,6 +57,9 @@ TEST_P(Nvrtc, CompilesGemmInEveryType) {
       varied.batch_by_offsets = true;
     }
     ++turn;
+    if (turn % 3 == 0) {
+      EXPECT_TRUE(compile(varied, {.family = "gemm_direct"}));
+    }
     for (const Family* family : families_for(plain, target)) {
       const bool can_vary =
           std::holds_alternative<Plan>(plan(varied, safe_config(*family), target));

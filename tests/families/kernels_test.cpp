@@ -88,7 +88,8 @@ class FamilyKernels : public ::testing::TestWithParam<const Family*> {
 
   /// A CPU also runs the families meant for GPUs, so that they are tested everywhere.
   bool takes(const Problem& problem) const {
-    return (on_cpu() || family.suits(problem, queue.target())) &&
+    const bool is_last_resort = family.name == "gemm_direct";
+    return (on_cpu() || is_last_resort || family.suits(problem, queue.target())) &&
            std::holds_alternative<Plan>(plan(problem, safe_config(family), queue.target()));
   }
 
@@ -134,16 +135,18 @@ class FamilyKernels : public ::testing::TestWithParam<const Family*> {
 
 INSTANTIATE_TEST_SUITE_P(, FamilyKernels,
                          ::testing::Values(find_family("gemm"), find_family("gemm_cpu"),
-                                           find_family("gemm_sm90")),
+                                           find_family("gemm_sm90"), find_family("gemm_direct")),
                          [](const auto& family) { return std::string(family.param->name); });
 
 TEST_P(FamilyKernels, RandomAcceptedConfigsMatchTheReference) {
+  if (family.parameters.empty()) GTEST_SKIP() << "its safe config is the only one";
   check_configs(on_cpu() ? 8 : 40, [&](const Problem& problem, std::mt19937_64& random) {
     return random_accepted_config(family, problem, queue.target(), random);
   });
 }
 
 TEST_P(FamilyKernels, StartingPointsMatchTheReference) {
+  if (family.parameters.empty()) GTEST_SKIP() << "its safe config is the only one";
   check_configs(on_cpu() ? 3 : 15, [&](const Problem& problem, std::mt19937_64& random) {
     std::vector<Config> configs = family.starting_points(problem, queue.target());
     std::erase_if(configs, [&](const Config& config) {
@@ -154,7 +157,7 @@ TEST_P(FamilyKernels, StartingPointsMatchTheReference) {
 }
 
 TEST_P(FamilyKernels, TheSafeConfigMatchesTheReference) {
-  check_configs(on_cpu() ? 2 : 6,
+  check_configs(on_cpu() && !family.parameters.empty() ? 2 : 6,
                 [&](const Problem&, std::mt19937_64&) { return safe_config(family); });
 }
 

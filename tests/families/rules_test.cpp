@@ -61,10 +61,23 @@ TEST(Rules, SomeSafeConfigRunsEveryProblemOnEveryDeviceWithoutScratch) {
       const auto runs = [&](const Family* family) {
         return refusal_of(plan(problem, safe_config(*family), target)).empty();
       };
-      EXPECT_TRUE(std::ranges::any_of(all_families(), runs))
+      EXPECT_TRUE(std::ranges::any_of(families_for(problem, target), runs))
           << name_of(problem.a.type) << ", m " << problem.m();
     }
   }
+}
+
+TEST(Rules, LlvmpipeGetsNoProblemWhoseLoopsItWouldCutShort) {
+  const Target target = {{.strings = {.platform = std::string(kRusticlPlatform),
+                                      .name = "llvmpipe (LLVM 15.0.6, 256 bits)",
+                                      .driver_version = "22.3.6"}}};
+  const auto refusal = [&](const Problem& problem) {
+    return refusal_of(plan(problem, safe_config(*families_for(problem, target).at(0)), target));
+  };
+  EXPECT_EQ(refusal(problem_of({500, 500, 500})), "");
+  EXPECT_THAT(refusal(problem_of({1, 1, 70'000})), HasSubstr("llvmpipe"));
+  EXPECT_THAT(refusal(problem_of(find_routine("dot"), {.n = int64_t{1} << 34})),
+              HasSubstr("llvmpipe"));
 }
 
 TEST(Rules, AcceptedPlansFitTheDeviceAndHaveACost) {

@@ -129,7 +129,7 @@ TEST(Exit, WhileAnotherThreadCompiles) {
 Queue* queue_at_exit = nullptr;
 
 /// GoogleTest is gone by then, so the exit status tells what went wrong.
-void call_at_exit() {
+void call_at_exit() try {
   Queue& queue = *queue_at_exit;
   queue.set_scratch_limit(int64_t{32} << 20);  // Every call is then looked up and planned again.
   if (!Calls(queue, 64).all_are_right(queue)) _exit(2);
@@ -140,6 +140,9 @@ void call_at_exit() {
   } catch (const Error& error) {
     if (std::string(error.what()).find("the process is exiting") == std::string::npos) _exit(4);
   }
+} catch (const Error& error) {
+  // A GPU's driver may have closed already, in a handler of its own.
+  if (queue_at_exit->device().type == TEMPER_CPU || error.status() != TEMPER_DRIVER_ERROR) _exit(5);
 }
 
 TEST(Exit, AHandlerMayUseTheKernelsThatHaveRunButNoOthers) {

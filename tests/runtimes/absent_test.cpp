@@ -74,9 +74,11 @@ TEST(AmdCompiler, TurnsEveryPortableKernelIntoMachineCode) {
     }
   }
   compile(choose(problem_of({.m = 16, .n = 16, .k = 100'000}), target, shipped).plan, DType::f32);
-  EXPECT_THAT(names,
-              ::testing::IsSupersetOf({"gemm", "gemm_sum_splits", "givens", "map", "map_patches",
-                                       "matvec", "reduce", "transpose", "trisolve"}));
+  compile(std::get<Plan>(plan(problem_of({16, 16, 16}), {.family = "gemm_direct"}, target)),
+          DType::f32);
+  EXPECT_THAT(
+      names, ::testing::IsSupersetOf({"gemm", "gemm_direct", "gemm_sum_splits", "givens", "map",
+                                      "map_patches", "matvec", "reduce", "transpose", "trisolve"}));
 }
 
 }  // namespace

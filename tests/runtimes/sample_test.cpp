@@ -41,8 +41,8 @@ class Sample : public ::testing::Test {
 class FamilySample : public Sample, public ::testing::WithParamInterface<const char*> {};
 
 INSTANTIATE_TEST_SUITE_P(, FamilySample,
-                         ::testing::Values("gemm", "gemm_cpu", "map", "transpose", "reduce",
-                                           "matvec", "trisolve", "givens"),
+                         ::testing::Values("gemm", "gemm_cpu", "gemm_direct", "map", "transpose",
+                                           "reduce", "matvec", "trisolve", "givens"),
                          [](const auto& family) { return family.param; });
 
 TEST_P(FamilySample, GivesTheRightResult) {

@@ -18,6 +18,7 @@ extern "C" {
 void cblas_saxpy(int n, float alpha, const float* x, int incx, float* y, int incy);
 void cblas_daxpy(int n, double alpha, const double* x, int incx, double* y, int incy);
 void cblas_scopy(int n, const float* x, int incx, float* y, int incy);
+void cblas_sscal(int n, float alpha, float* x, int incx);
 float cblas_snrm2(int n, const float* x, int incx);
 size_t cblas_isamax(int n, const float* x, int incx);
 void cblas_ssyr(int order, int uplo, int n, float alpha, const float* x, int incx, float* a,

@@ -144,16 +144,15 @@ TEST(Tiles, TheHostFinishesWhatAFailedDeviceBegan) {
   }
 }
 
-TEST(Tiles, AHalfCopiedResultEndsTheProcess) {
+TEST(Tiles, AHalfOverwrittenInputEndsTheProcess) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
-  const auto copy = [] {
+  const auto scale = [] {
     set_variables({{"TEMPER_HOST_BLAS", kReferenceBlas}});
     spy().failing_read = 1;
-    const std::vector<float> x(3'000'001);
-    std::vector<float> y(x.size());
-    cblas_scopy(static_cast<int>(x.size()), x.data(), 1, y.data(), 1);
+    std::vector<float> x(3'000'001);
+    cblas_sscal(static_cast<int>(x.size()), 2, x.data(), 1);
   };
-  EXPECT_EXIT(copy(), ::testing::ExitedWithCode(1), "cblas_scopy was cut off");
+  EXPECT_EXIT(scale(), ::testing::ExitedWithCode(1), "cblas_sscal was cut off");
 }
 
 }  // namespace

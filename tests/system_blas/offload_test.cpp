@@ -5,6 +5,7 @@
 #include <temper/temper.hpp>
 
 #include <barrier>
+#include <filesystem>
 #include <thread>
 
 #include "core/files.hpp"
@@ -183,11 +184,13 @@ std::vector<std::string> twin_devices() {
 }
 
 TEST(Ranks, TakeTurnsAmongTheDevices) {
+  // Listing the devices here would start PoCL before it is told to make twins.
+  if (!std::filesystem::exists("/etc/OpenCL/vendors/pocl.icd")) GTEST_SKIP() << "needs PoCL";
   const auto expect_twin = [](const Variables& variables, size_t index,
                               bool names_the_first = false) {
     in_process_with(variables, [&] {
       const std::vector<std::string> twins = twin_devices();
-      ASSERT_EQ(twins.size(), 2) << "this test needs PoCL";
+      ASSERT_EQ(twins.size(), 2);
       if (names_the_first) set_variables({{"TEMPER_DEVICE", twins[0]}});
       EXPECT_TRUE(kSmall.is_right());
       EXPECT_EQ(spy().device_id, twins[index]);

@@ -77,7 +77,7 @@ DeviceInfo describe(cl_device_id device) {
       .fp64 = has("cl_khr_fp64"),
   };
   // Mesa 22 offers large groups, and then allows each kernel only one subgroup.
-  if (info.strings.platform == kRusticlPlatform && info.strings.driver_version.starts_with("22.")) {
+  if (is_mesa_22(info.strings)) {
     info.limits.max_work_group = std::min<int64_t>(info.limits.max_work_group, 32);
   }
   return info;

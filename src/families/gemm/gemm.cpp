@@ -89,7 +89,10 @@ Planned plan(const Problem& problem, const Config& config, const Target& target)
   return result;
 }
 
-bool suits(const Problem& /*problem*/, const Target& target) { return !is_cpu(target); }
+/// Mesa 22 takes many minutes to compile even its smallest config.
+bool suits(const Problem& /*problem*/, const Target& target) {
+  return !is_cpu(target) && !is_mesa_22(target.device.strings);
+}
 
 std::vector<Config> starting_points(const Problem& problem, const Target& target) {
   std::vector<Config> configs;
