@@ -63,9 +63,9 @@ FormedArray FormedArray::of(nb::handle argument) {
 }
 
 void bind_forms(nb::module_& module) {
-  nb::class_<FormedArray>(module, "View",
-                          "An array with a way to read it, from a function such as "
-                          "lower_triangular. It copies nothing.");
+  const nb::class_<FormedArray> view(module, "View",
+                                     "An array with a way to read it, from a function such as "
+                                     "lower_triangular. It copies nothing.");
   module.def("transposed", transposed);
   module.def("conjugated", conjugated);
   module.def("triangular", structured<TEMPER_TRIANGULAR>);

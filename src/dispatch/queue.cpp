@@ -66,7 +66,11 @@ const Executable& Queue::executable_for(const Problem& problem) {
   forget_stale_plans();
   if (const auto found = executables_.find(problem); found != executables_.end()) {
     Chosen& chosen = found->second;
-    if (chosen.uses_until_retry > 0 && --chosen.uses_until_retry == 0) retry(problem, chosen);
+    if (chosen.uses_until_retry == 1) {
+      retry(problem, chosen);
+    } else if (chosen.uses_until_retry > 1) {
+      --chosen.uses_until_retry;
+    }
     return chosen.executable;
   }
 

@@ -23,6 +23,15 @@ constexpr double kDropRatio = 1.3;
 /// Two races at once would spoil each other's times, and the second may be for the same class.
 std::mutex one_race_at_a_time;
 
+/// The arenas that other threads are releasing. Exit waits for them.
+std::vector<std::future<void>>& disposals() {
+  static auto& all = *new std::vector<std::future<void>>;
+  [[maybe_unused]] static const int waits_at_exit = std::atexit([] {
+    if (const std::unique_lock lock(one_race_at_a_time, std::try_to_lock); lock) all.clear();
+  });
+  return all;
+}
+
 bool user_has_class(Query query, const Database& database) {
   Database::Sources own = database.sources();
   own.shipped = false;
@@ -52,16 +61,11 @@ class Arena {
   }
 
   ~Arena() {
-    static auto& disposals = *new std::vector<std::future<void>>;
-    [[maybe_unused]] static const int waits_at_exit = std::atexit([] {
-      if (const std::unique_lock lock(one_race_at_a_time, std::try_to_lock); lock)
-        disposals.clear();
-    });
-    std::erase_if(disposals, [](const std::future<void>& disposal) {
+    std::erase_if(disposals(), [](const std::future<void>& disposal) {
       return disposal.wait_for(std::chrono::seconds(0)) != std::future_status::timeout;
     });
     // Where no thread can be started, the work is deferred, and goes with its future.
-    disposals.push_back(std::async([parts = std::move(parts_)]() mutable { parts.reset(); }));
+    disposals().push_back(std::async([parts = std::move(parts_)]() mutable { parts.reset(); }));
   }
 
   Queue& queue() { return parts_->queue; }

@@ -54,14 +54,15 @@ TEST(Rules, ParameterTablesAreAscendingAndHoldTheirSafeValues) {
   }
 }
 
-TEST(Rules, SomeSafeConfigRunsEveryProblemOnEveryDeviceWithoutScratch) {
+TEST(Rules, SomeTiledSafeConfigRunsEveryProblemOnEveryDeviceWithoutScratch) {
   for (const DeviceInfo& device : described_devices()) {
     const Target target = {.device = device, .scratch_limit = 0};
     for (const Problem& problem : varied_problems()) {
       const auto runs = [&](const Family* family) {
-        return refusal_of(plan(problem, safe_config(*family), target)).empty();
+        return family->name != "gemm_direct" &&
+               refusal_of(plan(problem, safe_config(*family), target)).empty();
       };
-      EXPECT_TRUE(std::ranges::any_of(families_for(problem, target), runs))
+      EXPECT_TRUE(std::ranges::any_of(all_families(), runs))
           << name_of(problem.a.type) << ", m " << problem.m();
     }
   }

@@ -61,7 +61,7 @@ class Faults : public ::testing::TestWithParam<std::tuple<std::string, Fault>> {
 };
 
 TEST_P(Faults, InOpeningCopyingAndClosing) {
-  const Action copy = [&] {
+  Action copy = [&] {
     Queue queue(device);
     const HostBuffer host(queue, kSize * sizeof(float));
     const std::span values(reinterpret_cast<float*>(host.bytes().data()), kSize);
@@ -82,7 +82,7 @@ TEST_P(Faults, InACallThatCompilesAndChecksItsKernel) {
 }
 
 TEST_P(Faults, InTheLifeOfAContextWhoseKernelIsOnDisk) {
-  const Action live = [&] {
+  Action live = [&] {
     Session session(device);
     session.vectors.add(session.queue);
   };

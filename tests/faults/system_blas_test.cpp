@@ -44,7 +44,8 @@ TEST(SystemBlas, TheHostTakesOverFromADeviceThatIsLost) {
       offload_always();
       const Injection injection(Fault::lost_device, {function});
       ::testing::internal::CaptureStderr();
-      const bool both_are_right = adds_once() && adds_once();
+      const bool first_is_right = adds_once();
+      const bool both_are_right = adds_once() && first_is_right;
       EXPECT_THAT(::testing::internal::GetCapturedStderr(),
                   ::testing::HasSubstr("CL_DEVICE_NOT_AVAILABLE"));
       EXPECT_TRUE(both_are_right) << function;
