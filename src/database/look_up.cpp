@@ -73,7 +73,10 @@ class LookUp {
   void add_overrides(std::span<const Override> overrides) {
     for (const Override& entry : overrides) {
       if (entry.applies_to(query_.task, query_.device.strings, identity_)) {
-        offer(evidence_.id_of(entry.config), Level::override, entry.origin);
+        Config config = entry.config;
+        // As the kernel's name, it may be typed in either case.
+        if (config.family == entry.kernel) config.family = query_.task.kernel;
+        offer(evidence_.id_of(config), Level::override, entry.origin);
       }
     }
     step(Level::override, "{} of {} set", chosen_.size(), overrides.size());

@@ -57,9 +57,9 @@ bool Override::applies_to(const Task& task, const DeviceStrings& strings,
     return extent != task.extents.end() && extent->second >= condition.second.first &&
            extent->second <= condition.second.second;
   };
-  return kernel == task.kernel && allows(type, task.type) && allows(out_type, task.out_type) &&
-         allows(mode, task.mode) && allows(variant, task.variant) &&
-         std::ranges::all_of(extents, is_in_range) &&
+  return lowercase(kernel) == lowercase(task.kernel) && allows(type, task.type) &&
+         allows(out_type, task.out_type) && allows(mode, task.mode) &&
+         allows(variant, task.variant) && std::ranges::all_of(extents, is_in_range) &&
          (alignment == 0 || alignment == task.alignment) &&
          (!exact_device || *exact_device == strings) &&
          (allows(device, identity.vendor) || allows(device, identity.architecture) ||

@@ -276,6 +276,16 @@ TEST_F(LookUp, OverridesComeFirstWhereTheirConditionsHold) {
   EXPECT_THAT(tiles_of(database.look_up(query)), ElementsAre(999, 8));
 }
 
+TEST_F(LookUp, AnOverrideMayNameItsKernelInEitherCase) {
+  publish_file(dir + "/overrides.json",
+               R"({"format": "temper-overrides", "version": 1, "overrides": [
+    {"kernel": "BLUR", "parameters": {"tile": 999}}]})",
+               Durability::disposable);
+  const Answer answer = ask(a4000);
+  ASSERT_THAT(first(answer), Pair("override", 999));
+  EXPECT_EQ(answer.candidates[0].config.family, "blur");
+}
+
 TEST_F(LookUp, AMisspeltConditionIsNamedRatherThanIgnored) {
   publish_file(dir + "/overrides.json",
                R"({"format": "temper-overrides", "version": 1, "overrides": [
