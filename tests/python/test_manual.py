@@ -85,7 +85,8 @@ def test_shell_commands_parse_and_use_flags_that_exist(block):
     subprocess.run(["bash", "-n"], input=block.code, text=True, check=True)
     for script in re.findall(r"^scripts/\S+", block.code, re.MULTILINE):
         assert (ROOT / script).is_file()
-    for subcommand, rest in re.findall(r"(?<![\w/.-])temper ((?:db )?\w+)([^#'\n]*)", block.code):
+    commands = re.sub("#.*", "", block.code)
+    for subcommand, rest in re.findall(r"(?<![\w/.-])temper ((?:db )?\w+)([^'\n]*)", commands):
         words = [COMMAND, *subcommand.split()]
         usage = subprocess.check_output([*words, "--help"], text=True)
         assert f"temper {subcommand} " in usage
