@@ -26,6 +26,18 @@ for source in gemm.c solve.cpp opencl_queue.cpp; do
   prints_what_it_says "$work/examples/$source" "$work/build/${source%.*}" "$work/prefix"
 done
 
+mkdir "$work/only_c"
+cat >"$work/only_c/CMakeLists.txt" <<END
+cmake_minimum_required(VERSION 3.22)
+project(only_c LANGUAGES C)
+find_package(temper REQUIRED)
+add_executable(gemm ../examples/gemm.c)
+target_link_libraries(gemm PRIVATE temper::temper)
+END
+"$cmake" -S "$work/only_c" -B "$work/only_c/build" -DCMAKE_PREFIX_PATH="$work/prefix"
+"$cmake" --build "$work/only_c/build"
+prints_what_it_says "$work/examples/gemm.c" "$work/only_c/build/gemm" "$work/prefix"
+
 "${cmake%cmake}cpack" --config "$2/CPackConfig.cmake" -B "$work/package"
 dpkg-deb --extract "$work"/package/temper_*.deb "$work/unpacked"
 "$work/unpacked/usr/bin/temper" devices
