@@ -21,15 +21,20 @@ function(temper_add_test name)
 endfunction()
 
 # Makes the sources under the current folder the test program <name>_tests. It runs as one CTest
-# test, so that a device is opened and a kernel compiled once.
+# test, so that a device is opened and a kernel compiled once. The cases that match THOROUGH
+# become the test <name>_thorough.
 function(temper_tests name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "FILTER" "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "FILTER;THOROUGH" "")
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(${name}_tests ${sources})
   target_include_directories(${name}_tests PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${name}_tests PRIVATE ${arg_UNPARSED_ARGUMENTS} GTest::gmock GTest::gtest_main)
   target_precompile_headers(${name}_tests REUSE_FROM temper_test_headers)
-  if(NOT arg_FILTER)
+  if(arg_THOROUGH)
+    set(arg_FILTER -${arg_THOROUGH})
+    temper_add_test(${name}_thorough ${name}_tests --gtest_filter=${arg_THOROUGH})
+    set_tests_properties(${name}_thorough PROPERTIES LABELS thorough)
+  elseif(NOT arg_FILTER)
     set(arg_FILTER *)
   endif()
   temper_add_test(${name} ${name}_tests --gtest_filter=${arg_FILTER})

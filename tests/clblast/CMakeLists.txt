@@ -1,7 +1,5 @@
-temper_tests(clblast clblast temper temper_test_support FILTER -Thorough*)
+temper_tests(clblast clblast temper temper_test_support THOROUGH Thorough*)
 add_dependencies(clblast_tests temper_command)  # The tuner's worker.
-temper_add_test(clblast_thorough clblast_tests --gtest_filter=Thorough*)
-set_tests_properties(clblast_thorough PROPERTIES LABELS thorough)
 
 add_test(NAME clblast_forwarding COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/forwarding_test.sh
                                          ${CMAKE_CXX_COMPILER} ${PROJECT_SOURCE_DIR})

@@ -1,1 +1,1 @@
-temper_tests(device temper_test_support)
+temper_tests(device temper_test_support THOROUGH Nvrtc.Compiles*)

@@ -2,10 +2,7 @@ add_subdirectory(drivers)
 
 # Temper opens the drivers by name, and so finds the stand-ins that the program has loaded.
 temper_tests(faults -Wl,--no-as-needed stand_in_cuda stand_in_nvrtc fault_injector clblast
-             temper_system_blas temper_test_caller temper_test_support FILTER -*OpenCl*:Clblast*)
+             temper_system_blas temper_test_caller temper_test_support THOROUGH *OpenCl*:Clblast*)
 add_dependencies(faults_tests opencl_layer)
 set_source_files_properties(environment.cpp PROPERTIES COMPILE_DEFINITIONS
                             OPENCL_LAYER="$<TARGET_FILE:opencl_layer>")
-
-temper_add_test(faults_opencl faults_tests --gtest_filter=*OpenCl*:Clblast*)
-set_tests_properties(faults_opencl PROPERTIES LABELS thorough)
