@@ -49,6 +49,12 @@ provide_nanobind() {
   build/tools/bin/python -m nanobind --cmake_dir
 }
 
+# Gives the Python module's sources compile commands in build/test.
+add_python_target() {
+  provide_nanobind >/dev/null
+  cmake build/test -DTEMPER_PYTHON_TARGET=ON -DPython_EXECUTABLE="$PWD/build/tools/bin/python" >&2
+}
+
 has_library() {
   [[ $(/sbin/ldconfig -p) == *"$1"* ]]
 }
