@@ -34,6 +34,10 @@ GpuModel nvidia(const DeviceInfo& device) {
     model.matrix_lanes = capability == 80 ? 512 : 600;
     model.fp64_matrix_lanes = model.lanes;
   }
+  // NVIDIA's OpenCL reports the sum of the first-level caches.
+  if (device.backend() == Backend::opencl) {
+    model.cache_bytes_per_unit = (capability >= 80 && !among({86, 87}) ? 384 : 64) * kKiB;
+  }
   return model;
 }
 
@@ -108,6 +112,7 @@ GpuModel gpu_model_of(const DeviceInfo& device) {
   // Some drivers report no clock, or 1 MHz.
   model.hertz = 1e6 * static_cast<double>(std::max<int64_t>(limits.clock_mhz, 300));
   model.local_bytes_per_unit = std::max(model.local_bytes_per_unit, limits.local_memory_bytes);
+  model.cache_bytes = std::max(model.cache_bytes_per_unit * model.units, limits.cache_bytes);
   return model;
 }
 

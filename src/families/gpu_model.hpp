@@ -27,7 +27,9 @@ struct GpuModel {
   bool async_copy = false;
   double matrix_lanes = 0;  ///< As `lanes`, for 32-bit inputs through mma.sync.
   double fp64_matrix_lanes = 0;
+  int64_t cache_bytes_per_unit = 0;  ///< Of the last level; 0 to believe the driver.
   int64_t units = 1;
+  int64_t cache_bytes = 0;
   double hertz = 0;
 
   /// Real multiply-adds of this accumulator type that a unit does in a cycle.

@@ -107,6 +107,24 @@ TEST(Rules, AcceptedPlansFitTheDeviceAndHaveACost) {
   EXPECT_GT(accepted, 0);
 }
 
+TEST(Rules, CostsDoNotFollowTheSmallCacheThatNvidiasOpenClReports) {
+  DeviceInfo truthful = described_nvidia_gpu(80);
+  truthful.strings.platform = kNvidiaOpenClPlatform;
+  DeviceInfo reported = truthful;
+  reported.limits.cache_bytes = 3024 * kKiB;  // An A100's first-level caches.
+  // Its 16 MiB of operands fit only in the second level.
+  const Problem problem = problem_of({2048, 16, 2048});
+  const Config config = safe_config(*find_family("gemm"));
+  const auto seconds_on = [&](const DeviceInfo& device) {
+    return std::get<Plan>(plan(problem, config, {.device = device})).estimated_seconds;
+  };
+  EXPECT_EQ(seconds_on(reported), seconds_on(truthful));
+
+  // CUDA's figure is believed.
+  reported.strings.platform = truthful.strings.platform = kCudaPlatform;
+  EXPECT_GT(seconds_on(reported), seconds_on(truthful));
+}
+
 TEST(Rules, MalformedConfigsAreRefusedInWords) {
   const Problem problem = problem_of({.m = 256, .n = 256, .k = 256});
   const Target target = {.device = described_nvidia_gpu(90)};

@@ -67,12 +67,12 @@ StepWork step_work(const Problem& problem, const Geometry& geometry, const GpuMo
 }
 
 /// Whether the operands stay in the cache from one call to the next.
-bool fits_cache(const Problem& problem, const Target& target) {
+bool fits_cache(const Problem& problem, const GpuModel& gpu) {
   const double m = real(problem.m());
   const double n = real(problem.n());
   const double bytes = (m + n) * real(problem.k()) * real(size_of(problem.a.type)) +
                        m * n * real(size_of(problem.c.type));
-  return bytes * real(problem.batch()) < 0.62 * real(target.device.limits.cache_bytes);
+  return bytes * real(problem.batch()) < 0.62 * real(gpu.cache_bytes);
 }
 
 /// The cycles that a unit needs for `groups` groups side by side.
@@ -129,9 +129,8 @@ double traffic_cycles(const Problem& problem, const Geometry& geometry, const Gp
 
 }  // namespace
 
-double estimated_seconds(const Problem& problem, const Geometry& geometry, const Target& target,
-                         const GpuModel& gpu) {
-  const bool is_cached = fits_cache(problem, target);
+double estimated_seconds(const Problem& problem, const Geometry& geometry, const GpuModel& gpu) {
+  const bool is_cached = fits_cache(problem, gpu);
   const int64_t on_busiest_unit = ceil_div(geometry.working_groups, gpu.units);
   const int64_t resident = geometry.resident_groups;
   double compute =

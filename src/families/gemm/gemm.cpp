@@ -81,7 +81,7 @@ Planned plan(const Problem& problem, const Config& config, const Target& target)
 
   const KSplit& split = geometry.split;
   Plan result = {.scratch_bytes = split.scratch_bytes,
-                 .estimated_seconds = estimated_seconds(problem, geometry, target, gpu)};
+                 .estimated_seconds = estimated_seconds(problem, geometry, gpu)};
   std::vector<int64_t> sizes = matmul_sizes(problem, {});
   append_tile_order(sizes, problem, tiling.tile_m(), tiling.tile_n(), split);
   result.launches.push_back({kernel_of(problem, geometry), geometry.groups, std::move(sizes)});

@@ -100,7 +100,7 @@ std::vector<Tiling> promising_tilings(const Problem& problem, const Target& targ
           const auto* geometry = std::get_if<Geometry>(&outcome);
           if (geometry == nullptr || geometry->local_bytes > local_bytes) break;
           if (split_groups > 0 && geometry->split.splits == 1) continue;
-          const double seconds = estimated_seconds(problem, *geometry, target, gpu);
+          const double seconds = estimated_seconds(problem, *geometry, gpu);
           if (best.first == 0 || seconds < best.first) best = {seconds, tiling};
         }
       }

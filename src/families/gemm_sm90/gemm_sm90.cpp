@@ -154,7 +154,7 @@ Planned plan(const Problem& asked, const Config& config, const Target& target) {
     add(product_launch(panel, geometry, target.device.backend()));
     if (geometry.split.splits > 1) add(sum_splits_launch(panel, target, geometry.split.splits));
     result.scratch_bytes = std::max(result.scratch_bytes, geometry.scratch_bytes);
-    result.estimated_seconds += estimated_seconds(panel, geometry, target, gpu);
+    result.estimated_seconds += estimated_seconds(panel, geometry, gpu);
   }
   return result;
 }

@@ -83,8 +83,7 @@ Geometry geometry_of(const Problem& problem, const Schedule& schedule, const Tar
   return geometry;
 }
 
-double estimated_seconds(const Problem& problem, const Geometry& geometry, const Target& target,
-                         const GpuModel& gpu) {
+double estimated_seconds(const Problem& problem, const Geometry& geometry, const GpuModel& gpu) {
   const Schedule& schedule = geometry.schedule;
   const int64_t bytes = size_of(problem.a.type);
   // Tiles are dealt out in turn, so a unit may get more than its share of a triangle's.
@@ -103,7 +102,7 @@ double estimated_seconds(const Problem& problem, const Geometry& geometry, const
       real(problem.batch()) * (real(problem.k()) * real((problem.m() + problem.n()) * bytes) +
                                real(problem.m()) * real(problem.n() * size_of(problem.c.type)));
   const double memory_rate = gpu.memory_bytes_per_cycle * real(gpu.units);
-  const bool fits = distinct < real(target.device.limits.cache_bytes) / 2;
+  const bool fits = distinct < real(gpu.cache_bytes) / 2;
   const double moved_aside = 3 * real(geometry.a.packed_bytes + geometry.b.packed_bytes) +
                              real(geometry.split.scratch_bytes);
   const double start = (schedule.cluster > 1 ? 4 : 3) * gpu.memory_latency_cycles;

@@ -44,7 +44,6 @@ Geometry geometry_of(const Problem& problem, const Schedule& schedule, const Tar
                      const GpuModel& gpu);
 
 /// The predicted time, without the cost of launching.
-double estimated_seconds(const Problem& problem, const Geometry& geometry, const Target& target,
-                         const GpuModel& gpu);
+double estimated_seconds(const Problem& problem, const Geometry& geometry, const GpuModel& gpu);
 
 }  // namespace temper::impl::sm90
