@@ -1,8 +1,14 @@
 // Hints to the core and the compiler that OpenCL C cannot express. Results never depend on them.
 
 #define CACHE_LINE 64
-// How many elements of a stream to ask for in advance. The core's own guesses end at each page.
-#define AHEAD (512 / (int)sizeof(Input))
+// How many elements to ask for in advance, in each of so many streams. The core's own guesses end
+// at each page.
+#define AHEAD(streams) (2048 / (int)sizeof(Input) / (streams))
+
+// A core takes long runs of groups. In this order, any run of a triangle's parts is equal work.
+FUNCTION uint from_both_ends(uint turn, uint parts) {
+  return turn % 2 == 0 ? turn / 2 : parts - 1 - turn / 2;
+}
 
 #if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
 

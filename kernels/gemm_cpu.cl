@@ -4,11 +4,14 @@
 // along k in blocks. Each block of a stays in the L2 cache while all the strip's columns of b pass
 // by, a panel at a time; a panel stays in L1 while the tiles of its columns are summed.
 
+#define TILE_ROWS (TILE_VECTORS * VECTOR_ELEMENTS)
+
 #include "types.h"
 #include "arguments.h"
 #include "matmul.h"
 #include "cpu_hints.h"
-#include "gemm_cpu/vector.h"
+#include "cpu_vector.h"
+#include "gemm_cpu/factor.h"
 #include "gemm_cpu/block.h"
 #include "gemm_cpu/pack.h"
 #include "gemm_cpu/tile.h"
@@ -74,10 +77,8 @@ FUNCTION void multiply_blocks(const Product product, const Strides c_strides, co
   }
 }
 
-// Pairs the first strip with the last, so that any run of a triangle's strips is equal work.
 FUNCTION uint strip_at(uint index, uint strips) {
-  if (C_TRIANGLE == WHOLE) return index;
-  return index % 2 == 0 ? index / 2 : strips - 1 - index / 2;
+  return C_TRIANGLE == WHOLE ? index : from_both_ends(index, strips);
 }
 
 KERNEL gemm_cpu(KERNEL_PARAMETERS) {

@@ -1,83 +1,19 @@
-// Computes each element of c from the elements of a, b and c in its place. In a rank update, a
-// repeats along the rows and b down the columns. Its rules are in families/map.cpp.
+// Applies a formula of map_formula.h to each element. Its rules are in families/map.cpp.
+
+#define STRIP_WIDTH 1
 
 #include "types.h"
 #include "arguments.h"
 #include "arithmetic.h"
 #include "band.h"
 #include "chunk.h"
-#if GROUP_SIZE == 1
-#include "cpu_hints.h"
-#endif
 #include "matmul.h"
 #include "run.h"
+#include "strip.h"
+#include "map_formula.h"
 
-// FORMULA is one of these; as Formula on the host.
-#define SCALED 0    // c = alpha * a + beta * c.
-#define PRODUCT 1   // c = alpha * a * b + beta * c.
-#define RANK_TWO 2  // c += alpha * a * b, and the mirror image of that.
-#define SWAP 3
-#define ROTATION 4
-#define MODIFIED_ROTATION 5
-
-#define READS_B (FORMULA == PRODUCT || FORMULA == RANK_TWO)
-#define CHANGES_A (FORMULA >= SWAP)
 #define THREADS_COLS (GROUP_SIZE / THREADS_ROWS)
 #define RUN_PITCH (THREADS_ROWS * RUN)
-
-typedef struct {
-  MatMulSizes shape;
-  Band c;
-  long a_conjugated, b_conjugated, always_reads_a;
-  long groups_down, groups_across, rounds;
-} Sizes;
-
-// The inputs of one element's formula.
-typedef struct {
-  Value a, b, c;
-  Value mirrored_a, mirrored_b;
-} Inputs;
-
-// A rotation takes (a, c) to (alpha * a + beta * c, gamma * a + delta * c).
-typedef struct {
-  Value alpha, beta, gamma, delta;
-} Factors;
-
-FUNCTION Factors factors_of(const Product product, long b_stride) {
-  Factors factors = {product.alpha, product.beta, negative(conjugate(product.beta)), product.alpha};
-#if FORMULA == MODIFIED_ROTATION
-  // The flag says which elements of the matrix are given; the others are not read.
-  const Value flag = product.b[0];
-  factors.alpha = flag == 0 ? 1 : product.b[b_stride];
-  factors.gamma = flag > 0 ? -1 : product.b[2 * b_stride];
-  factors.beta = flag > 0 ? 1 : product.b[3 * b_stride];
-  factors.delta = flag == 0 ? 1 : product.b[4 * b_stride];
-#endif
-  return factors;
-}
-
-FUNCTION Value new_c(const Sizes sizes, const Factors factors, const Inputs in, bool reads_a,
-                     bool reads_c) {
-  if (FORMULA == SWAP) return in.a;
-  if (CHANGES_A) return add(times(factors.gamma, in.a), times(factors.delta, in.c));
-  const Value kept = reads_c ? times(factors.beta, in.c) : zero();
-  if (!reads_a) return kept;
-
-  const Value a = conjugate_if(sizes.a_conjugated, in.a);
-  Value term = times(factors.alpha, READS_B ? conjugate_if(sizes.b_conjugated, in.b) : a);
-  if (READS_B) term = multiply(a, term);
-  if (FORMULA == RANK_TWO) {
-    const Value mirror =
-        multiply(conjugate_if(sizes.b_conjugated, in.mirrored_b),
-                 times(factors.alpha, conjugate_if(sizes.a_conjugated, in.mirrored_a)));
-    term = add(term, conjugate_if(C_HERMITIAN, mirror));
-  }
-  return reads_c ? add(term, kept) : term;
-}
-
-FUNCTION Value new_a(const Factors factors, const Inputs in) {
-  return FORMULA == SWAP ? in.c : add(times(factors.alpha, in.a), times(factors.beta, in.c));
-}
 
 FUNCTION long place_in_c(const Sizes sizes, long row, long col) {
   return C_TRIANGLE == WHOLE
@@ -117,10 +53,6 @@ FUNCTION void map_runs(const Sizes sizes, const Product product, const Factors f
     const long row = first_row + i % ITEM_RUNS * RUN_PITCH;
     const long col = first_col + i / ITEM_RUNS * THREADS_COLS;
     load_run(A_ACCESS, product.a + (row * a_stride + col * a_col_stride), a_stride, as[i]);
-#if GROUP_SIZE == 1 && RUN > 1
-    fetch_early(product.a + ((row + AHEAD) * a_stride + col * a_col_stride));
-    fetch_early(product.c + place_in_c(sizes, row, col) + AHEAD);
-#endif
     if (READS_B) load_run(B_ACCESS, product.b + (row * b_stride + col * b.col), b_stride, bs[i]);
     if (FORMULA == RANK_TWO) {
       mirrored_as[i] = from_input(product.a[col * a.row]);

@@ -10,18 +10,11 @@
 #include "arithmetic.h"
 #include "band.h"
 #include "chunk.h"
-#if GROUP_SIZE == 1
-#include "cpu_hints.h"
-#endif
 #include "matmul.h"
 #include "run.h"
 #include "matvec_sizes.h"
 
 #define RUN_PITCH (GROUP_SIZE * RUN)
-// A CPU keeps a vector of sums for each line. It sums edges apart, in a last lane, or its compiler
-// would tear the vector up.
-#define VECTOR_LANES (GROUP_SIZE == 1 ? RUN : 1)
-#define LANES (GROUP_SIZE == 1 ? RUN + 1 : 1)
 #define TEAM (GROUP_SIZE / LINES)
 
 // The product of LINES lines and one run of them.
@@ -47,7 +40,7 @@ FUNCTION bool are_whole(const Sizes sizes, const Lines* lines, long at) {
 }
 
 FUNCTION void multiply_whole_runs(const Sizes sizes, const Product product, const Lines* lines,
-                                  long at, Value spread[RUN], Value gathered[LINES][LANES]) {
+                                  long at, Value spread[RUN], Value gathered[LINES]) {
   const long stride = stride_for(A_ACCESS, sizes.lines.row_stride);
   const long x_stride = stride_for(X_ACCESS, sizes.shape.b.row);
   Value x[RUN];
@@ -65,14 +58,14 @@ FUNCTION void multiply_whole_runs(const Sizes sizes, const Product product, cons
     const int l = i / RUN, r = i % RUN;
     multiply_element(sizes, runs[l][r], lines->factors[l],
                      GATHERS ? conjugate_if(sizes.x_conjugated, x[r]) : zero(), &sums[r],
-                     &gathered[l][r % VECTOR_LANES]);
+                     &gathered[l]);
   }
 #pragma unroll
   for (int r = 0; r < RUN && SPREADS; ++r) spread[r] = sums[r];
 }
 
 FUNCTION void multiply_edge(const Sizes sizes, const Product product, const Lines* lines, long at,
-                            Value spread[RUN], Value gathered[LINES][LANES]) {
+                            Value spread[RUN], Value gathered[LINES]) {
   const Band band = sizes.lines;
   const long last_line = lines->first + lines->count - 1;
   if (at >= sizes.length || at - last_line > band.below || lines->first - at - RUN >= band.above) {
@@ -82,11 +75,7 @@ FUNCTION void multiply_edge(const Sizes sizes, const Product product, const Line
   const long x_stride = stride_for(X_ACCESS, sizes.shape.b.row);
 
   // What is not stored is left out: a zero in its place could meet an infinity in x.
-#if GROUP_SIZE == 1
-#pragma unroll 1
-#else
 #pragma unroll
-#endif
   for (int r = 0; r < RUN; ++r) {
     const long i = at + r;
     if (i >= sizes.length) continue;
@@ -104,44 +93,14 @@ FUNCTION void multiply_edge(const Sizes sizes, const Product product, const Line
 #pragma unroll
     for (int l = 0; l < LINES; ++l) {
       if (l < lowest || l >= end) continue;
-      multiply_element(sizes, elements[l], lines->factors[l], own_x, &spread[r],
-                       &gathered[l][LANES - 1]);
+      multiply_element(sizes, elements[l], lines->factors[l], own_x, &spread[r], &gathered[l]);
     }
   }
 }
 
-// The item's runs, from `first` to `end`.
+// The item's runs, from `first`.
 FUNCTION void multiply_segment(const Sizes sizes, const Product product, const Lines* lines,
-                               long first, long end, Value spread[][RUN],
-                               Value gathered[LINES][LANES]) {
-#if GROUP_SIZE == 1
-  // The loop over whole runs is kept short, so that the core sees many of its loads at once.
-  const long whole_end = min(end, lines->first + sizes.lines.below + 1);
-  long step = max(lines->first - sizes.lines.above - first, 0L) / RUN;
-#pragma unroll 1
-  for (int i = 0; i < AHEAD && A_ACCESS != STRIDED; i += CACHE_LINE / sizeof(Input)) {
-    // The starts of the next lines.
-#pragma unroll
-    for (int l = 0; l < LINES; ++l)
-      fetch_early(lines->starts[l] + (LINES * sizes.lines.col_stride + first + step * RUN + i));
-  }
-  while (first + step * RUN < min(end, lines->first + LINES + sizes.lines.below)) {
-    if (!are_whole(sizes, lines, first + step * RUN)) {
-      multiply_edge(sizes, product, lines, first + step * RUN, spread[SPREADS ? step : 0],
-                    gathered);
-      ++step;
-      continue;
-    }
-#pragma unroll 1
-    do {
-#pragma unroll
-      for (int l = 0; l < LINES && A_ACCESS != STRIDED; ++l)
-        fetch_soon(lines->starts[l] + (first + step * RUN + AHEAD));
-      multiply_whole_runs(sizes, product, lines, first + step * RUN, spread[SPREADS ? step : 0],
-                          gathered);
-    } while (first + (++step + 1) * RUN <= whole_end);
-  }
-#else
+                               long first, Value spread[][RUN], Value gathered[LINES]) {
 #pragma unroll
   for (int step = 0; step < STEPS; ++step) {
     const long at = first + step * RUN_PITCH;
@@ -151,28 +110,14 @@ FUNCTION void multiply_segment(const Sizes sizes, const Product product, const L
       multiply_edge(sizes, product, lines, at, spread[SPREADS ? step : 0], gathered);
     }
   }
-#endif
 }
 
 // Adds up the group's sums for each line.
-FUNCTION void write_gathered(Value gathered[LINES][LANES], int count, LOCAL Value* shares,
+FUNCTION void write_gathered(Value gathered[LINES], int count, LOCAL Value* shares,
                              GLOBAL Value* to) {
-#if GROUP_SIZE == 1
-#pragma unroll
-  for (int i = 0; i < LINES * RUN; ++i) shares[i] = gathered[i / RUN][i % RUN];
-#pragma unroll 1
-  for (int r = 0; r < RUN; ++r) {
-#pragma unroll
-    for (int l = 0; l < LINES; ++l) gathered[l][RUN] = add(gathered[l][RUN], shares[l * RUN + r]);
-  }
-#pragma unroll
-  for (int l = 0; l < LINES; ++l) {
-    if (l < count) to[l] = gathered[l][RUN];
-  }
-#else
   LOCAL Value* of_teams = shares + LINES * (GROUP_SIZE + 1);
 #pragma unroll
-  for (int l = 0; l < LINES; ++l) shares[l * (GROUP_SIZE + 1) + item_index()] = gathered[l][0];
+  for (int l = 0; l < LINES; ++l) shares[l * (GROUP_SIZE + 1) + item_index()] = gathered[l];
   group_barrier();
   const uint line = item_index() % LINES, member = item_index() / LINES;
   Value sum = zero();
@@ -186,7 +131,6 @@ FUNCTION void write_gathered(Value gathered[LINES][LANES], int count, LOCAL Valu
     for (int other = 1; other < TEAM; ++other) sum = add(sum, of_teams[other * LINES + line]);
     to[line] = sum;
   }
-#endif
 }
 
 KERNEL matvec(KERNEL_PARAMETERS) {
@@ -194,10 +138,7 @@ KERNEL matvec(KERNEL_PARAMETERS) {
   const Band band = sizes.lines;
   const uint segment = group_index() % (uint)sizes.segments;
   const uint others = group_index() / (uint)sizes.segments;
-  const uint turn = others % (uint)sizes.ranges, matrix = others / (uint)sizes.ranges;
-  // A CPU's cores take long runs of groups, so a triangle's long and short lines must alternate.
-  const uint range =
-      GROUP_SIZE > 1 ? turn : (turn % 2 == 0 ? turn / 2 : sizes.ranges - 1 - turn / 2);
+  const uint range = others % (uint)sizes.ranges, matrix = others / (uint)sizes.ranges;
   const long first = segment * sizes.segment, own_first = first + item_index() * RUN;
   const long end = min(first + sizes.segment, sizes.length);
 
@@ -217,7 +158,7 @@ KERNEL matvec(KERNEL_PARAMETERS) {
     Lines lines;
     lines.first = line;
     lines.count = min(end_line - line, (long)LINES);
-    Value gathered[LINES][LANES];
+    Value gathered[LINES];
 #pragma unroll
     for (int l = 0; l < LINES; ++l) {
       const long own = line + (l < lines.count ? l : 0);
@@ -226,10 +167,9 @@ KERNEL matvec(KERNEL_PARAMETERS) {
       lines.factors[l] =
           SPREADS ? conjugate_if(sizes.x_conjugated, from_input(product.b[own * sizes.shape.b.row]))
                   : zero();
-#pragma unroll
-      for (int r = 0; r < LANES; ++r) gathered[l][r] = zero();
+      gathered[l] = zero();
     }
-    multiply_segment(sizes, product, &lines, own_first, end, spread, gathered);
+    multiply_segment(sizes, product, &lines, own_first, spread, gathered);
 #if GATHERS
     write_gathered(gathered, lines.count, (LOCAL Value*)local_memory,
                    partials + (sizes.gathered_start + segment * sizes.line_count + line));
@@ -237,9 +177,7 @@ KERNEL matvec(KERNEL_PARAMETERS) {
   }
 
   if (!SPREADS || first_line >= end_line) return;
-#if GROUP_SIZE > 1
 #pragma unroll
-#endif
   for (int i = 0; i < STEPS * RUN; ++i) {
     const long at = own_first + i / RUN * RUN_PITCH + i % RUN;
     if (at < end) partials[range * sizes.length + at] = spread[SPREADS ? i / RUN : 0][i % RUN];

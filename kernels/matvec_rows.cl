@@ -13,12 +13,6 @@
 #define MATRIX 1
 #define STAGED 2  // An earlier launch had `stages` set, since the result overwrites x.
 
-FUNCTION Value term_at(const Sizes sizes, const Product product, long row, long col) {
-  const Value x = conjugate_if(sizes.x_conjugated, from_input(product.b[col * sizes.shape.b.row]));
-  if (sizes.a.unit_diagonal && row == col) return x;
-  return multiply(element_at(product.a, sizes.a, row, col), x);
-}
-
 FUNCTION Value sum_of_row(const Sizes sizes, const Product product, long row, uint member) {
   const long reach = min(sizes.a.below + sizes.a.above, sizes.shape.k);
   const long first = max(row - (sizes.a.mirrored ? reach : sizes.a.below), 0L);
@@ -46,8 +40,7 @@ FUNCTION Value sum_of_parts(GLOBAL const Value* sums, long pitch, long first, lo
 FUNCTION Value sum_of_partials(const Sizes sizes, const Product product,
                                GLOBAL const Value* partials, long row, uint member) {
   const Band band = sizes.lines;
-  const bool has_diagonal = band.below >= 0 && band.above >= 0;
-  Value sum = has_diagonal || member != 0 ? zero() : term_at(sizes, product, row, row);
+  Value sum = holds_diagonal(band) || member != 0 ? zero() : term_at(sizes, product, row, row);
   if (sizes.spreads) {
     sum = add(sum, sum_of_parts(partials + row, sizes.length, max(row - band.below, 0L),
                                 min(row + band.above + 1, sizes.line_count), sizes.range, member,
@@ -81,9 +74,7 @@ FUNCTION void finish_row(const Sizes sizes, const Product product, GLOBAL Value*
     partials[row] = sum;
     return;
   }
-  GLOBAL Output* to = product.c + row * sizes.shape.c.row;
-  *to = to_output(is_zero(product.beta) ? times(product.alpha, sum)
-                                        : blend(product, sum, from_output(*to)));
+  write_row(sizes, product, row, sum);
 }
 
 KERNEL matvec_rows(KERNEL_PARAMETERS) {

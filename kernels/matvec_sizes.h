@@ -1,4 +1,4 @@
-// What both kernels of the matrix-vector product are told.
+// What the kernels of the matrix-vector product are told, and the steps that they share.
 //
 // For each product, scratch memory holds the spread sums, `length` for each range, and then the
 // gathered ones, `line_count` for each segment.
@@ -13,3 +13,17 @@ typedef struct {
   long spreads, gathers, gathered_start, partials;
   long team, source, stages;  // For matvec_rows.cl.
 } Sizes;
+
+FUNCTION bool holds_diagonal(const Band band) { return band.below >= 0 && band.above >= 0; }
+
+FUNCTION Value term_at(const Sizes sizes, const Product product, long row, long col) {
+  const Value x = conjugate_if(sizes.x_conjugated, from_input(product.b[col * sizes.shape.b.row]));
+  if (sizes.a.unit_diagonal && row == col) return x;
+  return multiply(element_at(product.a, sizes.a, row, col), x);
+}
+
+FUNCTION void write_row(const Sizes sizes, const Product product, long row, Value sum) {
+  GLOBAL Output* to = product.c + row * sizes.shape.c.row;
+  *to = to_output(is_zero(product.beta) ? times(product.alpha, sum)
+                                        : blend(product, sum, from_output(*to)));
+}

@@ -27,6 +27,10 @@ typedef struct {
   long slices;
 } Sizes;
 
+#if STRIP_WIDTH > 1
+#include "reduce/sum_strips.h"
+#endif
+
 FUNCTION State absorb_pair(const Sizes sizes, State state, Value a, Value b, Index index,
                            const bool hasty) {
 #if IS_NORM
@@ -106,7 +110,11 @@ KERNEL reduce(KERNEL_PARAMETERS) {
       continue;
     }
 #endif
+#if STRIP_WIDTH > 1
+    state = joined(state, sum_strips(sizes, product, at, min(at + STRETCH, end)));
+#else
     state = joined(state, reduce_stretch(sizes, product, at, min(at + STRETCH, end), false));
+#endif
   }
 #pragma unroll 4
   for (int i = item_index(); i < (is_second ? (int)sizes.slices : 0); i += GROUP_SIZE) {

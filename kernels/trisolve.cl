@@ -20,8 +20,8 @@
 #define C_PITCH (COLS + C_PADDING)
 #define COL_UNITS (COLS / ITEM_COLS)
 #define STRIPS (ITEM_COLS / STRIP_WIDTH)
-#define LANES (GROUP_SIZE < BLOCK ? GROUP_SIZE : BLOCK)
-#define LINES (GROUP_SIZE / LANES)
+#define LINE_ITEMS (GROUP_SIZE < BLOCK ? GROUP_SIZE : BLOCK)
+#define LINES (GROUP_SIZE / LINE_ITEMS)
 // Loads that an item has in flight.
 #define BURST (BLOCK / LINES < BURST_LIMIT ? BLOCK / LINES : BURST_LIMIT)
 
@@ -43,7 +43,7 @@ FUNCTION void stage_a(const Sizes sizes, GLOBAL const Input* matrix, long first_
   const int most = min(band.below - distance, (long)BLOCK);
   const long stride = A_STEP != 0 ? A_STEP : (A_BY_COLUMNS ? band.row_stride : band.col_stride);
 
-  for (int first = item_index() / LANES; first < BLOCK; first += BURST * LINES) {
+  for (int first = item_index() / LINE_ITEMS; first < BLOCK; first += BURST * LINES) {
     GLOBAL const Input* starts[BURST];
 #pragma unroll
     for (int i = 0; i < BURST; ++i) {
@@ -53,7 +53,7 @@ FUNCTION void stage_a(const Sizes sizes, GLOBAL const Input* matrix, long first_
       starts[i] = matrix + (BENDS ? place_of(band, row, col)
                                   : row * band.row_stride + col * band.col_stride);
     }
-    for (int along = item_index() % LANES; along < BLOCK; along += LANES) {
+    for (int along = item_index() % LINE_ITEMS; along < BLOCK; along += LINE_ITEMS) {
       Value burst[BURST];
 #pragma unroll
       for (int i = 0; i < BURST; ++i) {
@@ -74,6 +74,36 @@ FUNCTION void stage_a(const Sizes sizes, GLOBAL const Input* matrix, long first_
   }
 }
 
+#define MOVES_SQUARES (STRIP_WIDTH > 1 && C_BY_COLUMNS && !IS_COMPLEX)
+#if MOVES_SQUARES
+// As move_c, for whole squares of a strip's width, whose columns run forwards or backwards.
+FUNCTION void move_squares(const bool back, const Strides strides, GLOBAL Output* corner, int rows,
+                           int cols, LOCAL Value* block) {
+  const int lowest = strides.row < 0 ? STRIP_WIDTH - 1 : 0;
+#pragma unroll 1
+  for (int col = 0; col < cols; col += STRIP_WIDTH) {
+#pragma unroll 1
+    for (int row = lowest; row < rows; row += STRIP_WIDTH) {
+      GLOBAL Output* outside = corner + (row * strides.row + col * strides.col);
+      LOCAL Value* inside = block + (row * C_PITCH + col);
+      Strip square[STRIP_WIDTH];
+#pragma unroll
+      for (int i = 0; i < STRIP_WIDTH; ++i) {
+        if (!back) fetch_early(outside + (i + STRIP_WIDTH) * strides.col);
+        square[i] = back ? LOAD_STRIP(inside + i * strides.row * C_PITCH)
+                         : load_outputs(outside + i * strides.col);
+      }
+      transpose_square(square);
+#pragma unroll
+      for (int i = 0; i < STRIP_WIDTH; ++i) {
+        if (back) store_outputs(outside + i * strides.col, square[i]);
+        if (!back) STORE_STRIP(square[i], inside + i * strides.row * C_PITCH);
+      }
+    }
+  }
+}
+#endif
+
 // Copies a block of c to local memory, with zeros beyond its edges, or back.
 FUNCTION void move_c(const bool back, const Sizes sizes, GLOBAL Output* matrix, long first_row,
                      long first_col, LOCAL Value* block) {
@@ -85,6 +115,12 @@ FUNCTION void move_c(const bool back, const Sizes sizes, GLOBAL Output* matrix, 
   if (!back && (rows < BLOCK || cols < COLS)) {
     for (int i = 0; i < BLOCK * C_PITCH; ++i) block[i] = zero();
   }
+#if MOVES_SQUARES
+  if (abs(strides.row) == 1 && (rows | cols) % STRIP_WIDTH == 0) {
+    move_squares(back, strides, corner, rows, cols, block);
+    return;
+  }
+#endif
   const long stride = C_BY_COLUMNS ? strides.row : strides.col;
 #pragma unroll 1
   for (int line = 0; line < (C_BY_COLUMNS ? cols : rows); ++line) {
@@ -113,6 +149,10 @@ FUNCTION void move_c(const bool back, const Sizes sizes, GLOBAL Output* matrix, 
 #endif
 }
 
+FUNCTION Strip add_or_subtract(Strip x, Strip y, bool subtracts) {
+  return strip_add(x, subtracts ? strip_negative(y) : y);
+}
+
 // Applies `depth` columns of a, times as many rows of the source, to the target's rows from
 // `first`.
 FUNCTION void update(LOCAL const Value* a, LOCAL const Value* source, const int depth, int first,
@@ -132,15 +172,15 @@ FUNCTION void update(LOCAL const Value* a, LOCAL const Value* source, const int 
     for (int k = 0; k < depth; ++k) {
 #pragma unroll
       for (int i = 0; i < ITEM_ROWS * STRIPS; ++i) {
-        sums[i] =
-            strip_multiply_add(strip_of(a[k * A_PITCH + row + i / STRIPS]),
-                               LOAD_STRIP(source + (k * C_PITCH + col + i % STRIPS)), sums[i]);
+        sums[i] = strip_multiply_add(
+            strip_of(a[k * A_PITCH + row + i / STRIPS]),
+            LOAD_STRIP(source + (k * C_PITCH + col + i % STRIPS * STRIP_WIDTH)), sums[i]);
       }
     }
 #pragma unroll
     for (int i = 0; i < ITEM_ROWS * STRIPS; ++i) {
-      LOCAL Value* at = target + ((row + i / STRIPS) * C_PITCH + col + i % STRIPS);
-      STORE_STRIP(strip_add(LOAD_STRIP(at), sums[i], SOLVES), at);
+      LOCAL Value* at = target + ((row + i / STRIPS) * C_PITCH + col + i % STRIPS * STRIP_WIDTH);
+      STORE_STRIP(add_or_subtract(LOAD_STRIP(at), sums[i], SOLVES), at);
     }
   }
 }

@@ -5,6 +5,7 @@
 #include "arguments.h"
 #include "arithmetic.h"
 #include "band.h"
+#include "cpu_hints.h"
 #include "matmul.h"
 #include "strip.h"
 
@@ -56,6 +57,8 @@ FUNCTION void subtract_strips(const System system, long line, long first, long s
   // An upper triangle comes reversed, but memory is read faster forwards.
   const long start = UNIT_STRIDES && along < 0 ? first + strips * STRIP_WIDTH - 1 : first;
   GLOBAL Value* x = system.x + start * system.x_stride;
+  // The lines of a narrow band are too short for the core to foresee.
+  const long ahead = max(STEP_ROWS, 4) * (system.band.row_stride + system.band.col_stride);
   GLOBAL const Value* lines[STEP_ROWS];
   Strip factors[STEP_ROWS], sums[STEP_ROWS];
 #pragma unroll
@@ -71,21 +74,19 @@ FUNCTION void subtract_strips(const System system, long line, long first, long s
     Strip xs = LOAD_STRIP(x + at * x_stride);
 #pragma unroll
     for (int l = 0; l < STEP_ROWS; ++l) {
+      if (IS_NARROW) fetch_soon(lines[l] + (at * a_stride + ahead));
       const Strip elements =
           strip_conjugate_if(system.band.conjugated, LOAD_STRIP(lines[l] + at * a_stride));
-      if (A_BY_COLUMNS) xs = strip_multiply_add(elements, factors[l], xs);
-      if (!A_BY_COLUMNS) sums[l] = strip_multiply_add(elements, xs, sums[l]);
+      if (A_BY_COLUMNS) xs = strip_multiply_add(factors[l], elements, xs);
+      if (!A_BY_COLUMNS) sums[l] = strip_multiply_add(xs, elements, sums[l]);
     }
     if (A_BY_COLUMNS) STORE_STRIP(xs, x + at * x_stride);
   }
 
 #pragma unroll
   for (int l = 0; l < STEP_ROWS && !A_BY_COLUMNS; ++l) {
-    Value lanes[STRIP_WIDTH], rest = system.x[(line + l) * system.x_stride];
-    STORE_STRIP(sums[l], lanes);
-#pragma unroll 1
-    for (int i = 0; i < STRIP_WIDTH; ++i) rest = add(rest, negative(lanes[i]));
-    system.x[(line + l) * system.x_stride] = rest;
+    GLOBAL Value* own = system.x + (line + l) * system.x_stride;
+    *own = add(*own, negative(total_of(sums[l])));
   }
 }
 

@@ -21,21 +21,12 @@ FUNCTION int a_vector_index(uint vector, int depth) {
   return vector / TILE_VECTORS * (depth + 1) * TILE_VECTORS + vector % TILE_VECTORS;
 }
 
-// Packs a square of a, whose rows run along k, by unzipping it log2(LANES) times.
+// Packs a square of a, whose rows run along k.
 FUNCTION void pack_transposed(GLOBAL const Input* from, long row_stride, LOCAL Vector* to) {
-  Vector square[LANES], next[LANES];
+  Vector square[LANES];
 #pragma unroll
   for (int i = 0; i < LANES; ++i) square[i] = load_inputs(from + i * row_stride);
-#pragma unroll
-  for (int round = 1; round < LANES; round *= 2) {
-#pragma unroll
-    for (int i = 0; i < LANES / 2; ++i) {
-      next[i] = (Vector)(square[2 * i].even, square[2 * i + 1].even);
-      next[i + LANES / 2] = (Vector)(square[2 * i].odd, square[2 * i + 1].odd);
-    }
-#pragma unroll
-    for (int i = 0; i < LANES; ++i) square[i] = next[i];
-  }
+  transpose_square(square);
 #pragma unroll
   for (int i = 0; i < LANES; ++i) to[i * TILE_VECTORS] = square[i];
 }

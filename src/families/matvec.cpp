@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "families/cpu_model.hpp"
 #include "families/matmul_launch.hpp"
 #include "families/parameter_table.hpp"
 #include "families/streaming.hpp"
@@ -90,6 +91,25 @@ void add_rows_launch(const Problem& problem, const Target& target, const Divisio
       target);
 }
 
+/// The same for matvec_cpu_rows.cl.
+void add_cpu_rows_launch(const Problem& problem, const Target& target, const Division& division,
+                         int64_t terms, Plan& plan) {
+  constexpr int64_t kGroupRows = 512;
+  const int64_t groups = ceil_div(problem.m(), kGroupRows) * problem.batch();
+  plan.launches.push_back({{"matvec_cpu_rows", matmul_defines(problem), 1},
+                           groups,
+                           sizes_of(problem, division, 1, Source::partials, false)});
+  plan.launches.back().kernel.defines.push_back({"GROUP_ROWS", kGroupRows});
+  const int64_t bytes = value_bytes(problem);
+  plan.estimated_seconds +=
+      estimated_seconds({.bytes = static_cast<double>(problem.m() * problem.batch()) *
+                                  static_cast<double>(terms * bytes),
+                         .groups = groups,
+                         .access_bytes = bytes,
+                         .line_bytes = kGroupRows * bytes},
+                        target);
+}
+
 int64_t band_width(const Layout& a) {
   const int64_t diagonals = std::min(a.below, a.rows) + std::min(a.above, a.cols);
   return std::min((a.is_mirrored() ? 2 : 1) * diagonals + 1, a.cols);
@@ -115,6 +135,8 @@ Division divide(const Problem& problem, const Blocking& blocking, const Target& 
   Operand& lines = division.lines;
   if (a.structure != Structure::general) (lines.is_lower() ? lines.above : lines.below) = -1;
   run = run_of(blocking.run_bytes, target, {&lines});
+  if (blocking.threads == 1)
+    run = lines.row_stride == 1 ? strip_width(blocking.run_bytes, a.type) : 1;
   division.segment = blocking.threads * blocking.steps * run;
   division.segments = ceil_div(lines.rows, division.segment);
 
@@ -132,11 +154,37 @@ Division divide(const Problem& problem, const Blocking& blocking, const Target& 
   return division;
 }
 
+KernelSpec kernel_for_gpus(const Problem& problem, const Blocking& blocking,
+                           const Division& division, int64_t run) {
+  const int64_t local_values = (blocking.lines + 1) * (blocking.threads + 1);
+  KernelSpec kernel = {"matvec", matmul_defines(problem), blocking.threads,
+                       round_up(local_values * value_bytes(problem), kMaxAlignment)};
+  const Access x_access = problem.b.row_stride == 1 ? access_of(problem.b, run) : Access::strided;
+  kernel.defines.insert(
+      kernel.defines.end(),
+      {{"RUN", run},
+       {"STEPS", blocking.steps},
+       {"BENDS", division.lines.col_bend != 0},
+       {"A_ACCESS", static_cast<int64_t>(access_of(division.lines, run))},
+       {"X_ACCESS", static_cast<int64_t>(division.gathers ? x_access : Access::strided)}});
+  return kernel;
+}
+
+KernelSpec kernel_for_cpus(const Problem& problem, const Division& division, int64_t run) {
+  KernelSpec kernel = {"matvec_cpu", matmul_defines(problem), 1};
+  define_strip(kernel, run, problem.a.type);
+  kernel.defines.push_back({"X_IS_ADJACENT", !division.gathers || problem.b.row_stride == 1});
+  return kernel;
+}
+
 Planned plan_of(const Problem& problem, const Config& config, const Target& target) {
   Blocking blocking = {};
   if (auto refusal = table().read(config, blocking)) return *refusal;
   if (blocking.by_lines == 0) return plan_by_rows(problem, target);
   if (problem.k() == 0) return Refusal{"an empty matrix has no lines"};
+  const bool is_alone = blocking.threads == 1;
+  if (is_alone && is_narrow_band(problem.a)) blocking.lines = 1;
+  if (is_alone && !is_cpu(target)) return Refusal{"one item alone suits only a CPU"};
 
   int64_t run = 1;
   const Division division = divide(problem, blocking, target, run);
@@ -145,19 +193,11 @@ Planned plan_of(const Problem& problem, const Config& config, const Target& targ
   if (unrolled > kMostElements) {
     return Refusal{fmt::format("an item would hold more than {} elements", kMostElements)};
   }
-  const int64_t local_values =
-      blocking.threads == 1 ? blocking.lines * run : (blocking.lines + 1) * (blocking.threads + 1);
-  KernelSpec kernel = {"matvec", matmul_defines(problem), blocking.threads,
-                       round_up(local_values * value_bytes(problem), kMaxAlignment)};
-  const Access x_access = problem.b.row_stride == 1 ? access_of(problem.b, run) : Access::strided;
-  // clang-format off
-  kernel.defines.insert(kernel.defines.end(), {
-      {"SPREADS", division.spreads},      {"GATHERS", division.gathers},
-      {"RUN", run},                       {"STEPS", blocking.steps},
-      {"LINES", blocking.lines},          {"BENDS", division.lines.col_bend != 0 || is_cpu(target)},
-      {"A_ACCESS", static_cast<int64_t>(access_of(division.lines, run))},
-      {"X_ACCESS", static_cast<int64_t>(division.gathers ? x_access : Access::strided)}});
-  // clang-format on
+  KernelSpec kernel = is_alone ? kernel_for_cpus(problem, division, run)
+                               : kernel_for_gpus(problem, blocking, division, run);
+  kernel.defines.insert(
+      kernel.defines.end(),
+      {{"SPREADS", division.spreads}, {"GATHERS", division.gathers}, {"LINES", blocking.lines}});
 
   const int64_t groups = division.segments * division.ranges * problem.batch();
   Plan result = {
@@ -181,7 +221,11 @@ Planned plan_of(const Problem& problem, const Config& config, const Target& targ
       target);
   const int64_t terms = (division.spreads ? std::min(division.ranges, width) : 0) +
                         (division.gathers ? std::min(division.segments, width) : 0);
-  add_rows_launch(problem, target, division, terms, Source::partials, false, result);
+  if (is_alone) {
+    add_cpu_rows_launch(problem, target, division, terms, result);
+  } else {
+    add_rows_launch(problem, target, division, terms, Source::partials, false, result);
+  }
   return result;
 }
 
@@ -190,8 +234,9 @@ bool solves(const Problem& problem) { return is_matvec(problem.operation); }
 std::vector<Config> starting_points(const Problem& /*problem*/, const Target& target) {
   std::vector<Config> configs = {safe_config(matvec_family())};
   if (is_cpu(target)) {
+    const int64_t vector_bytes = cpu_model_of(target.device).vector_bytes;
     for (const int64_t groups : {2, 8})
-      configs.push_back(table().write({1, 1, 64, 256, 4, groups}));
+      configs.push_back(table().write({1, 1, vector_bytes, 1024, 4, groups}));
     return configs;
   }
   for (const int64_t threads : {32, 128, 256}) {

@@ -67,6 +67,12 @@ Planned plan_of(const Problem& problem, const Config& config, const Target& targ
       {"A_ACCESS", access(problem.a)},    {"B_ACCESS", access(problem.b)},
       {"OF_MAGNITUDES", operation == asum || operation == iamax || operation == iamin}});
   // clang-format on
+  const bool sums_strips = is_cpu(target) && slicing.threads == 1 && run > 1 && !sums_in_f64 &&
+                           operation != nrm2 && !finds_index(operation) &&
+                           problem.a.row_stride == 1 &&
+                           (operation != dot || problem.b.row_stride == 1);
+  define_strip(kernel, sums_strips ? strip_width(slicing.run_bytes, problem.a.type) : 1,
+               problem.a.type);
   const auto sizes_with = [&](int64_t slice) {
     std::vector<int64_t> sizes =
         matmul_sizes(problem, {problem.a.conjugated, problem.b.conjugated, slice, slices});

@@ -73,6 +73,22 @@ int64_t run_of(int64_t bytes, const Target& target,
   return std::max<int64_t>(bytes / size_of(type), 1);
 }
 
+int64_t strip_width(int64_t bytes, DType type) {
+  constexpr int64_t kWidestVector = 64;
+  return std::max<int64_t>(std::min(bytes, kWidestVector) / size_of(accumulator_of(type)), 1);
+}
+
+void define_strip(KernelSpec& kernel, int64_t width, DType type) {
+  kernel.defines.insert(kernel.defines.end(),
+                        {{"STRIP_WIDTH", width}, {"LANES", width * (is_complex(type) ? 2 : 1)}});
+}
+
+bool is_narrow_band(const Operand& operand) {
+  // No more, or a problem's miniature could fall on the other side and check another kernel.
+  constexpr int64_t kWideBand = 256;
+  return std::max(operand.below, operand.above) < kWideBand;
+}
+
 void append_band(std::vector<int64_t>& sizes, const Layout& layout) {
   sizes.insert(sizes.end(), {layout.row_stride, layout.col_stride, layout.row_bend, layout.col_bend,
                              layout.below, layout.above, layout.conjugated, layout.is_mirrored(),

@@ -17,6 +17,14 @@ Access access_of(const Operand& operand, int64_t run);
 /// The elements in a run of so many bytes; one, where an operand's rows are not adjacent.
 int64_t run_of(int64_t bytes, const Target& target, std::initializer_list<const Operand*> operands);
 
+/// The elements in a Strip of kernels/strip.h that has up to so many bytes.
+int64_t strip_width(int64_t bytes, DType type);
+
+void define_strip(KernelSpec& kernel, int64_t width, DType type);
+
+/// Whether a band's lines are so short that a CPU reads them fastest one after another.
+bool is_narrow_band(const Operand& operand);
+
 /// Appends a Band of kernels/band.h.
 void append_band(std::vector<int64_t>& sizes, const Layout& layout);
 

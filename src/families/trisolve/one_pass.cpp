@@ -26,20 +26,21 @@ Launch launch_of(const char* name, const Problem& problem, const Blocking& block
   return launch;
 }
 
-Planned plan_sweep(const Problem& problem, const Blocking& blocking, const Rebinding& rebinding,
+Planned plan_sweep(const Problem& problem, Blocking blocking, const Rebinding& rebinding,
                    const Target& target) {
   const Operand& a = problem.a;
   if (!is_cpu(target)) return Refusal{"one item alone suits only a CPU"};
   if (a.type != accumulator_of(a.type)) return Refusal{"one item sums in c, which is too narrow"};
+  if (is_narrow_band(a)) blocking.step_rows = 1;
   const CpuModel cpu = cpu_model_of(target.device);
   const int64_t stride = is_by_columns(a) ? a.row_stride : a.col_stride;
   const bool unit_strides = std::abs(stride) == 1 && stride == problem.c.row_stride;
-  const int64_t width =
-      unit_strides && !is_complex(a.type) ? cpu.vector_bytes / size_of(a.type) : 1;
+  const int64_t width = unit_strides ? strip_width(cpu.vector_bytes, a.type) : 1;
 
   Launch launch = launch_of("trisolve_sweep", problem, blocking, rebinding);
+  define_strip(launch.kernel, width, a.type);
   launch.kernel.defines.insert(launch.kernel.defines.end(),
-                               {{"STRIP_WIDTH", width}, {"UNIT_STRIDES", unit_strides}});
+                               {{"UNIT_STRIDES", unit_strides}, {"IS_NARROW", is_narrow_band(a)}});
   // The small triangles and the ends of lines go element by element.
   const double cycles = bytes_of(problem) / cpu.memory_bytes_per_cycle +
                         stored_elements(a) / real(width) +
@@ -103,7 +104,8 @@ Planned plan_one_pass(const Problem& problem, const Blocking& blocking, const Re
   if (problem.operation == Operation::trmm || problem.n() > 1) {
     return Refusal{"one pass only solves, for one column"};
   }
-  return (blocking.threads == 1 ? plan_sweep : plan_relay)(problem, blocking, rebinding, target);
+  if (blocking.threads == 1) return plan_sweep(problem, blocking, rebinding, target);
+  return plan_relay(problem, blocking, rebinding, target);
 }
 
 }  // namespace temper::impl::triangular

@@ -57,10 +57,14 @@ double seconds_of(const Problem& problem, const Blocking& blocking, const Launch
   const int64_t groups = launch.repeats > 2 ? ceil_div(launch.groups, 2) : launch.groups;
   if (is_cpu(target)) {
     const CpuModel cpu = cpu_model_of(target.device);
-    const double lanes = blocking.threads == 1 ? std::min(item_elements, 16.0) : 0.25;
+    const double most_lanes = blocking.item_cols > 1 ? 16 : 2;
+    const double lanes = blocking.threads == 1 ? std::min(item_elements, most_lanes) : 0.25;
     // Only half of the lead's own block is there, and it alone needs no source.
     const double share = launch.repeats == 1 ? 0.5 : 1;
-    const double cycles = share * (2 * elements + multiply_adds * (1 + loads) / lanes);
+    // A block comes in lines that are too short for the core to foresee.
+    const double fetching =
+        rows * (rows * real(size_of(problem.a.type)) + 512) / cpu.memory_bytes_per_cycle;
+    const double cycles = share * (fetching + 2 * elements + multiply_adds * (1 + loads) / lanes);
     return real(launch.repeats) *
            (cpu.launch_seconds + real(ceil_div(groups, cpu.cores)) * cycles / cpu.hertz);
   }
@@ -120,9 +124,11 @@ Planned plan_of(const Problem& asked, const Config& config, const Target& target
       {"A_STEP", is_long_on_cpu && std::abs(stride) == 1 ? stride : 0},
       {"BENDS", a.storage() == Storage::packed || is_cpu(target)},
       {"C_PADDING", padding},
-      {"STRIP_WIDTH", blocking.threads == 1 && is_cpu(target) && !is_complex(a.type) ? blocking.item_cols : 1},
       {"BURST_LIMIT", blocking.threads == 1 ? 1 : 32 / value_bytes * 2}});
   // clang-format on
+  const bool uses_vectors = blocking.threads == 1 && is_cpu(target);
+  define_strip(kernel, uses_vectors ? strip_width(blocking.item_cols * value_bytes, a.type) : 1,
+               a.type);
 
   const int64_t blocks = ceil_div(problem.m(), blocking.block);
   const int64_t targets =
@@ -152,7 +158,7 @@ std::vector<Config> starting_points(const Problem& problem, const Target& target
   }
   for (const int64_t block : {32, 64, 128}) {
     if (is_cpu(target)) {
-      const int64_t lanes = 64 / size_of(accumulator_of(problem.a.type));
+      const int64_t lanes = strip_width(cpu_model_of(target.device).vector_bytes, problem.a.type);
       configs.push_back(table().write(
           {1, block, problem.n() < 64 ? 16 : (problem.n() < 512 ? 64 : 128), 8, 8, lanes}));
       continue;

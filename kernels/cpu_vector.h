@@ -1,4 +1,4 @@
-// The device's native vector, of LANES reals, and its way to and from each element type.
+// A CPU's vector, of LANES reals, and its way to and from each element type.
 
 #define JOIN_TOKENS(left, right) left##right
 #define JOIN(left, right) JOIN_TOKENS(left, right)
@@ -7,18 +7,7 @@
 // A complex element takes two neighbouring lanes.
 #define PARTS (IS_COMPLEX ? 2 : 1)
 #define VECTOR_ELEMENTS (LANES / PARTS)
-#define TILE_ROWS (TILE_VECTORS * VECTOR_ELEMENTS)
 #define NARROW_OUTPUT (OUTPUT_TYPE == F16 || OUTPUT_TYPE == BF16)
-
-// What gets multiplied: Factor is an element of a or b, and Vector holds LANES of Lane.
-#if INPUT_TYPE == I8
-// CPUs multiply floats faster than ints, and a float holds any sum of 1024 such products exactly.
-typedef float Factor;
-typedef float Lane;
-#else
-typedef Value Factor;
-typedef Real Lane;
-#endif
 
 #if INPUT_TYPE == F64 || INPUT_TYPE == C64
 typedef WIDE(double) Vector;
@@ -79,7 +68,20 @@ FUNCTION Values load_outputs(GLOBAL const Output* from) {
 FUNCTION void store_outputs(GLOBAL Output* to, Values x) { WIDE(vstore)(x, 0, (GLOBAL Real*)to); }
 #endif
 
-FUNCTION void store_factors(LOCAL Factor* to, Vector x) { WIDE(vstore)(x, 0, (LOCAL Lane*)to); }
+// By unzipping it log2(LANES) times.
+FUNCTION void transpose_square(Vector square[LANES]) {
+  Vector next[LANES];
+#pragma unroll
+  for (int round = 1; round < LANES; round *= 2) {
+#pragma unroll
+    for (int i = 0; i < LANES / 2; ++i) {
+      next[i] = (Vector)(square[2 * i].even, square[2 * i + 1].even);
+      next[i + LANES / 2] = (Vector)(square[2 * i].odd, square[2 * i + 1].odd);
+    }
+#pragma unroll
+    for (int i = 0; i < LANES; ++i) square[i] = next[i];
+  }
+}
 
 #if IS_COMPLEX
 
