@@ -3,7 +3,7 @@
 #define CACHE_LINE 64
 // How many elements to ask for in advance, in each of so many streams. The core's own guesses end
 // at each page.
-#define AHEAD(streams) (2048 / (int)sizeof(Input) / (streams))
+#define AHEAD(streams) (((streams) == 1 ? 2048 : 512) / (int)sizeof(Input))
 
 // A core takes long runs of groups. In this order, any run of a triangle's parts is equal work.
 FUNCTION uint from_both_ends(uint turn, uint parts) {

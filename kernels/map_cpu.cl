@@ -44,13 +44,14 @@ FUNCTION void map_column(const Sizes sizes, const Product product, const Factors
   // What is fetched beyond the end of this column is the start of the next.
   const long next_a_place = a_place + sizes.shape.a.col + (next_first - end);
   const long next_c_place = place_of(sizes.c, 0, col + 1) + (next_first - end);
+  const int streams = RANK_UPDATE || product.a == product.c ? 1 : 2;
   long row = first;
 #pragma unroll 1
   for (; row + STRIP_WIDTH <= end; row += STRIP_WIDTH) {
-    const long ahead = row + AHEAD(RANK_UPDATE ? 1 : 2);
+    const long ahead = row + AHEAD(streams);
     if (UNIT_STRIDES && !RANK_UPDATE)
-      fetch_early(product.a + (ahead + (ahead < end ? a_place : next_a_place)));
-    if (UNIT_STRIDES) fetch_early(product.c + (ahead + (ahead < end ? c_place : next_c_place)));
+      fetch_soon(product.a + (ahead + (ahead < end ? a_place : next_a_place)));
+    if (UNIT_STRIDES) fetch_soon(product.c + (ahead + (ahead < end ? c_place : next_c_place)));
     map_strip(sizes, product, factors, in, row, col, STRIP_WIDTH);
   }
   if (STRIP_WIDTH > 1 && row < end) map_strip(sizes, product, factors, in, row, col, end - row);

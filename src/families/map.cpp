@@ -132,7 +132,8 @@ Planned plan_runs(const Problem& problem, const Mapping& mapping, const Target& 
 Plan plan_strips(const Problem& problem, const Mapping& mapping, const Target& target) {
   const Operand& c = problem.c;
   const int64_t width = c.row_stride == 1 ? strip_width(mapping.run_bytes, c.type) : 1;
-  const int64_t strips = mapping.item_runs * mapping.rounds;
+  constexpr int64_t kStripsPerRound = 8;
+  const int64_t strips = kStripsPerRound * mapping.item_runs * mapping.rounds;
   const int64_t rounds = std::clamp<int64_t>(ceil_div(problem.m(), width), 1, strips);
   Launch launch = launch_of("map_cpu", problem, 1, ceil_div(problem.m(), rounds * width),
                             ceil_div(problem.n(), strips / rounds * mapping.item_cols), rounds);
