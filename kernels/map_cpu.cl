@@ -11,11 +11,17 @@
 #include "strip_access.h"
 #include "map_formula.h"
 
+// A core draws more from memory in several streams than in one.
+#define STREAMS (UNIT_STRIDES ? 4 : 1)
+
+typedef struct {
+  long col, first, end;
+} Piece;
+
 FUNCTION bool needs_a(const Sizes sizes, const Product product) {
   return CHANGES_A || sizes.always_reads_a || !is_zero(product.alpha);
 }
 
-// `in` comes with what is the same all down the column.
 FUNCTION void map_strip(const Sizes sizes, const Product product, const Factors factors, Inputs in,
                         long row, long col, int count) {
   const bool reads_a = RANK_UPDATE || needs_a(sizes, product);
@@ -26,6 +32,8 @@ FUNCTION void map_strip(const Sizes sizes, const Product product, const Factors 
   GLOBAL Output* at_a = (GLOBAL Output*)product.a + (row * a_stride + col * a.col);
   GLOBAL const Input* at_b = product.b + (row * b_stride + (RANK_UPDATE ? 0 : col * b.col));
   GLOBAL Output* at_c = product.c + (row * c_stride + place_of(sizes.c, 0, col));
+  if (UNIT_STRIDES && !RANK_UPDATE) fetch_soon(at_a + AHEAD(STREAMS));
+  if (UNIT_STRIDES) fetch_soon(at_c + AHEAD(STREAMS));
 
   if (reads_a) in.a = read_strip(at_a, a_stride, count);
   if (reads_a && READS_B && !RANK_UPDATE) in.b = read_strip(at_b, b_stride, count);
@@ -35,30 +43,61 @@ FUNCTION void map_strip(const Sizes sizes, const Product product, const Factors 
   if (CHANGES_A) write_strip(new_a(factors, in), at_a, a_stride, count);
 }
 
-FUNCTION void map_column(const Sizes sizes, const Product product, const Factors factors,
-                         long first, long end, long col, long next_first) {
+// What is the same all down a column.
+FUNCTION Inputs inputs_of_column(const Sizes sizes, const Product product, long col) {
   Inputs in = {strip_of(zero())};
   if (RANK_UPDATE) in.b = strip_of(from_input(product.b[col * sizes.shape.b.col]));
   if (FORMULA == RANK_TWO) in.mirrored_a = strip_of(from_input(product.a[col * sizes.shape.a.row]));
-  const long a_place = col * sizes.shape.a.col, c_place = place_of(sizes.c, 0, col);
-  // What is fetched beyond the end of this column is the start of the next.
-  const long next_a_place = a_place + sizes.shape.a.col + (next_first - end);
-  const long next_c_place = place_of(sizes.c, 0, col + 1) + (next_first - end);
-  const int streams = RANK_UPDATE || product.a == product.c ? 1 : 2;
-  long row = first;
-#pragma unroll 1
-  for (; row + STRIP_WIDTH <= end; row += STRIP_WIDTH) {
-    const long ahead = row + AHEAD(streams);
-    if (UNIT_STRIDES && !RANK_UPDATE)
-      fetch_soon(product.a + (ahead + (ahead < end ? a_place : next_a_place)));
-    if (UNIT_STRIDES) fetch_soon(product.c + (ahead + (ahead < end ? c_place : next_c_place)));
-    map_strip(sizes, product, factors, in, row, col, STRIP_WIDTH);
+  return in;
+}
+
+// The pieces go side by side as far as the shortest reaches, and then one by one.
+FUNCTION void map_pieces(const Sizes sizes, const Product product, const Factors factors,
+                         const Piece pieces[STREAMS]) {
+  Inputs ins[STREAMS];
+  long common = sizes.shape.m;
+#pragma unroll
+  for (int i = 0; i < STREAMS; ++i) {
+    ins[i] = inputs_of_column(sizes, product, pieces[i].col);
+    common = min(common, max(pieces[i].end - pieces[i].first, 0L) & -STRIP_WIDTH);
   }
-  if (STRIP_WIDTH > 1 && row < end) map_strip(sizes, product, factors, in, row, col, end - row);
+#pragma unroll 1
+  for (long at = 0; at < common; at += STRIP_WIDTH) {
+#pragma unroll
+    for (int i = 0; i < STREAMS; ++i) {
+      map_strip(sizes, product, factors, ins[i], pieces[i].first + at, pieces[i].col, STRIP_WIDTH);
+    }
+  }
+
+#pragma unroll 1
+  for (int i = 0; i < STREAMS; ++i) {
+    const Piece piece = pieces[i];
+#pragma unroll 1
+    for (long row = piece.first + common; row < piece.end; row += STRIP_WIDTH) {
+      map_strip(sizes, product, factors, inputs_of_column(sizes, product, piece.col), row,
+                piece.col, min(piece.end - row, (long)STRIP_WIDTH));
+    }
 #if C_HERMITIAN && IS_COMPLEX
-  // Beta is 1, so whatever the diagonal's imaginary part held has stayed in that part.
-  if (first <= col && col < end) product.c[place_of(sizes.c, col, col)].im = 0;
+    // Beta is 1, so whatever the diagonal's imaginary part held has stayed in that part.
+    if (piece.first <= piece.col && piece.col < piece.end) {
+      product.c[place_of(sizes.c, piece.col, piece.col)].im = 0;
+    }
 #endif
+  }
+}
+
+// What c stores of a column, from `first` to `end`.
+FUNCTION Piece piece_of(const Sizes sizes, long col, long first, long end) {
+  const Piece piece = {col, max(first, col - sizes.c.above), min(end, col + sizes.c.below + 1)};
+  return piece;
+}
+
+// One of STREAMS nearly equal shares.
+FUNCTION Piece share_of(const Piece whole, int i) {
+  const long size = max(whole.end - whole.first, 0L) / STREAMS & -STRIP_WIDTH;
+  const long first = whole.first + i * size;
+  const Piece share = {whole.col, first, i == STREAMS - 1 ? whole.end : first + size};
+  return share;
 }
 
 KERNEL map_cpu(KERNEL_PARAMETERS) {
@@ -77,9 +116,17 @@ KERNEL map_cpu(KERNEL_PARAMETERS) {
   const long rows = sizes.rounds * STRIP_WIDTH;
   const long cols = (sizes.shape.n + sizes.groups_across - 1) / sizes.groups_across;
   const long first = down * rows, end = min(first + rows, sizes.shape.m);
+  const long end_col = min((across + 1) * cols, sizes.shape.n);
 #pragma unroll 1
-  for (long col = across * cols; col < min((across + 1) * cols, sizes.shape.n); ++col) {
-    map_column(sizes, product, factors, max(first, col - sizes.c.above),
-               min(end, col + sizes.c.below + 1), col, max(first, col + 1 - sizes.c.above));
+  for (long col = across * cols; col < end_col;) {
+    const bool by_columns = col + STREAMS <= end_col;
+    Piece pieces[STREAMS];
+#pragma unroll
+    for (int i = 0; i < STREAMS; ++i) {
+      pieces[i] = by_columns ? piece_of(sizes, col + i, first, end)
+                             : share_of(piece_of(sizes, col, first, end), i);
+    }
+    map_pieces(sizes, product, factors, pieces);
+    col += by_columns ? STREAMS : 1;
   }
 }

@@ -96,6 +96,7 @@ FUNCTION void multiply_lines(const Sizes sizes, const Product product, const Par
   const long first = first_of(sizes, part, first_line + count - 1);
   const long end = first + (max(end_of(sizes, part, first_line) - first, 0L) & -STRIP_WIDTH);
   multiply_strips(sizes, product, part, first_line, count, first, end);
+  if (first == part.first && end == part.end && holds_diagonal(sizes.lines)) return;
 
 #pragma unroll 1
   for (long line = first_line; line < first_line + count; ++line) {
