@@ -17,7 +17,8 @@ using ::testing::Each;
 using ::testing::HasSubstr;
 using Floats = std::vector<float>;
 
-constexpr int64_t kSize = 3000;
+/// Long enough that the configs differ in their launches, by which a fallback is told.
+constexpr int64_t kSize = 30000;
 
 /// The stand-in for CUDA runs no kernels.
 bool computes(const Queue& queue) { return queue.device().backend == TEMPER_OPENCL; }
