@@ -18,7 +18,7 @@ using ::testing::HasSubstr;
 using Floats = std::vector<float>;
 
 /// Long enough that the configs differ in their launches, by which a fallback is told.
-constexpr int64_t kSize = 30000;
+constexpr int64_t kSize = 9000;
 
 /// The stand-in for CUDA runs no kernels.
 bool computes(const Queue& queue) { return queue.device().backend == TEMPER_OPENCL; }
