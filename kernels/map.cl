@@ -94,12 +94,9 @@ KERNEL map(KERNEL_PARAMETERS) {
   await_earlier_kernels();
   const Product product =
       product_at(others / (uint)sizes.groups_across, sizes.shape, CALL_ARGUMENTS);
-  const bool reads_a = CHANGES_A || sizes.always_reads_a || !is_zero(product.alpha);
+  if (changes_nothing(sizes, product)) return;
+  const bool reads_a = needs_a(sizes, product);
   const bool reads_c = CHANGES_A || !is_zero(product.beta);
-  if (!reads_a && is_one(product.beta)) return;
-#if FORMULA == MODIFIED_ROTATION
-  if (product.b[0] == -2) return;
-#endif
   const Factors factors = factors_of(product, sizes.shape.b.row);
 
   const long first_row =

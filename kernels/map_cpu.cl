@@ -18,10 +18,6 @@ typedef struct {
   long col, first, end;
 } Piece;
 
-FUNCTION bool needs_a(const Sizes sizes, const Product product) {
-  return CHANGES_A || sizes.always_reads_a || !is_zero(product.alpha);
-}
-
 FUNCTION void map_strip(const Sizes sizes, const Product product, const Factors factors, Inputs in,
                         long row, long col, int count) {
   const bool reads_a = RANK_UPDATE || needs_a(sizes, product);
@@ -107,10 +103,7 @@ KERNEL map_cpu(KERNEL_PARAMETERS) {
   const long across = C_TRIANGLE == WHOLE ? turn : from_both_ends(turn, sizes.groups_across);
   const Product product =
       product_at(others / (uint)sizes.groups_across, sizes.shape, CALL_ARGUMENTS);
-  if (!needs_a(sizes, product) && is_one(product.beta)) return;
-#if FORMULA == MODIFIED_ROTATION
-  if (product.b[0] == -2) return;
-#endif
+  if (changes_nothing(sizes, product)) return;
 
   const Factors factors = factors_of(product, sizes.shape.b.row);
   const long rows = sizes.rounds * STRIP_WIDTH;

@@ -29,6 +29,18 @@ typedef struct {
   Value alpha, beta, gamma, delta;
 } Factors;
 
+FUNCTION bool needs_a(const Sizes sizes, const Product product) {
+  return CHANGES_A || sizes.always_reads_a || !is_zero(product.alpha);
+}
+
+FUNCTION bool changes_nothing(const Sizes sizes, const Product product) {
+#if FORMULA == MODIFIED_ROTATION
+  return product.b[0] == -2;
+#else
+  return !needs_a(sizes, product) && is_one(product.beta);
+#endif
+}
+
 FUNCTION Factors factors_of(const Product product, long b_stride) {
   Factors factors = {product.alpha, product.beta, negative(conjugate(product.beta)), product.alpha};
 #if FORMULA == MODIFIED_ROTATION
