@@ -11,6 +11,10 @@
 #include "strip_access.h"
 #include "matvec_sizes.h"
 
+// The lines of a narrow band go singly, and would make one stream. So they are taken in turn from
+// several shares of the range.
+#define SHARES (LINES == 1 ? 2 : 1)
+
 // A group's segment, and the places of its sums.
 typedef struct {
   long first, end;
@@ -133,8 +137,12 @@ KERNEL matvec_cpu(KERNEL_PARAMETERS) {
 
   long line = max(range_first, first - below);
   const long end_line = min(range_end, end + above);
+  const long share = max(end_line - line, 0L) / (SHARES * LINES) * LINES;
 #pragma unroll 1
-  for (; line + LINES <= end_line; line += LINES) multiply_lines(sizes, product, part, line, LINES);
+  for (long i = 0; i < share * SHARES; i += LINES) {
+    multiply_lines(sizes, product, part, line + i % SHARES * share + i / SHARES, LINES);
+  }
+  line += share * SHARES;
 #pragma unroll 1
   for (; line < end_line; ++line) multiply_lines(sizes, product, part, line, 1);
 }
