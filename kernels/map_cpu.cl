@@ -18,8 +18,21 @@ typedef struct {
   long col, first, end;
 } Piece;
 
+// The first `count` elements of `head`, and the others of `tail`.
+FUNCTION Strip spliced(Strip head, int count, Strip tail) {
+#if STRIP_WIDTH > 1
+  Real places[LANES];
+#pragma unroll
+  for (int i = 0; i < LANES; ++i) places[i] = i / PARTS;
+  return WIDE(vload)(0, places) < (Real)count ? head : tail;
+#else
+  return tail;
+#endif
+}
+
+// The first `done` elements have their new values already.
 FUNCTION void map_strip(const Sizes sizes, const Product product, const Factors factors, Inputs in,
-                        long row, long col, int count) {
+                        long row, long col, int count, int done) {
   const bool reads_a = RANK_UPDATE || needs_a(sizes, product);
   const bool reads_c = RANK_UPDATE || CHANGES_A || !is_zero(product.beta);
   const Strides a = sizes.shape.a, b = sizes.shape.b;
@@ -34,9 +47,10 @@ FUNCTION void map_strip(const Sizes sizes, const Product product, const Factors 
   if (reads_a) in.a = read_strip(at_a, a_stride, count);
   if (reads_a && READS_B && !RANK_UPDATE) in.b = read_strip(at_b, b_stride, count);
   if (FORMULA == RANK_TWO) in.mirrored_b = read_strip(at_b, b_stride, count);
-  if (reads_c) in.c = read_strip(at_c, c_stride, count);
-  write_strip(new_c(sizes, factors, in, reads_a, reads_c), at_c, c_stride, count);
-  if (CHANGES_A) write_strip(new_a(factors, in), at_a, a_stride, count);
+  if (reads_c || done > 0) in.c = read_strip(at_c, c_stride, count);
+  const Strip c = new_c(sizes, factors, in, reads_a, reads_c);
+  write_strip(spliced(in.c, done, c), at_c, c_stride, count);
+  if (CHANGES_A) write_strip(spliced(in.a, done, new_a(factors, in)), at_a, a_stride, count);
 }
 
 // What is the same all down a column.
@@ -61,7 +75,8 @@ FUNCTION void map_pieces(const Sizes sizes, const Product product, const Factors
   for (long at = 0; at < common; at += STRIP_WIDTH) {
 #pragma unroll
     for (int i = 0; i < STREAMS; ++i) {
-      map_strip(sizes, product, factors, ins[i], pieces[i].first + at, pieces[i].col, STRIP_WIDTH);
+      map_strip(sizes, product, factors, ins[i], pieces[i].first + at, pieces[i].col, STRIP_WIDTH,
+                0);
     }
   }
 
@@ -70,8 +85,10 @@ FUNCTION void map_pieces(const Sizes sizes, const Product product, const Factors
     const Piece piece = pieces[i];
 #pragma unroll 1
     for (long row = piece.first + common; row < piece.end; row += STRIP_WIDTH) {
-      map_strip(sizes, product, factors, inputs_of_column(sizes, product, piece.col), row,
-                piece.col, min(piece.end - row, (long)STRIP_WIDTH));
+      // A whole strip is much quicker than part of one, so the last reaches back.
+      const long start = UNIT_STRIDES ? max(min(row, piece.end - STRIP_WIDTH), piece.first) : row;
+      map_strip(sizes, product, factors, inputs_of_column(sizes, product, piece.col), start,
+                piece.col, min(piece.end - start, (long)STRIP_WIDTH), row - start);
     }
 #if C_HERMITIAN && IS_COMPLEX
     // Beta is 1, so whatever the diagonal's imaginary part held has stayed in that part.

@@ -59,17 +59,18 @@ FUNCTION Strip new_c(const Sizes sizes, const Factors factors, const Inputs in, 
   if (FORMULA == SWAP) return in.a;
   if (CHANGES_A)
     return strip_add(strip_times(factors.gamma, in.a), strip_times(factors.delta, in.c));
-  const Strip kept = reads_c ? strip_times(factors.beta, in.c) : strip_of(zero());
+  Strip kept = reads_c ? in.c : strip_of(zero());
+  if (reads_c && !RANK_UPDATE) kept = strip_times(factors.beta, kept);
   if (!reads_a) return kept;
 
   const Strip a = strip_conjugate_if(sizes.a_conjugated, in.a);
   Strip term =
       strip_times(factors.alpha, READS_B ? strip_conjugate_if(sizes.b_conjugated, in.b) : a);
-  if (READS_B) term = strip_multiply(a, term);
+  if (READS_B) term = strip_multiply(term, a);
   if (FORMULA == RANK_TWO) {
     const Strip mirror = strip_multiply(
-        strip_conjugate_if(sizes.b_conjugated, in.mirrored_b),
-        strip_times(factors.alpha, strip_conjugate_if(sizes.a_conjugated, in.mirrored_a)));
+        strip_times(factors.alpha, strip_conjugate_if(sizes.a_conjugated, in.mirrored_a)),
+        strip_conjugate_if(sizes.b_conjugated, in.mirrored_b));
     term = strip_add(term, strip_conjugate_if(C_HERMITIAN, mirror));
   }
   return reads_c ? strip_add(term, kept) : term;
