@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "blas/steps.hpp"
+#include "dispatch/expectation.hpp"
 #include "dispatch/task.hpp"
 #include "dispatch/trial.hpp"
 #include "support/problems.hpp"
@@ -94,6 +95,20 @@ TEST(Routines, ATrialRejectsACallThatDoesNothing) {
   for (const Routine& routine : all_routines()) {
     const Shape shape = {.m = 9, .n = 9, .k = 9, .out_type = usual_out_type(routine, DType::f32)};
     EXPECT_FALSE(Trial(queue, problem_of(routine, shape)).check([] {}).correct) << routine.name;
+  }
+}
+
+TEST(Routines, ATrialAcceptsLongSumsOfSquaresInTheirPlainOrder) {
+  for (const int64_t k : {4096, 50000}) {
+    const Expectation expectation(problem_of(find_routine("syrk"), {.n = 20, .k = k}));
+    const Pattern& exact = expectation.new_c.exact;
+    for (int64_t i = 0; i < exact.rows; ++i) {
+      float sum = 0;
+      for (int64_t j = 0; j < k; ++j)
+        sum += static_cast<float>(std::norm(expectation.a.pattern.at(i, j, 0)));
+      EXPECT_NEAR(sum, exact.at(i, i, 0).real(), expectation.new_c.tolerances[i + i * exact.rows])
+          << "k = " << k;
+    }
   }
 }
 

@@ -19,8 +19,12 @@ void Builder::multiply_into_pattern() {
   const Operation operation = problem_.operation;
   const bool is_hermitian = problem_.c.structure == Structure::hermitian;
   const bool has_one_input = operation == syr || operation == syrk;
-  draw(result_.a, problem_.a, kRowPeriod, kColPeriod);
-  if (!has_one_input) draw(result_.b, problem_.b, kColPeriod, kRowPeriod);
+  // A term that comes again is rounded the same way again, and the tolerance takes roundings to be
+  // independent. So none comes more than a few times.
+  constexpr int64_t kMostRepeats = 8;
+  const int64_t period = std::max(kColPeriod, problem_.k() / kMostRepeats | 1);
+  draw(result_.a, problem_.a, kRowPeriod, period);
+  if (!has_one_input) draw(result_.b, problem_.b, period, kRowPeriod);
   if (is_rank_update(operation)) {
     result_.beta = 1;
     draw(result_.c, problem_.c, kRowPeriod, kRowPeriod);
@@ -33,8 +37,8 @@ void Builder::multiply_into_pattern() {
   result_.new_c = tabulate(kRowPeriod, kRowPeriod, [&](int64_t i, int64_t j, int64_t) {
     Sum sum;
     if (is_rank_update(operation)) sum.add(result_.c.pattern.at(i, j, 0));
-    for (int64_t k = 0; k < std::min(problem_.k(), kColPeriod); ++k) {
-      const auto times = static_cast<double>(ceil_div(problem_.k() - k, kColPeriod));
+    for (int64_t k = 0; k < std::min(problem_.k(), period); ++k) {
+      const auto times = static_cast<double>(ceil_div(problem_.k() - k, period));
       sum.add(term(i, j, k), times);
       if (operation == syr2 || operation == syr2k) sum.add(mirror(term(j, i, k)), times);
     }
