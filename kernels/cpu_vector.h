@@ -85,11 +85,16 @@ FUNCTION void transpose_square(Vector square[LANES]) {
 
 #if IS_COMPLEX
 
+// As one swizzle. Assigning to .even and .odd compiles to several.
+#define PARTS_SWAPPED_2 s10
+#define PARTS_SWAPPED_4 s1032
+#define PARTS_SWAPPED_8 s10325476
+#define PARTS_SWAPPED_16 s1032547698badcfe
+
 FUNCTION Values times_i(Values x) {
-  Values result;
-  result.even = -x.odd;
-  result.odd = x.even;
-  return result;
+  Values signs = 1;
+  signs.even = -1;
+  return x.WIDE(PARTS_SWAPPED_) * signs;
 }
 FUNCTION Values scale(Value factor, Values x) { return factor.re * x + factor.im * times_i(x); }
 

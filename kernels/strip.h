@@ -16,6 +16,7 @@ FUNCTION Strip strip_of(Value x) { return x; }
 #define strip_times times
 #define strip_multiply multiply
 #define strip_multiply_add multiply_add
+#define strip_add_multiple multiply_add
 
 #else
 
@@ -59,6 +60,10 @@ FUNCTION Strip strip_multiply_add(Strip x, Strip y, Strip sum) {
   sum += real_parts(x) * y;
   return imaginary_parts(x) * times_i(y) + sum;
 }
+FUNCTION Strip strip_add_multiple(Value factor, Strip x, Strip sum) {
+  sum += factor.re * x;
+  return factor.im * times_i(x) + sum;
+}
 
 #else
 
@@ -70,6 +75,7 @@ FUNCTION Strip strip_conjugate_if(bool wanted, Strip x) { return x; }
 FUNCTION Strip strip_times(Value factor, Strip x) { return factor * x; }
 FUNCTION Strip strip_multiply(Strip x, Strip y) { return x * y; }
 FUNCTION Strip strip_multiply_add(Strip x, Strip y, Strip sum) { return x * y + sum; }
+FUNCTION Strip strip_add_multiple(Value factor, Strip x, Strip sum) { return factor * x + sum; }
 
 #endif
 #endif

@@ -14,8 +14,10 @@
 #endif
 #include "matmul.h"
 #include "strip.h"
+#include "divisor.h"
 
-// A block of a lies in local memory by columns, and a block of c by rows.
+// A block of a lies in local memory by columns, and a block of c by rows. In a solve, the padding
+// after a column holds the Divisor of its diagonal element.
 #define A_PITCH (BLOCK + 4)
 #define C_PITCH (COLS + C_PADDING)
 #define COL_UNITS (COLS / ITEM_COLS)
@@ -53,7 +55,11 @@ FUNCTION void stage_a(const Sizes sizes, GLOBAL const Input* matrix, long first_
       starts[i] = matrix + (BENDS ? place_of(band, row, col)
                                   : row * band.row_stride + col * band.col_stride);
     }
-    for (int along = item_index() % LINE_ITEMS; along < BLOCK; along += LINE_ITEMS) {
+    // Nothing reads above the diagonal, but only one item alone gains by leaving that out.
+    const bool is_half = GROUP_SIZE == 1 && distance == 0;
+    const int end = is_half && !A_BY_COLUMNS ? first + 1 : BLOCK;
+    int along = is_half && A_BY_COLUMNS ? first : item_index() % LINE_ITEMS;
+    for (; along < end; along += LINE_ITEMS) {
       Value burst[BURST];
 #pragma unroll
       for (int i = 0; i < BURST; ++i) {
@@ -153,17 +159,33 @@ FUNCTION Strip add_or_subtract(Strip x, Strip y, bool subtracts) {
   return strip_add(x, subtracts ? strip_negative(y) : y);
 }
 
+#if IS_COMPLEX && STRIP_WIDTH > 1
+// The products with real and with imaginary parts stay apart, so that adding them needs no shuffle.
+typedef struct {
+  Strip of_real, of_imaginary;
+} Sum;
+FUNCTION void add_product(LOCAL const Value* factor, Strip x, Sum* sum) {
+  sum->of_real += factor->re * x;
+  sum->of_imaginary += factor->im * x;
+}
+FUNCTION Strip joined(const Sum* sum) { return sum->of_real + times_i(sum->of_imaginary); }
+#else
+typedef Strip Sum;
+FUNCTION void add_product(LOCAL const Value* factor, Strip x, Sum* sum) {
+  *sum = strip_add_multiple(*factor, x, *sum);
+}
+FUNCTION Strip joined(const Sum* sum) { return *sum; }
+#endif
+
 // Applies `depth` columns of a, times as many rows of the source, to the target's rows from
 // `first`.
 FUNCTION void update(LOCAL const Value* a, LOCAL const Value* source, const int depth, int first,
                      int rows, LOCAL Value* target) {
+  const uint end = (rows + ITEM_ROWS - 1) / ITEM_ROWS * COL_UNITS;
 #pragma unroll 1
-  for (uint unit = item_index(); unit < BLOCK / ITEM_ROWS * COL_UNITS; unit += GROUP_SIZE) {
+  for (uint unit = first / ITEM_ROWS * COL_UNITS + item_index(); unit < end; unit += GROUP_SIZE) {
     const int row = unit / COL_UNITS * ITEM_ROWS, col = unit % COL_UNITS * ITEM_COLS;
-    if (row < first || row >= rows) continue;
-    Strip sums[ITEM_ROWS * STRIPS];
-#pragma unroll
-    for (int i = 0; i < ITEM_ROWS * STRIPS; ++i) sums[i] = strip_of(zero());
+    Sum sums[ITEM_ROWS * STRIPS] = {0};
 #if GROUP_SIZE == 1
 #pragma unroll 1
 #else
@@ -172,45 +194,43 @@ FUNCTION void update(LOCAL const Value* a, LOCAL const Value* source, const int 
     for (int k = 0; k < depth; ++k) {
 #pragma unroll
       for (int i = 0; i < ITEM_ROWS * STRIPS; ++i) {
-        sums[i] = strip_multiply_add(
-            strip_of(a[k * A_PITCH + row + i / STRIPS]),
-            LOAD_STRIP(source + (k * C_PITCH + col + i % STRIPS * STRIP_WIDTH)), sums[i]);
+        add_product(a + (k * A_PITCH + row + i / STRIPS),
+                    LOAD_STRIP(source + (k * C_PITCH + col + i % STRIPS * STRIP_WIDTH)), &sums[i]);
       }
     }
 #pragma unroll
     for (int i = 0; i < ITEM_ROWS * STRIPS; ++i) {
       LOCAL Value* at = target + ((row + i / STRIPS) * C_PITCH + col + i % STRIPS * STRIP_WIDTH);
-      STORE_STRIP(add_or_subtract(LOAD_STRIP(at), sums[i], SOLVES), at);
+      STORE_STRIP(add_or_subtract(LOAD_STRIP(at), joined(&sums[i]), SOLVES), at);
     }
   }
 }
 
-// Applies a triangle of STEP_ROWS rows, a column at a time.
-FUNCTION void apply_small_triangle(LOCAL const Value* a, LOCAL Value* target) {
-  // A copy, so that a CPU's compiler may take several columns at once.
-  Value triangle[STEP_ROWS * STEP_ROWS];
+FUNCTION LOCAL Divisor* divisor_at(LOCAL Value* a, int col) {
+  return (LOCAL Divisor*)(a + (col * A_PITCH + BLOCK));
+}
+
+// Applies the triangle of STEP_ROWS rows from `first`, a strip of columns at a time.
+FUNCTION void apply_small_triangle(LOCAL Value* a, int first, LOCAL Value* target) {
+  target += first * C_PITCH;
+  for (int col = item_index() * STRIP_WIDTH; col < COLS; col += GROUP_SIZE * STRIP_WIDTH) {
+    Strip x[STEP_ROWS];
 #pragma unroll
-  for (int i = 0; i < STEP_ROWS * STEP_ROWS; ++i)
-    triangle[i] = a[i / STEP_ROWS * A_PITCH + i % STEP_ROWS];
-  for (int col = item_index(); col < COLS; col += GROUP_SIZE) {
-    Value x[STEP_ROWS];
-#pragma unroll
-    for (int row = 0; row < STEP_ROWS; ++row) x[row] = target[row * C_PITCH + col];
+    for (int row = 0; row < STEP_ROWS; ++row) x[row] = LOAD_STRIP(target + (row * C_PITCH + col));
 #pragma unroll
     for (int turn = 0; turn < STEP_ROWS; ++turn) {
       const int k = SOLVES ? turn : STEP_ROWS - 1 - turn;
-      const Value diagonal = triangle[k * STEP_ROWS + k];
-      if (SOLVES) x[k] = quotient(x[k], diagonal);
+      LOCAL const Value* column = a + ((first + k) * A_PITCH + first);
+      if (SOLVES) x[k] = divided(x[k], *divisor_at(a, first + k));
 #pragma unroll
       for (int row = 0; row < STEP_ROWS; ++row) {
         if (row <= k) continue;
-        x[row] =
-            multiply_add(triangle[k * STEP_ROWS + row], SOLVES ? negative(x[k]) : x[k], x[row]);
+        x[row] = strip_add_multiple(column[row], SOLVES ? strip_negative(x[k]) : x[k], x[row]);
       }
-      if (!SOLVES) x[k] = times(diagonal, x[k]);
+      if (!SOLVES) x[k] = strip_times(column[k], x[k]);
     }
 #pragma unroll
-    for (int row = 0; row < STEP_ROWS; ++row) target[row * C_PITCH + col] = x[row];
+    for (int row = 0; row < STEP_ROWS; ++row) STORE_STRIP(x[row], target + (row * C_PITCH + col));
   }
 }
 
@@ -219,23 +239,27 @@ FUNCTION void apply_triangle(const Sizes sizes, const Product product, bool is_l
                              int rows, LOCAL Value* a, LOCAL Value* target) {
   if (is_lead) stage_a(sizes, product.a, first_row, first_row, a);
   group_barrier();
+#if SOLVES
+  for (int k = item_index(); k < BLOCK && is_lead; k += GROUP_SIZE) {
+    *divisor_at(a, k) = divisor_of(a[k * (A_PITCH + 1)]);
+  }
+  group_barrier();
+#endif
   const int steps = is_lead ? (rows + STEP_ROWS - 1) / STEP_ROWS : 0;
 #pragma unroll 1
   for (int step = 0; step < steps; ++step) {
     const int k = (SOLVES ? step : steps - 1 - step) * STEP_ROWS;
 #if GROUP_SIZE == 1
     // One item gathers all that the step's rows need, and so stores each sum once.
-    if (!SOLVES) apply_small_triangle(a + k * (A_PITCH + 1), target + k * C_PITCH);
+    if (!SOLVES) apply_small_triangle(a, k, target);
     update(a, target, k, k, k + STEP_ROWS, target);
-    if (SOLVES) apply_small_triangle(a + k * (A_PITCH + 1), target + k * C_PITCH);
+    if (SOLVES) apply_small_triangle(a, k, target);
 #else
-    if (SOLVES && item_index() < COLS)
-      apply_small_triangle(a + k * (A_PITCH + 1), target + k * C_PITCH);
+    if (SOLVES && item_index() < COLS) apply_small_triangle(a, k, target);
     if (SOLVES) group_barrier();
     update(a + k * A_PITCH, target + k * C_PITCH, STEP_ROWS, k + STEP_ROWS, rows, target);
     group_barrier();
-    if (!SOLVES && item_index() < COLS)
-      apply_small_triangle(a + k * (A_PITCH + 1), target + k * C_PITCH);
+    if (!SOLVES && item_index() < COLS) apply_small_triangle(a, k, target);
     if (!SOLVES) group_barrier();
 #endif
   }

@@ -5,12 +5,16 @@
 // solves its own triangle, and posts the result. Groups take blocks in the order in which they
 // start, so none waits for one that is not running.
 
+#define STRIP_WIDTH 1
+
 #include "types.h"
 #include "arguments.h"
 #include "arithmetic.h"
 #include "band.h"
 #include "chunk.h"
 #include "matmul.h"
+#include "strip.h"
+#include "divisor.h"
 
 // SLICES items share a row, and each holds SHARE of its elements in a block.
 #define SLICES (GROUP_SIZE / BLOCK)
@@ -36,11 +40,14 @@ FUNCTION void post(Mail mail, long row, Value value) {
 
 FUNCTION Value receive(Mail mail, long row) {
   Chunk chunk;
+  for (bool is_whole = false; !is_whole;) {
+    is_whole = true;
 #pragma unroll
-  for (int w = 0; w < WORDS; ++w) {
-    ulong letter = 0;
-    while (letter == 0) letter = mail[1 + row * WORDS + w];
-    chunk.words[w] = (uint)letter;
+    for (int w = 0; w < WORDS; ++w) {
+      const ulong letter = mail[1 + row * WORDS + w];
+      chunk.words[w] = (uint)letter;
+      is_whole &= letter != 0;
+    }
   }
   return chunk.values[0];
 }
@@ -62,15 +69,15 @@ FUNCTION void load_share(const Sizes sizes, GLOBAL const Input* matrix, long row
 
 // Applies STEP_ROWS columns from k to the item's row. Every item solves the small triangle for
 // itself, which saves a barrier.
-FUNCTION Value take_step(LOCAL const Value* triangle, LOCAL const Value* rests, int k, int row,
-                         Value rest) {
+FUNCTION Value take_step(LOCAL const Value* triangle, LOCAL const Divisor* divisors,
+                         LOCAL const Value* rests, int k, int row, Value rest) {
   Value x[STEP_ROWS];
 #pragma unroll
   for (int j = 0; j < STEP_ROWS; ++j) x[j] = rests[k + j];
 #pragma unroll
   for (int j = 0; j < STEP_ROWS; ++j) {
     LOCAL const Value* column = triangle + (k + j) * PITCH;
-    const Value solved = quotient(x[j], column[k + j]);
+    const Value solved = divided(x[j], divisors[k + j]);
 #pragma unroll
     for (int i = 0; i < STEP_ROWS; ++i) {
       if (i > j) x[i] = multiply_add(column[k + i], negative(solved), x[i]);
@@ -86,7 +93,8 @@ KERNEL trisolve_relay(KERNEL_PARAMETERS) {
   LOCAL Value* triangle = (LOCAL Value*)local_memory;
   LOCAL Value* arrivals = triangle + BLOCK * PITCH;  // Of two blocks, in turn.
   LOCAL Value* rests = arrivals + 2 * BLOCK;         // One block for each slice.
-  LOCAL uint* ticket = (LOCAL uint*)(rests + GROUP_SIZE);
+  LOCAL Divisor* divisors = (LOCAL Divisor*)(rests + GROUP_SIZE);
+  LOCAL uint* ticket = (LOCAL uint*)(divisors + BLOCK);
   const Mail mail = (Mail)scratch;
   const uint item = item_index();
   // Neighbouring items read neighbouring elements.
@@ -107,6 +115,8 @@ KERNEL trisolve_relay(KERNEL_PARAMETERS) {
   for (int i = 0; i < SHARE; ++i) {
     triangle[(slice + i * SLICES) * PITCH + own_row] = conjugate_if(sizes.a.conjugated, share[i]);
   }
+  group_barrier();
+  if (item < BLOCK) divisors[item] = divisor_of(triangle[item * (PITCH + 1)]);
 
 #pragma unroll 1
   for (long col = max(first_row - sizes.a.below, 0L) / BLOCK * BLOCK; col < first_row;
@@ -134,7 +144,7 @@ KERNEL trisolve_relay(KERNEL_PARAMETERS) {
   for (int k = 0; k < BLOCK; k += STEP_ROWS) {
     group_barrier();
     if (item < BLOCK && item >= k) {
-      rest = take_step(triangle, rests, k, item, rest);
+      rest = take_step(triangle, divisors, rests, k, item, rest);
       if (item >= k + STEP_ROWS) rests[item] = rest;
     }
   }

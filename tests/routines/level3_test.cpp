@@ -83,6 +83,32 @@ TEST_P(Level3, TrmmAndTrsm) {
   }
 }
 
+// An inverse would miss the last bit of some quotients, and leave the range at both ends.
+TEST_P(Level3, SolvesGiveExactQuotientsAtAnyScale) {
+  if (type == Type::f16 || type == Type::bf16) GTEST_SKIP() << "the products would be rounded";
+  const bool is_double = real_of(type) == Type::f64;
+  const std::array exponents = {is_double ? -1060 : -140, 0, is_double ? 1013 : 117};
+  const auto diagonal = [&](int64_t i) {
+    const Complex turn = i % 2 == 0 ? Complex(2, 1) : Complex(-1, 2);
+    return std::ldexp(2.0L * i + 1, exponents[i % 3]) * (is_complex(type) ? turn : 2);
+  };
+  const auto solution = [](int64_t i, int64_t j) {
+    return Complex(std::ldexp(1.0L + (i + j) % 29, i % 3 == 2 ? -5 : 0));
+  };
+  Matrix a(type, kOrder, kOrder, {.kind = Kind::triangular, .padding = 3});
+  a.fill([&](int64_t i, int64_t j) { return i == j ? diagonal(i) : 0; });
+  Matrix b(type, kOrder, kOther, {.padding = 3}), x = vector(type, kOrder, -2);
+  const auto product = [&](int64_t i, int64_t j) { return diagonal(i) * solution(i, j); };
+  trsm(queue(), 1, a, b.fill(product));
+  trsv(queue(), a, x.fill(product));
+  for (Matrix* result : {&b, &x}) {
+    result->take();
+    for (int64_t i = 0; i < result->rows() * result->cols(); ++i) {
+      ASSERT_EQ((*result)(i % kOrder, i / kOrder), solution(i % kOrder, i / kOrder)) << i;
+    }
+  }
+}
+
 TEST(Trsm, SolvesASmallSystemExactly) {
   Matrix a(Type::f32, 3, 3, {.kind = Kind::triangular}), b(Type::f32, 3, 1);
   trsm(queue(), 1, a.fill({1, 2, 3, 0, -1, -2, 0, 0, 1}), b.fill({-1, -1, 0.5}));

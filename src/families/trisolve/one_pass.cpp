@@ -85,8 +85,9 @@ Planned plan_relay(const Problem& problem, const Blocking& blocking, const Rebin
   }
   Launch launch = launch_of("trisolve_relay", problem, blocking, rebinding);
   launch.groups = ceil_div(problem.m(), block);
+  // For each row: its part of the triangle and a value of padding, two arrivals and a divisor.
   launch.kernel.local_bytes =
-      (block * (block + 3) + blocking.threads) * value_bytes + kMaxAlignment;
+      (block * (block + 6) + blocking.threads) * value_bytes + kMaxAlignment;
   launch.kernel.defines.insert(
       launch.kernel.defines.end(),
       {{"BLOCK", block}, {"BENDS", problem.a.storage() == Storage::packed}});
