@@ -15,6 +15,7 @@
 #include "matvec_sizes.h"
 
 #define RUN_PITCH (GROUP_SIZE * RUN)
+#define NEIGHBOURS 32
 #define TEAM (GROUP_SIZE / LINES)
 
 // The product of LINES lines and one run of them.
@@ -32,11 +33,13 @@ FUNCTION void multiply_element(const Sizes sizes, Value element, Value factor, V
   if (GATHERS) *gathered = multiply_add(conjugate_if(sizes.lines.hermitian, element), x, *gathered);
 }
 
-// Whether the runs at `at` meet no edge.
+// Whether the runs at `at` meet no edge. Along a diagonal, neighbouring items decide alike: if they
+// took different ways, they would wait for memory once on each.
 FUNCTION bool are_whole(const Sizes sizes, const Lines* lines, long at) {
+  const long first = at - item_index() % NEIGHBOURS * RUN, last = first + NEIGHBOURS * RUN - 1;
   return lines->count == LINES && at + RUN <= sizes.length &&
-         at + RUN - 1 - lines->first <= sizes.lines.below &&
-         lines->first + LINES - 1 - at <= sizes.lines.above;
+         last - lines->first <= sizes.lines.below &&
+         lines->first + LINES - 1 - first <= sizes.lines.above;
 }
 
 FUNCTION void multiply_whole_runs(const Sizes sizes, const Product product, const Lines* lines,
@@ -74,26 +77,29 @@ FUNCTION void multiply_edge(const Sizes sizes, const Product product, const Line
   const long stride = stride_for(A_ACCESS, band.row_stride);
   const long x_stride = stride_for(X_ACCESS, sizes.shape.b.row);
 
-  // What is not stored is left out: a zero in its place could meet an infinity in x.
+  // What is not stored is left out: a zero in its place could meet an infinity in x. All loads come
+  // first, or each would wait for the one before.
+  uint stored[RUN];  // A bit for each line.
+  Value x[RUN];
+  Value runs[LINES][RUN];
 #pragma unroll
   for (int r = 0; r < RUN; ++r) {
     const long i = at + r;
-    if (i >= sizes.length) continue;
     const int lowest = max(min(i - band.below - lines->first, (long)LINES), 0L);
     const int end = max(min(i + band.above + 1 - lines->first, (long)lines->count), 0L);
-    const Value own_x =
-        GATHERS ? conjugate_if(sizes.x_conjugated, from_input(product.b[i * x_stride])) : zero();
-    // All loads come first, or each would wait for the one before.
-    Value elements[LINES];
+    stored[r] = i < sizes.length ? ((1U << end) - 1) >> lowest << lowest : 0;
+    x[r] = GATHERS && stored[r] != 0 ? from_input(product.b[i * x_stride]) : zero();
 #pragma unroll
     for (int l = 0; l < LINES; ++l) {
-      elements[l] = zero();
-      if (l >= lowest && l < end) elements[l] = from_input(lines->starts[l][i * stride]);
+      runs[l][r] = stored[r] >> l & 1 ? from_input(lines->starts[l][i * stride]) : zero();
     }
+  }
 #pragma unroll
-    for (int l = 0; l < LINES; ++l) {
-      if (l < lowest || l >= end) continue;
-      multiply_element(sizes, elements[l], lines->factors[l], own_x, &spread[r], &gathered[l]);
+  for (int i = 0; i < LINES * RUN; ++i) {
+    const int l = i / RUN, r = i % RUN;
+    if (stored[r] >> l & 1) {
+      multiply_element(sizes, runs[l][r], lines->factors[l], conjugate_if(sizes.x_conjugated, x[r]),
+                       &spread[r], &gathered[l]);
     }
   }
 }
