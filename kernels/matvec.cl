@@ -26,80 +26,62 @@ typedef struct {
   int count;
 } Lines;
 
-FUNCTION void multiply_element(const Sizes sizes, Value element, Value factor, Value x,
-                               Value* spread, Value* gathered) {
-  element = conjugate_if(sizes.lines.conjugated, element);
-  if (SPREADS) *spread = multiply_add(element, factor, *spread);
-  if (GATHERS) *gathered = multiply_add(conjugate_if(sizes.lines.hermitian, element), x, *gathered);
-}
-
 // Whether the runs at `at` meet no edge. Along a diagonal, neighbouring items decide alike: if they
 // took different ways, they would wait for memory once on each.
 FUNCTION bool are_whole(const Sizes sizes, const Lines* lines, long at) {
   const long first = at - item_index() % NEIGHBOURS * RUN, last = first + NEIGHBOURS * RUN - 1;
   return lines->count == LINES && at + RUN <= sizes.length &&
-         last - lines->first <= sizes.lines.below &&
-         lines->first + LINES - 1 - first <= sizes.lines.above;
+         (IS_PLAIN || (last - lines->first <= sizes.lines.below &&
+                       lines->first + LINES - 1 - first <= sizes.lines.above));
 }
 
-FUNCTION void multiply_whole_runs(const Sizes sizes, const Product product, const Lines* lines,
-                                  long at, Value spread[RUN], Value gathered[LINES]) {
+FUNCTION bool are_outside(const Sizes sizes, const Lines* lines, long at) {
+  if (IS_PLAIN) return at >= sizes.length;
+  return at >= sizes.length || at - (lines->first + lines->count - 1) > sizes.lines.below ||
+         lines->first - at - RUN >= sizes.lines.above;
+}
+
+// A bit for each line that stores its element `i`.
+FUNCTION uint lines_storing(const Sizes sizes, const Lines* lines, long i) {
+  if (IS_PLAIN) return (1U << lines->count) - 1;
+  const int lowest = max(min(i - sizes.lines.below - lines->first, (long)LINES), 0L);
+  const int end = max(min(i + sizes.lines.above + 1 - lines->first, (long)lines->count), 0L);
+  return ((1U << end) - 1) >> lowest << lowest;
+}
+
+// No stride is negative, so in each line the places before this one lie within the matrix's memory.
+FUNCTION long end_of_memory(const Sizes sizes) {
+  return min(sizes.length, sizes.line_count + max(sizes.lines.below, 0L));
+}
+
+// Takes `count` elements of each line. It loads them without asking what is stored, or each load
+// would wait for the one before.
+FUNCTION void multiply_runs(const bool whole, const int count, const Sizes sizes,
+                            const Product product, const Lines* lines, long at, Value* spread,
+                            Value gathered[LINES]) {
   const long stride = stride_for(A_ACCESS, sizes.lines.row_stride);
   const long x_stride = stride_for(X_ACCESS, sizes.shape.b.row);
-  Value x[RUN];
-  Value runs[LINES][RUN];
+  Value runs[LINES][RUN], x[RUN];
 #pragma unroll
   for (int l = 0; l < LINES; ++l) {
-    load_run(A_ACCESS, lines->starts[l] + at * stride, stride, runs[l]);
+    if (count == 1) runs[l][0] = from_input(lines->starts[l][at * stride]);
+    if (count > 1) load_run(A_ACCESS, lines->starts[l] + at * stride, stride, runs[l]);
   }
-  if (GATHERS) load_run(X_ACCESS, product.b + at * x_stride, x_stride, x);
-  Value sums[RUN];
+  if (GATHERS && count == 1) x[0] = from_input(product.b[at * x_stride]);
+  if (GATHERS && count > 1) load_run(X_ACCESS, product.b + at * x_stride, x_stride, x);
 #pragma unroll
-  for (int r = 0; r < RUN; ++r) sums[r] = SPREADS ? spread[r] : zero();
-#pragma unroll
-  for (int i = 0; i < LINES * RUN; ++i) {
-    const int l = i / RUN, r = i % RUN;
-    multiply_element(sizes, runs[l][r], lines->factors[l],
-                     GATHERS ? conjugate_if(sizes.x_conjugated, x[r]) : zero(), &sums[r],
-                     &gathered[l]);
-  }
-#pragma unroll
-  for (int r = 0; r < RUN && SPREADS; ++r) spread[r] = sums[r];
-}
-
-FUNCTION void multiply_edge(const Sizes sizes, const Product product, const Lines* lines, long at,
-                            Value spread[RUN], Value gathered[LINES]) {
-  const Band band = sizes.lines;
-  const long last_line = lines->first + lines->count - 1;
-  if (at >= sizes.length || at - last_line > band.below || lines->first - at - RUN >= band.above) {
-    return;
-  }
-  const long stride = stride_for(A_ACCESS, band.row_stride);
-  const long x_stride = stride_for(X_ACCESS, sizes.shape.b.row);
-
-  // What is not stored is left out: a zero in its place could meet an infinity in x. All loads come
-  // first, or each would wait for the one before.
-  uint stored[RUN];  // A bit for each line.
-  Value x[RUN];
-  Value runs[LINES][RUN];
-#pragma unroll
-  for (int r = 0; r < RUN; ++r) {
-    const long i = at + r;
-    const int lowest = max(min(i - band.below - lines->first, (long)LINES), 0L);
-    const int end = max(min(i + band.above + 1 - lines->first, (long)lines->count), 0L);
-    stored[r] = i < sizes.length ? ((1U << end) - 1) >> lowest << lowest : 0;
-    x[r] = GATHERS && stored[r] != 0 ? from_input(product.b[i * x_stride]) : zero();
+  for (int r = 0; r < count; ++r) {
+    const uint stored = whole ? ~0U : lines_storing(sizes, lines, at + r);
 #pragma unroll
     for (int l = 0; l < LINES; ++l) {
-      runs[l][r] = stored[r] >> l & 1 ? from_input(lines->starts[l][i * stride]) : zero();
-    }
-  }
-#pragma unroll
-  for (int i = 0; i < LINES * RUN; ++i) {
-    const int l = i / RUN, r = i % RUN;
-    if (stored[r] >> l & 1) {
-      multiply_element(sizes, runs[l][r], lines->factors[l], conjugate_if(sizes.x_conjugated, x[r]),
-                       &spread[r], &gathered[l]);
+      // What is not stored is left out: a zero in its place could meet an infinity in x.
+      if ((stored >> l & 1) == 0) continue;
+      const Value element = conjugate_if(sizes.lines.conjugated, runs[l][r]);
+      if (SPREADS) spread[r] = multiply_add(element, lines->factors[l], spread[r]);
+      if (GATHERS) {
+        gathered[l] = multiply_add(conjugate_if(sizes.lines.hermitian, element),
+                                   conjugate_if(sizes.x_conjugated, x[r]), gathered[l]);
+      }
     }
   }
 }
@@ -110,10 +92,19 @@ FUNCTION void multiply_segment(const Sizes sizes, const Product product, const L
 #pragma unroll
   for (int step = 0; step < STEPS; ++step) {
     const long at = first + step * RUN_PITCH;
+    Value* sums = spread[SPREADS ? step : 0];
     if (are_whole(sizes, lines, at)) {
-      multiply_whole_runs(sizes, product, lines, at, spread[SPREADS ? step : 0], gathered);
+      multiply_runs(true, RUN, sizes, product, lines, at, sums, gathered);
+    } else if (are_outside(sizes, lines, at)) {
+      continue;
+    } else if (!IS_PLAIN && at + RUN <= end_of_memory(sizes)) {
+      multiply_runs(false, RUN, sizes, product, lines, at, sums, gathered);
     } else {
-      multiply_edge(sizes, product, lines, at, spread[SPREADS ? step : 0], gathered);
+#pragma unroll
+      for (int r = 0; r < (IS_PLAIN ? RUN : RUN - 1); ++r) {
+        if (at + r >= end_of_memory(sizes)) break;
+        multiply_runs(false, 1, sizes, product, lines, at + r, sums + r, gathered);
+      }
     }
   }
 }

@@ -164,6 +164,7 @@ KernelSpec kernel_for_gpus(const Problem& problem, const Blocking& blocking,
       kernel.defines.end(),
       {{"RUN", run},
        {"STEPS", blocking.steps},
+       {"IS_PLAIN", problem.a.is_plain()},
        {"BENDS", division.lines.col_bend != 0},
        {"A_ACCESS", static_cast<int64_t>(access_of(division.lines, run))},
        {"X_ACCESS", static_cast<int64_t>(division.gathers ? x_access : Access::strided)}});
@@ -185,6 +186,11 @@ Planned plan_of(const Problem& problem, const Config& config, const Target& targ
   const bool is_alone = blocking.threads == 1;
   if (is_alone && is_narrow_band(problem.a)) blocking.lines = 1;
   if (is_alone && !is_cpu(target)) return Refusal{"one item alone suits only a CPU"};
+  // matvec.cl loads the places beside the stored ones too, which could then lie outside the buffer.
+  if (!is_alone && !problem.a.is_plain() &&
+      std::min(problem.a.row_stride, problem.a.col_stride) < 0) {
+    return Refusal{"the lines of a band or triangle need strides that are not negative"};
+  }
 
   int64_t run = 1;
   const Division division = divide(problem, blocking, target, run);

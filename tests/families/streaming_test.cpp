@@ -60,6 +60,17 @@ TEST(OnePassSolves, AreRightInEveryStorageAndDirection) {
   }
 }
 
+TEST(ProductsByLines, RefuseABandWhoseGapsMayLieOutsideItsBuffer) {
+  const Target target = {described_nvidia_gpu(90), 64 * kMiB};
+  const Config config = safe_config(*find_family("matvec"), {{"by_lines", 1}});
+  Problem problem = problem_of(find_routine("gbmv"), {.m = 200, .n = 200, .k = 3});
+  EXPECT_TRUE(std::holds_alternative<Plan>(plan(problem, config, target)));
+  // Each diagonal is contiguous.
+  problem.a.row_stride = 200;
+  problem.a.col_stride = -199;
+  EXPECT_TRUE(std::holds_alternative<Refusal>(plan(problem, config, target)));
+}
+
 TEST(ShearedTransposes, WriteEachElementOnceAtAnyHeight) {
   Queue queue = new_queue();
   const Config config =
