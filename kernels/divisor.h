@@ -7,6 +7,12 @@ typedef struct {
   Real size, inverse;
 } Divisor;
 
+// OpenCL lets an f32 division miss by 2.5 units in the last place.
+FUNCTION Real rounded_ratio(Real x, Real y) {
+  const Real guess = x / y, corrected = guess + fma(-y, guess, x) / y;
+  return corrected == corrected ? corrected : guess;
+}
+
 FUNCTION Divisor divisor_of(Value y) {
   // Scaled, so that the inverse is a normal number.
   const Real far = 0x1p100f, near = 0x1p-100f;
@@ -15,7 +21,7 @@ FUNCTION Divisor divisor_of(Value y) {
 #if IS_COMPLEX
   // Smith's method, as in quotient.
   const bool is_flat = fabs(y.re) >= fabs(y.im);
-  const Real ratio = is_flat ? y.im / y.re : y.re / y.im;
+  const Real ratio = rounded_ratio(is_flat ? y.im : y.re, is_flat ? y.re : y.im);
   const Value turn = is_flat ? complex_value(1, -ratio) : complex_value(ratio, -1);
   const Real size = is_flat ? y.re + y.im * ratio : y.re * ratio + y.im;
 #else
