@@ -220,7 +220,7 @@ typedef struct temper_view {
   const int64_t* batch_offsets; /* In host memory; read before the call returns. */
   temper_structure structure;
   temper_triangle triangle;
-  int32_t unit_diagonal; /* A triangular matrix's diagonal is not read, and stands for ones. */
+  int32_t unit_diagonal; /* A triangular matrix's diagonal is not used, and stands for ones. */
   temper_storage storage;
   int64_t sub_diagonals; /* Of a banded matrix: how many lie below the main one, and above it. */
   int64_t super_diagonals;

@@ -192,7 +192,7 @@ inline View upper_hermitian(const View& view) {
   return detail::structured(view, TEMPER_HERMITIAN, TEMPER_UPPER);
 }
 
-/// For a triangular view: its diagonal is not read, and stands for ones.
+/// For a triangular view: its diagonal is not used, and stands for ones.
 inline View unit_diagonal(View view) {
   view.unit_diagonal = 1;
   return view;
