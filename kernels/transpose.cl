@@ -21,6 +21,9 @@
    : ITEM_LINES <= 20           ? ITEM_LINES           \
    : (ITEM_LINES + 1) / 2 <= 20 ? (ITEM_LINES + 1) / 2 \
                                 : 16)
+// Whether inner tiles, which meet no edge, get code without tests or loops. Those would keep a GPU
+// from issuing accesses as fast as its memory serves them.
+#define UNROLLS (UNIT_STRIDES && GROUP_SIZE >= TILE)
 
 typedef struct {
   MatMulSizes shape;
@@ -28,6 +31,22 @@ typedef struct {
   long first_row;  // Of a, which c's first row is made from.
   long tiles_down, tiles_across, diagonal_order;
 } Sizes;
+
+FUNCTION void load_inner(GLOBAL const Input* corner, const Band band, LOCAL Value* tile) {
+  const int first = item_index() / TILE, col = item_index() % TILE;
+  Input burst[ITEM_LINES];
+#pragma unroll
+  for (int i = 0; i < ITEM_LINES; ++i) {
+    const int row =
+        (i + 1) * LINES <= HEIGHT ? first + i * LINES : min(first + i * LINES, HEIGHT - 1);
+    burst[i] = corner[row * (Index)band.row_stride + col];
+  }
+#pragma unroll
+  for (int i = 0; i < ITEM_LINES; ++i) {
+    if ((i + 1) * LINES > HEIGHT && first + i * LINES >= HEIGHT) continue;
+    tile[col * PITCH + first + i * LINES] = conjugate_if(band.conjugated, from_input(burst[i]));
+  }
+}
 
 // For a general matrix, of which the tile's rows from `least` to `most` exist. Repeating the edge,
 // rather than skipping it, lets all the loads be in flight together.
@@ -67,6 +86,21 @@ FUNCTION void load_mirrored(GLOBAL const Input* matrix, const Band band, long fi
   }
 }
 
+// The row of the tile at which its share of a column of c starts.
+FUNCTION int top_of(GLOBAL const Output* column) {
+  return SHEAR - (SHEAR > 0 ? (int)((size_t)column / sizeof(Output)) & (SHEAR - 1) : 0);
+}
+
+FUNCTION void store_inner(LOCAL const Value* tile, Value alpha, GLOBAL Output* columns, Index pitch,
+                          Index first_row) {
+#pragma unroll
+  for (int i = 0; i < TILE / LINES; ++i) {
+    const int col = item_index() / TILE + i * LINES;
+    const int row = top_of(columns + col * pitch) + item_index() % TILE;
+    columns[col * pitch + first_row + row] = to_output(times(alpha, tile[col * PITCH + row]));
+  }
+}
+
 KERNEL transpose(KERNEL_PARAMETERS) {
   DECLARE_LOCAL_MEMORY(local_memory);
   LOCAL Value* tile = (LOCAL Value*)local_memory;
@@ -82,21 +116,31 @@ KERNEL transpose(KERNEL_PARAMETERS) {
   const Product product = product_at(0, sizes.shape, CALL_ARGUMENTS);
   const bool reads_a = !is_zero(product.alpha);
   const long a_row = sizes.first_row + first_row;
+  const bool is_inner = UNROLLS && reads_a && least == 0 && rows == HEIGHT && cols == TILE;
   if (reads_a && !sizes.a.mirrored) {
-    load_general(product.a + place_of(sizes.a, a_row, first_col), sizes.a, least, rows - 1, cols,
-                 tile);
+    GLOBAL const Input* corner = product.a + place_of(sizes.a, a_row, first_col);
+    if (is_inner) {
+      load_inner(corner, sizes.a, tile);
+    } else {
+      load_general(corner, sizes.a, least, rows - 1, cols, tile);
+    }
   } else if (reads_a && SHEAR == 0) {
     load_mirrored(product.a, sizes.a, a_row, first_col, rows, cols, tile);
   }
   group_barrier();
 
+  GLOBAL Output* columns = product.c + first_col * sizes.shape.c.col;
+  if (is_inner) {
+    store_inner(tile, product.alpha, columns, sizes.shape.c.col, first_row);
+    return;
+  }
   const long stride = UNIT_STRIDES ? 1 : sizes.shape.c.row;
 #if GROUP_SIZE > 1
 #pragma unroll 4
 #endif
   for (int col = item_index() / LANES; col < cols; col += LINES) {
-    GLOBAL Output* column = product.c + (first_col + col) * sizes.shape.c.col;
-    const int top = SHEAR - (SHEAR > 0 ? (int)((size_t)column / sizeof(Output)) & (SHEAR - 1) : 0);
+    GLOBAL Output* column = columns + col * sizes.shape.c.col;
+    const int top = top_of(column);
     for (int along = item_index() % LANES; along < TILE; along += LANES) {
       const int row = top + along;
       if (row < least || row >= rows) continue;

@@ -96,7 +96,7 @@ std::vector<Config> starting_points(const Problem& /*problem*/, const Target& ta
 
 const Family& transpose_family() {
   static const Family& family = *new Family{.name = table().family(),
-                                            .version = 2,
+                                            .version = 3,
                                             .parameters = table().parameters(),
                                             .solves = solves,
                                             .suits = suits_every_device,

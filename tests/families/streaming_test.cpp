@@ -73,12 +73,22 @@ TEST(ProductsByLines, RefuseABandWhoseGapsMayLieOutsideItsBuffer) {
 
 TEST(ShearedTransposes, WriteEachElementOnceAtAnyHeight) {
   Queue queue = new_queue();
-  const Config config =
-      safe_config(*find_family("transpose"), {{"tile", 16}, {"aligned_bytes", 32}});
-  for (const int64_t order : {3, 15, 17, 26, 111}) {
-    const Problem problem = problem_of(find_routine("omatcopy"),
-                                       {.m = order, .n = order, .trans_a = Transpose::transpose});
-    EXPECT_TRUE(Trial(queue, problem).check(queue.prepare(problem, config)).correct) << order;
+  // The shear is whole rounds of the group's loads, part of one, and more than a tile.
+  for (const auto& [type, tile, item_elements] :
+       {std::tuple{DType::f32, 16, 4}, {DType::c32, 16, 2}, {DType::f16, 8, 4}}) {
+    const Config config =
+        safe_config(*find_family("transpose"),
+                    {{"tile", tile}, {"item_elements", item_elements}, {"aligned_bytes", 32}});
+    for (const int64_t order : {3, 15, 17, 26, 111}) {
+      const Problem problem =
+          problem_of(find_routine("omatcopy"), {.m = order,
+                                                .n = order,
+                                                .type = type,
+                                                .out_type = type,
+                                                .trans_a = Transpose::conjugate});
+      EXPECT_TRUE(Trial(queue, problem).check(queue.prepare(problem, config)).correct)
+          << to_string(task_of(problem));
+    }
   }
 }
 
