@@ -142,8 +142,8 @@ KERNEL gemm(KERNEL_PARAMETERS) {
   const Seat seat = seat_of_item();
 
   await_earlier_kernels();
-  Product product = product_at(work.matrix, shape, CALL_ARGUMENTS);
-  if (CREWS == 1 && !writes_any(first_row - first_col, TILE_M, TILE_N)) product.k = 0;
+  if (CREWS == 1 && !writes_any(first_row - first_col, TILE_M, TILE_N)) return;
+  const Product product = product_at(work.matrix, shape, CALL_ARGUMENTS);
   const Depth depth = depth_of(sizes.order, work, product);
 
   Sum sums[ITEM_N][ITEM_M];

@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "blas/routines.hpp"
+#include "dispatch/trial.hpp"
 #include "support/product.hpp"
 #include "support/setup.hpp"
 
@@ -179,6 +180,16 @@ TEST_P(FamilyKernels, ScratchStaysWithinItsCap) {
     EXPECT_TRUE(computes(queue, deep)) << to_string(*config);
     EXPECT_LE(queue.scratch_bytes(), cap);
     EXPECT_TRUE(cap < wanted || queue.scratch_bytes() == wanted);
+  }
+}
+
+TEST(TiledProducts, WriteOnlyATriangleWhereAsked) {
+  Queue queue = new_queue();
+  const Problem problem = problem_of(find_routine("gemmt"), {.n = 101, .k = 2050});
+  for (const int64_t split_groups : {0, 16}) {
+    const Config config = safe_config(*find_family("gemm"), {{"split_groups", split_groups}});
+    EXPECT_TRUE(Trial(queue, problem).check(queue.prepare(problem, config)).correct)
+        << to_string(config);
   }
 }
 
