@@ -1,5 +1,5 @@
 // The first half of a matrix-vector product: reads the matrix once, along its lines, and leaves
-// partial sums in scratch memory for matvec_rows.cl. Its rules are in families/matvec.cpp.
+// partial sums in scratch memory for matvec_rows.cl. Its rules are in families/matvec.
 //
 // A group takes a segment of each of a range of lines. With SPREADS, a line times its own element
 // of x is added along the result. With GATHERS, a line times all of x gives one element of the

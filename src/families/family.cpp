@@ -11,7 +11,8 @@
 #include "families/gemm_sm90/gemm_sm90.hpp"
 #include "families/givens.hpp"
 #include "families/map.hpp"
-#include "families/matvec.hpp"
+#include "families/matvec/band.hpp"
+#include "families/matvec/matvec.hpp"
 #include "families/reduce.hpp"
 #include "families/transpose.hpp"
 #include "families/trisolve/trisolve.hpp"
@@ -20,10 +21,10 @@
 namespace temper::impl {
 
 std::span<const Family* const> all_families() {
-  static const std::array families = {
-      &gemm_family(),      &gemm_cpu_family(),   &gemm_sm90_family(), &map_family(),
-      &transpose_family(), &reduce_family(),     &matvec_family(),    &trisolve_family(),
-      &givens_family(),    &gemm_direct_family()};
+  static const std::array families = {&gemm_family(),   &gemm_cpu_family(),    &gemm_sm90_family(),
+                                      &map_family(),    &transpose_family(),   &reduce_family(),
+                                      &matvec_family(), &matvec_band_family(), &trisolve_family(),
+                                      &givens_family(), &gemm_direct_family()};
   return families;
 }
 

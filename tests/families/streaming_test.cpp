@@ -17,7 +17,8 @@ using namespace impl;
 class StreamingKernels : public ::testing::TestWithParam<const char*> {};
 
 INSTANTIATE_TEST_SUITE_P(, StreamingKernels,
-                         ::testing::Values("map", "transpose", "reduce", "matvec", "trisolve"),
+                         ::testing::Values("map", "transpose", "reduce", "matvec", "matvec_band",
+                                           "trisolve"),
                          [](const auto& family) { return family.param; });
 
 TEST_P(StreamingKernels, RandomAcceptedConfigsGiveTheRightResult) {
@@ -69,6 +70,27 @@ TEST(ProductsByLines, RefuseABandWhoseGapsMayLieOutsideItsBuffer) {
   problem.a.row_stride = 200;
   problem.a.col_stride = -199;
   EXPECT_TRUE(std::holds_alternative<Refusal>(plan(problem, config, target)));
+}
+
+TEST(ProductsWithNarrowBands, AreRightForEveryStructureAndWidth) {
+  Queue queue = new_queue();
+  const Config config =
+      safe_config(*find_family("matvec_band"), {{"threads", 64}, {"team", 16}, {"lines", 8}});
+  for (const char* routine : {"gbmv", "hbmv", "tbmv"}) {
+    for (const Transpose transpose : {Transpose::none, Transpose::conjugate}) {
+      // A general band ends before the last rows, or before the last columns.
+      for (const auto& [m, n, k] : {std::array{211, 90, 1}, {90, 211, 45}, {70, 70, 69}}) {
+        const Problem problem = problem_of(find_routine(routine), {.m = m,
+                                                                   .n = n,
+                                                                   .k = k,
+                                                                   .type = DType::c32,
+                                                                   .out_type = DType::c32,
+                                                                   .trans_a = transpose});
+        EXPECT_TRUE(Trial(queue, problem).check(queue.prepare(problem, config)).correct)
+            << to_string(task_of(problem));
+      }
+    }
+  }
 }
 
 TEST(ShearedTransposes, WriteEachElementOnceAtAnyHeight) {

@@ -42,7 +42,7 @@ class FamilySample : public Sample, public ::testing::WithParamInterface<const c
 
 INSTANTIATE_TEST_SUITE_P(, FamilySample,
                          ::testing::Values("gemm", "gemm_cpu", "gemm_direct", "map", "transpose",
-                                           "reduce", "matvec", "trisolve", "givens"),
+                                           "reduce", "matvec", "matvec_band", "trisolve", "givens"),
                          [](const auto& family) { return family.param; });
 
 TEST_P(FamilySample, GivesTheRightResult) {
