@@ -97,7 +97,7 @@ TEST(ShearedTransposes, WriteEachElementOnceAtAnyHeight) {
   Queue queue = new_queue();
   // The shear is whole rounds of the group's loads, part of one, and more than a tile.
   for (const auto& [type, tile, item_elements] :
-       {std::tuple{DType::f32, 16, 4}, {DType::c32, 16, 2}, {DType::f16, 8, 4}}) {
+       {std::tuple{DType::f32, 16, 4}, {DType::c32, 8, 1}, {DType::f16, 8, 4}}) {
     const Config config =
         safe_config(*find_family("transpose"),
                     {{"tile", tile}, {"item_elements", item_elements}, {"aligned_bytes", 32}});
