@@ -169,7 +169,7 @@ KERNEL matvec(KERNEL_PARAMETERS) {
     multiply_segment(sizes, product, &lines, own_first, spread, gathered);
 #if GATHERS
     write_gathered(gathered, lines.count, (LOCAL Value*)local_memory,
-                   partials + (sizes.gathered_start + segment * sizes.line_count + line));
+                   partials + (sizes.gathered_start + segment * sizes.gathered_pitch + line));
 #endif
   }
 
@@ -177,6 +177,7 @@ KERNEL matvec(KERNEL_PARAMETERS) {
 #pragma unroll
   for (int i = 0; i < STEPS * RUN; ++i) {
     const long at = own_first + i / RUN * RUN_PITCH + i % RUN;
-    if (at < end) partials[range * sizes.length + at] = spread[SPREADS ? i / RUN : 0][i % RUN];
+    if (at < end)
+      partials[range * sizes.spread_pitch + at] = spread[SPREADS ? i / RUN : 0][i % RUN];
   }
 }

@@ -126,8 +126,8 @@ KERNEL matvec_cpu(KERNEL_PARAMETERS) {
 
   GLOBAL Value* partials = scratch + matrix * sizes.partials;
   const long first = segment * sizes.segment, end = min(first + sizes.segment, sizes.length);
-  const Part part = {first, end, partials + range * sizes.length,
-                     partials + (sizes.gathered_start + segment * sizes.line_count)};
+  const Part part = {first, end, partials + range * sizes.spread_pitch,
+                     partials + (sizes.gathered_start + segment * sizes.gathered_pitch)};
   const long below = max(sizes.lines.below, 0L), above = max(sizes.lines.above, 0L);
   const long range_first = range * sizes.range;
   const long range_end = min(range_first + sizes.range, sizes.line_count);

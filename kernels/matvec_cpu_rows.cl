@@ -32,12 +32,12 @@ KERNEL matvec_cpu_rows(KERNEL_PARAMETERS) {
   Value sums[GROUP_ROWS];
   for (int i = 0; i < end - first; ++i) sums[i] = zero();
   if (product.k > 0 && sizes.spreads) {
-    add_parts(partials, sizes.length, sizes.line_count, sizes.range, above, below, first, end,
+    add_parts(partials, sizes.spread_pitch, sizes.line_count, sizes.range, above, below, first, end,
               sums);
   }
   if (product.k > 0 && sizes.gathers) {
-    add_parts(partials + sizes.gathered_start, sizes.line_count, sizes.length, sizes.segment, below,
-              above, first, end, sums);
+    add_parts(partials + sizes.gathered_start, sizes.gathered_pitch, sizes.length, sizes.segment,
+              below, above, first, end, sums);
   }
   for (long row = first; row < end; ++row) write_row(sizes, product, row, sums[row - first]);
 }

@@ -42,12 +42,12 @@ FUNCTION Value sum_of_partials(const Sizes sizes, const Product product,
   const Band band = sizes.lines;
   Value sum = holds_diagonal(band) || member != 0 ? zero() : term_at(sizes, product, row, row);
   if (sizes.spreads) {
-    sum = add(sum, sum_of_parts(partials + row, sizes.length, max(row - band.below, 0L),
+    sum = add(sum, sum_of_parts(partials + row, sizes.spread_pitch, max(row - band.below, 0L),
                                 min(row + band.above + 1, sizes.line_count), sizes.range, member,
                                 sizes.team));
   }
   if (sizes.gathers) {
-    sum = add(sum, sum_of_parts(partials + (sizes.gathered_start + row), sizes.line_count,
+    sum = add(sum, sum_of_parts(partials + (sizes.gathered_start + row), sizes.gathered_pitch,
                                 max(row - band.above, 0L), min(row + band.below + 1, sizes.length),
                                 sizes.segment, member, sizes.team));
   }

@@ -1,7 +1,7 @@
 // What the kernels of the matrix-vector product are told, and the steps that they share.
 //
-// For each product, scratch memory holds the spread sums, `length` for each range, and then the
-// gathered ones, `line_count` for each segment.
+// For each product, scratch memory holds the spread sums of each range, and then the gathered ones
+// of each segment. Part p's sum for row i is at p * pitch + i.
 
 typedef struct {
   MatMulSizes shape;
@@ -10,7 +10,7 @@ typedef struct {
   long x_conjugated;
   long length, line_count;
   long segment, segments, range, ranges;  // The sizes of a group's parts, and how many there are.
-  long spreads, gathers, gathered_start, partials;
+  long spreads, gathers, spread_pitch, gathered_start, gathered_pitch, partials;
   long team, source, stages;  // For matvec_rows.cl.
 } Sizes;
 

@@ -72,6 +72,33 @@ TEST(ProductsByLines, RefuseABandWhoseGapsMayLieOutsideItsBuffer) {
   EXPECT_TRUE(std::holds_alternative<Refusal>(plan(problem, config, target)));
 }
 
+TEST(ProductsByLines, NeedOnlyAFewVectorsOfScratchForALongBand) {
+  constexpr int64_t kOrder = 1 << 20;
+  const Target target = {described_nvidia_gpu(90), 8 * kOrder * size_of(DType::f32)};
+  const Config config = safe_config(*find_family("matvec"), {{"by_lines", 1}, {"threads", 256}});
+  const Problem problem = problem_of(find_routine("sbmv"), {.n = kOrder, .k = 300});
+  EXPECT_TRUE(std::holds_alternative<Plan>(plan(problem, config, target)));
+}
+
+TEST(ProductsByLines, KeepThePartsOfALongBandApart) {
+  Queue queue = new_queue();
+  for (const int64_t threads : {1, 32}) {
+    if (threads == 1 && !on_cpu()) continue;
+    const Config config = safe_config(
+        *find_family("matvec"), {{"by_lines", 1}, {"threads", threads}, {"groups_per_unit", 64}});
+    for (const char* routine : {"gbmv", "sbmv", "tbmv"}) {
+      for (const Transpose transpose : {Transpose::none, Transpose::transpose}) {
+        for (const int64_t n : {21, 333}) {
+          const Problem problem =
+              problem_of(find_routine(routine), {.m = n + 9, .n = n, .k = 5, .trans_a = transpose});
+          EXPECT_TRUE(Trial(queue, problem).check(queue.prepare(problem, config)).correct)
+              << to_string(task_of(problem)) << ": " << to_string(config);
+        }
+      }
+    }
+  }
+}
+
 TEST(ProductsWithNarrowBands, AreRightForEveryStructureAndWidth) {
   Queue queue = new_queue();
   const Config config =

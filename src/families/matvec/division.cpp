@@ -24,8 +24,9 @@ std::vector<int64_t> sizes_of(const Problem& problem, const Division& division, 
   append_band(sizes, division.lines);
   sizes.insert(sizes.end(), {problem.b.conjugated, division.lines.rows, division.lines.cols,
                              division.segment, division.segments, division.range, division.ranges,
-                             division.spreads, division.gathers, division.gathered_start,
-                             division.partials, team, static_cast<int64_t>(source), stages});
+                             division.spreads, division.gathers, division.spread_pitch,
+                             division.gathered_start, division.gathered_pitch, division.partials,
+                             team, static_cast<int64_t>(source), stages});
   return sizes;
 }
 

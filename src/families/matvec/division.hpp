@@ -16,7 +16,7 @@ struct Division {
   Operand lines;
   bool spreads = false, gathers = false;
   int64_t segment = 1, segments = 1, range = 1, ranges = 1;
-  int64_t gathered_start = 0, partials = 0;
+  int64_t spread_pitch = 0, gathered_start = 0, gathered_pitch = 0, partials = 0;
 };
 
 /// Finds the matrix's lines, and what is done with them.

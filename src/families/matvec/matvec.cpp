@@ -76,16 +76,25 @@ Division divide(const Problem& problem, const Blocking& blocking, const Target& 
   division.segment = blocking.threads * blocking.steps * run;
   division.segments = ceil_div(lines.rows, division.segment);
 
+  // A part of a band leaves sums only near its own rows, or in the segments that hold those. So the
+  // parts can lie much closer than a whole vector apart.
+  const int64_t overlap = std::clamp<int64_t>(lines.below, 0, lines.rows) +
+                          std::clamp<int64_t>(lines.above, 0, lines.cols);
+  division.spread_pitch = std::min(lines.rows, overlap + 2 * division.segment);
+  division.gathered_pitch = std::min(lines.cols, overlap);
+
   // Half of a triangle's groups find nothing to do.
   const int64_t groups = blocking.groups_per_unit * target.device.limits.compute_units *
                          (a.structure != Structure::general ? 2 : 1);
-  const int64_t gathered = division.gathers ? division.segments * lines.cols : 0;
+  const int64_t gathered =
+      division.gathers ? (division.segments - 1) * division.gathered_pitch + lines.cols : 0;
   const int64_t room = target.scratch_limit / value_bytes(problem) / problem.batch() - gathered;
   int64_t ranges = ceil_div(groups, division.segments * problem.batch());
   if (division.spreads) ranges = std::clamp<int64_t>(room / lines.rows, 1, ranges);
   division.range = round_up(ceil_div(lines.cols, ranges), blocking.lines);
   division.ranges = ceil_div(lines.cols, division.range);
-  division.gathered_start = division.spreads ? division.ranges * lines.rows : 0;
+  division.gathered_start =
+      division.spreads ? (division.ranges - 1) * division.spread_pitch + lines.rows : 0;
   division.partials = division.gathered_start + gathered;
   return division;
 }
