@@ -46,7 +46,7 @@ FUNCTION uint lines_storing(const Sizes sizes, const Lines* lines, long i) {
   if (IS_PLAIN) return (1U << lines->count) - 1;
   const int lowest = max(min(i - sizes.lines.below - lines->first, (long)LINES), 0L);
   const int end = max(min(i + sizes.lines.above + 1 - lines->first, (long)lines->count), 0L);
-  return ((1U << end) - 1) >> lowest << lowest;
+  return bits_between(lowest, end);
 }
 
 // No stride is negative, so in each line the places before this one lie within the matrix's memory.

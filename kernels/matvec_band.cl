@@ -13,7 +13,7 @@
 
 // A bit for each of the LINES lines from `least` that comes before `end`.
 FUNCTION uint lines_between(int least, int end) {
-  return ((1U << min(max(end, 0), LINES)) - 1) & ~0U << min(max(least, 0), LINES);
+  return bits_between(min(max(least, 0), LINES), min(max(end, 0), LINES));
 }
 
 FUNCTION void load_across(uint stored, GLOBAL const Input* from, long pitch, Input to[LINES]) {
