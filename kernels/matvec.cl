@@ -10,6 +10,7 @@
 #include "arithmetic.h"
 #include "band.h"
 #include "chunk.h"
+#include "line_set.h"
 #include "matmul.h"
 #include "run.h"
 #include "matvec_sizes.h"
@@ -41,12 +42,12 @@ FUNCTION bool are_outside(const Sizes sizes, const Lines* lines, long at) {
          lines->first - at - RUN >= sizes.lines.above;
 }
 
-// A bit for each line that stores its element `i`.
-FUNCTION uint lines_storing(const Sizes sizes, const Lines* lines, long i) {
-  if (IS_PLAIN) return (1U << lines->count) - 1;
+// The lines that store their element `i`.
+FUNCTION LineSet lines_storing(const Sizes sizes, const Lines* lines, long i) {
+  if (IS_PLAIN) return lines_between(0, lines->count);
   const int lowest = max(min(i - sizes.lines.below - lines->first, (long)LINES), 0L);
   const int end = max(min(i + sizes.lines.above + 1 - lines->first, (long)lines->count), 0L);
-  return bits_between(lowest, end);
+  return lines_between(lowest, end);
 }
 
 // No stride is negative, so in each line the places before this one lie within the matrix's memory.
@@ -71,11 +72,11 @@ FUNCTION void multiply_runs(const bool whole, const int count, const Sizes sizes
   if (GATHERS && count > 1) load_run(X_ACCESS, product.b + at * x_stride, x_stride, x);
 #pragma unroll
   for (int r = 0; r < count; ++r) {
-    const uint stored = whole ? ~0U : lines_storing(sizes, lines, at + r);
+    const LineSet stored = whole ? lines_between(0, LINES) : lines_storing(sizes, lines, at + r);
 #pragma unroll
     for (int l = 0; l < LINES; ++l) {
       // What is not stored is left out: a zero in its place could meet an infinity in x.
-      if ((stored >> l & 1) == 0) continue;
+      if (!has_line(stored, l)) continue;
       const Value element = conjugate_if(sizes.lines.conjugated, runs[l][r]);
       if (SPREADS) spread[r] = multiply_add(element, lines->factors[l], spread[r]);
       if (GATHERS) {

@@ -8,18 +8,20 @@
 #include "arguments.h"
 #include "arithmetic.h"
 #include "band.h"
+#include "line_set.h"
 #include "matmul.h"
 #include "matvec_sizes.h"
 
-// A bit for each of the LINES lines from `least` that comes before `end`.
-FUNCTION uint lines_between(int least, int end) {
-  return bits_between(min(max(least, 0), LINES), min(max(end, 0), LINES));
+// The bounds may lie beyond the LINES lines.
+FUNCTION LineSet own_lines_between(int least, int end) {
+  return lines_between(min(max(least, 0), LINES), min(max(end, 0), LINES));
 }
 
-FUNCTION void load_across(uint stored, GLOBAL const Input* from, long pitch, Input to[LINES]) {
+FUNCTION void load_across(const LineSet stored, GLOBAL const Input* from, long pitch,
+                          Input to[LINES]) {
 #pragma unroll
   for (int l = 0; l < LINES; ++l, from += pitch) {
-    if (stored >> l & 1) to[l] = *from;
+    if (has_line(stored, l)) to[l] = *from;
   }
 }
 
@@ -36,13 +38,14 @@ FUNCTION Value spread_into(const Sizes sizes, const Product product, Index row) 
   const Index end = min(row + above + 1, (Index)sizes.line_count);
   Value sum = zero();
   for (Index line = row - below - (Index)(item_index() % TEAM); line < end; line += LINES) {
-    const uint stored = lines_between(first - line, end - line);
+    const LineSet stored = own_lines_between(first - line, end - line);
     Input elements[LINES], x[LINES];
     load_across(stored, product.a + (row + line * pitch), pitch, elements);
     load_across(stored, product.b + line * x_stride, x_stride, x);
 #pragma unroll
     for (int l = 0; l < LINES; ++l) {
-      if (stored >> l & 1) sum = add_term(sizes, sizes.lines.conjugated, elements[l], x[l], sum);
+      if (has_line(stored, l))
+        sum = add_term(sizes, sizes.lines.conjugated, elements[l], x[l], sum);
     }
   }
   return sum;
@@ -57,13 +60,13 @@ FUNCTION void gather_lines(const Sizes sizes, const Product product, Index line,
   const Index lines = min((Index)sizes.line_count - line, (Index)LINES);
   const Index end = min(line + lines + below, (Index)sizes.length);
   for (Index at = max(line - above, (Index)0) + member; at < end; at += TEAM) {
-    const uint stored = lines_between(at - line - below, min(at - line + above + 1, lines));
+    const LineSet stored = own_lines_between(at - line - below, min(at - line + above + 1, lines));
     const Input x = product.b[at * x_stride];
     Input elements[LINES];
     load_across(stored, product.a + (at + line * pitch), pitch, elements);
 #pragma unroll
     for (int l = 0; l < LINES; ++l) {
-      if (stored >> l & 1) sums[l] = add_term(sizes, conjugated, elements[l], x, sums[l]);
+      if (has_line(stored, l)) sums[l] = add_term(sizes, conjugated, elements[l], x, sums[l]);
     }
   }
 }

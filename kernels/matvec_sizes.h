@@ -16,9 +16,6 @@ typedef struct {
 
 FUNCTION bool holds_diagonal(const Band band) { return band.below >= 0 && band.above >= 0; }
 
-// The bits from `lowest` that come before `end`. Both are 0 to 31.
-FUNCTION uint bits_between(int lowest, int end) { return ((1U << end) - 1) & ~0U << lowest; }
-
 FUNCTION Value term_at(const Sizes sizes, const Product product, long row, long col) {
   const Value x = conjugate_if(sizes.x_conjugated, from_input(product.b[col * sizes.shape.b.row]));
   if (sizes.a.unit_diagonal && row == col) return x;

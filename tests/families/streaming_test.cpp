@@ -99,6 +99,23 @@ TEST(ProductsByLines, KeepThePartsOfALongBandApart) {
   }
 }
 
+// NVIDIA's assembler has confused the ninth line and later ones with the first eight.
+TEST(ProductsByLines, AreRightWhereverSixteenLinesEnd) {
+  Queue queue = new_queue();
+  const std::array configs = {
+      safe_config(*find_family("matvec"), {{"by_lines", 1}, {"run_bytes", 16}, {"lines", 16}}),
+      safe_config(*find_family("matvec_band"), {{"threads", 64}, {"team", 16}, {"lines", 16}})};
+  for (const auto& [config, routine] :
+       {std::pair{configs[0], "gemv"}, {configs[0], "symv"}, {configs[1], "sbmv"}}) {
+    for (int64_t rest = 0; rest < 16; ++rest) {
+      const Problem problem =
+          problem_of(find_routine(routine), {.m = 200, .n = 64 + rest, .k = rest + 1});
+      EXPECT_TRUE(Trial(queue, problem).check(queue.prepare(problem, config)).correct)
+          << to_string(task_of(problem)) << ": " << to_string(config);
+    }
+  }
+}
+
 TEST(ProductsWithNarrowBands, AreRightForEveryStructureAndWidth) {
   Queue queue = new_queue();
   const Config config =
