@@ -32,6 +32,9 @@ bool is_id(std::string_view selector) {
 bool matches(const DeviceInfo& device, const std::string& selector) {
   if (is_id(selector)) return device.id == selector;
   if (selector == "cuda" || selector == "opencl") return name_of(device.backend()) == selector;
+  if (selector == "cpu" || selector == "gpu") {
+    return lowercase(name_of(device.strings.type)) == selector;
+  }
   return lowercase(device.strings.name + '\n' + device.strings.board_name).find(selector) !=
          std::string::npos;
 }

@@ -34,6 +34,16 @@ TEST(Discovery, SelectsByIdBackEndOrPartOfANameAsTyped) {
   EXPECT_EQ(select_device(devices, "RTX").id, "cuda:0");
 }
 
+TEST(Discovery, SelectsByTypeWhateverTheNamesSay) {
+  auto devices = laptop();
+  devices[0].strings.name = "APU with a GPU";
+  devices[1].strings.name = "Graphics of the CPU";
+  EXPECT_EQ(select_device(devices, "CPU").id, "opencl:0");
+  EXPECT_EQ(select_device(devices, "gpu").id, "cuda:0");
+  devices.resize(1);
+  EXPECT_TRUE(fails(ErrorKind::no_device, "'gpu'", [&] { select_device(devices, "gpu"); }));
+}
+
 TEST(Discovery, SaysWhatThereIsOrWhatToInstall) {
   EXPECT_TRUE(fails(ErrorKind::no_device, "'cuda:1'; this machine has opencl:0 (pthread-skylake)",
                     [] { select_device(laptop(), "cuda:1"); }));
