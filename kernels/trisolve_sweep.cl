@@ -8,6 +8,7 @@
 #include "cpu_hints.h"
 #include "matmul.h"
 #include "strip.h"
+#include "divisor.h"
 
 typedef struct {
   MatMulSizes shape;
