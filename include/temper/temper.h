@@ -81,7 +81,8 @@ typedef enum temper_math_mode {
   TEMPER_MATH_SPLIT = 3    /* They may be built from several products of lower precision. */
 } temper_math_mode;
 
-/* `device` is an id or part of a name. Null or empty means TEMPER_DEVICE, or else the best. */
+/* `device` is an id, "cuda", "opencl", "gpu", "cpu" or part of a name. Null or empty means
+ * TEMPER_DEVICE, or else the best. */
 TEMPER_API temper_status temper_queue_create(const char* device, temper_queue** queue);
 
 /* Retains the command queue, which may be out of order. */
@@ -261,6 +262,21 @@ typedef struct temper_options {
   temper_event** completion; /* Receives an event that covers all the work, to be released. */
   int64_t math_mode;         /* A temper_math_mode. */
 } temper_options;
+
+/* The bytes of an array with any number of axes, for programs that hold such arrays. */
+typedef struct temper_region {
+  size_t struct_size;
+  int64_t start; /* Of the element whose indices are all 0: an address, or a place in a buffer. */
+  int64_t element_bytes;
+  int64_t axis_count; /* At most 64. */
+  const int64_t* sizes;
+  const int64_t* byte_strides;
+} temper_region;
+
+/* The test that routines apply to their outputs: whether x and y share a byte or, if y is null,
+ * whether two elements of x do. */
+TEMPER_API temper_status temper_regions_overlap(const temper_region* x, const temper_region* y,
+                                                int* overlap);
 
 /* Routines. Each enqueues its work and returns. `options` may be null. */
 

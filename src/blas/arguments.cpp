@@ -107,7 +107,8 @@ void check_and_run(Queue& queue, const Work& work, const Names& names, const Cal
       reject("{} is a batch; only gemm, gemv, axpy and convgemm take one", name);
     }
     require_batch(*view, name, c.batch);
-    const bool is_aligned_with_c = is_pointwise(operation) && view->rows == c.rows;
+    const bool is_aligned_with_c =
+        is_pointwise(operation) && !(operation == Operation::rotm && view == &work.b);
     if (view == &c || (is_aligned_with_c && are_the_same(*view, c))) continue;
     require_apart(*view, name, c, names.c);
   }

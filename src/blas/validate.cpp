@@ -1,129 +1,16 @@
 #include "blas/validate.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <cstdlib>
-#include <numeric>
-#include <optional>
-#include <vector>
 
+#include "blas/work.hpp"
 #include "core/error.hpp"
-#include "core/per_thread.hpp"
-#include "core/problem.hpp"
+#include "core/overlap.hpp"
 
 namespace temper::impl {
 namespace {
 
 // Three products of 63-bit numbers cannot overflow this once each is checked to fit 64 bits.
 __extension__ using Wide = __int128;
-
-/// A matrix as lines of evenly spaced elements, with both strides made positive.
-struct Lattice {
-  int64_t length, step;  ///< Along a line.
-  int64_t lines, line_step;
-
-  explicit Lattice(Layout layout) {
-    normalize_strides(layout);
-    if (transpose_of(layout) != Transpose::none) layout = transposed(layout);
-    length = layout.rows;
-    step = std::abs(layout.row_stride);
-    lines = layout.cols;
-    line_step = std::abs(layout.col_stride);
-  }
-
-  int64_t reach() const { return (length - 1) * step + (lines - 1) * line_step; }
-
-  bool repeats_an_element() const {
-    if ((length > 1 && step == 0) || (lines > 1 && line_step == 0)) return true;
-    if (length == 1 || lines == 1) return false;
-    const int64_t common = std::gcd(step, line_step);
-    return line_step / common < length && step / common < lines;
-  }
-
-  /// Whether it shares an element with itself moved by `distance`, which is not negative.
-  bool meets_itself_at(int64_t distance) const {
-    if (distance > reach()) return false;
-    if (lines == 1) return step == 0 || distance % step == 0;
-    // Only lines that start within a line's reach of the distance can meet.
-    const int64_t line_reach = (length - 1) * step;
-    const int64_t last = std::min((distance + line_reach) / line_step, lines - 1);
-    for (int64_t line = last; line > -lines; --line) {
-      const int64_t along = distance - line * line_step;
-      if (along > line_reach) break;
-      if (std::abs(along) <= line_reach && along % step == 0) return true;
-    }
-    return false;
-  }
-};
-
-[[noreturn]] void reject_overlap(std::string_view name, int64_t distance) {
-  reject(
-      "two matrices of {}'s batch overlap, starting {} elements apart; each output needs memory of "
-      "its own",
-      name, distance);
-}
-
-void require_distinct_offsets(const View& output, const Lattice& matrix, std::string_view name) {
-  static const PerThread<std::vector<int64_t>> kept;  // So that a warm call need not allocate.
-  std::vector<int64_t>& sorted = kept.get();
-  sorted.assign(output.batch_offsets.begin(), output.batch_offsets.end());
-  std::ranges::sort(sorted);
-  for (auto first = sorted.begin(); first != sorted.end(); ++first) {
-    for (auto next = first + 1; next != sorted.end() && *next - *first <= matrix.reach(); ++next) {
-      if (matrix.meets_itself_at(*next - *first)) reject_overlap(name, *next - *first);
-    }
-  }
-}
-
-/// Where the first matrix starts, in bytes from the start of what its memory is part of.
-int64_t first_byte(const View& view) {
-  const int64_t offset = view.offset + (view.batch_offsets.empty() ? 0 : view.batch_offsets[0]);
-  return view.memory.start + offset * size_of(view.type);
-}
-
-/// A matrix as runs of adjacent bytes, evenly spaced.
-struct Block {
-  int64_t start, run_bytes;
-  int64_t runs, pitch;
-
-  /// Nothing if neither dimension is contiguous.
-  static std::optional<Block> of(const View& view) {
-    const Lattice lattice(view);
-    const int64_t element = size_of(view.type);
-    const int64_t lowest = std::min<int64_t>((view.rows - 1) * view.row_stride, 0) +
-                           std::min<int64_t>((view.cols - 1) * view.col_stride, 0);
-    const int64_t start = first_byte(view) + lowest * element;
-    if (lattice.step <= 1) {
-      const int64_t run = (lattice.length - 1) * lattice.step + 1;
-      return Block{start, run * element, lattice.lines, lattice.line_step * element};
-    }
-    if (lattice.lines == 1) return Block{start, element, lattice.length, lattice.step * element};
-    return std::nullopt;
-  }
-
-  int64_t end() const { return start + (runs - 1) * pitch + run_bytes; }
-
-  bool meets_run(int64_t first, int64_t bytes) const {
-    if (first >= end() || first + bytes <= start) return false;
-    if (pitch == 0 || first < start + run_bytes) return true;
-    // The first run that ends after `first`.
-    return start + ((first - start - run_bytes) / pitch + 1) * pitch < first + bytes;
-  }
-
-  bool meets(const Block& other) const {
-    if (other.start >= end() || other.end() <= start) return false;
-    // With one pitch, all runs lie alike against the other block's: the later start decides.
-    if (pitch == other.pitch) {
-      return other.start >= start ? meets_run(other.start, other.run_bytes)
-                                  : other.meets_run(start, run_bytes);
-    }
-    if (other.runs > runs) return other.meets(*this);
-    for (int64_t run = 0; run < other.runs; ++run) {
-      if (meets_run(other.start + run * other.pitch, other.run_bytes)) return true;
-    }
-    return false;
-  }
-};
 
 /// The lowest and highest places of the stored elements. Both lie at corners of the band.
 std::pair<Wide, Wide> reach_of_band(const Layout& layout) {
@@ -141,18 +28,6 @@ std::pair<Wide, Wide> reach_of_band(const Layout& layout) {
     }
   }
   return reach;
-}
-
-/// Elements that the view surely keeps. What lies in its other triangle is the caller's to use.
-View core_of(View view) {
-  if (view.is_plain()) return view;
-  const int64_t diagonal = std::min(view.rows, view.cols);
-  const bool is_packed = view.storage() == Storage::packed;
-  view.rows = is_packed ? diagonal * (diagonal + 1) / 2 : diagonal;
-  view.row_stride = is_packed || diagonal == 1 ? 1 : view.row_stride + view.col_stride;
-  view.cols = 1;
-  view.row_bend = view.col_bend = 0;
-  return view;
 }
 
 void require_value(Number value, std::string_view name, DType type) {
@@ -225,33 +100,23 @@ void require_shape(const View& view, std::string_view name, int64_t rows, int64_
 }
 
 void require_distinct_elements(const View& output, std::string_view name) {
-  if (output.empty() || output.storage() == Storage::packed) return;
-  const Lattice matrix(output);
-  if (matrix.repeats_an_element()) {
+  if (output.empty()) return;
+  View whole = output;
+  whole.below = whole.above = kAllDiagonals;
+  if (!overlaps_itself(region_of(whole))) return;
+  if (overlaps_itself(region_of(matrix_of(whole, 0)))) {
     reject(
         "{} is {}x{} with strides {} and {}, so its elements overlap; the leading dimension must "
         "cover a whole column or row",
         name, output.rows, output.cols, output.row_stride, output.col_stride);
   }
-  if (output.batch == 1) return;
-  if (!output.batch_offsets.empty()) return require_distinct_offsets(output, matrix, name);
-
-  const int64_t stride = std::abs(output.batch_stride);
-  // The usual interleaving needs no search: matrices side by side within a leading dimension.
-  const int64_t side_by_side = (matrix.length - 1) * matrix.step + (output.batch - 1) * stride;
-  if (stride > (matrix.length - 1) * matrix.step && side_by_side < matrix.line_step) return;
-  for (int64_t apart = 1; apart < output.batch && apart * stride <= matrix.reach(); ++apart) {
-    if (matrix.meets_itself_at(apart * stride)) reject_overlap(name, apart * stride);
-  }
+  reject("two matrices of {}'s batch overlap; each output needs memory of its own", name);
 }
 
 void require_apart(const View& input, std::string_view input_name, const View& output,
                    std::string_view output_name) {
   if (input.memory.whole() != output.memory.whole() || input.empty() || output.empty()) return;
-  const std::optional<Block> from = Block::of(core_of(input));
-  const std::optional<Block> to = Block::of(core_of(output));
-  const bool overlap = from && to ? from->meets(*to) : first_byte(input) == first_byte(output);
-  if (overlap) {
+  if (overlap(region_of(input), region_of(output))) {
     reject("{} overlaps {}; the output needs memory of its own", output_name, input_name);
   }
 }

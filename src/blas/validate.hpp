@@ -15,8 +15,7 @@ void require_shape(const View& view, std::string_view name, int64_t rows, int64_
 /// No two elements of an output, which is in bounds, are the same.
 void require_distinct_elements(const View& output, std::string_view name);
 
-/// Rejects an input whose first matrix shares a byte with the output's first. Blocks of one matrix
-/// may interleave, as in LAPACK. Without a contiguous dimension, only first elements are compared.
+/// Rejects an input that shares a byte with the output. Their elements may interleave.
 void require_apart(const View& input, std::string_view input_name, const View& output,
                    std::string_view output_name);
 

@@ -38,7 +38,7 @@ void make_output_column_major(Work& work) {
   const bool is_general_product = is_product(operation) && work.a.is_plain() && work.c.rows > 1;
   if (is_general_product || is_rank_update(operation)) {
     std::swap(work.a, work.b);
-  } else if (!is_pointwise(operation) || work.shares_scratch) {
+  } else if (!is_pointwise(operation) || !work.a.is_plain()) {
     return;
   }
   for (View* view : {&work.a, &work.b, &work.c}) *view = transposed(*view);
@@ -80,6 +80,13 @@ bool changes_nothing(const Work& work) {
 int64_t offset_of_matrix(const View& view, int64_t matrix) {
   if (view.batch == 1) matrix = 0;
   return view.batch_offsets.empty() ? matrix * view.batch_stride : view.batch_offsets[matrix];
+}
+
+View matrix_of(View view, int64_t matrix) {
+  view.offset += offset_of_matrix(view, matrix);
+  view.batch = 1;
+  view.batch_offsets = {};
+  return view;
 }
 
 }  // namespace temper::impl

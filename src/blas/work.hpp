@@ -33,4 +33,6 @@ bool changes_nothing(const Work& work);
 /// Of a matrix of the batch, from the view's offset. A batch of one stands for any.
 int64_t offset_of_matrix(const View& view, int64_t matrix);
 
+View matrix_of(View view, int64_t matrix);
+
 }  // namespace temper::impl

@@ -149,22 +149,40 @@ class BruteForce : public ::testing::Test {
     return view;
   }
 
+  /// Gives it any type, and perhaps a triangle or a band.
+  void vary(View& view) {
+    view.type = std::array{DType::f16, DType::f32, DType::f32, DType::c32}[draw(0, 3)];
+    view.offset = view.offset * 4 / size_of(view.type);
+    const int64_t structure = draw(0, 3);
+    if (structure == 1) std::tie(view.below, view.above) = std::pair(draw(0, 2), draw(0, 2));
+    if (structure != 2) return;
+    view.cols = view.rows;
+    view.structure = Structure::triangular;
+    view.unit_diagonal = draw(0, 1) == 0;
+    (draw(0, 1) == 0 ? view.below : view.above) = 0;
+  }
+
   static std::multiset<int64_t> elements_of(const View& view) {
     std::multiset<int64_t> elements;
     for (int64_t i = 0; i < view.rows * view.cols * view.batch; ++i) {
+      const int64_t row = i % view.rows, col = i / view.rows % view.cols;
       const int64_t matrix = i / view.rows / view.cols;
+      if (row - col > view.below || col - row > view.above) continue;
+      if (view.unit_diagonal && row == col) continue;
       elements.insert(
-          view.offset + i % view.rows * view.row_stride +
-          i / view.rows % view.cols * view.col_stride +
+          view.offset + row * view.row_stride + col * view.col_stride +
           (view.batch_offsets.empty() ? matrix * view.batch_stride : view.batch_offsets[matrix]));
     }
     return elements;
   }
 
   static bool meet(const View& one, const View& other) {
+    const int64_t own = size_of(one.type), others = size_of(other.type);
     const auto elements = elements_of(one);
-    return std::ranges::any_of(elements_of(other),
-                               [&](int64_t at) { return elements.contains(at); });
+    return std::ranges::any_of(elements_of(other), [&](int64_t at) {
+      const auto next = elements.lower_bound(at * others / own);
+      return next != elements.end() && *next * own < (at + 1) * others;
+    });
   }
 
  private:
@@ -194,14 +212,17 @@ TEST_F(BruteForce, AgreesOnWhetherAnOutputOverlapsItself) {
   }
 }
 
-TEST_F(BruteForce, FindsNoInputRejectedThatLiesApartFromTheOutput) {
+TEST_F(BruteForce, AgreesOnWhetherBatchesOfAnyStridesTypesAndStructuresOverlap) {
   std::vector<int64_t> input_offsets;
   std::vector<int64_t> output_offsets;
   for (int i = 0; i < kDraws; ++i) {
-    const View input = draw_view(input_offsets);
-    const View output = draw_view(output_offsets);
-    if (meet(input, output)) continue;
-    ASSERT_NO_THROW(require_apart(input, "A", output, "C")) << "draw " << i;
+    View input = draw_view(input_offsets);
+    View output = draw_view(output_offsets);
+    vary(input);
+    vary(output);
+    ASSERT_EQ(bool(rejects("overlaps", [&] { require_apart(input, "A", output, "C"); })),
+              meet(input, output))
+        << "draw " << i;
   }
 }
 
@@ -219,6 +240,25 @@ TEST_F(BruteForce, AgreesOnWhetherBlocksOverlap) {
               meet(input, output))
         << "draw " << i;
   }
+}
+
+// Comparing all pairs, or all elements, of these would take days.
+TEST(Overlap, IsDecidedForHugeInterleavedBatches) {
+  constexpr int64_t kCount = 1'000'000;
+  std::vector<int64_t> even(kCount / 2), odd(kCount / 2);
+  for (int64_t i = 0; i < kCount; ++i) (i % 2 == 0 ? even : odd)[i / 2] = i;
+  const auto rows_at = [&](std::span<const int64_t> offsets) {
+    return View{{.rows = kCount, .cols = 1, .row_stride = kCount, .batch = kCount / 2},
+                {.handle = &even, .bytes = 4 * kCount * kCount},
+                0,
+                offsets};
+  };
+  EXPECT_NO_THROW(require_distinct_elements(rows_at(odd), "y"));
+  EXPECT_NO_THROW(require_apart(rows_at(even), "x", rows_at(odd), "y"));
+  odd.back() = odd.front() + kCount;
+  EXPECT_TRUE(rejects("batch overlap", [&] { require_distinct_elements(rows_at(odd), "y"); }));
+  odd.back() = even.back();
+  EXPECT_TRUE(rejects("overlaps", [&] { require_apart(rows_at(even), "x", rows_at(odd), "y"); }));
 }
 
 }  // namespace

@@ -68,6 +68,10 @@ TEST_F(Errors, MemoryThatIsTooSmallIsNamedInEachStorage) {
 
 TEST_F(Errors, OutputsThatOverlapAreNamed) {
   expect("y overlaps x", [&] { copy(on, vector_of(small, 4), vector_of(small, 4, 1, 2)); });
+  expect("y overlaps parameters", [&] {
+    const View five = vector_of(small, 5);
+    rotm(on, vector_of(small, 5, 1, 5), five, five);
+  });
   expect("y overlaps x", [&] { gemv(on, 1, a, x, 0, x); });
   expect("B overlaps A", [&] { trsm(on, 1, lower_triangular(a), a); });
   expect("B overlaps A", [&] { omatcopy(on, 1, transposed(a), a); });
