@@ -28,7 +28,7 @@ FUNCTION Input input_in(Chunk chunk, int i) {
 }
 
 FUNCTION Value output_in(Chunk chunk, int i) {
-#if OUTPUT_TYPE == F16 || OUTPUT_TYPE == BF16
+#if NARROW_OUTPUT
   return from_output((Output)(chunk.words[i / 2] >> i % 2 * 16));
 #else
   return chunk.values[i];
@@ -37,7 +37,7 @@ FUNCTION Value output_in(Chunk chunk, int i) {
 
 // The first `count` values, rounded to Output.
 FUNCTION Chunk as_outputs(Chunk chunk, int count) {
-#if OUTPUT_TYPE == F16 || OUTPUT_TYPE == BF16
+#if NARROW_OUTPUT
   Chunk outputs = zero_chunk();
 #pragma unroll
   for (int i = 0; i < MAX_CHUNK_VALUES; ++i) {

@@ -7,7 +7,6 @@
 // A complex element takes two neighbouring lanes.
 #define PARTS (IS_COMPLEX ? 2 : 1)
 #define VECTOR_ELEMENTS (LANES / PARTS)
-#define NARROW_OUTPUT (OUTPUT_TYPE == F16 || OUTPUT_TYPE == BF16)
 
 #if INPUT_TYPE == F64 || INPUT_TYPE == C64
 typedef WIDE(double) Vector;
@@ -24,18 +23,18 @@ typedef Vector Values;
 FUNCTION Values to_values(Vector x) { return x; }
 #endif
 
-#if INPUT_TYPE == F16
+#if NARROW_TYPE == F16
 
-FUNCTION Vector load_inputs(GLOBAL const Input* from) {
+FUNCTION Vector load_widened(GLOBAL const ushort* from) {
   return WIDE(vload_half)(0, (GLOBAL const half*)from);
 }
 FUNCTION void store_narrowed(GLOBAL ushort* to, Vector x) {
   JOIN(WIDE(vstore_half), _rte)(x, 0, (GLOBAL half*)to);
 }
 
-#elif INPUT_TYPE == BF16
+#elif NARROW_TYPE == BF16
 
-FUNCTION Vector load_inputs(GLOBAL const Input* from) {
+FUNCTION Vector load_widened(GLOBAL const ushort* from) {
   return WIDE(as_float)(WIDE(convert_uint)(WIDE(vload)(0, from)) << 16);
 }
 FUNCTION void store_narrowed(GLOBAL ushort* to, Vector x) {
@@ -44,22 +43,20 @@ FUNCTION void store_narrowed(GLOBAL ushort* to, Vector x) {
   WIDE(vstore)(WIDE(convert_ushort)(x != x ? (WIDE(uint))0x7fff : rounded), 0, to);
 }
 
-#elif INPUT_TYPE == I8
-
-FUNCTION Vector load_inputs(GLOBAL const Input* from) {
-  return WIDE(convert_float)(WIDE(vload)(0, (GLOBAL const char*)from));
-}
-
-#else
-
-FUNCTION Vector load_inputs(GLOBAL const Input* from) {
-  return WIDE(vload)(0, (GLOBAL const Real*)from);
-}
-
 #endif
 
+FUNCTION Vector load_inputs(GLOBAL const Input* from) {
+#if NARROW_INPUT
+  return load_widened(from);
+#elif INPUT_TYPE == I8
+  return WIDE(convert_float)(WIDE(vload)(0, (GLOBAL const char*)from));
+#else
+  return WIDE(vload)(0, (GLOBAL const Real*)from);
+#endif
+}
+
 #if NARROW_OUTPUT
-FUNCTION Values load_outputs(GLOBAL const Output* from) { return load_inputs(from); }
+FUNCTION Values load_outputs(GLOBAL const Output* from) { return load_widened(from); }
 FUNCTION void store_outputs(GLOBAL Output* to, Values x) { store_narrowed(to, x); }
 #else
 FUNCTION Values load_outputs(GLOBAL const Output* from) {

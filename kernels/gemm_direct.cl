@@ -24,6 +24,11 @@ KERNEL gemm_direct(KERNEL_PARAMETERS) {
     const Value x = from_input(in_row[k * shape.a.col]), y = from_input(in_col[k * shape.b.row]);
     sum = multiply_add(A_CONJUGATED ? conjugate(x) : x, B_CONJUGATED ? conjugate(y) : y, sum);
   }
+  // syr2k in a 16-bit type, which cannot hold one product while the other is summed.
+  for (Index k = 0; ADDS_MIRROR_IMAGE && k < product.k; ++k) {
+    sum = multiply_add(from_input(product.a[col * shape.a.row + k * shape.a.col]),
+                       from_input(product.b[k * shape.b.row + row * shape.b.col]), sum);
+  }
 
   GLOBAL Output* to = product.c + (row * shape.c.row + col * shape.c.col);
   const Value result = is_zero(product.beta)

@@ -24,7 +24,7 @@ FUNCTION long place_in_c(const Sizes sizes, long row, long col) {
 FUNCTION void map_element(const Sizes sizes, const Product product, const Factors factors, long row,
                           long col, bool reads_a, bool reads_c) {
   const Strides a = sizes.shape.a, b = sizes.shape.b;
-  GLOBAL Output* at_a = (GLOBAL Output*)product.a + (row * a.row + col * a.col);
+  GLOBAL const Input* at_a = product.a + (row * a.row + col * a.col);
   GLOBAL Output* at_c = product.c + place_in_c(sizes, row, col);
   Inputs in = {zero(), zero(), zero(), zero(), zero()};
   if (reads_a) in.a = from_input(*at_a);
@@ -35,7 +35,7 @@ FUNCTION void map_element(const Sizes sizes, const Product product, const Factor
   }
   if (reads_c) in.c = as_element(from_output(*at_c), row != col);
   *at_c = to_output(as_element(new_c(sizes, factors, in, reads_a, reads_c), row != col));
-  if (CHANGES_A) *at_a = to_output(new_a(factors, in));
+  if (CHANGES_A) *(GLOBAL Output*)at_a = to_output(new_a(factors, in));
 }
 
 // All of an item's runs, none of which meets an edge or the diagonal. Every load comes before any
@@ -59,7 +59,7 @@ FUNCTION void map_runs(const Sizes sizes, const Product product, const Factors f
       load_run(STRIDED, product.b + row * b.col, b.col, mirrored_bs[i]);
     }
     if (reads_c) {
-      load_run(C_ACCESS, product.c + place_in_c(sizes, row, col), sizes.c.row_stride, cs[i]);
+      load_output_run(C_ACCESS, product.c + place_in_c(sizes, row, col), sizes.c.row_stride, cs[i]);
     }
   }
 #pragma unroll

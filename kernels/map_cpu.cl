@@ -38,7 +38,7 @@ FUNCTION void map_strip(const Sizes sizes, const Product product, const Factors 
   const Strides a = sizes.shape.a, b = sizes.shape.b;
   const long a_stride = UNIT_STRIDES ? 1 : a.row, c_stride = UNIT_STRIDES ? 1 : sizes.c.row_stride;
   const long b_stride = UNIT_STRIDES ? 1 : (RANK_UPDATE ? b.col : b.row);
-  GLOBAL Output* at_a = (GLOBAL Output*)product.a + (row * a_stride + col * a.col);
+  GLOBAL const Input* at_a = product.a + (row * a_stride + col * a.col);
   GLOBAL const Input* at_b = product.b + (row * b_stride + (RANK_UPDATE ? 0 : col * b.col));
   GLOBAL Output* at_c = product.c + (row * c_stride + place_of(sizes.c, 0, col));
   if (UNIT_STRIDES && !RANK_UPDATE) fetch_soon(at_a + AHEAD(STREAMS));
@@ -47,10 +47,11 @@ FUNCTION void map_strip(const Sizes sizes, const Product product, const Factors 
   if (reads_a) in.a = read_strip(at_a, a_stride, count);
   if (reads_a && READS_B && !RANK_UPDATE) in.b = read_strip(at_b, b_stride, count);
   if (FORMULA == RANK_TWO) in.mirrored_b = read_strip(at_b, b_stride, count);
-  if (reads_c || done > 0) in.c = read_strip(at_c, c_stride, count);
+  if (reads_c || done > 0) in.c = read_output_strip(at_c, c_stride, count);
   const Strip c = new_c(sizes, factors, in, reads_a, reads_c);
   write_strip(spliced(in.c, done, c), at_c, c_stride, count);
-  if (CHANGES_A) write_strip(spliced(in.a, done, new_a(factors, in)), at_a, a_stride, count);
+  if (CHANGES_A)
+    write_strip(spliced(in.a, done, new_a(factors, in)), (GLOBAL Output*)at_a, a_stride, count);
 }
 
 // What is the same all down a column.

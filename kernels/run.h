@@ -20,12 +20,22 @@ FUNCTION void load_run(int access, GLOBAL const Input* from, long stride, Value 
   }
 }
 
+FUNCTION void load_output_run(int access, GLOBAL const Output* from, long stride, Value run[RUN]) {
+  Chunk chunk;
+  if (access == CHUNKED) chunk = load_global(from, RUN * sizeof(Output));
+#pragma unroll
+  for (int i = 0; i < RUN; ++i) {
+    run[i] = access == CHUNKED ? output_in(chunk, i % (16 / sizeof(Output)))
+                               : from_output(from[i * stride_for(access, stride)]);
+  }
+}
+
 FUNCTION void store_run(int access, GLOBAL Output* to, long stride, const Value run[RUN]) {
   Chunk chunk = zero_chunk();
 #pragma unroll
   for (int i = 0; i < RUN; ++i) {
     if (access != CHUNKED) to[i * stride_for(access, stride)] = to_output(run[i]);
-#if OUTPUT_TYPE == F16 || OUTPUT_TYPE == BF16
+#if NARROW_OUTPUT
     chunk.words[i / 2 % 4] |= (uint)to_output(run[i]) << i % 2 * 16;
 #else
     chunk.values[i % MAX_CHUNK_VALUES] = run[i];

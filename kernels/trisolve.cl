@@ -4,6 +4,9 @@
 // There is a launch for each block of BLOCK rows, the lead. In it, the block before the lead is
 // applied to the lead and to all below it, a group for each, and the lead's group also applies its
 // own triangle. A solve takes the leads from the top; a product takes them from the bottom.
+//
+// A 16-bit c cannot hold unfinished rows. There the lead alone has a group, which applies all the
+// blocks before it, and alpha.
 
 #include "types.h"
 #include "arguments.h"
@@ -130,6 +133,14 @@ FUNCTION void apply_triangle(const Sizes sizes, const Product product, bool is_l
   }
 }
 
+FUNCTION void scale_block(Value factor, LOCAL Value* block) {
+  group_barrier();
+  for (int i = item_index(); i < BLOCK * C_PITCH; i += GROUP_SIZE) {
+    block[i] = is_zero(factor) ? zero() : times(factor, block[i]);
+  }
+  group_barrier();
+}
+
 KERNEL trisolve(KERNEL_PARAMETERS) {
   DECLARE_LOCAL_MEMORY(local_memory);
   LOCAL Value* block = (LOCAL Value*)local_memory;
@@ -145,16 +156,37 @@ KERNEL trisolve(KERNEL_PARAMETERS) {
   await_earlier_kernels();
   const Product product = product_at(0, sizes.shape, CALL_ARGUMENTS);
   if (is_lead || updates) move_c(false, sizes, product.c, first_row, first_col, target);
+#if NARROW_OUTPUT
+  scale_block(product.alpha, target);
+#else
   if (updates) move_c(false, sizes, product.c, source_row, first_col, source);
+#endif
 #if !SOLVES
   apply_triangle(sizes, product, is_lead, first_row, rows, block, target);
 #endif
+#if NARROW_OUTPUT
+#pragma unroll 1
+  for (long row = max(first_row - sizes.a.below, 0L) / BLOCK * BLOCK; row < first_row;
+       row += BLOCK) {
+    move_c(false, sizes, product.c, row, first_col, source);
+    if (!SOLVES) scale_block(product.alpha, source);
+    stage_a(sizes, product.a, first_row, row, block);
+    group_barrier();
+    update(block, source, BLOCK, 0, rows, target);
+    group_barrier();
+  }
+#else
   if (updates) stage_a(sizes, product.a, first_row, source_row, block);
   group_barrier();
   if (updates) update(block, source, BLOCK, 0, rows, target);
   group_barrier();
+#endif
 #if SOLVES
   apply_triangle(sizes, product, is_lead, first_row, rows, block, target);
+#endif
+#if NARROW_OUTPUT
+  // Wipes out whatever came of a, which then does not count.
+  scale_block(is_zero(product.alpha) ? zero() : one(), target);
 #endif
   if (is_lead || updates) move_c(true, sizes, product.c, first_row, first_col, target);
 }

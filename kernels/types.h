@@ -15,6 +15,10 @@
 #define I64 8
 
 #define IS_COMPLEX (INPUT_TYPE == C32 || INPUT_TYPE == C64)
+#define NARROW_INPUT (INPUT_TYPE == F16 || INPUT_TYPE == BF16)
+#define NARROW_OUTPUT (OUTPUT_TYPE == F16 || OUTPUT_TYPE == BF16)
+// The one 16-bit type that a kernel may have.
+#define NARROW_TYPE (NARROW_INPUT ? INPUT_TYPE : OUTPUT_TYPE)
 
 #if INPUT_TYPE == F64 || INPUT_TYPE == C64
 typedef double Real;
@@ -72,7 +76,7 @@ FUNCTION Value multiply_add(Value x, Value y, Value sum) { return x * y + sum; }
 FUNCTION Value zero(void) { return from_real(0); }
 FUNCTION Value one(void) { return from_real(1); }
 
-#if INPUT_TYPE == F16 && PTX_ARCHITECTURE
+#if NARROW_TYPE == F16 && PTX_ARCHITECTURE
 
 FUNCTION float widen(ushort bits) {
   float value;
@@ -85,7 +89,7 @@ FUNCTION ushort narrow(float value) {
   return bits;
 }
 
-#elif INPUT_TYPE == F16
+#elif NARROW_TYPE == F16
 
 FUNCTION float widen(ushort bits) { return vload_half(0, (const half*)&bits); }
 FUNCTION ushort narrow(float value) {
@@ -94,7 +98,7 @@ FUNCTION ushort narrow(float value) {
   return bits;
 }
 
-#elif INPUT_TYPE == BF16
+#elif NARROW_TYPE == BF16
 
 FUNCTION float widen(ushort bits) { return float_from_bits((uint)bits << 16); }
 FUNCTION ushort narrow(float value) {
@@ -105,7 +109,7 @@ FUNCTION ushort narrow(float value) {
 
 #endif
 
-#if INPUT_TYPE == F16 || INPUT_TYPE == BF16
+#if NARROW_INPUT
 typedef ushort Input;
 FUNCTION Value from_input(Input x) { return widen(x); }
 #elif INPUT_TYPE == I8
@@ -116,7 +120,7 @@ typedef Value Input;
 FUNCTION Value from_input(Input x) { return x; }
 #endif
 
-#if OUTPUT_TYPE == F16 || OUTPUT_TYPE == BF16
+#if NARROW_OUTPUT
 typedef ushort Output;
 FUNCTION Value from_output(Output x) { return widen(x); }
 FUNCTION Output to_output(Value x) { return narrow(x); }

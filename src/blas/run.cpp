@@ -74,7 +74,7 @@ class Submission {
   void enqueue(const Work& work) {
     const Problem problem = problem_of(work, work.c.batch, options_.mode);
     if (has_steps(problem, queue_.target().scratch_limit)) {
-      enqueue_steps(work);
+      enqueue_steps(work, problem.mode);
     } else {
       launch(work, problem);
     }
@@ -87,13 +87,13 @@ class Submission {
   }
 
  private:
-  void enqueue_steps(const Work& work) {
-    const Memory scratch = needs_workspace(work.operation) ? queue_.scratch() : Memory{};
+  void enqueue_steps(const Work& work, MathMode mode) {
+    const Memory scratch = needs_workspace(work) ? queue_.scratch() : Memory{};
     for (const bool launches : {false, true}) {
-      for_each_step(work, scratch, [this, launches](Work step) {
+      for_each_step(work, scratch, [&](Work step) {
         if (changes_nothing(step)) return;
         make_output_column_major(step);
-        const Problem problem = problem_of_step(step, options_.mode);
+        const Problem problem = problem_of_step(step, mode);
         if (launches) return launch(step, problem);
         queue_.executable_for(problem);
       });

@@ -1,14 +1,16 @@
 #include "blas/steps.hpp"
 
 #include <algorithm>
+#include <cmath>
 
+#include "blas/workspace.hpp"
 #include "core/arithmetic.hpp"
 #include "core/error.hpp"
 
 namespace temper::impl {
 namespace {
 
-using Visit = std::function<void(const Work&)>;
+using Visit = FunctionRef<void(const Work&)>;
 
 /// Larger triangles are halved, so that nearly all of their arithmetic is a general product.
 constexpr int64_t kLargestLeaf = 128;
@@ -16,6 +18,14 @@ constexpr int64_t kLargestLeaf = 128;
 struct Range {
   int64_t first, count;
 };
+
+/// Calls `visit` for each part of an extent that is cut into parts of `size`.
+template <typename VisitRange>
+void for_each_range(int64_t extent, int64_t size, const VisitRange& visit) {
+  for (int64_t first = 0; first < extent; first += size) {
+    visit(Range{first, std::min(size, extent - first)});
+  }
+}
 
 /// Of a dense matrix; it keeps the structure only if it lies on the diagonal.
 View block_of(View view, Range rows, Range cols) {
@@ -32,54 +42,22 @@ View block_of(View view, Range rows, Range cols) {
 
 View rows_of(const View& view, Range rows) { return block_of(view, rows, {0, view.cols}); }
 
-View matrix_of(View view, int64_t matrix) {
-  view.offset += offset_of_matrix(view, matrix);
-  view.batch = 1;
-  view.batch_offsets = {};
-  return view;
-}
+View cols_of(const View& view, Range cols) { return block_of(view, {0, view.rows}, cols); }
 
-/// The upper half of the scratch memory, as some rows of a matrix that is too large for it.
-class Workspace {
- public:
-  Workspace(const Memory& scratch, DType type, int64_t rows, int64_t cols)
-      : panel_{{.cols = cols, .type = type}, scratch} {
-    constexpr int64_t kTile = 256;
-    const int64_t start = round_up(scratch.bytes / 2, kMaxAlignment);
-    panel_.offset = start / size_of(type);
-    int64_t most = std::max<int64_t>(scratch.bytes - start, 0) / size_of(type) / cols;
-    // Panels of equal height, in whole tiles or at least whole accesses.
-    const int64_t granule = most >= kTile ? kTile : (most >= 8 ? 8 : 1);
-    most -= most % granule;
-    if (most > 0) height_ = round_up(ceil_div(rows, ceil_div(rows, most)), granule);
-    panel_.col_stride = std::min(height_, round_up(rows, std::min<int64_t>(granule, 8)));
-  }
-
-  /// 0 if not even one row fits.
-  int64_t height() const { return height_; }
-
-  View panel(int64_t rows) const {
-    View view = panel_;
-    view.rows = rows;
-    return view;
-  }
-
- private:
-  View panel_;
-  int64_t height_ = 0;
-};
-
-/// Writes out the left factor a panel at a time, by the operation `maker`, and multiplies each.
+/// Writes out the left factor in b's type, a panel at a time, by the operation `maker`, and
+/// multiplies each.
 void multiply_by_panels(const Work& work, Operation maker, const Workspace& workspace,
                         const Visit& visit) {
-  for (int64_t first = 0; first < work.c.rows; first += workspace.height()) {
-    const Range rows = {first, std::min(workspace.height(), work.c.rows - first)};
-    const View panel = workspace.panel(rows.count);
+  const int64_t height = workspace.panel_rows(work.b.type, work.c.rows, work.b.rows);
+  const View tallest = workspace.matrix(work.b.type, std::min(height, work.c.rows), work.b.rows);
+  const bool is_copy = maker == Operation::omatcopy && work.a.is_plain();
+  for_each_range(work.c.rows, height, [&](Range rows) {
+    const View panel = rows_of(tallest, {0, rows.count});
     visit({.operation = maker,
-           .a = work.a,
+           .a = is_copy ? rows_of(work.a, rows) : work.a,
            .c = panel,
            .window = work.window,
-           .first_row = first,
+           .first_row = is_copy ? 0 : rows.first,
            .shares_scratch = true});
     visit({.alpha = work.alpha,
            .a = panel,
@@ -87,13 +65,13 @@ void multiply_by_panels(const Work& work, Operation maker, const Workspace& work
            .beta = work.beta,
            .c = rows_of(work.c, rows),
            .shares_scratch = true});
-  }
+  });
 }
 
-void symm_steps(Work work, const Memory& scratch, const Visit& visit) {
+void symm_steps(Work work, const Workspace& workspace, const Visit& visit) {
   constexpr int64_t kFewColumns = 2;
-  const Workspace workspace(scratch, work.a.type, work.a.rows, work.a.cols);
-  if (workspace.height() > 0 && work.c.cols > kFewColumns && !work.alpha.is(0)) {
+  if (workspace.elements(work.a.type) >= work.a.cols && work.c.cols > kFewColumns &&
+      !work.alpha.is(0)) {
     return multiply_by_panels(work, Operation::omatcopy, workspace, visit);
   }
   work.operation = Operation::symv;
@@ -107,8 +85,8 @@ void symm_steps(Work work, const Memory& scratch, const Visit& visit) {
 void convgemm_steps(const Work& work, const Memory& scratch, const Visit& visit) {
   if (work.b.rows == 0)
     return visit({.a = block_of(work.a, {0, work.c.rows}, {0, 0}), .b = work.b, .c = work.c});
-  const Workspace workspace(scratch, work.a.type, work.c.rows, work.b.rows);
-  if (workspace.height() == 0) {
+  const Workspace workspace(scratch);
+  if (workspace.elements(work.a.type) < work.b.rows) {
     fail(ErrorKind::unsupported, "it needs {} bytes of scratch memory; the limit is {}",
          2 * (work.b.rows * size_of(work.a.type) + kMaxAlignment), scratch.bytes);
   }
@@ -142,6 +120,41 @@ void syr2k_steps(Work work, const Visit& visit) {
          .c = work.c});
 }
 
+/// Sums each tile of a 16-bit c in f32. Without room for tiles, a slow kernel sums both products.
+void narrow_syr2k_steps(const Work& work, const Workspace& workspace, const Visit& visit) {
+  constexpr int64_t kLeastSide = 32;
+  const int64_t order = work.c.rows;
+  const auto root = static_cast<int64_t>(std::sqrt(workspace.elements(DType::f32)));
+  if (root < kLeastSide) return visit(work);
+
+  const int64_t side = workspace.panel_rows(DType::f32, order, root);
+  for_each_range(order, side, [&](Range cols) {
+    for_each_range(order, side, [&](Range rows) {
+      if (work.c.is_lower() ? rows.first < cols.first : rows.first > cols.first) return;
+      const View tile = block_of(work.c, rows, cols);
+      const View sums = workspace.matrix(DType::f32, rows.count, cols.count);
+      Work product = {.operation = tile.is_plain() ? Operation::gemm : Operation::gemmt,
+                      .alpha = work.alpha,
+                      .a = rows_of(work.a, rows),
+                      .b = cols_of(work.b, cols),
+                      .c = sums,
+                      .shares_scratch = true};
+      std::tie(product.c.structure, product.c.below, product.c.above) =
+          std::tie(tile.structure, tile.below, tile.above);
+      visit(product);
+      product.a = transposed(cols_of(work.b, rows));
+      product.b = transposed(rows_of(work.a, cols));
+      product.beta = {.value = 1};
+      visit(product);
+      visit({.operation = Operation::omatcopy,
+             .a = sums,
+             .beta = work.beta,
+             .c = tile,
+             .shares_scratch = true});
+    });
+  });
+}
+
 void halve_triangle(Operation operation, const View& a, const View& c, const Visit& visit) {
   if (a.rows <= kLargestLeaf || c.cols == 1) return visit({.operation = operation, .a = a, .c = c});
   const int64_t half = round_up(a.rows / 2, kLargestLeaf);
@@ -150,7 +163,7 @@ void halve_triangle(Operation operation, const View& a, const View& c, const Vis
   if (!a.is_lower()) std::swap(source, target);
 
   // A solve needs the source's result; a product needs the source as it was.
-  const bool solves = operation == Operation::trsm;
+  const bool solves = operation != Operation::trmm;
   const auto apply = [&](Range part) {
     halve_triangle(operation, block_of(a, part, part), rows_of(c, part), visit);
   };
@@ -163,14 +176,36 @@ void halve_triangle(Operation operation, const View& a, const View& c, const Vis
   apply(solves ? target : source);
 }
 
-void triangle_steps(const Work& work, const Visit& visit) {
-  const Work scaling = {
-      .operation = Operation::omatcopy, .alpha = work.alpha, .a = work.c, .c = work.c};
+/// Works in `in`, which is c itself or a copy of it.
+void triangle_steps(const Work& work, const View& in, const Visit& visit) {
+  const auto copy = [&](const Scalar& factor, const View& from, const View& to) {
+    if (factor.is(1) && from.type == to.type) return;
+    visit({.operation = Operation::omatcopy, .alpha = factor, .a = from, .c = to});
+  };
   // An alpha on the device may be zero, which must then wipe out whatever came of a.
   const bool scales_first = work.alpha.is_host_value();
-  if (scales_first && !work.alpha.is(1)) visit(scaling);
-  if (!work.alpha.is(0)) halve_triangle(work.operation, work.a, work.c, visit);
-  if (!scales_first) visit(scaling);
+  const Scalar one = {.value = 1};
+  copy(scales_first ? work.alpha : one, work.c, in);
+  if (!work.alpha.is(0)) halve_triangle(work.operation, work.a, in, visit);
+  copy(scales_first ? one : work.alpha, in, work.c);
+}
+
+/// Works on an f32 copy of a 16-bit c, some columns at a time. Without room for one column, a slow
+/// kernel finishes each block of rows before it stores it.
+void narrow_triangle_steps(const Work& work, const Workspace& workspace, const Visit& visit) {
+  const Workspace for_c = workspace.half(0), for_a = workspace.half(1);
+  const int64_t width = for_c.panel_rows(DType::f32, work.c.cols, round_up(work.c.rows, 8));
+  if (width == 0) return visit(work);
+
+  for_each_range(work.c.cols, width, [&](Range cols) {
+    Work part = work;
+    part.c = cols_of(work.c, cols);
+    triangle_steps(part, for_c.matrix(DType::f32, work.c.rows, cols.count), [&](Work step) {
+      step.shares_scratch = true;
+      if (step.operation != Operation::gemm) return visit(step);
+      multiply_by_panels(step, Operation::omatcopy, for_a, visit);
+    });
+  });
 }
 
 View view_of(const Operand& operand) {
@@ -186,6 +221,7 @@ bool has_steps(const Problem& problem, int64_t scratch_limit) {
     case Operation::trmm:
     case Operation::trsm:
     case Operation::convgemm: return true;
+    case Operation::trsv: return is_narrow(problem.c.type);
     // Its result waits in scratch memory while x is read.
     case Operation::trmv:
       return problem.m() > scratch_limit / size_of(accumulator_of(problem.a.type));
@@ -193,17 +229,23 @@ bool has_steps(const Problem& problem, int64_t scratch_limit) {
   }
 }
 
-bool needs_workspace(Operation operation) {
-  return operation == Operation::symm || operation == Operation::convgemm;
+bool needs_workspace(const Work& work) {
+  return work.operation == Operation::symm || work.operation == Operation::convgemm ||
+         is_narrow(work.c.type);
 }
 
 void for_each_step(const Work& work, const Memory& scratch, const Visit& visit) {
+  const Workspace workspace(scratch);
+  const bool narrow = is_narrow(work.c.type);
   switch (work.operation) {
-    case Operation::symm: return symm_steps(work, scratch, visit);
-    case Operation::syr2k: return syr2k_steps(work, visit);
+    case Operation::symm: return symm_steps(work, workspace, visit);
+    case Operation::syr2k:
+      return narrow ? narrow_syr2k_steps(work, workspace, visit) : syr2k_steps(work, visit);
     case Operation::convgemm: return convgemm_steps(work, scratch, visit);
     case Operation::trmv: return visit({.operation = Operation::trmm, .a = work.a, .c = work.c});
-    default: return triangle_steps(work, visit);
+    default:
+      return narrow ? narrow_triangle_steps(work, workspace, visit)
+                    : triangle_steps(work, work.c, visit);
   }
 }
 

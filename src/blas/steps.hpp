@@ -1,9 +1,9 @@
 #pragma once
 
-#include <functional>
 #include <vector>
 
 #include "blas/work.hpp"
+#include "core/function_ref.hpp"
 #include "families/family.hpp"
 
 // The routines that no one kernel family solves, as sequences of work that one does.
@@ -12,11 +12,11 @@ namespace temper::impl {
 bool has_steps(const Problem& problem, int64_t scratch_limit);
 
 /// Whether the steps keep an operand in the upper half of the scratch memory.
-bool needs_workspace(Operation operation);
+bool needs_workspace(const Work& work);
 
 /// In order. `scratch` is as large as the limit, and needs a handle only to be launched on.
 void for_each_step(const Work& work, const Memory& scratch,
-                   const std::function<void(const Work&)>& visit);
+                   const FunctionRef<void(const Work&)>& visit);
 
 /// A step's problem, in a call under `mode`.
 Problem problem_of_step(const Work& step, MathMode mode);

@@ -32,6 +32,8 @@ constexpr std::string_view name_of(DType type) { return traits(type).name; }
 constexpr int64_t size_of(DType type) { return traits(type).bytes; }
 constexpr DType accumulator_of(DType type) { return traits(type).accumulator; }
 constexpr bool is_complex(DType type) { return type == DType::c32 || type == DType::c64; }
+/// f16 or bf16, to which only a final result may be rounded.
+constexpr bool is_narrow(DType type) { return type == DType::f16 || type == DType::bf16; }
 constexpr bool is_integer(DType type) { return traits(type).precision == 0; }
 constexpr bool needs_fp64(DType type) { return type == DType::f64 || type == DType::c64; }
 

@@ -15,6 +15,7 @@ Planned plan_of(const Problem& problem, const Config& config, const Target& targ
   KernelSpec kernel = {"gemm_direct", matmul_defines(problem), group_size};
   kernel.defines.push_back({"A_CONJUGATED", problem.a.conjugated});
   kernel.defines.push_back({"B_CONJUGATED", problem.b.conjugated});
+  kernel.defines.push_back({"ADDS_MIRROR_IMAGE", problem.operation == Operation::syr2k});
 
   const int64_t groups = ceil_div(problem.m() * problem.n() * problem.batch(), group_size);
   const Traffic traffic = {
@@ -26,9 +27,13 @@ Planned plan_of(const Problem& problem, const Config& config, const Target& targ
               .estimated_seconds = estimated_seconds(traffic, target)};
 }
 
-bool solves(const Problem& problem) { return problem.is_plain_product(); }
+bool solves(const Problem& problem) {
+  return problem.is_plain_product() ||
+         (problem.operation == Operation::syr2k && is_narrow(problem.c.type));
+}
 
 bool suits(const Problem& problem, const Target& target) {
+  if (problem.operation == Operation::syr2k) return true;
   return is_mesa_22(target.device.strings) && !is_matvec(problem.operation);
 }
 

@@ -64,7 +64,10 @@ Access access_of(const Operand& operand, int64_t run) {
 
 int64_t run_of(int64_t bytes, const Target& target,
                std::initializer_list<const Operand*> operands) {
-  const DType type = (*operands.begin())->type;
+  const auto width = [](const Operand* operand) {
+    return operand->empty() ? 0 : size_of(operand->type);
+  };
+  const DType type = std::ranges::max(operands, {}, width)->type;
   // A CPU runtime converts f16 one element at a time, so longer runs only take longer to compile.
   if (is_cpu(target) && type == DType::f16) bytes = std::min<int64_t>(bytes, 4);
   for (const Operand* operand : operands) {

@@ -82,7 +82,7 @@ TEST_P(Level2, TrsvInEachStorage) {
       const Matrix a = solvable(type, kOrder, form);
       Matrix x = vector(type, kOrder, -2);
       trsv(queue(), a, x);
-      EXPECT_TRUE(solves(a, 1, x, roundings_in_place(type, kOrder))) << form;
+      EXPECT_TRUE(solves(a, 1, x, roundings_in_place(type))) << form;
     }
   }
 }

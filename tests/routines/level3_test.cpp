@@ -50,7 +50,7 @@ TEST_P(Level3, SyrkAndSyr2k) {
         [&](int64_t i, int64_t j) {
           return alpha * product(a, b, i, j) + mirror(alpha) * product(b, a, i, j);
         },
-        2))
+        std::min(roundings_in_place(type), 2)))
         << form;
   }
 }
@@ -72,7 +72,7 @@ TEST_P(Level3, TrmmAndTrsm) {
   for (const Form& form : with_variants(share_of(forms_of(Kind::triangular, {Store::dense})))) {
     const Matrix a = solvable(type, kOrder, form);
     Matrix b(type, kOrder, kOther, {.by_rows = form.upper, .padding = 3});
-    const int roundings = roundings_in_place(type, kOrder);
+    const int roundings = roundings_in_place(type);
     trmm(queue(), scalar(alpha), a, b);
     EXPECT_TRUE(
         b.holds([&](int64_t i, int64_t j) { return alpha * product_at(a, b, i, j); }, roundings))
@@ -105,6 +105,30 @@ TEST_P(Level3, SolvesGiveExactQuotientsAtAnyScale) {
     result->take();
     for (int64_t i = 0; i < result->rows() * result->cols(); ++i) {
       ASSERT_EQ((*result)(i % kOrder, i / kOrder), solution(i % kOrder, i / kOrder)) << i;
+    }
+  }
+}
+
+TEST_P(Level3, ComplexSolvesStayInRangeWhereTheQuotientDoes) {
+  if (!is_complex(type)) GTEST_SKIP() << "a real quotient is one operation";
+  const long double top = type == Type::c64 ? 0x1p1023L : 0x1p127L;
+  const long double least = type == Type::c64 ? 0x1p-1074L : 0x1p-149L;
+  const std::vector<std::array<Complex, 2>> divisors_and_quotients = {
+      {Complex(top, top), Complex(0.5, -0.5)},
+      {Complex(-1.5L * top, top), Complex(0, 1)},
+      {Complex(1, 1), Complex(top, 0)},
+      {Complex(0.5, -0.5), Complex(top, 1.5L * top)},
+      {Complex(top, top), Complex(0x1p-100L, 0)},
+      {Complex(least, least), Complex(3, -2)},
+      {Complex(0x1p-90L, 0), Complex(3 * least * 0x1p90L, 0)}};
+  for (const auto& pair : divisors_and_quotients) {
+    Matrix a(type, 1, 1, {.kind = Kind::triangular}), b(type, 1, kOther), x = vector(type, 1);
+    a.fill([&](int64_t, int64_t) { return pair[0]; });
+    const auto dividend = [&](int64_t, int64_t) { return pair[0] * pair[1]; };
+    trsm(queue(), 1, a, b.fill(dividend));
+    trsv(queue(), a, x.fill(dividend));
+    for (const Matrix* result : {&b, &x}) {
+      EXPECT_TRUE(result->holds([&](int64_t, int64_t) { return pair[1]; })) << pair[0];
     }
   }
 }

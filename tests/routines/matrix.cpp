@@ -155,14 +155,14 @@ Complex Matrix::operator()(int64_t i, int64_t j) const {
   return form_.conjugated ? std::conj(value) : value;
 }
 
-bool Matrix::is_close(Complex actual, const Exact& exact, int roundings) const {
+bool Matrix::is_close(Complex actual, const Exact& exact, int roundings, bool rounds_terms) const {
   if (type_ == Type::i64) return actual == exact.value;
   const impl::DType type = dtype_of(type_);
   const long double of_sums =
       roundoff_of(impl::accumulator_of(type)) * (exact.terms + 4) * (is_complex(type_) ? 2 : 1);
   const long double subnormal = type_ == Type::f16 ? 0x1p-24L : 0;
   const long double of_output =
-      roundoff_of(type) * (roundings > 1 ? exact.size : std::abs(exact.value));
+      roundoff_of(type) * (rounds_terms || roundings > 1 ? exact.size : std::abs(exact.value));
   const long double bound = of_sums * exact.size + roundings * (of_output + subnormal);
   const Complex error = actual - exact.value;
   return actual == exact.value ||

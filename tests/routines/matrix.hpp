@@ -71,7 +71,7 @@ class Matrix {
                                    int roundings = 1) const;
 
   /// The same bound, for a result that is not in memory.
-  bool is_close(Complex actual, const Exact& exact, int roundings) const;
+  bool is_close(Complex actual, const Exact& exact, int roundings, bool rounds_terms = false) const;
 
   /// Takes the device's values as its own. Fails the test if any other byte has changed.
   void take();

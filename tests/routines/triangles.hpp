@@ -14,10 +14,8 @@ inline Matrix solvable(Type type, int64_t order, const Form& form) {
   return a;
 }
 
-/// How often a 16-bit result is rounded: once for each block of rows that bears on it.
-inline int roundings_in_place(Type type, int64_t order) {
-  return type == Type::f16 || type == Type::bf16 ? 3 + static_cast<int>(order / 16) : 3;
-}
+/// How often work in place may round to the element type.
+inline int roundings_in_place(Type type) { return type == Type::f16 || type == Type::bf16 ? 1 : 3; }
 
 /// The backward error is within the bound of substitution. `x` holds the right-hand sides.
 inline ::testing::AssertionResult solves(const Matrix& a, Complex alpha, Matrix& x, int roundings) {
@@ -27,7 +25,8 @@ inline ::testing::AssertionResult solves(const Matrix& a, Complex alpha, Matrix&
     sides.push_back(alpha * x(i % x.rows(), i / x.rows()));
   x.take();
   for (int64_t i = 0; i < std::ssize(sides); ++i) {
-    if (!x.is_close(sides[i], product_at(a, x, i % x.rows(), i / x.rows()), roundings)) {
+    // Rounding the solution moves each of the residual's terms.
+    if (!x.is_close(sides[i], product_at(a, x, i % x.rows(), i / x.rows()), roundings, true)) {
       return ::testing::AssertionFailure()
              << "row " << i % x.rows() << " of column " << i / x.rows() << " is not met";
     }

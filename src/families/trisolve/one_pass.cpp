@@ -105,6 +105,9 @@ Planned plan_one_pass(const Problem& problem, const Blocking& blocking, const Re
   if (problem.operation == Operation::trmm || problem.n() > 1) {
     return Refusal{"one pass only solves, for one column"};
   }
+  if (problem.operation == Operation::trsm && is_narrow(problem.c.type)) {
+    return Refusal{"one pass does not apply alpha, as a 16-bit c needs"};
+  }
   if (blocking.threads == 1) return plan_sweep(problem, blocking, rebinding, target);
   return plan_relay(problem, blocking, rebinding, target);
 }

@@ -131,8 +131,8 @@ Planned plan_of(const Problem& asked, const Config& config, const Target& target
                a.type);
 
   const int64_t blocks = ceil_div(problem.m(), blocking.block);
-  const int64_t targets =
-      std::max<int64_t>(std::min(blocks - 1, ceil_div(a.below, blocking.block)), 1);
+  const int64_t met = std::min(blocks - 1, ceil_div(a.below, blocking.block));
+  const int64_t targets = is_narrow(problem.c.type) ? 1 : std::max<int64_t>(met, 1);
   Launch launch = {.kernel = std::move(kernel),
                    .groups = targets * ceil_div(problem.n(), blocking.cols),
                    .sizes = matmul_sizes(problem, {}),
