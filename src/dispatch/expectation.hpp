@@ -20,16 +20,23 @@ struct Expected {
   std::vector<double> tolerances;  ///< For each part of each value.
 };
 
-/// Seeded random inputs for any problem, and what it must make of them. The scalars are such that
-/// repeating the call keeps the values in range.
-struct Expectation {
-  explicit Expectation(const Problem& problem);
-
-  Contents a, b, c;
+/// What a call with these scalars must make of this c.
+struct Outcome {
   Number alpha = 1;
   Number beta = 0;
+  Contents c;
   Expected new_c;
+};
+
+/// Seeded random inputs for any problem, and what it must make of them. The scalars are such that
+/// repeating the call keeps the values in range.
+struct Expectation : Outcome {
+  explicit Expectation(const Problem& problem);
+
+  Contents a, b;
   std::optional<Expected> new_a;
+  /// With other scalars, for each way in which a kernel can store its result.
+  std::vector<Outcome> others;
 };
 
 }  // namespace temper::impl

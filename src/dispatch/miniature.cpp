@@ -9,8 +9,25 @@
 namespace temper::impl {
 namespace {
 
-/// Extents end up under twice this, which leaves a whole tile or several groups, and an edge.
-int64_t period_of(Operation operation) { return is_level_1(operation) ? 32768 : 256; }
+/// Maps a problem's extents to its miniature's, so that equal ones stay equal.
+struct Scale {
+  /// Extents end up under twice this, which leaves a whole tile or several groups, and an edge.
+  int64_t period;
+  Edges edges;
+  int64_t widest;  ///< The most elements in one access.
+
+  int64_t shrunk(int64_t extent) const {
+    return extent >= 2 * period && extent != kAllDiagonals ? period + extent % period : extent;
+  }
+
+  int64_t operator()(int64_t extent) const {
+    if (extent <= 1) return 1;
+    const int64_t width = power_of_two_factor(extent, widest);
+    if (edges == Edges::just_past) return period + 5 * width;
+    const int64_t cut = (shrunk(extent) - 1) / (2 * width) * (2 * width) - width;
+    return edges == Edges::just_short && cut > 1 ? cut : shrunk(extent);
+  }
+};
 
 /// The least stride from `least` on that is aligned as `original` is.
 int64_t stride_like(int64_t original, int64_t least) {
@@ -18,16 +35,12 @@ int64_t stride_like(int64_t original, int64_t least) {
 }
 
 /// Of a matrix that is stored by columns.
-void shrink_columns(Operand& operand, int64_t period) {
-  const auto shrink = [&](int64_t& extent) {
-    if (extent >= 2 * period && extent != kAllDiagonals) extent = period + extent % period;
-  };
+void shrink_columns(Operand& operand, const Scale& scale) {
   const Storage storage = operand.storage();
-  for (int64_t* extent : {&operand.rows, &operand.cols, &operand.below, &operand.above}) {
-    shrink(*extent);
-  }
-  operand.rows = std::max<int64_t>(operand.rows, 1);
-  operand.cols = std::max<int64_t>(operand.cols, 1);
+  operand.rows = scale(operand.rows);
+  operand.cols = scale(operand.cols);
+  operand.below = scale.shrunk(operand.below);
+  operand.above = scale.shrunk(operand.above);
   if (storage == Storage::packed) return pack_by_columns(operand);
 
   // Kernels tell only adjacent elements from others.
@@ -36,11 +49,11 @@ void shrink_columns(Operand& operand, int64_t period) {
   operand.col_stride = stride_like(operand.col_stride, height * operand.row_stride);
 }
 
-void shrink_matrix(Operand& operand, int64_t period) {
+void shrink_matrix(Operand& operand, const Scale& scale) {
   if (operand.rows == 0 && operand.cols == 0) return;  // It is not used.
   const bool by_columns = is_by_columns(operand);
   if (!by_columns) operand = transposed(operand);
-  shrink_columns(operand, period);
+  shrink_columns(operand, scale);
   if (!by_columns) operand = transposed(operand);
 }
 
@@ -73,7 +86,7 @@ Problem small_image(const Problem& problem) {
 
 }  // namespace
 
-Problem miniature_of(const Problem& problem) {
+Problem miniature_of(const Problem& problem, Edges edges, bool keeps_widths) {
   if (takes_window(problem.operation)) return small_image(problem);
   Problem small = problem;
   small.first_row = 0;
@@ -82,9 +95,12 @@ Problem miniature_of(const Problem& problem) {
     small.c.rows = small.a.rows;
     small.c.row_stride = 1;
   }
-  for (Operand* operand : {&small.a, &small.b, &small.c}) {
-    shrink_matrix(*operand, period_of(problem.operation));
-  }
+  // A rotation's parameters stay five.
+  if (problem.operation == Operation::rotmg) edges = Edges::same;
+  const Scale scale = {is_level_1(problem.operation) ? 32768 : 256, edges,
+                       keeps_widths ? kMaxAlignment / size_of(problem.a.type) : 1};
+  for (Operand* operand : {&small.a, &small.b, &small.c}) shrink_matrix(*operand, scale);
+  if (problem.operation == Operation::rotm) small.b.rows = problem.b.rows;
   shrink_batch(small);
 
   // Half of her2k has a real diagonal only because its kernel makes it so. herk has that kernel.

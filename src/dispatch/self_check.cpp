@@ -1,5 +1,6 @@
 #include "dispatch/self_check.hpp"
 
+#include <algorithm>
 #include <set>
 #include <string>
 
@@ -40,6 +41,33 @@ std::string kernels_of(const Plan& plan, const Device& device) {
 
 }  // namespace
 
+std::vector<CheckCase> check_cases(const Problem& problem, const Config& config, const Plan& plan,
+                                   Target target) {
+  const auto is_own = [&](const Launch& launch) {
+    return std::ranges::count(plan.launches, launch.kernel, &Launch::kernel) > 0;
+  };
+  std::vector<CheckCase> cases;
+  const auto add = [&](const Problem& small) {
+    Planned planned = impl::plan(small, config, target);
+    const auto* accepted = std::get_if<Plan>(&planned);
+    if (accepted == nullptr || !std::ranges::all_of(accepted->launches, is_own)) return false;
+    const auto is_same = [&](const CheckCase& other) {
+      return other.problem == small && std::get<Plan>(other.planned).launches == accepted->launches;
+    };
+    if (std::ranges::none_of(cases, is_same)) cases.push_back({small, std::move(planned)});
+    return true;
+  };
+  for (const int64_t splits : {1, 3}) {
+    target.forced_k_splits = splits;
+    for (const Edges edges : {Edges::same, Edges::just_past, Edges::just_short}) {
+      if (!add(miniature_of(problem, edges, false))) add(miniature_of(problem, edges, true));
+    }
+  }
+  if (!cases.empty()) return cases;
+  target.forced_k_splits = 0;
+  return {{miniature_of(problem), impl::plan(miniature_of(problem), config, target)}};
+}
+
 void require_self_checks(const std::shared_ptr<Device>& device, const Plan& plan) {
   for (const SelfCheck& check : self_checks_for(plan, device->info())) {
     const Planned planned = impl::plan(check.problem, check.config, {device->info()});
@@ -69,10 +97,13 @@ void require_right_result(const std::shared_ptr<Device>& device, const Target& t
   // A tiny problem meets only a kernel's edges, so it does not vouch for a large one.
   constexpr double kTinyBytes = 64 * kKiB;
   const std::string question =
-      fmt::format("{}\n{}\n{}\n{}", static_cast<int>(small.operation), bytes_of(small) < kTinyBytes,
-                  to_string(config), kernels_of(plan, *device));
+      fmt::format("all stores\n{}\n{}\n{}\n{}", static_cast<int>(small.operation),
+                  bytes_of(small) < kTinyBytes, to_string(config), kernels_of(plan, *device));
   const std::string verdict = device->verdict(question, [&] {
-    std::string found = run(device, small, impl::plan(small, config, target));
+    std::string found(kPassed);
+    for (const CheckCase& next : check_cases(problem, config, plan, target)) {
+      if (found == kPassed) found = run(device, next.problem, next.planned);
+    }
     if (found == kPassed) {
       log::debug("checked {}: passed", to_string(config));
     } else {

@@ -15,8 +15,18 @@ namespace temper::impl {
 /// lacks.
 void require_self_checks(const std::shared_ptr<Device>& device, const Plan& plan);
 
-/// Fails with ErrorKind::build_failed if the config, which gave `plan` for the problem, gets the
-/// problem's miniature wrong.
+struct CheckCase {
+  Problem problem;
+  Planned planned;
+};
+
+/// Miniatures that run the plan's own kernels: with whole and partial last blocks, and with k
+/// divided and not. The plain miniature stands in if none has the same kernels.
+std::vector<CheckCase> check_cases(const Problem& problem, const Config& config, const Plan& plan,
+                                   Target target);
+
+/// Fails with ErrorKind::build_failed if the config, which gave `plan` for the problem, gets one
+/// of the problem's miniatures wrong.
 void require_right_result(const std::shared_ptr<Device>& device, const Target& target,
                           const Problem& problem, const Config& config, const Plan& plan);
 

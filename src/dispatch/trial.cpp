@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <ranges>
 
 #include "core/error.hpp"
 #include "families/streaming.hpp"
@@ -36,12 +37,24 @@ Trial::Trial(Queue& queue, const Problem& problem) : queue_(queue), problem_(pro
   const Operation operation = problem.operation;
   std::vector<Cover> fills;
   c_ = allocate(problem.c);
-  append_fills(c_, expectation.c, resets_);
-  expect(c_, expectation.new_c);
   a_ = operation == Operation::scal ? c_ : allocate(problem.a);
+  const auto place = [&](ScalarSource source, Number value, View& in_memory) -> Scalar {
+    if (source == ScalarSource::argument) return {value};
+    const DType sums = accumulator_of(a_.type);
+    const DType type = source == ScalarSource::real_in_memory ? real_of(sums) : sums;
+    in_memory = allocate({{.rows = 1, .cols = 1, .type = type}});
+    in_memory.conjugated = source == ScalarSource::conjugate_in_memory;
+    return {.value = value, .device = &in_memory};
+  };
+  alpha_ = place(problem.alpha, expectation.alpha, alpha_in_memory_);
+  beta_ = place(problem.beta, expectation.beta, beta_in_memory_);
+  add_run(expectation);
+  for (const Outcome& other : expectation.others) add_run(other);
+
+  Run& first = runs_.front();
   if (operation != Operation::scal)
-    append_fills(a_, expectation.a, expectation.new_a ? resets_ : fills);
-  if (expectation.new_a) expect(a_, *expectation.new_a);
+    append_fills(a_, expectation.a, expectation.new_a ? first.resets : fills);
+  if (expectation.new_a) first.results.push_back(expect(a_, *expectation.new_a));
   if (operation == Operation::syr || operation == Operation::syrk) {
     b_ = mirrored(a_, c_.structure);
   } else {
@@ -49,10 +62,6 @@ Trial::Trial(Queue& queue, const Problem& problem) : queue_(queue), problem_(pro
     if (operation != Operation::trmv && !b_.empty()) append_fills(b_, expectation.b, fills);
   }
   fill(fills);
-
-  alpha_.value = expectation.alpha;
-  beta_.value = expectation.beta;
-  place_scalars();
 
   if (!problem.batch_by_offsets) return;
   std::vector<int64_t> offsets;
@@ -62,17 +71,15 @@ Trial::Trial(Queue& queue, const Problem& problem) : queue_(queue), problem_(pro
   batch_offsets_ = upload(std::span(offsets));
 }
 
-void Trial::place_scalars() {
-  const auto place = [&](ScalarSource source, Scalar& scalar, View& in_memory) {
-    if (source == ScalarSource::argument) return;
-    const DType sums = accumulator_of(a_.type);
-    const DType type = source == ScalarSource::real_in_memory ? real_of(sums) : sums;
-    in_memory = allocate({{.rows = 1, .cols = 1, .type = type}});
-    append_fills(in_memory, {{.values = {scalar.value}}}, resets_);
-    scalar.device = &in_memory;
-  };
-  place(problem_.alpha, alpha_, alpha_in_memory_);
-  place(problem_.beta, beta_, beta_in_memory_);
+void Trial::add_run(const Outcome& outcome) {
+  Run run = {outcome.alpha, outcome.beta, {}, {expect(c_, outcome.new_c)}};
+  append_fills(c_, outcome.c, run.resets);
+  for (const auto& [view, value] :
+       {std::pair{alpha_in_memory_, outcome.alpha}, {beta_in_memory_, outcome.beta}}) {
+    if (view.empty()) continue;
+    append_fills(view, {{.values = {view.conjugated ? std::conj(value) : value}}}, run.resets);
+  }
+  runs_.push_back(std::move(run));
 }
 
 Bindings Trial::bindings() const {
@@ -84,13 +91,12 @@ Bindings Trial::bindings() const {
           .batch_offsets = batch_offsets_.handle};
 }
 
-Verdict Trial::check(const std::function<void()>& run) {
-  fill(resets_);
+void Trial::check(const Run& run, const std::function<void()>& call, Verdict& verdict) {
+  fill(run.resets);
   queue_.stream().finish();
-  run();
-  Verdict verdict = {.correct = true};
+  call();
   std::vector<Report> reports(groups_ * group_size_);
-  for (const Cover& result : results_) {
+  for (const Cover& result : run.results) {
     launch("trial_compare", result,
            {.a = address_of(result.matrices), .b = {result.memory}, .c = {report_.handle}});
     queue_.stream().read(report_, 0, std::as_writable_bytes(std::span(reports)));
@@ -101,11 +107,29 @@ Verdict Trial::check(const std::function<void()>& run) {
       if (std::isnan(error) || error > verdict.error) verdict.error = error;
     }
   }
+}
+
+Verdict Trial::check(const std::function<void()>& run) {
+  Verdict verdict = {.correct = true};
+  check(runs_.front(), run, verdict);
   return verdict;
 }
 
 Verdict Trial::check(const Executable& executable) {
-  return check([&] { queue_.launch(executable, bindings()); });
+  return check_each_store([&](const Bindings& own) { queue_.launch(executable, own); });
+}
+
+Verdict Trial::check_each_store(const std::function<void(const Bindings&)>& call) {
+  Verdict verdict = {.correct = true};
+  Bindings own = bindings();
+  // The first comes last, so that its scalars stay in memory.
+  for (const Run& run : runs_ | std::views::reverse) {
+    own.alpha.value = run.alpha;
+    own.beta.value = run.beta;
+    check(
+        run, [&] { call(own); }, verdict);
+  }
+  return verdict;
 }
 
 Verdict Trial::check_beyond_doubt(const Executable& executable) {
@@ -174,7 +198,7 @@ void Trial::append_fills(const View& view, const Contents& contents, std::vector
   }
 }
 
-void Trial::expect(const View& view, const Expected& expected) {
+Trial::Cover Trial::expect(const View& view, const Expected& expected) {
   const Pattern& exact = expected.exact;
   Pattern pairs = {.rows = exact.rows, .cols = exact.cols, .batch = exact.batch};
   double squares = 0;
@@ -182,8 +206,9 @@ void Trial::expect(const View& view, const Expected& expected) {
     pairs.values.insert(pairs.values.end(), {exact.values[i], expected.tolerances[i]});
     squares += std::norm(exact.values[i]);
   }
-  results_.push_back(upload(view, pairs, accumulator_of(view.type)));
-  results_.back().typical_magnitude = std::sqrt(squares / static_cast<double>(exact.values.size()));
+  Cover cover = upload(view, pairs, accumulator_of(view.type));
+  cover.typical_magnitude = std::sqrt(squares / static_cast<double>(exact.values.size()));
+  return cover;
 }
 
 void Trial::fill(const std::vector<Cover>& fills) {

@@ -37,6 +37,9 @@ class Trial {
   /// Restores or poisons what the call writes, calls `run`, and checks every element of the result.
   /// `run` works in order with the queue, or else to completion.
   Verdict check(const std::function<void()>& run);
+
+  /// The same with each set of scalars that takes another path through a kernel.
+  Verdict check_each_store(const std::function<void(const Bindings&)>& call);
   Verdict check(const Executable& executable);
 
   /// For a verdict that is kept. A driver can lose a launch without a word, so a wrong result
@@ -52,14 +55,22 @@ class Trial {
     double typical_magnitude = 0;  ///< Of expected values.
   };
 
+  /// An Outcome on the device.
+  struct Run {
+    Number alpha, beta;
+    std::vector<Cover> resets;
+    std::vector<Cover> results;  ///< Each element of a table is a value and its tolerance.
+  };
+
+  void add_run(const Outcome& outcome);
+  void check(const Run& run, const std::function<void()>& call, Verdict& verdict);
   View allocate(const Operand& operand);
   template <typename Element>
   Memory upload(std::span<Element> elements);
   Cover upload(const View& matrices, const Pattern& pattern, DType type);
   /// Poison first, wherever the contents leave memory undefined.
   void append_fills(const View& view, const Contents& contents, std::vector<Cover>& fills);
-  void expect(const View& view, const Expected& expected);
-  void place_scalars();
+  Cover expect(const View& view, const Expected& expected);
   void fill(const std::vector<Cover>& fills);
   void launch(std::string_view kernel, const Cover& cover, const Bindings& bindings);
 
@@ -68,8 +79,7 @@ class Trial {
   std::vector<Buffer> buffers_;
   View a_, b_, c_, alpha_in_memory_, beta_in_memory_;
   Scalar alpha_, beta_;
-  std::vector<Cover> resets_;
-  std::vector<Cover> results_;  ///< Each element of a table is a value and its tolerance.
+  std::vector<Run> runs_;  ///< The first is the one that is timed.
   Memory batch_offsets_;
   Memory report_;
   int64_t groups_;

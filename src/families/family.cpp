@@ -93,7 +93,7 @@ Planned plan(const Problem& problem, const Config& config, const Target& target)
   if (problem.shares_scratch) {
     Problem alone = problem;
     alone.shares_scratch = false;
-    return plan(alone, config, {target.device, target.scratch_limit / 2});
+    return plan(alone, config, {target.device, target.scratch_limit / 2, target.forced_k_splits});
   }
   const Family* family = find_family(config.family);
   if (family == nullptr || !family->solves(problem)) {

@@ -20,6 +20,8 @@ inline constexpr int64_t kDefaultScratchLimit = 64 * kMiB;
 struct Target {
   DeviceInfo device;
   int64_t scratch_limit = kDefaultScratchLimit;
+  /// If not 0, a product divides k into this many parts. A check thus reaches each way of storing.
+  int64_t forced_k_splits = 0;
 };
 
 /// Whether kernels should be written as for a CPU. Mesa runs a CPU as it would a GPU, with an item

@@ -65,6 +65,7 @@ int64_t written_tiles(const Problem& problem, int64_t tiles_m, int64_t tiles_n) 
 }
 
 KSplit split_k(const Problem& problem, const Target& target, int64_t wanted, int64_t granule) {
+  if (target.forced_k_splits > 0) wanted = target.forced_k_splits;
   const int64_t elements = std::max<int64_t>(problem.m() * problem.n() * problem.batch(), 1);
   const int64_t value_bytes = size_of(accumulator_of(problem.a.type));
   const int64_t room = std::min<int64_t>(target.scratch_limit, INT32_MAX) / value_bytes / elements;

@@ -1,10 +1,12 @@
 #include "dispatch/self_check.hpp"
 
 #include <cstdlib>
+#include <set>
 
 #include "blas/steps.hpp"
 #include "dispatch/choose.hpp"
 #include "dispatch/miniature.hpp"
+#include "dispatch/trial.hpp"
 #include "support/checks.hpp"
 #include "support/problems.hpp"
 #include "support/product.hpp"
@@ -54,6 +56,43 @@ TEST(SelfCheck, AMiscompiledConfigIsLoggedOnceAndTheNextOneServes) {
       ASSERT_FALSE(served.refused.empty());
       EXPECT_THAT(served.refused[0].reason, HasSubstr("the result was wrong"));
     });
+  }
+}
+
+TEST(SelfCheck, ATrialNoticesAKernelThatGetsEitherScalarWrong) {
+  Queue queue = new_queue();
+  for (const char* name : {"gemm", "syrk", "gemv", "symv", "hadamard", "axpy", "ger"}) {
+    const Problem problem = problem_of(find_routine(name), {.m = 20, .n = 20, .k = 20});
+    Trial trial(queue, problem);
+    const Executable& executable = queue.executable_for(problem);
+    EXPECT_TRUE(trial.check(executable).correct) << name;
+    // It stands for a kernel that is right only with the scalars that are timed.
+    EXPECT_FALSE(trial
+                     .check_each_store([&](const Bindings& /*asked*/) {
+                       queue.launch(executable, trial.bindings());
+                     })
+                     .correct)
+        << name;
+  }
+}
+
+TEST(SelfCheck, RunsPartialBlocksAndBothWaysOfStoringWithTheKernelsThatServe) {
+  const Target target = {described_nvidia_gpu(90)};
+  const Config config = safe_config(
+      *find_family("gemm"),
+      {{"threads_m", 16}, {"threads_n", 16}, {"item_m", 4}, {"item_n", 4}, {"split_groups", 4}});
+  for (const int64_t order : {4096, 256}) {
+    const Problem problem = problem_of({.m = order, .n = order, .k = 4096});
+    const Plan served = std::get<Plan>(plan(problem, config, target));
+    std::set<std::pair<bool, size_t>> partial_and_launches;
+    for (const CheckCase& next : check_cases(problem, config, served, target)) {
+      const Plan& checked = std::get<Plan>(next.planned);
+      EXPECT_EQ(checked.launches[0].kernel, served.launches[0].kernel);
+      const Problem& small = next.problem;
+      partial_and_launches.emplace(small.m() % 64 != 0 && small.n() % 64 != 0 && small.k() % 8 != 0,
+                                   checked.launches.size());
+    }
+    EXPECT_EQ(partial_and_launches.size(), 2 * served.launches.size()) << order;
   }
 }
 

@@ -66,6 +66,8 @@ class Builder {
   void build();
 
  private:
+  void build_first_outcome();
+  void add_outcome(Number alpha, Number beta);
   void draw(Contents& contents, const Operand& operand, int64_t rows, int64_t cols);
   double tolerance_of(const Sum& sum) const;
 
