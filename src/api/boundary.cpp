@@ -1,5 +1,8 @@
 #include "api/boundary.hpp"
 
+#include <pthread.h>
+
+#include <atomic>
 #include <new>
 #include <string>
 
@@ -9,6 +12,15 @@ namespace temper::impl::api {
 namespace {
 
 thread_local const char* last_error = "";
+
+enum class DriverState { unused, used, inherited };
+std::atomic<DriverState> driver_state = DriverState::unused;
+
+[[gnu::constructor]] void watch_for_forks() {
+  pthread_atfork(nullptr, nullptr, [] {
+    if (driver_state == DriverState::used) driver_state = DriverState::inherited;
+  });
+}
 
 temper_status status_of(ErrorKind kind) {
   switch (kind) {
@@ -48,6 +60,26 @@ temper_status status_of_current_exception() noexcept {
     return remember(TEMPER_INTERNAL_ERROR, "a driver threw an unknown exception");
   }
 }
+
+void begin_driver_use() {
+  if (driver_state == DriverState::used) return;
+  if (is_driver_inherited()) {
+    fail(
+        ErrorKind::driver,
+        "this process was forked from one that had used Temper, and drivers do not survive a fork; "
+        "fork before Temper's first use, or start the child with exec (in Python, with "
+        "multiprocessing's 'spawn' method)");
+  }
+  driver_state = DriverState::used;
+}
+
+temper_queue& required(temper_queue* queue, std::string_view name) {
+  temper_queue& result = required<temper_queue>(queue, name);
+  begin_driver_use();
+  return result;
+}
+
+bool is_driver_inherited() noexcept { return driver_state == DriverState::inherited; }
 
 void require_struct_size(size_t size, size_t first_released_size, std::string_view name) {
   constexpr size_t kLargest = 4096;

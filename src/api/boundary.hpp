@@ -33,6 +33,21 @@ T& required(T* pointer, std::string_view name) {
   return *pointer;
 }
 
+/// Call before any use of a driver. Fails in a child that was forked after an earlier call, because
+/// the driver's threads are gone there and its locks may be held for ever.
+void begin_driver_use();
+
+/// A queue that is not const is given work or waited for, so this includes begin_driver_use.
+temper_queue& required(temper_queue* queue, std::string_view name);
+
+bool is_driver_inherited() noexcept;
+
+/// Destroys a handle of the driver's. A forked child leaves it, since that would call the driver.
+template <typename Handle>
+void release(Handle* handle) {
+  if (!is_driver_inherited()) delete handle;
+}
+
 /// Rejects a struct_size below that of the struct's first release, or absurdly large.
 void require_struct_size(size_t size, size_t first_released_size, std::string_view name);
 

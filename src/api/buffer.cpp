@@ -7,7 +7,7 @@ using namespace temper::impl::api;
 namespace {
 
 /// The buffer's memory, once a copy to or from it is known to be sound.
-Memory memory_for_copy(const temper_queue* queue, const temper_buffer* buffer, int64_t offset,
+Memory memory_for_copy(temper_queue* queue, const temper_buffer* buffer, int64_t offset,
                        int64_t bytes, const void* host) {
   const Memory memory =
       memory_of(required(buffer, "the buffer"), required(queue, "the queue").queue, "the buffer");
@@ -25,11 +25,13 @@ temper_status temper_buffer_create(const temper_queue* queue, int64_t bytes,
                                    temper_buffer** buffer) {
   return guarded([&] {
     auto& result = required(buffer, "buffer");
-    result = new temper_buffer{Buffer(required(queue, "the queue").queue.device(), bytes)};
+    const auto& device = required(queue, "the queue").queue.device();
+    begin_driver_use();
+    result = new temper_buffer{Buffer(device, bytes)};
   });
 }
 
-void temper_buffer_release(temper_buffer* buffer) { delete buffer; }
+void temper_buffer_release(temper_buffer* buffer) { release(buffer); }
 
 temper_status temper_buffer_native(const temper_buffer* buffer, void** native) {
   return guarded(
@@ -60,12 +62,13 @@ temper_status temper_host_buffer_create(const temper_queue* queue, int64_t bytes
     auto& result = required(buffer, "buffer");
     const auto& device = required(queue, "the queue").queue.device();
     if (bytes < 0) reject("a buffer cannot have {} bytes", bytes);
+    begin_driver_use();
     // Drivers refuse empty buffers.
     result = new temper_host_buffer{device, device->allocate_on_host(std::max<int64_t>(bytes, 1))};
   });
 }
 
-void temper_host_buffer_release(temper_host_buffer* buffer) { delete buffer; }
+void temper_host_buffer_release(temper_host_buffer* buffer) { release(buffer); }
 
 temper_status temper_host_buffer_data(const temper_host_buffer* buffer, void** data) {
   return guarded([&] { required(data, "data") = required(buffer, "the buffer").memory->data(); });

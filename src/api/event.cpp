@@ -6,9 +6,20 @@
 using namespace temper::impl;
 using namespace temper::impl::api;
 
+namespace {
+
+Event& event_to_query(const temper_event* handle) {
+  Event& event = *required(handle, "the event").event;
+  begin_driver_use();
+  return event;
+}
+
+}  // namespace
+
 temper_status temper_event_from_opencl(_cl_event* native, temper_event** event) {
   return guarded([&] {
     auto& result = required(event, "event");
+    begin_driver_use();
     result = new temper_event{opencl::borrow_event(native)};
   });
 }
@@ -16,20 +27,20 @@ temper_status temper_event_from_opencl(_cl_event* native, temper_event** event) 
 temper_status temper_event_from_cuda(CUevent_st* native, temper_event** event) {
   return guarded([&] {
     auto& result = required(event, "event");
+    begin_driver_use();
     result = new temper_event{cuda::borrow_event(native)};
   });
 }
 
-void temper_event_release(temper_event* event) { delete event; }
+void temper_event_release(temper_event* event) { release(event); }
 
 temper_status temper_event_wait(const temper_event* event) {
-  return guarded([&] { required(event, "the event").event->wait(); });
+  return guarded([&] { event_to_query(event).wait(); });
 }
 
 temper_status temper_event_is_complete(const temper_event* event, int* complete) {
-  return guarded([&] {
-    required(complete, "complete") = required(event, "the event").event->is_complete() ? 1 : 0;
-  });
+  return guarded(
+      [&] { required(complete, "complete") = event_to_query(event).is_complete() ? 1 : 0; });
 }
 
 temper_status temper_event_native(const temper_event* event, void** native) {

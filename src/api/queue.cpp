@@ -26,11 +26,16 @@ void describe(const DeviceInfo& device, temper_device_info* info) {
 }  // namespace
 
 temper_status temper_device_count(size_t* count) {
-  return guarded([&] { required(count, "count") = lasting_devices().size(); });
+  return guarded([&] {
+    size_t& result = required(count, "count");
+    begin_driver_use();
+    result = lasting_devices().size();
+  });
 }
 
 temper_status temper_device_at(size_t index, temper_device_info* info) {
   return guarded([&] {
+    begin_driver_use();
     const std::vector<const DeviceInfo*> devices = lasting_devices();
     if (index >= devices.size()) {
       reject("there is no device {}; this machine has {}", index, devices.size());
@@ -40,12 +45,16 @@ temper_status temper_device_at(size_t index, temper_device_info* info) {
 }
 
 temper_status temper_device_find(const char* device, temper_device_info* info) {
-  return guarded([&] { describe(find_device(device != nullptr ? device : ""), info); });
+  return guarded([&] {
+    begin_driver_use();
+    describe(find_device(device != nullptr ? device : ""), info);
+  });
 }
 
 temper_status temper_queue_create(const char* device, temper_queue** queue) {
   return guarded([&] {
     auto& result = required(queue, "queue");
+    begin_driver_use();
     result = new temper_queue{Queue(device != nullptr ? device : "")};
   });
 }
@@ -53,6 +62,7 @@ temper_status temper_queue_create(const char* device, temper_queue** queue) {
 temper_status temper_queue_from_opencl(_cl_command_queue* command_queue, temper_queue** queue) {
   return guarded([&] {
     auto& result = required(queue, "queue");
+    begin_driver_use();
     result = new temper_queue{Queue(opencl::borrow_stream(command_queue))};
   });
 }
@@ -60,11 +70,12 @@ temper_status temper_queue_from_opencl(_cl_command_queue* command_queue, temper_
 temper_status temper_queue_from_cuda(CUstream_st* stream, temper_queue** queue) {
   return guarded([&] {
     auto& result = required(queue, "queue");
+    begin_driver_use();
     result = new temper_queue{Queue(cuda::borrow_stream(stream))};
   });
 }
 
-void temper_queue_release(temper_queue* queue) { delete queue; }
+void temper_queue_release(temper_queue* queue) { release(queue); }
 
 temper_status temper_queue_finish(temper_queue* queue) {
   // Without the lock, so that other threads' calls do not wait with this one.
@@ -81,7 +92,8 @@ temper_status temper_queue_native(const temper_queue* queue, void** native) {
 }
 
 temper_status temper_queue_set_math_mode(temper_queue* queue, temper_math_mode mode) {
-  return guarded([&] { queue->mode = math_mode_of(mode, required(queue, "the queue")); });
+  return guarded(
+      [&] { queue->mode = math_mode_of(mode, required<const temper_queue>(queue, "the queue")); });
 }
 
 temper_status temper_queue_set_scratch_limit(temper_queue* queue, int64_t bytes) {
