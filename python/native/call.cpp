@@ -1,5 +1,6 @@
 #include "call.hpp"
 
+#include "gil.hpp"
 #include "host_copy.hpp"
 #include "overlap.hpp"
 
@@ -38,7 +39,9 @@ std::string device_name_of(nb::handle device) {
   if (!nb::isinstance<nb::str>(device)) {
     reject_type("device is a {}; it must be a string, such as 'cuda:0'", class_name_of(device));
   }
-  return nb::borrow<nb::str>(device).c_str();
+  const char* name = nb::borrow<nb::str>(device).c_str();
+  if (name == nullptr) throw nb::python_error();
+  return name;
 }
 
 Call::Call(nb::handle math_mode, nb::handle device) : math_mode_(math_mode_of(math_mode)) {
@@ -53,6 +56,7 @@ const Operand& Call::add(std::string_view name, nb::handle argument, Access acce
     reject_type("{} is a {}; it must be an array of NumPy, PyOpenCL, CuPy or PyTorch", name,
                 class_name_of(object));
   }
+  if (library_ == nullptr) library->require_eager_mode();
   Array array = library->describe(object, name, access);
   if (array.read_only && access != Access::read) {
     reject_value("{} is read-only, but it is an output", name);
@@ -69,7 +73,17 @@ const Operand& Call::add(std::string_view name, nb::handle argument, Access acce
 }
 
 const Operand& Call::add_new(std::string_view name, const Shape& shape, Type type) {
-  add(name, library_->allocate(operands_.front(), shape, type), Access::overwrite);
+  nb::object array;
+  try {
+    array = library_->allocate(operands_.front(), shape, type);
+  } catch (const nb::python_error& error) {
+    // Each library has classes of its own for a lack of memory.
+    if (!error.matches(PyExc_Exception)) throw;
+    throw Error(TEMPER_OUT_OF_MEMORY,
+                fmt::format("{} cannot allocate a result of the shape {}: {}", library_->title(),
+                            to_string(shape), first_line_of(error)));
+  }
+  add(name, array, Access::overwrite);
   operands_.back().is_new = true;
   return operands_.back();
 }
@@ -117,7 +131,7 @@ void Call::run(const Work& work) {
 void Call::run_on_copies(const Work& work) {
   const SharedQueue queue = own_queue(device_.value_or(""));
   {
-    const nb::gil_scoped_release unlocked;
+    const GilRelease unlocked;
     std::vector<HostCopy> inputs;
     std::vector<HostCopy> outputs;
     for (Operand& operand : operands_) {
@@ -136,7 +150,7 @@ void Call::run_in_place(const Work& work) {
   const Ordering ordering = library_->ordering_for(operands_);
   Event completion;
   {
-    const nb::gil_scoped_release unlocked;
+    const GilRelease unlocked;
     work(*ordering.queue, {.math_mode = math_mode_,
                            .wait_for = ordering.wait_for,
                            .completion = ordering.needs_completion ? &completion : nullptr});

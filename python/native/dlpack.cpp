@@ -53,7 +53,7 @@ Array array_of(const Tensor& tensor, std::string_view name) {
     array.axes[i] = {tensor.shape[i], static_cast<int64_t>(stride * array.element_bytes())};
     row_major_stride *= tensor.shape[i];
   }
-  if (tensor.data == nullptr && !array.empty()) reject_value("{} has no memory of its own", name);
+  if (tensor.data == nullptr && !array.empty()) reject_type("{} has no memory of its own", name);
   return array;
 }
 

@@ -40,10 +40,15 @@ auto as_routine(std::string_view name, const Body& body) {
 
 inline std::string class_name_of(nb::handle object) { return nb::inst_name(object).c_str(); }
 
+inline std::string first_line_of(const nb::python_error& error) {
+  const std::string message = nb::str(error.value()).c_str();
+  return message.substr(0, message.find('\n'));
+}
+
 /// A member of one of the package's dataclasses, which hold whatever they were given.
 template <typename Value>
 Value member_of(nb::handle object, const char* name, std::string_view expected) {
-  const nb::object member = object.attr(name);
+  const nb::object member = nb::getattr(object, name, nb::none());
   Value value = {};
   if (!nb::try_cast(member, value)) {
     reject_type("{} is {}; it must be {}", name, nb::repr(member).c_str(), expected);

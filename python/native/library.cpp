@@ -24,7 +24,9 @@ const Library* identify(nb::handle object) {
   if (module_of(object, "pyopencl.array", "Array")) {
     return &pyopencl_library(nb::module_::import_("pyopencl"));
   }
-  return nb::hasattr(object, "__dlpack__") ? &other_dlpack_library() : nullptr;
+  const bool has_dlpack =
+      nb::hasattr(object, "__dlpack__") && nb::hasattr(object, "__dlpack_device__");
+  return has_dlpack ? &other_dlpack_library() : nullptr;
 }
 
 }  // namespace

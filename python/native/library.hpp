@@ -22,6 +22,9 @@ class Library {
 
   virtual std::string_view title() const = 0;
 
+  /// Refuses a call that the library would have to record, in order to repeat it later.
+  virtual void require_eager_mode() const {}
+
   virtual Array describe(nb::handle array, std::string_view name, Access access) const = 0;
 
   /// A new array beside `like`, not initialised.

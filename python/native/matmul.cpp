@@ -61,8 +61,11 @@ class Product {
       add_loop(
           {of_c.size, {a.step_of(last(a, index)), b.step_of(last(b, index)), c.step_of(of_c)}});
     }
-    if (c.array.empty()) loops_ = {{.count = 0}};
-    fold_loop_into_rows();
+    if (c.array.empty()) {
+      loops_ = {{.count = 0}};  // The library still checks the types.
+    } else {
+      fold_loop_into_rows();
+    }
     if (!loops_.empty()) make_batches();
   }
   Product(const Product&) = delete;
@@ -151,8 +154,8 @@ nb::object matmul(nb::handle a, nb::handle b, nb::handle out, nb::handle math_mo
     const Operand& right = call.add("b", b, Access::read);
     const Type type = left.array.type;
     if (right.array.type != type) {
-      reject_type("a is {} but b is {}; they must have one type", facts_of(type).name,
-                  facts_of(right.array.type).name);
+      reject_value("a is {} but b is {}; they must have one type", facts_of(type).name,
+                   facts_of(right.array.type).name);
     }
     if (type == Type::i32 || type == Type::i64) {
       reject_type("a and b are {}; of integers, only int8 can be multiplied", facts_of(type).name);

@@ -1,8 +1,8 @@
 #include <nanobind/stl/string_view.h>
 
 #include "form.hpp"
+#include "gil.hpp"
 #include "matmul.hpp"
-#include "queues.hpp"
 #include "routines.hpp"
 #include "tuning.hpp"
 
@@ -10,12 +10,7 @@ namespace temper::python {
 namespace {
 
 nb::list list_devices() {
-  require_usable_drivers();
-  std::vector<DeviceInfo> all;
-  {
-    const nb::gil_scoped_release unlocked;
-    all = devices();
-  }
+  const std::vector<DeviceInfo> all = without_gil(devices);
   constexpr std::array kTypes = {"GPU", "CPU", "accelerator"};
   nb::list rows;
   for (const DeviceInfo& device : all) {
@@ -37,6 +32,8 @@ void translate(const std::exception_ptr& thrown, void* library_error) try {
 } catch (const Error& error) {
   const bool is_misuse = error.status() == TEMPER_INVALID_ARGUMENT;
   set_error(is_misuse ? PyExc_ValueError : static_cast<PyObject*>(library_error), error.what());
+} catch (const std::bad_alloc&) {
+  set_error(static_cast<PyObject*>(library_error), "the host is out of memory");
 }
 
 void bind(nb::module_& module) {
@@ -50,9 +47,10 @@ void bind(nb::module_& module) {
 
   const auto any = nb::arg().none();
   module.attr("version") = temper_version();
-  module.def("devices", list_devices);
-  module.def("matmul", matmul, any, any, any, any, any);
-  module.def("run", run_routine, nb::arg(), nb::arg(), any, any);
+  module.def("devices", list_devices, kInCallScope);
+  module.def("matmul", matmul, any, any, any, any, any, kInCallScope);
+  module.def("run", run_routine, nb::arg(), nb::arg(), any, any, kInCallScope);
+  bind_exit(module);
   bind_forms(module);
   bind_tuning(module);
 }

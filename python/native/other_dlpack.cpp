@@ -1,5 +1,6 @@
 #include "cuda_driver.hpp"
 #include "dlpack.hpp"
+#include "gil.hpp"
 #include "library.hpp"
 
 namespace temper::python {
@@ -10,8 +11,12 @@ class OtherDlpack final : public Library {
  public:
   std::string_view title() const override { return "another DLPack library"; }
 
-  Array describe(nb::handle array, std::string_view name, Access /*access*/) const override {
-    const auto device_type = nb::cast<int>(nb::int_(array.attr("__dlpack_device__")()[0]));
+  Array describe(nb::handle array, std::string_view name, Access /*access*/) const override try {
+    int device_type = 0;
+    if (!nb::try_cast(array.attr("__dlpack_device__")()[0], device_type)) {
+      reject_type("{} is a {}, whose __dlpack_device__ names no device", name,
+                  class_name_of(array));
+    }
     const bool is_cuda = place_of_dlpack_device(device_type, name) == Place::cuda;
     const nb::object stream = is_cuda ? nb::object(nb::int_(kLegacyStream)) : nb::none();
     const nb::object to_capsule = array.attr("__dlpack__");
@@ -24,6 +29,9 @@ class OtherDlpack final : public Library {
       capsule = to_capsule(nb::arg("stream") = stream);  // A producer from before DLPack 1.0.
     }
     return array_from_capsule(capsule, name);
+  } catch (const nb::python_error& error) {
+    if (!error.matches(PyExc_BufferError)) throw;
+    reject_type("{} cannot be shared through DLPack: {}", name, first_line_of(error));
   }
 
   nb::object allocate(const Operand& like, const Shape& /*shape*/, Type /*type*/) const override {
@@ -39,7 +47,7 @@ class OtherDlpack final : public Library {
   // The producer cannot be told to put its next work after Temper's.
   void note_work(std::span<const Operand> /*operands*/, const Event& completion) const override {
     if (completion.handle() == nullptr) return;
-    const nb::gil_scoped_release unlocked;
+    const GilRelease unlocked;
     completion.wait();
   }
 };

@@ -1,13 +1,12 @@
 #include "queues.hpp"
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <atomic>
 #include <list>
 #include <map>
 
 #include "cuda_driver.hpp"
+#include "gil.hpp"
 
 namespace temper::python {
 namespace {
@@ -19,14 +18,10 @@ constexpr size_t kMostBorrowedQueues = 32;
 
 template <typename Open>
 SharedQueue open_without_gil(const Open& open) {
-  std::unique_ptr<Queue> queue;
-  {
-    const nb::gil_scoped_release unlocked;
-    queue = std::make_unique<Queue>(open());
-  }
+  auto queue = std::make_unique<Queue>(without_gil(open));
   // CUDA waits for the device before it frees scratch memory.
   return {queue.release(), [](Queue* unused) {
-            const nb::gil_scoped_release unlocked;
+            const GilRelease unlocked;
             delete unused;
           }};
 }
@@ -46,7 +41,6 @@ struct Borrowed {
 
 template <typename Open>
 SharedQueue borrowed_queue(const Key& key, nb::handle owner, const Open& open) {
-  require_usable_drivers();
   static auto& latest_first = *new std::list<Borrowed>;
   if (const auto found = std::ranges::find(latest_first, key, &Borrowed::key);
       found != latest_first.end()) {
@@ -73,19 +67,7 @@ uint64_t thread_number() {
 
 }  // namespace
 
-void require_usable_drivers() {
-  static bool is_forked = false;
-  [[maybe_unused]] static const int watching =
-      pthread_atfork(nullptr, nullptr, [] { is_forked = true; });
-  if (is_forked) {
-    throw Error(TEMPER_UNSUPPORTED,
-                "this process was forked from one that had used Temper, and drivers do not survive "
-                "that; start it by multiprocessing's 'spawn' method");
-  }
-}
-
 SharedQueue own_queue(const std::string& device) {
-  require_usable_drivers();
   static auto& by_name = *new std::map<std::string, SharedQueue>;
   if (const auto found = by_name.find(device); found != by_name.end()) return found->second;
   const SharedQueue queue = open_without_gil([&] { return Queue(device); });

@@ -11,9 +11,6 @@ namespace temper::python {
 
 using SharedQueue = std::shared_ptr<Queue>;
 
-/// Call before any use of a driver. Fails in a forked child of a process that has used one.
-void require_usable_drivers();
-
 /// `device` is an id or part of a name, or empty for the default.
 SharedQueue own_queue(const std::string& device);
 

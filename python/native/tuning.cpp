@@ -8,6 +8,7 @@
 #include <temper/tuning.hpp>
 
 #include "call.hpp"
+#include "gil.hpp"
 
 namespace temper::python {
 namespace {
@@ -63,12 +64,6 @@ tuning::Config config_of(nb::handle config) {
   return {.parameters = integers(config, "parameters"), .family = text(config, "family")};
 }
 
-template <typename Body>
-auto without_gil(const Body& body) {
-  const nb::gil_scoped_release unlocked;
-  return body();
-}
-
 nb::tuple tune(const nb::list& given, double budget_seconds, nb::handle device) {
   std::vector<tuning::Problem> problems;
   for (const nb::handle problem : given) problems.push_back(problem_of(problem));
@@ -120,13 +115,13 @@ class Database {
 }  // namespace
 
 void bind_tuning(nb::module_& module) {
-  module.def("tune", tune, nb::arg(), nb::arg(), nb::arg().none());
+  module.def("tune", tune, nb::arg(), nb::arg(), nb::arg().none(), kInCallScope);
   nb::class_<Database>(module, "Database")
-      .def(nb::init<const std::string&, nb::handle>(), nb::arg(), nb::arg().none())
-      .def("store_time", &Database::store_time)
-      .def("store_failure", &Database::store_failure)
-      .def("look_up", &Database::look_up)
-      .def("set_override", &Database::set_override)
+      .def(nb::init<const std::string&, nb::handle>(), nb::arg(), nb::arg().none(), kInCallScope)
+      .def("store_time", &Database::store_time, kInCallScope)
+      .def("store_failure", &Database::store_failure, kInCallScope)
+      .def("look_up", &Database::look_up, kInCallScope)
+      .def("set_override", &Database::set_override, kInCallScope)
       .def("clear_overrides", &Database::clear_overrides);
 }
 

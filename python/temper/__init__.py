@@ -5,7 +5,7 @@
 with their library's other work. Arrays on the host are copied to `device` and back.
 """
 
-from . import _native
+from . import _exit, _native  # noqa: F401
 from ._database import Candidate, Config, Database, Task
 from ._devices import Device, devices
 from ._extensions import Window, col2im, convgemm, hadamard, im2col, matmul, omatcopy

@@ -22,10 +22,17 @@ def main() -> NoReturn:
     os.execv(_PROGRAM, ["temper", *sys.argv[1:]])
 
 
-def ask(subcommand: str, *arguments: str) -> dict[str, Any]:
+def ask(subcommand: str, *arguments: str, device: str | None) -> dict[str, Any]:
     """Run a subcommand, and return its JSON."""
+    if not isinstance(device, str | None):
+        raise TypeError(f"device is {device!r}; it must be a string, such as 'cuda:0'")
+    # With --device, the command would report a missing device as bad usage.
+    environment = os.environ | {"TEMPER_DEVICE": device} if device else None
     finished = subprocess.run(
-        [_PROGRAM, subcommand, "--json", *arguments], stdout=subprocess.PIPE, check=False
+        [_PROGRAM, subcommand, "--json", *arguments],
+        stdout=subprocess.PIPE,
+        env=environment,
+        check=False,
     )
     try:
         answer: dict[str, Any] = json.loads(finished.stdout)

@@ -57,12 +57,11 @@ def explain(problem: Problem, *, device: str | None = None) -> dict[str, Any]:
         "--mode": None if problem.math_mode == "standard" else problem.math_mode,
         "--trans-a": problem.transposes[:1] or None,
         "--trans-b": problem.transposes[1:] or None,
-        "--device": device,
     }
     words = [
         word for flag, value in flags.items() if value is not None for word in (flag, str(value))
     ]
-    return _command.ask("explain", problem.routine, *words)
+    return _command.ask("explain", problem.routine, *words, device=device)
 
 
 def tune(

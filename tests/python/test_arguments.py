@@ -37,6 +37,9 @@ def test_type_errors(call, message):
         (lambda: temper.scal(2, READ_ONLY), "scal: x is read-only"),
         (lambda: temper.scal(1j, X), "alpha has the imaginary part 1"),
         (lambda: temper.scal(10**400, X), "alpha is too large"),
+        (lambda: temper.nrm2(X, device="\udc80"), "surrogates"),
+        (lambda: temper.axpy(1, X.astype("f8"), X), "no result from f64 to f32"),
+        (lambda: temper.nrm2(X.astype("i4")), "the input is i32"),
         (lambda: temper.nrm2(A), "x is a batch"),
         (lambda: temper.gemm(1, X, A, 0, A), r"a has the shape \(3,\); it must be a matrix"),
         (lambda: temper.gemm(1, A[:, :2], A, 0, A), "A is 3x2 but B is 3x3"),
@@ -58,6 +61,12 @@ def test_value_errors(call, message):
         call()
     assert_same(A, before[0])
     assert_same(X, before[1])
+
+
+def test_a_result_that_cannot_be_allocated_is_an_error_of_tempers(library):
+    column = library.put(np.broadcast_to(X[:1], (2**29, 1)))
+    with pytest.raises(temper.Error, match="cannot allocate a result of the shape"):
+        temper.matmul(column, temper.transposed(column))
 
 
 def test_numpy_arrays_need_no_alignment():

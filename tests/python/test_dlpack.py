@@ -1,10 +1,12 @@
 """Arrays of which nothing is known but their __dlpack__."""
 
+import enum
+
 import numpy as np
 import pytest
 
 import temper
-from libraries import LIBRARIES, NumPy, integers
+from libraries import LIBRARIES, NumPy, assert_same, integers
 
 
 class Foreign:
@@ -44,6 +46,19 @@ def test_only_an_array_known_to_be_writable_is_an_output():
 def test_results_must_be_given():
     with pytest.raises(TypeError, match=r"cannot be allocated beside a .*Foreign"):
         temper.nrm2(Foreign(integers(5)))
+
+
+def test_an_element_type_that_dlpack_lacks_is_a_type_error():
+    with pytest.raises(TypeError, match="x cannot be shared through DLPack"):
+        temper.scal(2, Foreign(integers(5, object)))
+
+
+def test_an_enumeration_may_name_the_device():
+    x = integers(5)
+    given = Foreign(x)
+    given.__dlpack_device__ = lambda: (enum.IntEnum("DeviceType", "CPU").CPU, 0)
+    temper.scal(2, given)
+    assert_same(x, 2 * integers(5))
 
 
 def test_other_devices_are_refused():

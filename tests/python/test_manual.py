@@ -52,8 +52,10 @@ def test_every_block_is_of_a_language_that_is_checked_or_is_data():
 @pytest.mark.parametrize("block", blocks_in("python"), ids=str)
 def test_python_prints_what_it_says(block, tmp_path, monkeypatch):
     program = compile("\n" * (block.line - 1) + block.code, block.page, "exec")
-    if "import torch" in block.code and not pytest.importorskip("torch").cuda.is_available():
-        pytest.skip("it is only compiled, for want of a CUDA device")
+    if "import torch" in block.code:
+        torch = pytest.importorskip("torch")
+        if "cuda" in block.code and not torch.cuda.is_available():
+            pytest.skip("it is only compiled, for want of a CUDA device")
     monkeypatch.chdir(tmp_path)
     with contextlib.redirect_stdout(io.StringIO()) as printed:
         exec(program, {})

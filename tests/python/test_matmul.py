@@ -1,4 +1,5 @@
 import concurrent.futures
+import itertools
 
 import numpy as np
 import pytest
@@ -42,6 +43,33 @@ def test_shapes_mean_what_they_do_in_numpy(library, a_shape, b_shape):
     product = temper.matmul(library.put(a), library.put(b))
     assert isinstance(product, library.array_class)
     assert_same(library.get(product), a @ b)
+
+
+SMALL_SHAPES = [shape for rank in range(1, 5) for shape in itertools.product(range(3), repeat=rank)]
+
+
+def test_every_empty_shape_means_what_it_does_in_numpy(library):
+    arrays = [(array, library.put(array)) for array in map(integers, SMALL_SHAPES)]
+    for (a, given_a), (b, given_b) in itertools.product(arrays, repeat=2):
+        if a.size and b.size:
+            continue
+        try:
+            expected = a @ b
+        except ValueError:
+            with pytest.raises(ValueError, match="a has the shape"):
+                temper.matmul(given_a, given_b)
+            continue
+        assert_same(library.get(temper.matmul(given_a, given_b)), expected)
+        out = library.put(np.full(expected.shape, np.nan, np.float32))
+        assert_same(library.get(temper.matmul(given_a, given_b, out)), expected)
+
+
+@pytest.mark.parametrize("dtype", ["float16", "complex128", "int8"])
+def test_an_empty_product_still_has_a_type(library, dtype):
+    a, b = (library.put(integers(shape, dtype)) for shape in ((0, 3, 4), (0, 4, 2)))
+    assert library.get(temper.matmul(a, b)).dtype == ("int32" if dtype == "int8" else dtype)
+    with pytest.raises(ValueError, match="f64"):
+        temper.matmul(a, b, library.put(integers((0, 3, 2), "float64")))
 
 
 @pytest.mark.parametrize("dtype", ["float16", "float64", "complex64", "complex128", "int8"])
@@ -132,7 +160,6 @@ def test_wrong_shapes_are_named(library, a_shape, b_shape, out_shape, message):
 @pytest.mark.parametrize(
     ("a_type", "b_type", "message"),
     [
-        ("float32", "float64", "a is float32 but b is float64"),
         ("int64", "int64", "only int8"),
         ("uint8", "uint8", "a has the element type uint8"),
     ],
@@ -140,3 +167,8 @@ def test_wrong_shapes_are_named(library, a_shape, b_shape, out_shape, message):
 def test_wrong_types_are_named(library, a_type, b_type, message):
     with pytest.raises(TypeError, match=message):
         temper.matmul(library.put(np.ones((2, 2), a_type)), library.put(np.ones((2, 2), b_type)))
+
+
+def test_types_that_differ_are_named(library):
+    with pytest.raises(ValueError, match="a is float32 but b is float64"):
+        temper.matmul(library.put(integers((2, 2))), library.put(integers((2, 2), "float64")))

@@ -1,3 +1,4 @@
+import functools
 import threading
 
 import pytest
@@ -26,6 +27,16 @@ def test_bad_problems_are_named(function):
         function(temper.Problem("axpy", n=8, type="f33"))
     with pytest.raises(TypeError, match=r"'gemm' is not a temper\.Problem"):
         function("gemm")
+
+
+@pytest.mark.parametrize(
+    "function", [temper.explain, functools.partial(temper.tune, budget_seconds=1)]
+)
+def test_bad_devices_are_named(function):
+    with pytest.raises(temper.Error, match="no device matches 'abacus'"):
+        function(GEMM, device="abacus")
+    with pytest.raises(TypeError, match="it must be a string"):
+        function(GEMM, device=0)
 
 
 def test_tune_stores_its_trials_while_other_threads_run():

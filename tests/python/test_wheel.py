@@ -68,18 +68,3 @@ def test_without_a_device_the_error_says_what_to_install(run_python, tmp_path):
     """
     printed = run_python(program, OCL_ICD_VENDORS=str(tmp_path), CUDA_VISIBLE_DEVICES="")
     assert printed.startswith("[] no OpenCL or CUDA device was found; install")
-
-
-def test_a_forked_child_gets_an_error_and_does_not_hang(run_python):
-    program = """if True:
-        import os, numpy, temper
-        temper.devices()
-        if os.fork() == 0:
-            try:
-                temper.nrm2(numpy.ones(2))
-            except temper.Error as error:
-                print(error, flush=True)
-            os._exit(0)
-        os.wait()
-    """
-    assert "was forked" in run_python(program)
