@@ -12,6 +12,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "database/device_fields.hpp"
+#include "database/import_formats.hpp"
 
 namespace temper::impl {
 namespace {
@@ -33,6 +34,36 @@ std::string read_unzipped(const std::string& path) {
   const std::string_view message = gzerror(file.get(), &status);
   if (status != Z_OK) reject("{}", message.substr(std::min(message.size(), path.size() + 2)));
   return text;
+}
+
+/// Makes JSON of what Kernel Tuner reads beyond it. Python writes NaN and Infinity as bare words,
+/// and a cache lacks its last two braces until a run ends.
+std::string as_standard_json(std::string_view text) {
+  std::string json;
+  size_t copied = 0;
+  int64_t open_braces = 0;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '"') {
+      while (++i < text.size() && text[i] != '"') i += text[i] == '\\' ? 1 : 0;
+    } else if (text[i] == '{' || text[i] == '}') {
+      open_braces += text[i] == '{' ? 1 : -1;
+    } else if (text[i] == 'N' || text[i] == 'I' || text[i] == '-') {
+      for (const std::string_view word : {"NaN", "Infinity", "-Infinity"}) {
+        if (!text.substr(i).starts_with(word)) continue;
+        json.append(text.substr(copied, i - copied)).append("null");
+        copied = i + word.size();
+        i = copied - 1;
+      }
+    }
+  }
+  json.append(text.substr(copied));
+
+  const auto has = [&](std::string_view key) { return text.find(key) != std::string_view::npos; };
+  if (open_braces > 0 && open_braces <= 2 && has(R"("tune_params_keys")") && has(R"("cache")")) {
+    json.erase(json.find_last_not_of(", \t\r\n") + 1);
+    json.append(open_braces, '}');
+  }
+  return json;
 }
 
 bool names_device(const DeviceStrings& strings) {
@@ -116,6 +147,25 @@ void require_complete(const Imported& file) {
 }
 
 }  // namespace
+
+Imported parse_import(std::string text) {
+  text = as_standard_json(text);
+  const JsonDocument document(text);
+  const JsonValue root = document.root();
+  if (root.has("format") && root["format"].is_text() && root["format"].text() == kRecordFormat) {
+    RecordFile content = read_record_file(root);
+    if (const std::string problem = content.date_problem(); !problem.empty()) reject("{}", problem);
+    return {.format = "Temper", .content = std::move(content), .states_device_type = true};
+  }
+  if (root.has("cache")) return read_kernel_tuner(root);
+  if (root.has("results")) {
+    const std::vector<JsonValue> results = root["results"].items();
+    const bool is_t4 = std::ranges::any_of(
+        results, [](const JsonValue& entry) { return entry.has("configuration"); });
+    return is_t4 ? read_t4(root) : read_clblast(root);
+  }
+  reject("it is not Temper's records, CLBlast's tuner output, a Kernel Tuner cache or T4 results");
+}
 
 std::vector<Imported> read_imports(std::span<const std::string> paths, const ImportOptions& options,
                                    const IdentityRules& rules) {

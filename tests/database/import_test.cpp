@@ -1,5 +1,6 @@
 #include "database/import.hpp"
 
+#include <fmt/core.h>
 #include <zlib.h>
 
 #include "core/error.hpp"
@@ -15,7 +16,10 @@ namespace {
 namespace fs = std::filesystem;
 using testing::ElementsAre;
 using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Key;
 using testing::ThrowsMessage;
+using testing::UnorderedElementsAre;
 
 constexpr std::string_view kOpenCache = R"({
   "device_name": "NVIDIA A30", "kernel_name": "blur", "problem_size": [64, "tile*2"],
@@ -30,6 +34,30 @@ constexpr std::string_view kT4 = R"({"metadata": {"timeunit": "microseconds"}, "
   {"configuration": {"tile": 8, "fast": true}, "invalidity": "correct",
    "measurements": [{"name": "power", "value": 9}, {"name": "time", "value": 250, "unit": ""}]},
   {"configuration": {"tile": 16, "fast": false}, "invalidity": "correctness"}]})";
+
+/// Each record as "tile=8: 0.0005" or "tile=8: build".
+std::vector<std::string> outcomes_of(const Imported& imported) {
+  std::vector<std::string> outcomes;
+  for (const Record& record : imported.content.records()) {
+    outcomes.push_back(to_string(record.config.parameters) + ": " +
+                       (record.failure ? std::string(name_of(*record.failure))
+                                       : fmt::format("{}", record.seconds)));
+  }
+  return outcomes;
+}
+
+/// A cache with one parameter, and `rest` after the brace that opens its entries.
+Imported cache_with(const std::string& rest) {
+  return parse_import(R"({"kernel_name": "a {b\" NaN", "tune_params_keys": ["tile"], "cache": {)" +
+                      rest);
+}
+
+/// A T4 file with one result.
+Imported t4_with(std::string_view members, std::string_view time_unit = "") {
+  return parse_import(fmt::format(
+      R"({{"metadata": {{"timeunit": "{}"}}, "results": [{{"configuration": {{"tile": 8}}, {}}}]}})",
+      time_unit, members));
+}
 
 class Import : public ScratchDatabase {
  protected:
@@ -55,6 +83,139 @@ TEST_F(Import, AnInterruptedKernelTunerCacheGivesTimesFailuresAndRefusals) {
   EXPECT_EQ(imported.refusals.size(), 2);
 }
 
+TEST_F(Import, TheFailuresOfEveryKernelTunerReleaseAreRead) {
+  const std::pair<std::string, std::string> cases[] = {
+      {R"("time": 1e+20)", "launch"},
+      {R"("time": 1.7976931348623157e+308)", "launch"},
+      {R"("time": "InvalidConfig")", "refused"},
+      {R"("time": "ErrorConfig")", "launch"},
+      {R"("GFLOP/s": "CompilationFailedConfig")", "build"},
+      {R"("time": 2, "energy": "RuntimeFailedConfig")", "launch"},
+      {R"("__error__": "InvalidConfig")", "refused"},
+      {R"("__error__": "CompilationFailedConfig", "times": [])", "build"},
+      {R"("__error__": "NotYetInvented", "time": 2)", "launch"},
+      {R"("__error__": null, "time": 2)", "0.002"},
+      {R"("GFLOP/s": 7, "times": [1, 3])", "0.002"},
+      {R"("time": 2, "power": NaN, "GFLOP/s": Infinity, "cost": -Infinity)", "0.002"}};
+  for (const auto& [members, outcome] : cases) {
+    EXPECT_THAT(outcomes_of(cache_with(R"("8": {"tile": 8, )" + members + "}}}")),
+                ElementsAre("tile=8: " + outcome))
+        << members;
+  }
+  for (const std::string members : {R"("GFLOP/s": 7)", R"("time": NaN)", R"("time": "slow")"}) {
+    EXPECT_EQ(cache_with(R"("8": {"tile": 8, )" + members + "}}}").refusals.size(), 1) << members;
+  }
+}
+
+TEST_F(Import, ACacheMayEndAfterAnyWholeEntry) {
+  for (const std::string entry :
+       {R"("8": {"tile": 8, "time": 2})", R"("8": {"tile": 8, "time": 2, "more": {"a": {}}})"}) {
+    for (const std::string ending : {"", ",", "\n", ",\r\n", "\n  ,", "}", "}\n}", "}}\n"}) {
+      const Imported imported = cache_with(entry + ending);
+      EXPECT_THAT(outcomes_of(imported), ElementsAre("tile=8: 0.002")) << entry << ending;
+      EXPECT_EQ(imported.content.series.at(0).task.kernel, "a {b\" NaN");
+    }
+  }
+  EXPECT_EQ(cache_with("").content.record_count(), 0);
+  // The time may have lost digits.
+  EXPECT_THAT([] { cache_with(R"("8": {"tile": 8, "time": 2)"); },
+              ThrowsMessage<Error>(HasSubstr("end of input")));
+}
+
+TEST_F(Import, AParameterThatAnEntryLacksComesFromItsKey) {
+  const Imported imported = parse_import(R"json({"tune_params_keys": ["y", "shape", "x", "fast"],
+    "tune_params": {"shape": [[2, 3]]}, "cache": {
+    "4,(2, 3),-1,True": {"time": 1}, "8.0,(2, 3),2,False": {"x": 2, "time": 2},
+    "16,3,True": {"time": 3}, "wide,(2, 3),1,True": {"time": 4}}})json");
+  EXPECT_THAT(outcomes_of(imported),
+              UnorderedElementsAre("fast=1 x=-1 y=4: 0.001", "fast=0 x=2 y=8: 0.002"));
+  EXPECT_THAT(imported.refusals, ElementsAre(Key(HasSubstr("16,3,True")), Key(HasSubstr("wide"))));
+}
+
+TEST_F(Import, AParameterWithOneValueThatIsNoWholeNumberBecomesTheVariant) {
+  const Imported imported = parse_import(R"({"tune_params_keys": ["real", "tile", "none", "eps"],
+    "tune_params": {"real": ["half"], "tile": [8], "none": [{}], "eps": [0.5]}, "cache": {
+    "half,8,{},0.5": {"real": "half", "tile": 8, "none": {}, "eps": 0.5, "time": 1}}})");
+  EXPECT_THAT(outcomes_of(imported), ElementsAre("tile=8: 0.001"));
+  EXPECT_EQ(imported.content.series.at(0).task.variant, "eps=0.5 real=half");
+}
+
+TEST_F(Import, T4TakesEveryUnitOfTime) {
+  const std::pair<std::string, std::string> cases[] = {
+      {"Seconds", "2"},          {"sec", "2"},         {"miliseconds", "0.002"},
+      {" msec", "0.002"},        {"\u00b5s", "2e-06"}, {"\u03bcs", "2e-06"},
+      {"Microseconds", "2e-06"}, {"ns", "2e-09"},      {"min", "120"}};
+  for (const auto& [unit, seconds] : cases) {
+    const auto measured = [](std::string_view own_unit) {
+      return fmt::format(R"("objectives": ["Duration"], "measurements": [
+          {{"name": "Duration", "value": 2, "unit": "{}"}}])",
+                         own_unit);
+    };
+    EXPECT_THAT(outcomes_of(t4_with(measured(unit), "h")), ElementsAre("tile=8: " + seconds));
+    EXPECT_THAT(outcomes_of(t4_with(measured(""), unit)), ElementsAre("tile=8: " + seconds));
+  }
+}
+
+TEST_F(Import, T4FindsTheKernelsTimeUnderAnyName) {
+  for (
+      const std::string_view members : {
+          R"("objectives": ["energy", "Cost"], "measurements": [{"name": "copy", "value": 9, "unit": "s"},
+              {"name": "energy", "value": 7, "unit": "J"}, {"name": "cost", "value": 2, "unit": "ms"}])",
+          R"("objectives": ["time_x_energy"], "measurements": [
+              {"name": "time_x_energy", "value": 7, "unit": "ms"}, {"name": "time", "value": 2000}])",
+          R"("objectives": ["GFLOP/s"], "times": {"runtimes": [1000, 3000]},
+              "measurements": [{"name": "GFLOP/s", "value": 7, "unit": ""}])",
+          R"("objectives": ["compile_time"], "measurements": [
+              {"name": "compile_time", "value": 7, "unit": "s"}, {"name": "run", "value": 2, "unit": "ms"}])",
+          R"("measurements": [{"name": "runtime [ms]", "value": [1, 3]}])",
+          R"("measurements": [{"name": "time", "value": "2000"}])",
+          R"("times": {"runtimes": [2000]})",
+      }) {
+    EXPECT_THAT(outcomes_of(t4_with(members, "us")), ElementsAre("tile=8: 0.002")) << members;
+  }
+}
+
+TEST_F(Import, T4TakesNothingElseForATime) {
+  for (const std::string name : {"GFLOP/s", "energy", "timestamp", "times", "time_x_energy"}) {
+    const Imported imported = t4_with(
+        fmt::format(R"("objectives": ["{0}"], "measurements": [{{"name": "{0}", "value": 7}}])",
+                    name),
+        "ms");
+    EXPECT_THAT(imported.refusals, ElementsAre(Key(HasSubstr("unit of time")))) << name;
+  }
+  for (
+      const auto& [members, cause] :
+      {std::pair{R"("measurements": [{"name": "time", "value": 7, "unit": "cycles"}])", "'cycles'"},
+       {R"("times": {"runtimes": [7]})", "timeunit"},
+       {R"("measurements": [{"name": "a", "value": 1, "unit": "s"}, {"name": "b", "value": 2, "unit": "s"}])",
+        "objectives"}}) {
+    EXPECT_THAT(t4_with(members).refusals, ElementsAre(Key(HasSubstr(cause)))) << members;
+  }
+}
+
+TEST_F(Import, AT4FailureMayStandInAMeasurementOrInTheCorrectness) {
+  EXPECT_THAT(
+      outcomes_of(t4_with(R"("measurements": [{"name": "GFLOP/s", "value": "InvalidConfig"}])")),
+      ElementsAre("tile=8: refused"));
+  EXPECT_THAT(outcomes_of(t4_with(R"("correctness": false)")), ElementsAre("tile=8: wrong_answer"));
+}
+
+TEST_F(Import, PublicFilesOfKttAndOfInterruptedRunsImportWhole) {
+  if (test_data().empty()) GTEST_SKIP() << "TEMPER_TEST_DATA is not set";
+  const std::tuple<std::string, size_t, double> cases[] = {
+      {"kernel_tuner_1.5.0_with_failures.json", 4, 1.15625e-5},
+      {"ktt_coulomb_2080_converted.t4.json.gz", 210, 3.037408e-3},
+      {"ktt_vector_add_converted.t4.json", 4, 9.6256e-5},
+      {"open_cache_looks_like_closed.json", 2, 3.87532792e-3},
+      {"open_cache_no_comma.json", 2, 3.87532792e-3}};
+  for (const auto& [name, count, first_seconds] : cases) {
+    const Imported imported = read({test_data() + "/refused/" + name}, {"k", {.name = "X"}}).at(0);
+    EXPECT_THAT(imported.refusals, IsEmpty()) << name;
+    EXPECT_EQ(imported.content.record_count(), count) << name;
+    EXPECT_EQ(imported.content.series.at(0).results.at(0).seconds, first_seconds) << name;
+  }
+}
+
 TEST_F(Import, AClblastFileGivesItsDeviceKernelAndPrecision) {
   const Imported imported = parse_import(R"({"kernel_family": "xdot_1", "precision": "3232",
     "arg_n": "4096", "arg_alpha": "2.00", "device": "gfx1100", "device_type": "GPU",
@@ -74,7 +235,7 @@ TEST_F(Import, ASizeInQuotesCountsAndADateInAnotherOrderIsNotGuessedAt) {
     "a": {"time": 1, "timestamp": "2024-05-06T07:08"}, "b": {"time": 2, "timestamp": "06/05/2024"}}})");
   EXPECT_EQ(imported.content.record_count(), 1);
   EXPECT_EQ(imported.content.series.at(0).task.extents, (NamedIntegers{{"m", 64}}));
-  EXPECT_THAT(imported.refusals, ElementsAre(testing::Key(HasSubstr("YYYY-MM-DD"))));
+  EXPECT_THAT(imported.refusals, ElementsAre(Key(HasSubstr("YYYY-MM-DD"))));
 
   Record record = timed(8, 1);
   record.date = "06.05.2024";
@@ -155,10 +316,9 @@ TEST(Prune, KeepsFailuresEachTasksBestAndThePortfoliosTimesEverywhere) {
       timed(5, 0.5),        timed(5, 7),        timed(1, 9, small),      timed(2, 1, small),
       timed(3, 1.1, small), timed(4, 5, small), failed(6, Failure::hang)};
   const RecordFile kept = pruned(make_record_file(gpu("X"), records), 3);
-  EXPECT_THAT(kept.records(),
-              testing::UnorderedElementsAre(timed(1, 1), timed(2, 9), timed(3, 1.1),
-                                            timed(1, 9, small), timed(2, 1, small),
-                                            timed(3, 1.1, small), failed(6, Failure::hang)));
+  EXPECT_THAT(kept.records(), UnorderedElementsAre(timed(1, 1), timed(2, 9), timed(3, 1.1),
+                                                   timed(1, 9, small), timed(2, 1, small),
+                                                   timed(3, 1.1, small), failed(6, Failure::hang)));
   EXPECT_EQ(kept.configs.size(), 4);
 }
 
