@@ -12,7 +12,9 @@ void add_identify(Command temper) {
   flags->add_to(command);
   command.on_run([flags] {
     if (!flags->given()) reject("identify needs a description of a device, such as --name");
-    const Identity identity = identify(flags->device().strings);
+    const DeviceInfo device = flags->device();
+    Identity identity = identify(device.strings);
+    identity.model = model_of(identity, device.limits);
     const Table table = {.columns = {{}, {}},
                          .rows = {{"vendor", identity.vendor},
                                   {"type", std::string(name_of(identity.type))},

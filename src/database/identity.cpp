@@ -133,17 +133,26 @@ std::string words_of(std::string_view raw) {
   return std::string(trimmed(words));
 }
 
+std::optional<std::string> vendor_in_name(Rules& rules, const DeviceStrings& strings) {
+  for (const std::string* name : {&strings.name, &strings.board_name}) {
+    auto vendor = first_result(rules, words_of(*name));
+    if (vendor && vendor != kUnknown) return vendor;
+  }
+  return std::nullopt;
+}
+
 /// The rules of one file, or of several in order of precedence.
 struct RuleSet {
-  Rules runtimes, vendors, types, noise, generic;
+  Rules runtimes, vendors, brands, types, noise, generic, instruction_sets;
   NamedRules architectures, models, lineages;
 
   void add(std::string_view text, bool check_patterns) {
     const JsonDocument document(text);
     const JsonValue root = document.root();
     root.require_format("temper-identity");
-    root.allow_only({"format", "version", "about", "runtimes", "vendors", "types", "noise",
-                     "generic", "architectures", "models", "lineages"});
+    root.allow_only({"format", "version", "about", "runtimes", "vendors", "brands", "types",
+                     "noise", "generic", "instruction_sets", "architectures", "models",
+                     "lineages"});
 
     size_t count = 0;
     const auto add_list = [&](const JsonValue& list, Rules& rules) {
@@ -159,9 +168,11 @@ struct RuleSet {
     };
     for (const auto& [key, rules] : {std::pair{"runtimes", &runtimes},
                                      {"vendors", &vendors},
+                                     {"brands", &brands},
                                      {"types", &types},
                                      {"noise", &noise},
-                                     {"generic", &generic}}) {
+                                     {"generic", &generic},
+                                     {"instruction_sets", &instruction_sets}}) {
       if (root.has(key)) add_list(root[key], *rules);
     }
     for (const auto& [key, named] : {std::pair{"architectures", &architectures},
@@ -182,20 +193,34 @@ struct IdentityRules::Tables {
   std::string fingerprint;
   std::string problem;
 
-  // The name comes first: a runtime such as PoCL or Apple's may give itself as the vendor.
+  std::string vendor_in(const std::string& words) {
+    if (auto vendor = first_result(rules.vendors, words)) return *vendor;
+    return first_result(rules.brands, words).value_or("");
+  }
+
+  /// Empty if the driver gives none, or gives a runtime in its place.
+  std::string stated_vendor(const DeviceStrings& strings) {
+    const std::string words = words_of(strings.vendor);
+    const std::string vendor = vendor_in(words);
+    // Apple's runtime may give itself as the vendor of the other makers' chips in a Mac.
+    const bool is_runtime =
+        vendor == kUnknown ||
+        (vendor == "Apple" && vendor_in_name(rules.brands, strings) &&
+         !first_result(rules.architectures["apple gpu"], words_of(strings.name)));
+    if (is_runtime) return "";
+    return vendor.empty() ? words : vendor;
+  }
+
+  // A vendor in the name comes first, since Intel's runtime gives Intel as the vendor of an AMD
+  // CPU. Brands come last, since vendors share such words as "HD Graphics" and "A10".
   std::string vendor_of(const DeviceStrings& strings) {
-    for (const std::string* text : {&strings.name, &strings.board_name}) {
-      const auto vendor = first_result(rules.vendors, words_of(*text));
-      if (vendor && vendor != kUnknown) return *vendor;
-    }
-    if (const std::string stated = words_of(strings.vendor); !stated.empty()) {
-      return first_result(rules.vendors, stated).value_or(stated);
-    }
+    if (auto vendor = vendor_in_name(rules.vendors, strings)) return *vendor;
+    if (std::string vendor = stated_vendor(strings); !vendor.empty()) return vendor;
+    if (auto vendor = vendor_in_name(rules.brands, strings)) return *vendor;
     if (!trimmed(strings.compute_capability).empty()) return "NVIDIA";
     // Vendors' runtimes drive one another's CPUs, but only their own GPUs.
-    if (strings.type == DeviceType::cpu) return std::string(kUnknown);
-    return first_result(rules.vendors, words_of(strings.platform + " " + strings.device_version))
-        .value_or(std::string(kUnknown));
+    const std::string vendor = vendor_in(words_of(strings.platform + " " + strings.device_version));
+    return strings.type == DeviceType::cpu || vendor.empty() ? std::string(kUnknown) : vendor;
   }
 
   bool is_generic(const std::string& name) {
@@ -229,6 +254,11 @@ struct IdentityRules::Tables {
     if (identity.model.empty()) identity.model = kUnknown;
     if (!identity.anonymous && identity.model != identity.architecture) {
       identity.model += " (" + identity.architecture + ")";
+    }
+    if (identity.anonymous && identity.type == DeviceType::cpu) {
+      if (const auto set = first_result(rules.instruction_sets, description)) {
+        identity.model += " (" + *set + ")";
+      }
     }
   }
 
@@ -299,6 +329,18 @@ DeviceType IdentityRules::guess_type(const DeviceStrings& strings) const {
 
 const std::string& IdentityRules::fingerprint() const { return tables_->fingerprint; }
 const std::string& IdentityRules::problem() const { return tables_->problem; }
+
+std::string model_of(const Identity& identity, const DeviceLimits& limits) {
+  const bool names_instruction_set = identity.model.ends_with(')');
+  if (!identity.anonymous || identity.type != DeviceType::cpu || names_instruction_set) {
+    return identity.model;
+  }
+  switch (limits.vector_bytes) {
+    case 64: return identity.model + " (AVX-512)";
+    case 32: return identity.model + " (AVX2)";
+    default: return identity.model;
+  }
+}
 
 std::string display_name(const DeviceStrings& strings) {
   return std::string(

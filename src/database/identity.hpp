@@ -53,6 +53,10 @@ class IdentityRules {
 /// By the rules of the process's database.
 Identity identify(const DeviceStrings& strings);
 
+/// The model. Where a CPU's strings name neither the chip nor its instruction set, the width of its
+/// vectors gives the latter: "epyc (AVX2)".
+std::string model_of(const Identity& identity, const DeviceLimits& limits);
+
 /// What its owner would call it: the board's name if there is one, or else the device's.
 std::string display_name(const DeviceStrings& strings);
 

@@ -96,6 +96,8 @@ TEST(Identity, ANameAloneGivesVendorTypeAndArchitecture) {
       {"AMD Ryzen 7 7800X3D 8-Core Processor", "AMD CPU znver4"},
       {"cpu-znver4-AMD Ryzen 9 9950X 16-Core Processor", "AMD CPU znver5"},
       {"cpu-neoverse-v2-neoverse-v2", "ARM CPU neoverse-v2"},
+      {"AMD A6-1450 APU with Radeon(TM) HD Graphics", "AMD CPU unknown"},
+      {"Radeon HD Graphics", "AMD GPU unknown"},
       {"Something Else", "unknown GPU unknown"},
   };
   for (const auto& [name, expected] : cases) {
@@ -154,6 +156,73 @@ TEST(Identity, TheVendorMayComeFromAnyOfItsSpellings) {
   }
 }
 
+TEST(Identity, AStatedVendorOutranksEveryBrand) {
+  for (const auto& [stated, vendor] : {std::pair{"AuthenticAMD", "AMD"},
+                                       {"Intel(R) Corporation", "Intel"},
+                                       {"QUALCOMM", "Qualcomm"},
+                                       {"Acme", "acme"}}) {
+    for (const char* name : {"E1-2100 APU with Radeon(TM) HD Graphics", "UHD Graphics", "Iris 2",
+                             "Titan", "A10-7850K", "Vega 8", "Cortex-A78", "Power9"}) {
+      EXPECT_EQ(rules().identify({.vendor = stated, .name = name}).vendor, vendor) << name;
+      EXPECT_EQ(rules().identify({.vendor = stated, .board_name = name}).vendor, vendor) << name;
+    }
+  }
+  EXPECT_EQ(rules().identify({.vendor = "Apple", .name = "A10 GPU"}).vendor, "Apple");
+}
+
+TEST(Identity, ARuntimeThatGivesItselfAsTheVendorDoesNotCount) {
+  for (const auto& [stated, name, vendor] :
+       {std::tuple{"Intel(R) Corporation", "AMD Ryzen 7 3700X", "AMD"},
+        {"The pocl project", "pthread-POWER9", "IBM"},
+        {"Microsoft", "Radeon RX 580 Series", "AMD"},
+        {"Apple", "GeForce GT 650M", "NVIDIA"},
+        {"Apple", "Iris Pro", "Intel"}}) {
+    EXPECT_EQ(rules().identify({.vendor = stated, .name = name}).vendor, vendor) << name;
+  }
+}
+
+TEST(Identity, ABareCpuNameIsToldApartByItsInstructionSet) {
+  for (const std::string name :
+       {"AMD EPYC", "AMD EPYC Processor (with IBPB)", "Intel Xeon Processor",
+        "Intel(R) Xeon(R) CPU @ 2.20GHz", "Intel(R) Xeon(R) Platinum"}) {
+    const auto model = [&](const std::string& prefix, int64_t vector_bytes = 4) {
+      return model_of(identify_name(prefix + name), {.vector_bytes = vector_bytes});
+    };
+    EXPECT_NE(model("pthread-haswell-"), model("pthread-skylake-avx512-")) << name;
+    EXPECT_NE(model("cpu-sandybridge-", 32), model("cpu-skylake-", 32)) << name;
+    EXPECT_NE(model("", 32), model("", 64)) << name;
+    // Another release of PoCL, or another runtime, on the same machine.
+    EXPECT_EQ(model("pthread-skylake-avx512-", 64), model("cpu-znver5-")) << name;
+    EXPECT_EQ(model("pthread-skylake-avx512-", 64), model("", 64)) << name;
+    EXPECT_EQ(model("cpu-znver3-", 32), model("", 32)) << name;
+  }
+  const DeviceStrings early_pocl = {
+      .name = "pthread-AMD EPYC",
+      .device_version = "OpenCL 1.2 pocl HSTR: pthread-x86_64-pc-linux-gnu-znver2",
+      .type = DeviceType::cpu};
+  EXPECT_EQ(rules().identify(early_pocl).model, "epyc (AVX2)");
+  EXPECT_EQ(model_of(identify_name("cpu-haswell-AMD EPYC 7763"), {.vector_bytes = 32}),
+            "epyc 7763");
+}
+
+using BareCpus = ScratchDatabase;
+
+TEST_F(BareCpus, ShippedRecordsAreTheirOwnOnlyWithTheSameInstructionSet) {
+  const Database shipped({.user_dir = dir, .cache_dir = cache, .shipped = true});
+  const auto has_records = [&](const std::string& name) {
+    const DeviceInfo device = {.strings = {.platform = "Portable Computing Language",
+                                           .name = name,
+                                           .type = DeviceType::cpu},
+                               .limits = {.compute_units = 2}};
+    return !shipped.records_of(device, "gemm").empty() ||
+           !shipped.records_of(device, "gemv").empty();
+  };
+  EXPECT_TRUE(has_records("pthread-haswell-AMD EPYC"));
+  EXPECT_FALSE(has_records("pthread-skylake-avx512-AMD EPYC"));
+  EXPECT_TRUE(has_records("pthread-skylake-avx512-Intel(R) Xeon(R) Processor @ 2.00GHz"));
+  EXPECT_FALSE(has_records("pthread-haswell-Intel(R) Xeon(R) Processor @ 2.00GHz"));
+}
+
 TEST(Identity, EveryShippedPatternCompiles) {
   // A user's file, unlike the shipped one, is compiled whole.
   EXPECT_EQ(IdentityRules(SOURCE_DIR "/data").problem(), "");
@@ -205,6 +274,13 @@ TEST_F(UsersRules, ComeFirstAndApplyToRecordsAlreadyStored) {
                Durability::disposable);
   EXPECT_EQ(open().rules().identify({.name = "ACME rocket 7"}).architecture, "R7");
   EXPECT_EQ(ask(gpu("Acme Rocket 2")).candidates.at(0).level, Level::neighbour);
+}
+
+TEST_F(UsersRules, ForVendorsOutrankAStatedVendor) {
+  publish_file(root + "/identity.json",
+               R"({"format": "temper-identity", "version": 1, "vendors": [["rocket", "Acme"]]})",
+               Durability::disposable);
+  EXPECT_EQ(IdentityRules(root).identify({.vendor = "Intel", .name = "Rocket 1"}).vendor, "Acme");
 }
 
 TEST_F(UsersRules, ThatAreFaultyAreNamedAndLeftOut) {
