@@ -32,7 +32,7 @@ std::pair<RecordFile::Series, Config> record_of(ImportedRow row, const Task& com
                                .date = row.date,
                                .method = imported.format,
                                .results = {row.result}};
-  series.task.kernel = row.kernel;
+  series.task.kernel = trimmed(row.kernel);
   const auto precision = std::ranges::find_if(row.parameters, [](const auto& parameter) {
     return lowercase(parameter.first) == "precision";
   });
@@ -40,7 +40,8 @@ std::pair<RecordFile::Series, Config> record_of(ImportedRow row, const Task& com
     series.task.type = series.task.out_type = type_of_precision(precision->second);
     row.parameters.erase(precision);
   }
-  return {std::move(series), Config{row.kernel, std::move(row.parameters)}};
+  Config config = {series.task.kernel, std::move(row.parameters)};
+  return {std::move(series), std::move(config)};
 }
 
 void count_refusal(Imported& imported, const std::string& cause) {

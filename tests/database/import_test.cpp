@@ -220,7 +220,7 @@ TEST_F(Import, AClblastFileGivesItsDeviceKernelAndPrecision) {
   const Imported imported = parse_import(R"({"kernel_family": "xdot_1", "precision": "3232",
     "arg_n": "4096", "arg_alpha": "2.00", "device": "gfx1100", "device_type": "GPU",
     "clblast_device_name": "Radeon RX 7900 XTX", "device_compute_units": "48", "results": [
-    {"kernel": "Xdot", "time": 0.25, "parameters": {"PRECISION": 3232, "WGS1": 64}}]})");
+    {"kernel": " Xdot ", "time": 0.25, "parameters": {"PRECISION": 3232, "WGS1": 64}}]})");
   const Record record = imported.content.records().at(0);
   EXPECT_EQ(to_string(record.task), "Xdot c32 n=4096");
   EXPECT_EQ(to_string(record.config), "Xdot WGS1=64");
