@@ -62,6 +62,10 @@ class Stream {
   /// Holds back what is enqueued next until the event completes.
   virtual void wait_for(const Event& event) = 0;
 
+  /// Begins a call. If it will end with `record`, that may give the event of the call's last
+  /// kernel, whose profiling times are those of real work.
+  virtual void begin_call(bool /*will_record*/) {}
+
   /// An event that completes after all that was enqueued or waited for so far.
   virtual std::unique_ptr<Event> record() = 0;
 

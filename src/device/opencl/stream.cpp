@@ -104,7 +104,7 @@ class OpenClStream final : public Stream {
     };
     constexpr size_t kPoclsLargeGrid = 65535;
     bool& compiles = kernel.compiles_at_launch[items < kPoclsLargeGrid ? 0 : 1];
-    if (!compiles) return enqueue_kernel(nullptr);
+    if (!compiles) return enqueue_kernel(will_record_ ? &last_kernel_ : nullptr);
 
     ExitDelay delay(CompilerJob::launch);
     Owned<cl_event> done;
@@ -114,9 +114,11 @@ class OpenClStream final : public Stream {
     if (cl_.clSetEventCallback(done.get(), CL_COMPLETE, on_done, nullptr) == CL_SUCCESS) {
       delay.hand_over();
     }
+    if (will_record_) last_kernel_ = std::move(done);
   }
 
   void upload(const Memory& memory, std::span<const std::byte> bytes) override {
+    last_kernel_.reset();
     // The list is in order of use, so if the oldest copy is busy then all are.
     if (staging_.empty() || !staging_.front().is_idle()) staging_.emplace_front();
     staging_.splice(staging_.end(), staging_, staging_.begin());
@@ -134,16 +136,24 @@ class OpenClStream final : public Stream {
   }
 
   void wait_for(const Event& event) override {
+    last_kernel_.reset();
     const std::lock_guard lock(waits_mutex_);
     waits_.push_back(retained(static_cast<cl_event>(event.native())).release());
   }
 
+  void begin_call(bool will_record) override {
+    will_record_ = will_record;
+    last_kernel_.reset();
+  }
+
   std::unique_ptr<Event> record() override {
-    Owned<cl_event> marker;
-    enqueue("record an event", &marker, cl_.clEnqueueMarkerWithWaitList);
+    will_record_ = false;
+    // Each command runs after the one before it, so the last one's event covers them all.
+    Owned<cl_event> last = std::move(last_kernel_);
+    if (!last) enqueue("record an event", &last, cl_.clEnqueueMarkerWithWaitList);
     // Otherwise an event that is only polled, or awaited by another queue, might never complete.
     check(cl_.clFlush(queue_.get()), "flush the queue");
-    return std::make_unique<OpenClEvent>(std::move(marker));
+    return std::make_unique<OpenClEvent>(std::move(last));
   }
 
   void write(const Memory& memory, int64_t offset, std::span<const std::byte> bytes) override {
@@ -214,6 +224,8 @@ class OpenClStream final : public Stream {
   Owned<cl_command_queue> queue_;
   cl_context context_;
   bool out_of_order_;
+  bool will_record_ = false;
+  Owned<cl_event> last_kernel_;  ///< Of a call that will record, unless more of the call followed.
   std::list<Staging> staging_;
   std::mutex waits_mutex_;
   std::vector<cl_event> waits_;  ///< Retained. The next command waits for these.
