@@ -83,6 +83,7 @@ class Submission {
 
   void wait_for_events() {
     if (std::exchange(has_waited_, true)) return;
+    queue_.stream().begin_call(/*will_record=*/options_.completion != nullptr);
     for (const Event* event : options_.wait_for) queue_.stream().wait_for(*event);
   }
 
