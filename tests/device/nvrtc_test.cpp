@@ -12,12 +12,27 @@ namespace {
 
 using namespace impl;
 
-class Nvrtc : public ::testing::TestWithParam<int> {
+constexpr int kNewestCuda = 20;
+
+struct Machine {
+  int architecture;
+  int cuda_major = kNewestCuda;  ///< Of the driver.
+};
+
+void PrintTo(const Machine& machine, std::ostream* out) {
+  *out << machine.architecture;
+  if (machine.cuda_major != kNewestCuda) *out << "UnderCuda" << machine.cuda_major;
+}
+
+class Nvrtc : public ::testing::TestWithParam<Machine> {
  protected:
   void SetUp() override {
     if (compiler) return;
-    ASSERT_EQ(std::getenv("TEMPER_TEST_REQUIRE_NVRTC"), nullptr) << "NVRTC is not installed";
-    GTEST_SKIP() << "NVRTC is not installed";
+    // An old release is tried only where it is installed.
+    ASSERT_TRUE(GetParam().cuda_major != kNewestCuda ||
+                std::getenv("TEMPER_TEST_REQUIRE_NVRTC") == nullptr)
+        << "NVRTC is not installed";
+    GTEST_SKIP() << "no NVRTC for this machine is installed";
   }
 
   /// False if the config is refused.
@@ -25,28 +40,30 @@ class Nvrtc : public ::testing::TestWithParam<int> {
     const Planned planned = plan(problem, config, target);
     if (std::holds_alternative<Refusal>(planned)) return false;
     for (const Launch& launch : std::get<Plan>(planned).launches) {
+      if (launch.kernel.needs_sm90a && !compiler->targets_sm90a()) continue;
       std::string code;
-      EXPECT_NO_THROW(
-          code = compiler->compile(kernel_source(launch.kernel, target.device), GetParam()))
+      EXPECT_NO_THROW(code = compiler->compile(kernel_source(launch.kernel, target.device)))
           << to_string(config) << " for " << name_of(problem.a.type);
       EXPECT_THAT(code, ::testing::HasSubstr(std::string(launch.kernel.name)));
     }
     return true;
   }
 
-  static constexpr int kNewestCuda = 20;
-  std::optional<cuda::Compiler> compiler = cuda::Compiler::open(kNewestCuda);
-  Target target = {.device = described_nvidia_gpu(GetParam())};
+  const int architecture = GetParam().architecture;
+  std::optional<cuda::Compiler> compiler =
+      cuda::Compiler::open(GetParam().cuda_major, architecture);
+  Target target = {.device = described_nvidia_gpu(architecture)};
 };
 
-INSTANTIATE_TEST_SUITE_P(, Nvrtc, ::testing::Values(75, 80, 90),
+INSTANTIATE_TEST_SUITE_P(, Nvrtc,
+                         ::testing::Values(Machine{75}, Machine{80}, Machine{90}, Machine{90, 11}),
                          ::testing::PrintToStringParamName());
 
 TEST_P(Nvrtc, CompilesGemmInEveryType) {
-  std::mt19937_64 random(GetParam());
+  std::mt19937_64 random(architecture);
   const auto transpose = [&] { return random() % 2 == 0 ? Transpose::none : Transpose::conjugate; };
   // Each type meets the safe config, a starting point and a random one, on one architecture each.
-  int turn = GetParam() == 75 ? 0 : (GetParam() == 80 ? 1 : 2);
+  int turn = architecture == 75 ? 0 : (architecture == 80 ? 1 : 2);
   for (const auto& types : product_types(target.device)) {
     const Problem plain = problem_of({2048, 2048, 4096, 1, types.first, types.second,
                                       MathMode::standard, transpose(), transpose()});
@@ -79,9 +96,9 @@ TEST_P(Nvrtc, CompilesGemmInEveryType) {
 }
 
 TEST_P(Nvrtc, CompilesEveryRoutine) {
-  std::mt19937_64 random(GetParam());
+  std::mt19937_64 random(architecture);
   // The architectures share the routines out, since these kernels hold no special instructions.
-  size_t turn = GetParam() == 75 ? 0 : (GetParam() == 80 ? 1 : 2);
+  size_t turn = architecture == 75 ? 0 : (architecture == 80 ? 1 : 2);
   for (const Routine& routine : all_routines()) {
     const Problem problem = random_problem(routine, target.device, random);
     const std::vector<const Family*> families = families_for(problem, target);
@@ -95,9 +112,8 @@ TEST_P(Nvrtc, CompilesEveryRoutine) {
 }
 
 TEST_P(Nvrtc, ReportsTheCompilersLog) {
-  EXPECT_TRUE(compiler->supports(GetParam()));
   EXPECT_TRUE(fails(ErrorKind::build_failed, "no_such_name",
-                    [&] { compiler->compile("int x = no_such_name;", GetParam()); }));
+                    [&] { compiler->compile("int x = no_such_name;"); }));
 }
 
 }  // namespace

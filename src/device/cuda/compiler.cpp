@@ -8,44 +8,53 @@
 
 namespace temper::impl::cuda {
 
-std::optional<Compiler> Compiler::open(int cuda_major) {
-  std::vector<std::string> names;
-  for (int major = cuda_major; major >= 12; --major) {
-    names.push_back(fmt::format("libnvrtc.so.{}", major));
-  }
-  names.emplace_back("libnvrtc.so.11.2");  // The name of every release from 11.2 to 11.8.
-  auto library = SharedLibrary::open_in_cuda_toolkit(names);
-  if (!library) return std::nullopt;
-  Compiler compiler(std::move(*library));
-  // NVRTC 13 looks for its other half only on the loader's path, and not where we found the first.
-  int major = 0;
-  int minor = 0;
-  compiler.require("nvrtcVersion", &major, &minor);
-  SharedLibrary::open_in_cuda_toolkit({fmt::format("libnvrtc-builtins.so.{}.{}", major, minor)});
-  return compiler;
+Compiler::Compiler(SharedLibrary library, int architecture)
+    : library_(std::move(library)), architecture_(architecture) {
+  require("nvrtcVersion", &major_, &minor_);
 }
 
-bool Compiler::supports(int architecture) const {
+std::optional<Compiler> Compiler::open(int cuda_major, int architecture) {
+  for (int major = cuda_major; major >= 11; --major) {
+    // Every release from 11.2 to 11.8 has the same name.
+    const std::string name = fmt::format("libnvrtc.so.{}{}", major, major == 11 ? ".2" : "");
+    for (const std::string& path : SharedLibrary::cuda_toolkit_paths(name)) {
+      auto library = SharedLibrary::open({path});
+      if (!library) continue;
+      Compiler compiler(std::move(*library), architecture);
+      if (!compiler.supports_architecture()) continue;
+      // NVRTC 13 looks for its other half only on the loader's path, not where we found the first.
+      SharedLibrary::open_in_cuda_toolkit(
+          {fmt::format("libnvrtc-builtins.so.{}.{}", compiler.major_, compiler.minor_)});
+      return compiler;
+    }
+  }
+  return std::nullopt;
+}
+
+bool Compiler::supports_architecture() const {
   int count = 0;
   require("nvrtcGetNumSupportedArchs", &count);
   std::vector<int> supported(count);
   require("nvrtcGetSupportedArchs", supported.data());
-  return std::ranges::count(supported, architecture) > 0;
+  return std::ranges::count(supported, architecture_) > 0;
 }
 
-std::string Compiler::target_option(int architecture) {
-  // Hopper's warpgroup instructions exist only in the target with the suffix.
-  return fmt::format("--gpu-architecture=sm_{}{}", architecture, architecture == 90 ? "a" : "");
+std::string Compiler::target() const {
+  return fmt::format("sm_{}{}", architecture_, targets_sm90a() ? "a" : "");
 }
 
-std::string Compiler::compile(const std::string& source, int architecture) const {
+std::string Compiler::description() const {
+  return fmt::format("NVRTC {}.{} for {}", major_, minor_, target());
+}
+
+std::string Compiler::compile(const std::string& source) const {
   void* program = nullptr;
   require("nvrtcCreateProgram", &program, source.c_str(), "temper.cu", 0, nullptr, nullptr);
   const auto destroy = [this](void* done) { call("nvrtcDestroyProgram", &done); };
   const std::unique_ptr<void, decltype(destroy)> owner(program, destroy);
 
-  const std::string target = target_option(architecture);
-  const std::array options = {target.c_str(), "--std=c++17", "-w"};
+  const std::string architecture = "--gpu-architecture=" + target();
+  const std::array options = {architecture.c_str(), "--std=c++17", "-w"};
   const int status =
       call("nvrtcCompileProgram", program, static_cast<int>(options.size()), options.data());
   if (status != 0) fail_with(status, fetch(program, "ProgramLog"));

@@ -8,22 +8,27 @@
 
 namespace temper::impl::cuda {
 
-/// NVRTC. It needs neither a driver nor a device. Architectures are 10 * major + minor.
+/// NVRTC, for one architecture: 10 * major + minor. It needs neither a driver nor a device.
 class Compiler {
  public:
-  /// The newest installed NVRTC whose code a driver of this CUDA major version can load.
-  static std::optional<Compiler> open(int cuda_major);
+  /// The NVRTC of the newest major version that is installed, supports the architecture, and makes
+  /// code that a driver of this CUDA major version can load.
+  static std::optional<Compiler> open(int cuda_major, int architecture);
 
-  bool supports(int architecture) const;
+  /// Whether it can compile Hopper's warpgroup instructions. Their target came with CUDA 12.0.
+  bool targets_sm90a() const { return architecture_ == 90 && major_ >= 12; }
 
-  /// The option that selects an architecture.
-  static std::string target_option(int architecture);
+  /// Its version and target, as in "NVRTC 12.9 for sm_90a".
+  std::string description() const;
 
   /// Machine code. A fault of the source fails with ErrorKind::build_failed and the compiler's log.
-  std::string compile(const std::string& source, int architecture) const;
+  std::string compile(const std::string& source) const;
 
  private:
-  explicit Compiler(SharedLibrary library) : library_(std::move(library)) {}
+  Compiler(SharedLibrary library, int architecture);
+
+  bool supports_architecture() const;
+  std::string target() const;
 
   template <typename... Args>
   int call(const char* function, Args... args) const {
@@ -42,6 +47,9 @@ class Compiler {
   std::string fetch(void* program, const std::string& product) const;
 
   SharedLibrary library_;
+  int architecture_;
+  int major_ = 0;
+  int minor_ = 0;
 };
 
 }  // namespace temper::impl::cuda

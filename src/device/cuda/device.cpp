@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <map>
+#include <mutex>
 
 #include "core/error.hpp"
 #include "core/log.hpp"
@@ -10,13 +12,22 @@
 namespace temper::impl::cuda {
 namespace {
 
-const Compiler& compiler() {
-  static const auto& opened = *new auto(Compiler::open(driver_version() / 1000));
-  if (!opened) {
-    fail(ErrorKind::no_device,
-         "the CUDA back end needs NVRTC (libnvrtc.so); install it, or set CUDA_HOME to a toolkit");
+/// Each architecture has its own, because a release of NVRTC drops old ones as it adds new ones.
+const std::optional<Compiler>& compiler_for(int architecture) {
+  static auto& mutex = *new std::mutex;
+  static auto& compilers = *new std::map<int, std::optional<Compiler>>;
+  const std::lock_guard lock(mutex);
+  if (!compilers.contains(architecture)) {
+    compilers.emplace(architecture, Compiler::open(driver_version() / 1000, architecture));
   }
-  return *opened;
+  return compilers.at(architecture);
+}
+
+std::string no_compiler_message(const DeviceStrings& device) {
+  return fmt::format(
+      "{} needs an NVRTC (libnvrtc.so) that supports compute capability {}, of no later major "
+      "version than the driver's CUDA {}; install one, or set CUDA_HOME to such a toolkit",
+      device.name, device.compute_capability, device.driver_version);
 }
 
 DeviceInfo describe(Ordinal ordinal) {
@@ -117,12 +128,22 @@ class CudaDevice final : public Device {
     api().cuMemFree(handle);
   }
 
-  std::string compile_options(const KernelSpec& /*spec*/) const override {
-    return Compiler::target_option(info().ptx_architecture());
+  const Compiler& compiler() const {
+    const std::optional<Compiler>& found = compiler_for(info().ptx_architecture());
+    if (!found) fail(ErrorKind::no_device, "{}", no_compiler_message(info().strings));
+    return *found;
   }
 
-  std::string compile(const std::string& source, const KernelSpec& /*spec*/) override {
-    return compiler().compile(source, info().ptx_architecture());
+  std::string compile_options(const KernelSpec& /*spec*/) const override {
+    return compiler().description();
+  }
+
+  std::string compile(const std::string& source, const KernelSpec& spec) override {
+    if (spec.needs_sm90a && !compiler().targets_sm90a()) {
+      fail(ErrorKind::unsupported, "{} needs NVRTC 12 or later, not {}", spec.name,
+           compiler().description());
+    }
+    return compiler().compile(source);
   }
 
   std::unique_ptr<Kernel> load(const std::string& binary, const KernelSpec& spec) override {
@@ -178,10 +199,10 @@ std::vector<DeviceInfo> find_devices() {
     check(api().cuDeviceGetCount(&count), "count CUDA devices");
     for (Ordinal ordinal = 0; ordinal < count; ++ordinal) {
       DeviceInfo device = describe(ordinal);
-      if (compiler().supports(device.ptx_architecture())) {
+      if (compiler_for(device.ptx_architecture())) {
         devices.push_back(std::move(device));
       } else {
-        log::debug("CUDA: the installed NVRTC cannot compile for {}", device.strings.name);
+        log::debug("CUDA: {}", no_compiler_message(device.strings));
       }
     }
   } catch (const Error& error) {

@@ -12,9 +12,14 @@ target_include_directories(stand_in_cuda PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(stand_in_cuda PRIVATE fault_injector)
 set_target_properties(stand_in_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 
-add_library(stand_in_nvrtc SHARED nvrtc.cpp)
-target_link_libraries(stand_in_nvrtc PRIVATE fault_injector)
-set_target_properties(stand_in_nvrtc PROPERTIES OUTPUT_NAME nvrtc SOVERSION 13)
+foreach(version 11.2 12 13)
+  string(SUBSTRING ${version} 0 2 major)
+  add_library(stand_in_nvrtc_${major} SHARED nvrtc.cpp)
+  target_compile_definitions(stand_in_nvrtc_${major} PRIVATE NVRTC_MAJOR=${major})
+  target_link_libraries(stand_in_nvrtc_${major} PRIVATE fault_injector)
+  # With SOVERSION, all three would make the link libnvrtc.so.
+  set_target_properties(stand_in_nvrtc_${major} PROPERTIES OUTPUT_NAME nvrtc SUFFIX .so.${version})
+endforeach()
 
 add_library(opencl_layer MODULE opencl_layer.cpp remembered_binaries.cpp)
 target_link_libraries(opencl_layer PRIVATE fault_injector temper_opencl_headers)

@@ -89,8 +89,8 @@ int value_of(DeviceAttribute attribute) {
     case DeviceAttribute::clock_khz: return 1'410'000;
     case DeviceAttribute::multiprocessors: return 108;
     case DeviceAttribute::l2_bytes: return 40 << 20;
-    case DeviceAttribute::capability_major: return kStandInArchitecture / 10;
-    case DeviceAttribute::capability_minor: return kStandInArchitecture % 10;
+    case DeviceAttribute::capability_major: return kStandInArchitecture.value() / 10;
+    case DeviceAttribute::capability_minor: return kStandInArchitecture.value() % 10;
     case DeviceAttribute::max_shared_bytes_opt_in: return 163 << 10;
   }
   return 0;
@@ -102,7 +102,7 @@ extern "C" {
 
 Status cuInit(unsigned /*flags*/) { return injected(__func__); }
 Status cuDriverGetVersion(int* version) {
-  return answer(injected(__func__), version, 1000 * kStandInCudaMajor);
+  return answer(injected(__func__), version, 1000 * kStandInCudaMajor.value());
 }
 Status cuGetErrorName(Status status, const char** name) {
   return answer(kSuccess, name, name_of(status));

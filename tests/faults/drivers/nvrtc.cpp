@@ -1,7 +1,10 @@
-// Stands in for libnvrtc.so.13. It compiles anything, at once.
+// Stands in for the NVRTC of version NVRTC_MAJOR. It compiles anything, at once, for the targets
+// that the real one has.
 
 #include "faults/drivers/nvrtc.hpp"
 
+#include <algorithm>
+#include <span>
 #include <string>
 
 #include "faults/drivers/injector.hpp"
@@ -11,13 +14,35 @@ using namespace temper::testing;
 
 namespace {
 
-enum Result { kSuccess = 0, kOutOfMemory = 1, kCompilationError = 6, kInternalError = 11 };
+enum Result {
+  kSuccess = 0,
+  kOutOfMemory = 1,
+  kInvalidOption = 5,
+  kCompilationError = 6,
+  kInternalError = 11
+};
+
+#if NVRTC_MAJOR == 11
+constexpr int kArchitectures[] = {35, 61, 70, 80, 90};
+#elif NVRTC_MAJOR == 12
+constexpr int kArchitectures[] = {61, 70, 80, 90, 120};
+#else
+constexpr int kArchitectures[] = {80, 90, 120};
+#endif
+
+bool is_valid(std::string_view option) {
+  constexpr std::string_view kTarget = "--gpu-architecture=sm_";
+  if (!option.starts_with(kTarget)) return true;
+  if (option.ends_with('a') && NVRTC_MAJOR < 12) return false;
+  return std::ranges::count(kArchitectures, std::atoi(option.data() + kTarget.size())) > 0;
+}
 
 struct Program {
   std::string log;
 };
 
 const char* name_of(Result result) {
+  if (result == kInvalidOption) return "NVRTC_ERROR_INVALID_OPTION";
   if (result == kCompilationError) return "NVRTC_ERROR_COMPILATION";
   return result == kOutOfMemory ? "NVRTC_ERROR_OUT_OF_MEMORY" : "NVRTC_ERROR_INTERNAL_ERROR";
 }
@@ -53,11 +78,16 @@ extern "C" {
 
 const char* nvrtcGetErrorString(Result result) { return name_of(result); }
 Result nvrtcVersion(int* major, int* minor) {
-  *minor = 99;  // No toolkit has built-ins for it.
-  return answer(__func__, major, kStandInCudaMajor);
+  *minor = kStandInNvrtcMinor.value();
+  return answer(__func__, major, NVRTC_MAJOR);
 }
-Result nvrtcGetNumSupportedArchs(int* count) { return answer(__func__, count, 1); }
-Result nvrtcGetSupportedArchs(int* all) { return answer(__func__, all, kStandInArchitecture); }
+Result nvrtcGetNumSupportedArchs(int* count) {
+  return answer(__func__, count, static_cast<int>(std::size(kArchitectures)));
+}
+Result nvrtcGetSupportedArchs(int* all) {
+  std::ranges::copy(kArchitectures, all);
+  return injected(__func__);
+}
 
 Result nvrtcCreateProgram(Program** program, const char* /*source*/, const char* /*name*/,
                           int /*header_count*/, const char** /*headers*/, const char** /*names*/) {
@@ -70,7 +100,8 @@ Result nvrtcDestroyProgram(Program** program) {
   if (ledger::release(*program, __func__)) delete *program;
   return injected(__func__);
 }
-Result nvrtcCompileProgram(Program* program, int /*option_count*/, const char** /*options*/) {
+Result nvrtcCompileProgram(Program* program, int option_count, const char** options) {
+  if (!std::ranges::all_of(std::span(options, option_count), is_valid)) return kInvalidOption;
   const Result result = injected(__func__);
   if (result == kCompilationError) program->log = kBuildLog;
   return result;
