@@ -2,6 +2,7 @@
 
 #include "compat/clblast/operands.hpp"
 #include "compat/clblast/queues.hpp"
+#include "compat/clblast/report.hpp"
 
 namespace temper::clblast_face {
 
@@ -31,12 +32,14 @@ class Call : public Operands {
   Options options_;
 };
 
-/// The frame of every routine on elements of the type T.
+/// The frame of every routine on elements of the type T. `name` is as count_call takes it.
 template <typename T, typename Body>
-StatusCode run(cl_command_queue* queue, cl_event* event, const Body& body) noexcept {
+StatusCode run(const char* name, cl_command_queue* queue, cl_event* event,
+               const Body& body) noexcept {
   return guarded([&] {
     Call call(type_of(T{}), queue, event);
     body(call);
+    count_call(name, call.type(), call.shared().device_id);
     call.deliver_event();
   });
 }

@@ -116,10 +116,10 @@ template <typename T>
 StatusCode Had(size_t n, T alpha, cl_mem x_buffer, size_t x_offset, size_t x_inc, cl_mem y_buffer,
                size_t y_offset, size_t y_inc, T beta, cl_mem z_buffer, size_t z_offset,
                size_t z_inc, cl_command_queue* queue, cl_event* event) {
-  return run<T>(queue, event, [&](const Call& call) {
+  return run<T>("?had", queue, event, [&](const Call& call) {
     const auto [x, y] =
         call.vectors(n, {x_buffer, x_offset, x_inc}, n, {y_buffer, y_offset, y_inc});
-    const View z = call.vector(kY, n, {z_buffer, z_offset, z_inc});  // z has no codes of its own.
+    const View z = call.vector(kZ, n, {z_buffer, z_offset, z_inc});
     hadamard(call.queue(), number(alpha), x, y, number(beta), z, call.options());
   });
 }
@@ -129,7 +129,7 @@ template <typename T>
 StatusCode Omatcopy(Layout layout, Transpose a_transpose, size_t m, size_t n, T alpha,
                     cl_mem a_buffer, size_t a_offset, size_t a_ld, cl_mem b_buffer, size_t b_offset,
                     size_t b_ld, cl_command_queue* queue, cl_event* event) {
-  return run<T>(queue, event, [&](const Call& call) {
+  return run<T>("?omatcopy", queue, event, [&](const Call& call) {
     const View a =
         transposed_by(a_transpose, call.matrix(kA, layout, m, n, {a_buffer, a_offset, a_ld}));
     const View b = call.matrix(kB, layout, a.rows, a.cols, {b_buffer, b_offset, b_ld});
@@ -144,7 +144,7 @@ StatusCode Im2col(KernelMode kernel_mode, size_t channels, size_t height, size_t
                   size_t stride_w, size_t dilation_h, size_t dilation_w, cl_mem im_buffer,
                   size_t im_offset, cl_mem col_buffer, size_t col_offset, cl_command_queue* queue,
                   cl_event* event) {
-  return run<T>(queue, event, [&](const Call& call) {
+  return run<T>("?im2col", queue, event, [&](const Call& call) {
     const Convolution sizes(kernel_mode, channels, {height, kernel_h, pad_h, stride_h, dilation_h},
                             {width, kernel_w, pad_w, stride_w, dilation_w});
     write_patches(call, sizes, {im_buffer, im_offset}, {col_buffer, col_offset});
@@ -158,7 +158,7 @@ StatusCode Col2im(KernelMode kernel_mode, size_t channels, size_t height, size_t
                   size_t stride_w, size_t dilation_h, size_t dilation_w, cl_mem col_buffer,
                   size_t col_offset, cl_mem im_buffer, size_t im_offset, cl_command_queue* queue,
                   cl_event* event) {
-  return run<T>(queue, event, [&](const Call& call) {
+  return run<T>("?col2im", queue, event, [&](const Call& call) {
     const Convolution sizes(kernel_mode, channels, {height, kernel_h, pad_h, stride_h, dilation_h},
                             {width, kernel_w, pad_w, stride_w, dilation_w});
     add_patches(call, sizes, {col_buffer, col_offset}, {im_buffer, im_offset});
@@ -173,7 +173,7 @@ StatusCode Convgemm(KernelMode kernel_mode, size_t channels, size_t height, size
                     size_t batch_count, cl_mem im_buffer, size_t im_offset, cl_mem kernel_buffer,
                     size_t kernel_offset, cl_mem result_buffer, size_t result_offset,
                     cl_command_queue* queue, cl_event* event) {
-  return run<T>(queue, event, [&](const Call& call) {
+  return run<T>("?convgemm", queue, event, [&](const Call& call) {
     const Convolution sizes(kernel_mode, channels, {height, kernel_h, pad_h, stride_h, dilation_h},
                             {width, kernel_w, pad_w, stride_w, dilation_w});
     convolve(call, sizes, num_kernels, batch_count, {im_buffer, im_offset},
@@ -186,7 +186,7 @@ template <typename T>
 StatusCode AxpyBatched(size_t n, const T* alphas, cl_mem x_buffer, const size_t* x_offsets,
                        size_t x_inc, cl_mem y_buffer, const size_t* y_offsets, size_t y_inc,
                        size_t batch_count, cl_command_queue* queue, cl_event* event) {
-  return run<T>(queue, event, [&](const Call& call) {
+  return run<T>("?axpyBatched", queue, event, [&](const Call& call) {
     const std::vector<Complex64> alpha = numbers_of(alphas, batch_count);
     const Places xs = listed(x_buffer, x_offsets, x_inc, batch_count);
     const Places ys = listed(y_buffer, y_offsets, y_inc, batch_count);
@@ -204,7 +204,7 @@ StatusCode GemmBatched(Layout layout, Transpose a_transpose, Transpose b_transpo
                        const size_t* b_offsets, size_t b_ld, const T* betas, cl_mem c_buffer,
                        const size_t* c_offsets, size_t c_ld, size_t batch_count,
                        cl_command_queue* queue, cl_event* event) {
-  return run<T>(queue, event, [&](const Call& call) {
+  return run<T>("?gemmBatched", queue, event, [&](const Call& call) {
     const std::vector<Complex64> alpha = numbers_of(alphas, batch_count);
     const std::vector<Complex64> beta = numbers_of(betas, batch_count);
     multiply_batch(call, layout, a_transpose, b_transpose, m, n, k, Scalar::per_matrix(alpha),
@@ -222,7 +222,7 @@ StatusCode GemmStridedBatched(Layout layout, Transpose a_transpose, Transpose b_
                               size_t b_ld, size_t b_stride, T beta, cl_mem c_buffer,
                               size_t c_offset, size_t c_ld, size_t c_stride, size_t batch_count,
                               cl_command_queue* queue, cl_event* event) {
-  return run<T>(queue, event, [&](const Call& call) {
+  return run<T>("?gemmStridedBatched", queue, event, [&](const Call& call) {
     require(batch_count > 0, StatusCode::kInvalidBatchCount);
     require(c_stride > 0 || batch_count == 1 || m == 0 || n == 0, StatusCode::kInvalidDimension);
     multiply_batch(call, layout, a_transpose, b_transpose, m, n, k, number(alpha),

@@ -47,7 +47,7 @@ StatusCode Gemv(Layout layout, Transpose a_transpose, size_t m, size_t n, T alph
                 size_t a_offset, size_t a_ld, cl_mem x_buffer, size_t x_offset, size_t x_inc,
                 T beta, cl_mem y_buffer, size_t y_offset, size_t y_inc, cl_command_queue* queue,
                 cl_event* event) {
-  return run<T>(queue, event, [&](const Call& call) {
+  return run<T>("?gemv", queue, event, [&](const Call& call) {
     const View a =
         transposed_by(a_transpose, call.matrix(kA, layout, m, n, {a_buffer, a_offset, a_ld}));
     multiply(call, number(alpha), a, {x_buffer, x_offset, x_inc}, number(beta),
@@ -61,7 +61,7 @@ StatusCode Gbmv(Layout layout, Transpose a_transpose, size_t m, size_t n, size_t
                 T alpha, cl_mem a_buffer, size_t a_offset, size_t a_ld, cl_mem x_buffer,
                 size_t x_offset, size_t x_inc, T beta, cl_mem y_buffer, size_t y_offset,
                 size_t y_inc, cl_command_queue* queue, cl_event* event) {
-  return run<T>(queue, event, [&](const Call& call) {
+  return run<T>("?gbmv", queue, event, [&](const Call& call) {
     const View a =
         transposed_by(a_transpose, call.band(layout, m, n, kl, ku, {a_buffer, a_offset, a_ld}));
     multiply(call, number(alpha), a, {x_buffer, x_offset, x_inc}, number(beta),
@@ -75,7 +75,7 @@ StatusCode Hemv(Layout layout, Triangle triangle, size_t n, T alpha, cl_mem a_bu
                 size_t a_offset, size_t a_ld, cl_mem x_buffer, size_t x_offset, size_t x_inc,
                 T beta, cl_mem y_buffer, size_t y_offset, size_t y_inc, cl_command_queue* queue,
                 cl_event* event) {
-  return run<T>(queue, event, [&](const Call& call) {
+  return run<T>("?hemv", queue, event, [&](const Call& call) {
     const View a = hermitian(triangle, call.matrix(kA, layout, n, n, {a_buffer, a_offset, a_ld}));
     multiply(call, number(alpha), a, {x_buffer, x_offset, x_inc}, number(beta),
              {y_buffer, y_offset, y_inc});
@@ -88,7 +88,7 @@ StatusCode Hbmv(Layout layout, Triangle triangle, size_t n, size_t k, T alpha, c
                 size_t a_offset, size_t a_ld, cl_mem x_buffer, size_t x_offset, size_t x_inc,
                 T beta, cl_mem y_buffer, size_t y_offset, size_t y_inc, cl_command_queue* queue,
                 cl_event* event) {
-  return run<T>(queue, event, [&](const Call& call) {
+  return run<T>("?hbmv", queue, event, [&](const Call& call) {
     const View a =
         hermitian(triangle, call.half_band(layout, triangle, n, k, {a_buffer, a_offset, a_ld}));
     multiply(call, number(alpha), a, {x_buffer, x_offset, x_inc}, number(beta),
@@ -102,7 +102,7 @@ StatusCode Hpmv(Layout layout, Triangle triangle, size_t n, T alpha, cl_mem ap_b
                 size_t ap_offset, cl_mem x_buffer, size_t x_offset, size_t x_inc, T beta,
                 cl_mem y_buffer, size_t y_offset, size_t y_inc, cl_command_queue* queue,
                 cl_event* event) {
-  return run<T>(queue, event, [&](const Call& call) {
+  return run<T>("?hpmv", queue, event, [&](const Call& call) {
     const View a = hermitian(triangle, call.packed(layout, n, {ap_buffer, ap_offset}));
     multiply(call, number(alpha), a, {x_buffer, x_offset, x_inc}, number(beta),
              {y_buffer, y_offset, y_inc});
@@ -115,7 +115,7 @@ StatusCode Symv(Layout layout, Triangle triangle, size_t n, T alpha, cl_mem a_bu
                 size_t a_offset, size_t a_ld, cl_mem x_buffer, size_t x_offset, size_t x_inc,
                 T beta, cl_mem y_buffer, size_t y_offset, size_t y_inc, cl_command_queue* queue,
                 cl_event* event) {
-  return run<T>(queue, event, [&](const Call& call) {
+  return run<T>("?symv", queue, event, [&](const Call& call) {
     const View a = symmetric(triangle, call.matrix(kA, layout, n, n, {a_buffer, a_offset, a_ld}));
     multiply(call, number(alpha), a, {x_buffer, x_offset, x_inc}, number(beta),
              {y_buffer, y_offset, y_inc});
@@ -128,7 +128,7 @@ StatusCode Sbmv(Layout layout, Triangle triangle, size_t n, size_t k, T alpha, c
                 size_t a_offset, size_t a_ld, cl_mem x_buffer, size_t x_offset, size_t x_inc,
                 T beta, cl_mem y_buffer, size_t y_offset, size_t y_inc, cl_command_queue* queue,
                 cl_event* event) {
-  return run<T>(queue, event, [&](const Call& call) {
+  return run<T>("?sbmv", queue, event, [&](const Call& call) {
     const View a =
         symmetric(triangle, call.half_band(layout, triangle, n, k, {a_buffer, a_offset, a_ld}));
     multiply(call, number(alpha), a, {x_buffer, x_offset, x_inc}, number(beta),
@@ -142,7 +142,7 @@ StatusCode Spmv(Layout layout, Triangle triangle, size_t n, T alpha, cl_mem ap_b
                 size_t ap_offset, cl_mem x_buffer, size_t x_offset, size_t x_inc, T beta,
                 cl_mem y_buffer, size_t y_offset, size_t y_inc, cl_command_queue* queue,
                 cl_event* event) {
-  return run<T>(queue, event, [&](const Call& call) {
+  return run<T>("?spmv", queue, event, [&](const Call& call) {
     const View a = symmetric(triangle, call.packed(layout, n, {ap_buffer, ap_offset}));
     multiply(call, number(alpha), a, {x_buffer, x_offset, x_inc}, number(beta),
              {y_buffer, y_offset, y_inc});
@@ -154,7 +154,7 @@ template <typename T>
 StatusCode Trmv(Layout layout, Triangle triangle, Transpose a_transpose, Diagonal diagonal,
                 size_t n, cl_mem a_buffer, size_t a_offset, size_t a_ld, cl_mem x_buffer,
                 size_t x_offset, size_t x_inc, cl_command_queue* queue, cl_event* event) {
-  return run<T>(queue, event, [&](const Call& call) {
+  return run<T>("?trmv", queue, event, [&](const Call& call) {
     const View a = call.matrix(kA, layout, n, n, {a_buffer, a_offset, a_ld});
     multiply_in_place(call, triangular(triangle, a_transpose, diagonal, a),
                       {x_buffer, x_offset, x_inc});
@@ -166,7 +166,7 @@ template <typename T>
 StatusCode Tbmv(Layout layout, Triangle triangle, Transpose a_transpose, Diagonal diagonal,
                 size_t n, size_t k, cl_mem a_buffer, size_t a_offset, size_t a_ld, cl_mem x_buffer,
                 size_t x_offset, size_t x_inc, cl_command_queue* queue, cl_event* event) {
-  return run<T>(queue, event, [&](const Call& call) {
+  return run<T>("?tbmv", queue, event, [&](const Call& call) {
     const View a = call.half_band(layout, triangle, n, k, {a_buffer, a_offset, a_ld});
     multiply_in_place(call, triangular(triangle, a_transpose, diagonal, a),
                       {x_buffer, x_offset, x_inc});
@@ -178,7 +178,7 @@ template <typename T>
 StatusCode Tpmv(Layout layout, Triangle triangle, Transpose a_transpose, Diagonal diagonal,
                 size_t n, cl_mem ap_buffer, size_t ap_offset, cl_mem x_buffer, size_t x_offset,
                 size_t x_inc, cl_command_queue* queue, cl_event* event) {
-  return run<T>(queue, event, [&](const Call& call) {
+  return run<T>("?tpmv", queue, event, [&](const Call& call) {
     const View a = call.packed(layout, n, {ap_buffer, ap_offset});
     multiply_in_place(call, triangular(triangle, a_transpose, diagonal, a),
                       {x_buffer, x_offset, x_inc});
@@ -190,7 +190,7 @@ template <typename T>
 StatusCode Trsv(Layout layout, Triangle triangle, Transpose a_transpose, Diagonal diagonal,
                 size_t n, cl_mem a_buffer, size_t a_offset, size_t a_ld, cl_mem x_buffer,
                 size_t x_offset, size_t x_inc, cl_command_queue* queue, cl_event* event) {
-  return run<T>(queue, event, [&](const Call& call) {
+  return run<T>("?trsv", queue, event, [&](const Call& call) {
     const View a = call.matrix(kA, layout, n, n, {a_buffer, a_offset, a_ld});
     solve(call, triangular(triangle, a_transpose, diagonal, a), {x_buffer, x_offset, x_inc});
   });
@@ -201,7 +201,7 @@ template <typename T>
 StatusCode Tbsv(Layout layout, Triangle triangle, Transpose a_transpose, Diagonal diagonal,
                 size_t n, size_t k, cl_mem a_buffer, size_t a_offset, size_t a_ld, cl_mem x_buffer,
                 size_t x_offset, size_t x_inc, cl_command_queue* queue, cl_event* event) {
-  return run<T>(queue, event, [&](const Call& call) {
+  return run<T>("?tbsv", queue, event, [&](const Call& call) {
     const View a = call.half_band(layout, triangle, n, k, {a_buffer, a_offset, a_ld});
     solve(call, triangular(triangle, a_transpose, diagonal, a), {x_buffer, x_offset, x_inc});
   });
@@ -212,7 +212,7 @@ template <typename T>
 StatusCode Tpsv(Layout layout, Triangle triangle, Transpose a_transpose, Diagonal diagonal,
                 size_t n, cl_mem ap_buffer, size_t ap_offset, cl_mem x_buffer, size_t x_offset,
                 size_t x_inc, cl_command_queue* queue, cl_event* event) {
-  return run<T>(queue, event, [&](const Call& call) {
+  return run<T>("?tpsv", queue, event, [&](const Call& call) {
     const View a = call.packed(layout, n, {ap_buffer, ap_offset});
     solve(call, triangular(triangle, a_transpose, diagonal, a), {x_buffer, x_offset, x_inc});
   });
@@ -223,7 +223,7 @@ template <typename T>
 StatusCode Ger(Layout layout, size_t m, size_t n, T alpha, cl_mem x_buffer, size_t x_offset,
                size_t x_inc, cl_mem y_buffer, size_t y_offset, size_t y_inc, cl_mem a_buffer,
                size_t a_offset, size_t a_ld, cl_command_queue* queue, cl_event* event) {
-  return run<T>(queue, event, [&](const Call& call) {
+  return run<T>("?ger", queue, event, [&](const Call& call) {
     const View a = call.matrix(kA, layout, m, n, {a_buffer, a_offset, a_ld});
     add_outer_product(call, number(alpha), {x_buffer, x_offset, x_inc}, {y_buffer, y_offset, y_inc},
                       /*conjugates_y=*/false, a);
@@ -235,7 +235,7 @@ template <typename T>
 StatusCode Geru(Layout layout, size_t m, size_t n, T alpha, cl_mem x_buffer, size_t x_offset,
                 size_t x_inc, cl_mem y_buffer, size_t y_offset, size_t y_inc, cl_mem a_buffer,
                 size_t a_offset, size_t a_ld, cl_command_queue* queue, cl_event* event) {
-  return run<T>(queue, event, [&](const Call& call) {
+  return run<T>("?geru", queue, event, [&](const Call& call) {
     const View a = call.matrix(kA, layout, m, n, {a_buffer, a_offset, a_ld});
     add_outer_product(call, number(alpha), {x_buffer, x_offset, x_inc}, {y_buffer, y_offset, y_inc},
                       /*conjugates_y=*/false, a);
@@ -247,7 +247,7 @@ template <typename T>
 StatusCode Gerc(Layout layout, size_t m, size_t n, T alpha, cl_mem x_buffer, size_t x_offset,
                 size_t x_inc, cl_mem y_buffer, size_t y_offset, size_t y_inc, cl_mem a_buffer,
                 size_t a_offset, size_t a_ld, cl_command_queue* queue, cl_event* event) {
-  return run<T>(queue, event, [&](const Call& call) {
+  return run<T>("?gerc", queue, event, [&](const Call& call) {
     const View a = call.matrix(kA, layout, m, n, {a_buffer, a_offset, a_ld});
     add_outer_product(call, number(alpha), {x_buffer, x_offset, x_inc}, {y_buffer, y_offset, y_inc},
                       /*conjugates_y=*/true, a);
@@ -259,7 +259,7 @@ template <typename T>
 StatusCode Her(Layout layout, Triangle triangle, size_t n, T alpha, cl_mem x_buffer,
                size_t x_offset, size_t x_inc, cl_mem a_buffer, size_t a_offset, size_t a_ld,
                cl_command_queue* queue, cl_event* event) {
-  return run<std::complex<T>>(queue, event, [&](const Call& call) {
+  return run<std::complex<T>>("?her", queue, event, [&](const Call& call) {
     const View a = hermitian(triangle, call.matrix(kA, layout, n, n, {a_buffer, a_offset, a_ld}));
     add_rank_one(call, number(alpha), {x_buffer, x_offset, x_inc}, a);
   });
@@ -270,7 +270,7 @@ template <typename T>
 StatusCode Hpr(Layout layout, Triangle triangle, size_t n, T alpha, cl_mem x_buffer,
                size_t x_offset, size_t x_inc, cl_mem ap_buffer, size_t ap_offset,
                cl_command_queue* queue, cl_event* event) {
-  return run<std::complex<T>>(queue, event, [&](const Call& call) {
+  return run<std::complex<T>>("?hpr", queue, event, [&](const Call& call) {
     const View a = hermitian(triangle, call.packed(layout, n, {ap_buffer, ap_offset}));
     add_rank_one(call, number(alpha), {x_buffer, x_offset, x_inc}, a);
   });
@@ -282,7 +282,7 @@ StatusCode Her2(Layout layout, Triangle triangle, size_t n, T alpha, cl_mem x_bu
                 size_t x_offset, size_t x_inc, cl_mem y_buffer, size_t y_offset, size_t y_inc,
                 cl_mem a_buffer, size_t a_offset, size_t a_ld, cl_command_queue* queue,
                 cl_event* event) {
-  return run<T>(queue, event, [&](const Call& call) {
+  return run<T>("?her2", queue, event, [&](const Call& call) {
     const View a = hermitian(triangle, call.matrix(kA, layout, n, n, {a_buffer, a_offset, a_ld}));
     add_rank_two(call, number(alpha), {x_buffer, x_offset, x_inc}, {y_buffer, y_offset, y_inc}, a);
   });
@@ -293,7 +293,7 @@ template <typename T>
 StatusCode Hpr2(Layout layout, Triangle triangle, size_t n, T alpha, cl_mem x_buffer,
                 size_t x_offset, size_t x_inc, cl_mem y_buffer, size_t y_offset, size_t y_inc,
                 cl_mem ap_buffer, size_t ap_offset, cl_command_queue* queue, cl_event* event) {
-  return run<T>(queue, event, [&](const Call& call) {
+  return run<T>("?hpr2", queue, event, [&](const Call& call) {
     const View a = hermitian(triangle, call.packed(layout, n, {ap_buffer, ap_offset}));
     add_rank_two(call, number(alpha), {x_buffer, x_offset, x_inc}, {y_buffer, y_offset, y_inc}, a);
   });
@@ -304,7 +304,7 @@ template <typename T>
 StatusCode Syr(Layout layout, Triangle triangle, size_t n, T alpha, cl_mem x_buffer,
                size_t x_offset, size_t x_inc, cl_mem a_buffer, size_t a_offset, size_t a_ld,
                cl_command_queue* queue, cl_event* event) {
-  return run<T>(queue, event, [&](const Call& call) {
+  return run<T>("?syr", queue, event, [&](const Call& call) {
     const View a = symmetric(triangle, call.matrix(kA, layout, n, n, {a_buffer, a_offset, a_ld}));
     add_rank_one(call, number(alpha), {x_buffer, x_offset, x_inc}, a);
   });
@@ -315,7 +315,7 @@ template <typename T>
 StatusCode Spr(Layout layout, Triangle triangle, size_t n, T alpha, cl_mem x_buffer,
                size_t x_offset, size_t x_inc, cl_mem ap_buffer, size_t ap_offset,
                cl_command_queue* queue, cl_event* event) {
-  return run<T>(queue, event, [&](const Call& call) {
+  return run<T>("?spr", queue, event, [&](const Call& call) {
     const View a = symmetric(triangle, call.packed(layout, n, {ap_buffer, ap_offset}));
     add_rank_one(call, number(alpha), {x_buffer, x_offset, x_inc}, a);
   });
@@ -327,7 +327,7 @@ StatusCode Syr2(Layout layout, Triangle triangle, size_t n, T alpha, cl_mem x_bu
                 size_t x_offset, size_t x_inc, cl_mem y_buffer, size_t y_offset, size_t y_inc,
                 cl_mem a_buffer, size_t a_offset, size_t a_ld, cl_command_queue* queue,
                 cl_event* event) {
-  return run<T>(queue, event, [&](const Call& call) {
+  return run<T>("?syr2", queue, event, [&](const Call& call) {
     const View a = symmetric(triangle, call.matrix(kA, layout, n, n, {a_buffer, a_offset, a_ld}));
     add_rank_two(call, number(alpha), {x_buffer, x_offset, x_inc}, {y_buffer, y_offset, y_inc}, a);
   });
@@ -338,7 +338,7 @@ template <typename T>
 StatusCode Spr2(Layout layout, Triangle triangle, size_t n, T alpha, cl_mem x_buffer,
                 size_t x_offset, size_t x_inc, cl_mem y_buffer, size_t y_offset, size_t y_inc,
                 cl_mem ap_buffer, size_t ap_offset, cl_command_queue* queue, cl_event* event) {
-  return run<T>(queue, event, [&](const Call& call) {
+  return run<T>("?spr2", queue, event, [&](const Call& call) {
     const View a = symmetric(triangle, call.packed(layout, n, {ap_buffer, ap_offset}));
     add_rank_two(call, number(alpha), {x_buffer, x_offset, x_inc}, {y_buffer, y_offset, y_inc}, a);
   });

@@ -29,6 +29,8 @@ inline constexpr Codes kX = {StatusCode::kInvalidVectorX, StatusCode::kInsuffici
                              StatusCode::kInvalidIncrementX};
 inline constexpr Codes kY = {StatusCode::kInvalidVectorY, StatusCode::kInsufficientMemoryY,
                              StatusCode::kInvalidIncrementY};
+inline constexpr Codes kZ = {StatusCode::kInvalidVectorZ, StatusCode::kInsufficientMemoryZ,
+                             StatusCode::kInvalidIncrementZ};
 inline constexpr Codes kScalar = {StatusCode::kInvalidVectorScalar,
                                   StatusCode::kInsufficientMemoryScalar};
 

@@ -60,7 +60,9 @@ void sweep(Registry& all, std::vector<std::shared_ptr<SharedQueue>>& discarded) 
 }  // namespace
 
 SharedQueue::SharedQueue(cl_command_queue native)
-    : queue(Queue::from_opencl(native)), has_fp64(queue.device().has_fp64 != 0) {}
+    : queue(Queue::from_opencl(native)),
+      has_fp64(queue.device().has_fp64 != 0),
+      device_id(queue.device().id) {}
 
 std::shared_ptr<SharedQueue> shared_queue(cl_command_queue native) {
   // Released after the lock, because a driver may then wait for the queue's work.

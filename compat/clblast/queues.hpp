@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <string>
 #include <temper/temper.hpp>
 
 // CLBlast has no handle, so Temper's queues are found by the caller's cl_command_queue.
@@ -16,6 +17,7 @@ struct SharedQueue {
 
   Queue queue;
   bool has_fp64;
+  std::string device_id;
   std::mutex index_mutex;
   std::optional<Buffer> wide_index;  ///< Where Temper's 64-bit index waits to be narrowed.
 };

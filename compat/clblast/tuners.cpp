@@ -75,7 +75,7 @@ void tune(const Call& call, const Job& job, double fraction, Parameters& paramet
 
 template <typename T>
 StatusCode tune(cl_command_queue* queue, const Job& job, double fraction, Parameters& parameters) {
-  return run<T>(queue, nullptr, [&](const Call& call) { tune(call, job, fraction, parameters); });
+  return guarded([&] { tune(Call(type_of(T{}), queue, nullptr), job, fraction, parameters); });
 }
 
 }  // namespace

@@ -18,6 +18,8 @@ constexpr Type type_of(Complex32 /*tag*/) { return Type::c32; }
 constexpr Type type_of(Complex64 /*tag*/) { return Type::c64; }
 constexpr Type type_of(half /*tag*/) { return Type::f16; }
 
+constexpr bool is_complex(Type type) { return type == Type::c32 || type == Type::c64; }
+
 constexpr size_t size_of(Type type) {
   if (type == Type::f16) return 2;
   if (type == Type::f32) return 4;

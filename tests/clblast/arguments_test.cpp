@@ -86,7 +86,7 @@ const Routine kRoutines[] = {
     ROUTINE(Trmm<float>, "AB", true, kRows, Side::kRight, kLower, kN, kNonUnit, v.m, v.n, 1, OP(0),
             OP(1)),
     ROUTINE(Trsm<float>, "AB", true, kRows, kLeft, kLower, kN, kNonUnit, v.m, v.n, 1, OP(0), OP(1)),
-    ROUTINE(Had<float>, "XYY", false, v.n, 1, OP(0), OP(1), 2, OP(2)),
+    ROUTINE(Had<float>, "XYZ", false, v.n, 1, OP(0), OP(1), 2, OP(2)),
     ROUTINE(Omatcopy<float>, "AB", true, kRows, kT, v.m, v.n, 1, OP(0), OP(1)),
     ROUTINE(Im2col<float>, "ab", true, WINDOW, AT(0), AT(1)),
     ROUTINE(Col2im<float>, "ab", true, WINDOW, AT(0), AT(1)),
@@ -126,8 +126,19 @@ Codes codes_of(char letter) {
     case 'C': return {kInvalidMatrixC, kInsufficientMemoryC, kInvalidLeadDimC};
     case 'X': return {kInvalidVectorX, kInsufficientMemoryX, kInvalidIncrementX};
     case 'Y': return {kInvalidVectorY, kInsufficientMemoryY, kInvalidIncrementY};
+    case 'Z': return {kInvalidVectorZ, kInsufficientMemoryZ, kInvalidIncrementZ};
     default: return {kInvalidVectorScalar, kInsufficientMemoryScalar};
   }
+}
+
+TEST_F(Clblast, HadReportsZByTheNumbersOfCLBlast) {
+  cl_mem x = buffer({1, 2});
+  const auto had = [&](cl_mem z, size_t offset, size_t step) -> int {
+    return CLBlastShad(2, 1, x, 0, 1, x, 0, 1, 0, z, offset, step, q, nullptr);
+  };
+  EXPECT_THAT(had(nullptr, 0, 1), ::testing::AllOf(-2038, CLBlastInvalidVectorZ));
+  EXPECT_THAT(had(buffer({1, 2}), 0, 0), ::testing::AllOf(-2037, CLBlastInvalidIncrementZ));
+  EXPECT_THAT(had(buffer({1, 2}), 1, 1), ::testing::AllOf(-2036, CLBlastInsufficientMemoryZ));
 }
 
 class BadArguments : public Clblast {

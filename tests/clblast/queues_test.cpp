@@ -139,6 +139,37 @@ TEST(Queues, TheEventCoversAllWorkOnAQueueThatIsOutOfOrder) {
   clReleaseEvent(gate);
 }
 
+/// The kind of command that a call's event stands for, once the call is complete.
+cl_command_type command_of(const std::function<StatusCode(cl_event*)>& call) {
+  cl_event done = nullptr;
+  cl_command_type command = 0;
+  EXPECT_EQ(call(&done), kSuccess);
+  EXPECT_EQ(clWaitForEvents(1, &done), CL_SUCCESS);
+  clGetEventInfo(done, CL_EVENT_COMMAND_TYPE, sizeof command, &command, nullptr);
+  clReleaseEvent(done);
+  return command;
+}
+
+TEST(Queues, TheEventIsThatOfAKernelUnlessTheCallHasNone) {
+  for (const cl_command_queue_properties order : {cl_command_queue_properties{}, kOutOfOrder}) {
+    Program program(order | CL_QUEUE_PROFILING_ENABLE);
+    cl_command_queue* q = &program.queue;
+    cl_mem x = program.buffer({1, 2});
+    cl_mem y = program.buffer({0, 0});
+    const auto axpy = [&](size_t n) {
+      return command_of(
+          [&](cl_event* done) { return Axpy<float>(n, 2, x, 0, 1, y, 0, 1, q, done); });
+    };
+    // A kernel's first launch takes another path.
+    EXPECT_EQ(axpy(2), CL_COMMAND_NDRANGE_KERNEL);
+    EXPECT_EQ(axpy(2), CL_COMMAND_NDRANGE_KERNEL);
+    EXPECT_EQ(axpy(0), CL_COMMAND_MARKER);
+    EXPECT_EQ(program.read(y), (Floats{4, 8}));
+    EXPECT_EQ(command_of([&](cl_event* done) { return Amax<float>(2, y, 0, x, 0, 1, q, done); }),
+              CL_COMMAND_NDRANGE_KERNEL);
+  }
+}
+
 TEST_F(Clblast, SubBuffersHaveTheirOwnStartAndEnd) {
   Floats values(3072, 1);
   cl_mem whole = buffer(values);

@@ -44,14 +44,50 @@ TEST_F(Clblast, AnIndexIsTheFirstOfEqualsAndTakesFourBytes) {
   EXPECT_EQ(read<cl_uint>(index), (Indices{7, 1, 7}));
 }
 
-TEST_F(ThoroughResults, EachSearchHasItsOwnMeasure) {
-  cl_mem index = buffer(Indices(4, 7));
-  cl_mem x = buffer<Complex>({{2, 9}, {3, 0}, {1, 1}, {-4, 0}});
-  for (size_t at = 0;
-       const auto search : {CLBlastiCamax, CLBlastiCmax, CLBlastiCamin, CLBlastiCmin}) {
-    ASSERT_EQ(search(4, index, at++, x, 0, 1, q, nullptr), CLBlastSuccess);
-  }
-  EXPECT_EQ(read<cl_uint>(index), (Indices{0, 1, 2, 3}));
+TEST_F(ThoroughResults, MaxAndMinCompareRealsBySignedValueAndComplexNumbersByMagnitude) {
+  const auto found_in = [&](cl_mem x, std::initializer_list<decltype(&CLBlastiSamax)> searches) {
+    cl_mem index = buffer(Indices(searches.size(), 7));
+    for (size_t at = 0; const auto search : searches) {
+      EXPECT_EQ(search(4, index, at++, x, 0, 1, q, nullptr), CLBlastSuccess);
+    }
+    return read<cl_uint>(index);
+  };
+  EXPECT_EQ(found_in(buffer({3, 1, -4, -2}), {CLBlastiSmax, CLBlastiSmin}), (Indices{0, 2}));
+  // The real part, the modulus and |re| + |im| each put these in another order.
+  EXPECT_EQ(found_in(buffer<Complex>({{7, 0}, {-4, 4}, {2, 2}, {0, -3}}),
+                     {CLBlastiCamax, CLBlastiCmax, CLBlastiCamin, CLBlastiCmin}),
+            (Indices{1, 1, 3, 3}));
+}
+
+// PoCL lets a kernel read such a buffer. Oclgrind reports it, in scripts/check-runtimes.
+TEST_F(ThoroughResults, PureOutputsMayBeWriteOnly) {
+  constexpr size_t n = 37;
+  Floats values(n);
+  values[5] = 2;
+  cl_mem x = buffer(values);
+  const auto written_by = [&](size_t count, const std::function<StatusCode(cl_mem)>& routine) {
+    cl_mem output =
+        clCreateBuffer(context, CL_MEM_WRITE_ONLY, count * sizeof(float), nullptr, nullptr);
+    EXPECT_EQ(routine(output), kSuccess);
+    Floats result = read(output);
+    clReleaseMemObject(output);
+    return result;
+  };
+  const auto reduced_by = [&](decltype(&Sum<float>) routine) {
+    return written_by(1, [&](cl_mem to) { return routine(n, to, 0, x, 0, 1, q, nullptr); })[0];
+  };
+  EXPECT_EQ(std::bit_cast<cl_uint>(reduced_by(Amax<float>)), 5);
+  EXPECT_EQ(std::bit_cast<cl_uint>(reduced_by(Max<float>)), 5);
+  EXPECT_EQ(reduced_by(Nrm2<float>), 2);
+  EXPECT_EQ(reduced_by(Asum<float>), 2);
+  EXPECT_EQ(written_by(1, [&](cl_mem to) { return Dot<float>(n, to, 0, x, 0, 1, x, 0, 1, q); }),
+            Floats{4});
+  EXPECT_EQ(written_by(n, [&](cl_mem to) { return Copy<float>(n, x, 0, 1, to, 0, 1, q); }), values);
+  EXPECT_EQ(written_by(n,
+                       [&](cl_mem to) {
+                         return Omatcopy<float>(kColumns, kN, n, 1, 1, x, 0, n, to, 0, n, q);
+                       }),
+            values);
 }
 
 TEST_F(ThoroughResults, ReductionsOfNothingAreZero) {

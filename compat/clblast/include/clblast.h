@@ -82,7 +82,10 @@ enum class StatusCode {
   kInsufficientMemoryScalar = -2042,
   kDatabaseError = -2041,
   kUnknownError = -2040,
-  kUnexpectedError = -2039
+  kUnexpectedError = -2039,
+  kInvalidVectorZ = -2038,
+  kInvalidIncrementZ = -2037,
+  kInsufficientMemoryZ = -2036
 };
 
 enum class Layout { kRowMajor = 101, kColMajor = 102 };

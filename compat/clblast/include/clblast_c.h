@@ -78,7 +78,10 @@ typedef enum CLBlastStatusCode_ {
   CLBlastInsufficientMemoryScalar = -2042,
   CLBlastDatabaseError = -2041,
   CLBlastUnknownError = -2040,
-  CLBlastUnexpectedError = -2039
+  CLBlastUnexpectedError = -2039,
+  CLBlastInvalidVectorZ = -2038,
+  CLBlastInvalidIncrementZ = -2037,
+  CLBlastInsufficientMemoryZ = -2036
 } CLBlastStatusCode;
 
 typedef enum CLBlastLayout_ {
