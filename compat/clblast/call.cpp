@@ -13,6 +13,10 @@ Call::Call(Type type, cl_command_queue* queue, cl_event* event)
 
 Call::~Call() = default;
 
+Queue& Call::queue_for_product() const {
+  return may_be_timed() ? *shared_->queue_without_scratch : queue();
+}
+
 void Call::skip() const { scal(queue(), 1, vector(kX, 0, {}), options_); }
 
 void Call::deliver_event() const {

@@ -17,6 +17,12 @@ class Call : public Operands {
   SharedQueue& shared() const { return *shared_; }
   Queue& queue() const { return shared_->queue; }
 
+  bool may_be_timed() const { return event_ != nullptr && shared_->queue_without_scratch; }
+
+  /// An event can time only one kernel, and CLBlast's times a whole product. So a product that may
+  /// be timed must not end in a kernel that merely adds partial sums.
+  Queue& queue_for_product() const;
+
   /// For the last of Temper's routines that the call uses.
   const Options& options() const { return options_; }
 

@@ -95,7 +95,7 @@ void multiply_batch(const Call& call, Layout layout, Transpose a_transpose, Tran
   const View a = a_places.spread(call.matrix(kA, layout, m, k, a_places.last(), a_transpose));
   const View b = b_places.spread(call.matrix(kB, layout, k, n, b_places.last(), b_transpose));
   const View c = c_places.spread(call.matrix(kC, layout, m, n, c_places.last()));
-  gemm(call.queue(), alpha, a, b, beta, c, call.options());
+  gemm(call.queue_for_product(), alpha, a, b, beta, c, call.options());
 }
 
 /// A scalar for each member of a batch.

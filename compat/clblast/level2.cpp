@@ -7,10 +7,11 @@ using namespace temper::clblast_face;
 namespace {
 
 void multiply(const Call& call, Complex64 alpha, const View& a, const Place& x_place,
-              Complex64 beta, const Place& y_place) {
+              Complex64 beta, const Place& y_place, decltype(gemv)* general = gemv) {
   if (a.rows == 0 || a.cols == 0) return call.skip();
   const auto [x, y] = call.vectors(a.cols, x_place, a.rows, y_place);
-  (a.structure == TEMPER_GENERAL ? gemv : symv)(call.queue(), alpha, a, x, beta, y, call.options());
+  (a.structure == TEMPER_GENERAL ? general : symv)(call.queue_for_product(), alpha, a, x, beta, y,
+                                                   call.options());
 }
 
 void multiply_in_place(const Call& call, const View& a, const Place& x) {
@@ -50,8 +51,9 @@ StatusCode Gemv(Layout layout, Transpose a_transpose, size_t m, size_t n, T alph
   return run<T>("?gemv", queue, event, [&](const Call& call) {
     const View a =
         transposed_by(a_transpose, call.matrix(kA, layout, m, n, {a_buffer, a_offset, a_ld}));
+    // Held to one kernel, gemm is much faster than gemv.
     multiply(call, number(alpha), a, {x_buffer, x_offset, x_inc}, number(beta),
-             {y_buffer, y_offset, y_inc});
+             {y_buffer, y_offset, y_inc}, call.may_be_timed() ? gemm : gemv);
   });
 }
 EXPORT_SDCZH(Gemv);

@@ -61,7 +61,7 @@ StatusCode Gemm(Layout layout, Transpose a_transpose, Transpose b_transpose, siz
     const View a = call.matrix(kA, layout, m, k, {a_buffer, a_offset, a_ld}, a_transpose);
     const View b = call.matrix(kB, layout, k, n, {b_buffer, b_offset, b_ld}, b_transpose);
     const View c = call.matrix(kC, layout, m, n, {c_buffer, c_offset, c_ld});
-    gemm(call.queue(), number(alpha), a, b, number(beta), c, call.options());
+    gemm(call.queue_for_product(), number(alpha), a, b, number(beta), c, call.options());
   });
 }
 EXPORT_SDCZH(Gemm);

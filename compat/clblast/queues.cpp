@@ -40,7 +40,8 @@ cl_uint reference_count(cl_command_queue native) {
 /// Removing it instead would make a program that takes turns among many queues miss on every call.
 bool keep(cl_command_queue native, Entry& entry) try {
   constexpr int64_t kArrivalsUntilIdle = 2;
-  if (reference_count(native) == 1) return false;
+  const cl_uint own_references = entry.shared->queue_without_scratch ? 2 : 1;
+  if (reference_count(native) == own_references) return false;
   if (++entry.arrivals_while_idle == kArrivalsUntilIdle) {
     entry.shared = std::make_shared<SharedQueue>(native);
   }
@@ -62,7 +63,13 @@ void sweep(Registry& all, std::vector<std::shared_ptr<SharedQueue>>& discarded) 
 SharedQueue::SharedQueue(cl_command_queue native)
     : queue(Queue::from_opencl(native)),
       has_fp64(queue.device().has_fp64 != 0),
-      device_id(queue.device().id) {}
+      device_id(queue.device().id) {
+  cl_command_queue_properties properties = 0;
+  check(
+      clGetCommandQueueInfo(native, CL_QUEUE_PROPERTIES, sizeof properties, &properties, nullptr));
+  if ((properties & CL_QUEUE_PROFILING_ENABLE) == 0) return;
+  queue_without_scratch.emplace(Queue::from_opencl(native)).set_scratch_limit(0);
+}
 
 std::shared_ptr<SharedQueue> shared_queue(cl_command_queue native) {
   // Released after the lock, because a driver may then wait for the queue's work.

@@ -16,6 +16,8 @@ struct SharedQueue {
   explicit SharedQueue(cl_command_queue native);
 
   Queue queue;
+  /// Only where the queue profiles. Without scratch memory, a product is one kernel.
+  std::optional<Queue> queue_without_scratch;
   bool has_fp64;
   std::string device_id;
   std::mutex index_mutex;

@@ -9,6 +9,7 @@ namespace temper::testing {
 namespace {
 
 constexpr cl_command_queue_properties kOutOfOrder = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+constexpr cl_command_queue_properties kProfiling = CL_QUEUE_PROFILING_ENABLE;
 
 void expect_an_axpy(Program& program) {
   cl_mem y = program.buffer({10, 20});
@@ -54,7 +55,7 @@ class Watch {
 
 TEST(Queues, ReleasedContextsDoNotPileUpAndClearCacheFreesTheRest) {
   for (const cl_command_queue_properties properties :
-       {cl_command_queue_properties{}, kOutOfOrder}) {
+       {cl_command_queue_properties{}, kOutOfOrder, kProfiling}) {
     Watch watch;
     for (int i = 0; i < 30; ++i) {
       Program program(properties);
@@ -152,7 +153,7 @@ cl_command_type command_of(const std::function<StatusCode(cl_event*)>& call) {
 
 TEST(Queues, TheEventIsThatOfAKernelUnlessTheCallHasNone) {
   for (const cl_command_queue_properties order : {cl_command_queue_properties{}, kOutOfOrder}) {
-    Program program(order | CL_QUEUE_PROFILING_ENABLE);
+    Program program(order | kProfiling);
     cl_command_queue* q = &program.queue;
     cl_mem x = program.buffer({1, 2});
     cl_mem y = program.buffer({0, 0});

@@ -59,6 +59,19 @@ TEST_F(ThoroughResults, MaxAndMinCompareRealsBySignedValueAndComplexNumbersByMag
             (Indices{1, 1, 3, 3}));
 }
 
+TEST(ThoroughProfiling, AGemvThatMayBeTimedKeepsToItsIncrementsAndItsTranspose) {
+  Program program(CL_QUEUE_PROFILING_ENABLE);
+  cl_mem a = program.buffer<Complex>({{0, 1}, 2, kNan, 3, {0, 4}, kNan});
+  cl_mem x = program.buffer<Complex>({kNan, 1, kNan, 10});
+  cl_mem y = program.buffer<Complex>({1, 7, 7, 2});
+  cl_event done = nullptr;
+  ASSERT_EQ(Gemv<Complex>(kColumns, Transpose::kConjugate, 2, 2, 2, a, 0, 3, x, 1, 2, 3, y, 0, 3,
+                          &program.queue, &done),
+            kSuccess);
+  clReleaseEvent(done);
+  EXPECT_EQ(program.read<Complex>(y), (Complexes{{43, -2}, 7, 7, {12, -80}}));
+}
+
 // PoCL lets a kernel read such a buffer. Oclgrind reports it, in scripts/check-runtimes.
 TEST_F(ThoroughResults, PureOutputsMayBeWriteOnly) {
   constexpr size_t n = 37;

@@ -65,12 +65,60 @@ TEST(Clblast, AFaultIsOvercomeOrNamedAndTheNextCallWorks) {
   }
 }
 
+TEST(Clblast, AProductThatMayBeTimedIsOneKernel) {
+  using namespace clblast;
+  constexpr size_t n = 1024;
+  constexpr Layout kColumns = Layout::kColMajor;
+  const std::unique_ptr<Caller> caller = opencl_caller({0});
+  cl_context context = nullptr;
+  cl_device_id device = nullptr;
+  auto* const plain = static_cast<cl_command_queue>(caller->native_queue());
+  clGetCommandQueueInfo(plain, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, nullptr);
+  clGetCommandQueueInfo(plain, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, nullptr);
+  cl_command_queue queue =
+      clCreateCommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE, nullptr);
+  const View ones = vector_of(caller->upload(std::vector<float>(n * n, 1)), n * n);
+  const View result = vector_of(caller->upload(std::vector<float>(n)), n);
+  auto* const a = static_cast<cl_mem>(ones.memory);
+  auto* const y = static_cast<cl_mem>(result.memory);
+  caller->finish();
+
+  const auto launches_of = [&](float sum, const std::function<StatusCode(cl_event*)>& product) {
+    // The first call also checks its kernel.
+    for (int call = 0; call < 2; ++call) {
+      ledger::take_launches();
+      cl_event done = nullptr;
+      EXPECT_EQ(product(&done), StatusCode::kSuccess);
+      clWaitForEvents(1, &done);
+      clReleaseEvent(done);
+    }
+    EXPECT_EQ(caller->peek(result, n).front(), sum);
+    return ledger::take_launches().size();
+  };
+  const auto gemv = [&](cl_event* done) {
+    return Gemv<float>(kColumns, Transpose::kNo, n, n, 1, a, 0, n, a, 0, 1, 0, y, 0, 1, &queue,
+                       done);
+  };
+  const auto spmv = [&](cl_event* done) {
+    return Spmv<float>(kColumns, Triangle::kLower, n, 2, a, 0, a, 0, 1, 0, y, 0, 1, &queue, done);
+  };
+  const auto deep_gemm = [&](cl_event* done) {
+    return Gemm<float>(kColumns, Transpose::kNo, Transpose::kYes, 8, 8, n * n / 8, 1, a, 0, 8, a, 0,
+                       8, 0, y, 0, 8, &queue, done);
+  };
+  EXPECT_EQ(launches_of(n, gemv), 1);
+  EXPECT_EQ(launches_of(2.0F * n, spmv), 1);
+  EXPECT_EQ(launches_of(n * n / 8.0F, deep_gemm), 1);
+  ClearCache();
+  clReleaseCommandQueue(queue);
+}
+
 TEST(Clblast, AQueueThatFailsDoesNotFailAnother) {
   Program lost;
   Program sound;
   ASSERT_EQ(lost.add(), StatusCode::kSuccess);
   // A new queue is described, and then the known ones are asked whether they are still in use.
-  const Injection injection(Fault::driver_error, {"clGetCommandQueueInfo", 5});
+  const Injection injection(Fault::driver_error, {"clGetCommandQueueInfo", 6});
   EXPECT_EQ(sound.add(), StatusCode::kSuccess);
   EXPECT_TRUE(injection.has_struck());
 }
