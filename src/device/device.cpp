@@ -8,6 +8,7 @@
 #include "core/log.hpp"
 #include "core/settings.hpp"
 #include "device/exit_delay.hpp"
+#include "device/isolation.hpp"
 #include "device/kernel_source.hpp"
 
 namespace temper::impl {
@@ -25,17 +26,19 @@ const Kernel& Device::kernel(const KernelSpec& spec) {
 
   const std::lock_guard this_kernel(slot.building);
   if (slot.kernel) return *slot.kernel;
-  const ExitDelay delay(CompilerJob::build);
-  if (const auto binary = cache_.find(key)) {
-    try {
-      slot.kernel = load(*binary, spec);
-      log::debug("loaded {} from the disk cache", spec.name);
-      return *slot.kernel;
-    } catch (const Error& error) {
-      log::debug("the cached {} does not load: {}", spec.name, error.what());
+  slot.kernel = isolated(DriverJob::build, [&] {
+    const ExitDelay delay(CompilerJob::build);
+    if (const auto binary = cache_.find(key)) {
+      try {
+        std::unique_ptr<Kernel> loaded = load(*binary, spec);
+        log::debug("loaded {} from the disk cache", spec.name);
+        return loaded;
+      } catch (const Error& error) {
+        log::debug("the cached {} does not load: {}", spec.name, error.what());
+      }
     }
-  }
-  slot.kernel = load(compile_and_cache(spec, source, key), spec);
+    return load(compile_and_cache(spec, source, key), spec);
+  });
   return *slot.kernel;
 }
 
@@ -43,10 +46,12 @@ void Device::precompile(const KernelSpec& spec) {
   const std::string source = kernel_source(spec, info_);
   const std::string key = cache_key(spec, source);
   if (cache_.find(key)) return;
-  const ExitDelay delay(CompilerJob::build);
-  const std::string binary = compile_and_cache(spec, source, key);
-  // An OpenCL binary may be intermediate code, which the driver finishes and caches on loading.
-  if (info_.backend() == Backend::opencl) load(binary, spec);
+  run_isolated(DriverJob::build, [&] {
+    const ExitDelay delay(CompilerJob::build);
+    const std::string binary = compile_and_cache(spec, source, key);
+    // An OpenCL binary may be intermediate code, which the driver finishes and caches on loading.
+    if (info_.backend() == Backend::opencl) load(binary, spec);
+  });
 }
 
 bool Device::is_cached(const KernelSpec& spec) const {
@@ -66,7 +71,8 @@ std::string Device::verdict(const std::string& question, const std::function<Rul
   const std::lock_guard this_hearing(hearing.judging);
   if (!hearing.verdict) hearing.verdict = cache_.find(key);
   if (!hearing.verdict) {
-    const Ruling ruling = judge();
+    // It runs kernels for the first time, and some drivers finish compiling them only then.
+    const Ruling ruling = isolated(DriverJob::build, judge);
     hearing.verdict = ruling.verdict;
     if (ruling.binds_other_processes) cache_.store(key, ruling.verdict);
   }

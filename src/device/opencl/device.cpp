@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "core/log.hpp"
+#include "device/isolation.hpp"
 #include "device/opencl/backend.hpp"
 #include "device/opencl/describe.hpp"
 #include "device/opencl/program.hpp"
@@ -76,7 +77,9 @@ class OpenClDevice final : public Device {
  private:
   Owned<cl_command_queue> create_queue() const {
     cl_int status = CL_SUCCESS;
-    Owned<cl_command_queue> queue(api().clCreateCommandQueue(context(), device_, 0, &status));
+    Owned<cl_command_queue> queue(isolated(DriverJob::start, [&] {
+      return api().clCreateCommandQueue(context(), device_, 0, &status);
+    }));
     check(status, "create a queue");
     return queue;
   }
@@ -184,7 +187,7 @@ Installed find_installed() {
 }
 
 const Installed& installed() {
-  static const Installed& all = *new Installed(find_installed());
+  static const Installed& all = *new Installed(isolated(DriverJob::start, find_installed));
   return all;
 }
 
@@ -213,8 +216,9 @@ std::shared_ptr<Device> open_device(const DeviceInfo& info) {
   static auto& in_own_contexts = *new SharedDevices<cl_device_id, OpenClDevice>;
   return in_own_contexts.find_or_make(device, [&] {
     cl_int status = CL_SUCCESS;
-    const Owned<cl_context> context(
-        api().clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status));
+    const Owned<cl_context> context(isolated(DriverJob::start, [&] {
+      return api().clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status);
+    }));
     check(status, "create a context");
     return device_in(context.get(), device);
   });
