@@ -1,5 +1,3 @@
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -9,6 +7,8 @@
 #include <map>
 #include <sstream>
 
+#include "cli/run/loader_environment.hpp"
+#include "cli/run/process.hpp"
 #include "cli/subcommands.hpp"
 #include "cli/support/table.hpp"
 #include "core/error.hpp"
@@ -16,71 +16,6 @@
 
 namespace temper::impl::cli {
 namespace {
-
-using Arguments = std::vector<std::string>;
-
-std::vector<char*> pointers_to(Arguments& arguments) {
-  std::vector<char*> pointers;
-  for (std::string& argument : arguments) pointers.push_back(argument.data());
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
-[[noreturn]] void reject_program(const Arguments& program, int error) {
-  reject("cannot run {}: {}", program.front(), std::strerror(error));
-}
-
-pid_t start(Arguments program, bool output_to_stderr = false) {
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  if (output_to_stderr) posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-  pid_t child = 0;
-  const int error = posix_spawnp(&child, program.front().c_str(), &actions, nullptr,
-                                 pointers_to(program).data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) reject_program(program, error);
-  return child;
-}
-
-/// As a shell gives it: 128 and the number, for a signal.
-int exit_status_of(pid_t child) {
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0) {
-    if (errno != EINTR)
-      fail(ErrorKind::file, "cannot wait for the program: {}", std::strerror(errno));
-  }
-  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
-}
-
-void prepend_to(const char* variable, const std::string& item) {
-  const char* old = std::getenv(variable);
-  setenv(variable, (old != nullptr && *old != '\0' ? item + ':' + old : item).c_str(), 1);
-}
-
-/// Whether the loader would look for the program's BLAS in OpenBLAS before any libblas.so.3.
-bool loads_openblas_first(const std::string& program) {
-  constexpr const char* kScript = R"sh(
-    ldd "$(command -v "$1")" 2>/dev/null |
-      grep -E -m 1 '^\s(libopenblas\.so\.0|libblas\.so\.3) ' | grep -q '^\slibopenblas')sh";
-  return exit_status_of(start({"/bin/sh", "-c", kScript, "sh", program})) == 0;
-}
-
-void put_faces_in_place(const std::string& program) {
-  const auto prefix = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
-  const std::string faces = prefix / "lib/temper";
-  if (!std::filesystem::exists(faces + "/blas/libblas.so.3")) {
-    fail(ErrorKind::file, "{}/blas/libblas.so.3 is missing; install Temper again", faces);
-  }
-  if (faces.find_first_of(":;") != std::string::npos) {
-    fail(ErrorKind::file, "the loader cannot search {}, because its name holds : or ;", faces);
-  }
-  prepend_to("LD_LIBRARY_PATH", fmt::format("{0}/blas:{0}/clblast", faces));
-  // Preloading is the last resort: it also displaces a BLAS or an xerbla_ that a library brings
-  // along.
-  if (!loads_openblas_first(program)) return;
-  prepend_to("LD_PRELOAD", "libblas.so.3");
-  setenv("TEMPER_HOST_BLAS", "libopenblas.so.0", /*replace=*/0);
-}
 
 /// An empty file that lasts as long as this object.
 class TemporaryFile {
@@ -107,7 +42,7 @@ int supervise(pid_t program) {
   target = program;
   // A terminal sends the first two to the program as well.
   for (const int signal : {SIGINT, SIGQUIT}) std::signal(signal, SIG_IGN);
-  for (const int signal : {SIGTERM, SIGHUP})
+  for (const int signal : {SIGTERM, SIGHUP, SIGUSR1, SIGUSR2})
     std::signal(signal, [](int which) { kill(target, which); });
   return exit_status_of(program);
 }
@@ -115,7 +50,7 @@ int supervise(pid_t program) {
 Outcome run_and_report(const Arguments& program, bool as_json) {
   const TemporaryFile report;
   setenv("TEMPER_REPORT", report.path().c_str(), 1);
-  const int status = supervise(start(program, as_json));
+  const int status = supervise(start(program, as_json ? STDERR_FILENO : STDOUT_FILENO));
 
   std::map<std::pair<std::string, std::string>, int64_t> calls;
   std::istringstream lines(read_file(report.path()));
@@ -132,7 +67,8 @@ Outcome run_and_report(const Arguments& program, bool as_json) {
   }
   if (!as_json) {
     fmt::print(stderr, "{}",
-               calls.empty() ? "temper: no call of libblas.so.3 was reported\n" : to_string(table));
+               calls.empty() ? "temper: no call of libblas.so.3 or libclblast was reported\n"
+                             : to_string(table));
   }
   return {.json = Json::object({{"status", status}, {"rows", rows}}), .exit_status = status};
 }
@@ -147,7 +83,8 @@ void add_run(Command temper) {
   auto flags = std::make_shared<Flags>();
   Command command =
       temper.subcommand("run", "Run a program with Temper as its BLAS and its CLBlast");
-  command.option("--report", flags->reports, "Afterwards, print where its BLAS calls ran");
+  command.option("--report", flags->reports,
+                 "Afterwards, print where its BLAS and CLBlast calls ran");
   command.option("program", flags->program, "-- PROGRAM ARGUMENT...").required();
   command.on_run([flags, command]() -> Outcome {
     Arguments program = command.arguments_after_dashes();
@@ -157,8 +94,7 @@ void add_run(Command temper) {
     put_faces_in_place(program.front());
     if (flags->reports || command.prints_json())
       return run_and_report(program, command.prints_json());
-    execvp(program.front().c_str(), pointers_to(program).data());
-    reject_program(program, errno);
+    become(program);
   });
 }
 

@@ -1,7 +1,24 @@
+# libblas.so.3 needs libtemper_host_blas.so, which is empty. `temper run` puts a copy of the template
+# before it on the loader's path, with the host BLAS's path written over the placeholder. The loader
+# then finds in the host BLAS whatever libblas.so.3 lacks.
+set(empty ${CMAKE_CURRENT_BINARY_DIR}/empty.c)
+file(CONFIGURE OUTPUT ${empty} CONTENT "")
+add_library(temper_host_blas SHARED ${empty})
+add_library(temper_host_blas_template MODULE ${empty})
+string(REPEAT @ 4096 placeholder)
+target_link_options(temper_host_blas_template PRIVATE LINKER:--auxiliary=/${placeholder})
+set_target_properties(temper_host_blas_template PROPERTIES
+  PREFIX "" OUTPUT_NAME host_blas_template LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/temper)
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(temper_system_blas SHARED ${sources})
 target_include_directories(temper_system_blas PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(temper_system_blas PRIVATE temper fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(temper_system_blas PRIVATE
+                      -Wl,--push-state,--no-as-needed temper_host_blas -Wl,--pop-state)
+# LD_LIBRARY_PATH overrides a RUNPATH, but not the RPATH that some linkers write by default.
+target_link_options(temper_system_blas PRIVATE LINKER:--enable-new-dtags)
+add_dependencies(temper_system_blas temper_host_blas_template)
 target_precompile_headers(temper_system_blas REUSE_FROM temper_standard_headers)
 
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
@@ -12,4 +29,6 @@ set_target_properties(temper_system_blas PROPERTIES
   OUTPUT_NAME blas SOVERSION 3 LINK_DEPENDS ${exports}
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/temper/blas INSTALL_RPATH $ORIGIN/../..)
 
+install(TARGETS temper_host_blas LIBRARY DESTINATION lib)
+install(TARGETS temper_host_blas_template LIBRARY DESTINATION lib/temper)
 install(TARGETS temper_system_blas LIBRARY DESTINATION lib/temper/blas)

@@ -8,9 +8,11 @@
 #include <cstring>
 #include <string_view>
 
+#include "compat/blas/host.hpp"
 #include "compat/blas/serve.hpp"
 
 using temper::system_blas::capital_of;
+using temper::system_blas::host_function;
 
 #pragma GCC visibility push(default)
 extern "C" {
@@ -20,9 +22,14 @@ extern "C" {
 int CBLAS_CallFromC = 0;
 int RowMajorStrg = 0;
 
-// A program's own definitions of these two take their place.
+// A program's own definitions of these two take their place. The host BLAS's calls of them come
+// here too, so they pass on to the host's, which may end the process.
 
 void xerbla_(const char* name, const int* position, size_t length) {
+  if (void* host = host_function("xerbla_")) {
+    return reinterpret_cast<void (*)(const char*, const int*, size_t)>(host)(name, position,
+                                                                             length);
+  }
   constexpr size_t kLongestName = 32;  // A caller in C may have passed no length.
   std::string_view shown(name, strnlen(name, std::min(length, kLongestName)));
   shown = shown.substr(0, shown.find(' '));
@@ -31,11 +38,17 @@ void xerbla_(const char* name, const int* position, size_t length) {
 }
 
 void cblas_xerbla(int position, const char* name, const char* format, ...) {
-  if (position != 0) xerbla_(name, &position, std::strlen(name));
+  std::array<char, 1024> detail = {};
   std::va_list values;
   va_start(values, format);
-  std::vfprintf(stderr, format, values);
+  std::vsnprintf(detail.data(), detail.size(), format, values);
   va_end(values);
+  if (void* host = host_function("cblas_xerbla")) {
+    return reinterpret_cast<void (*)(int, const char*, const char*, ...)>(host)(
+        position, name, "%s", detail.data());
+  }
+  if (position != 0) xerbla_(name, &position, std::strlen(name));
+  std::fputs(detail.data(), stderr);
 }
 
 void xerbla_array_(const char* name, const int* length, const int* position) {
@@ -63,9 +76,9 @@ void temper::system_blas::report_invalid_argument(const Entry& entry, Position p
     RowMajorStrg = 0;
     return cblas_xerbla(position, entry.name, "");
   }
-  // Six capitals, padded with spaces. The zero is for handlers in C.
-  std::array<char, 7> name = {"      "};
+  // Capitals, padded with spaces to at least six. The zero is for handlers in C.
+  std::array<char, sizeof "DGEMMTR"> name = {"      "};
   const std::string_view symbol = entry.name;
   std::transform(symbol.begin(), symbol.end() - 1, name.begin(), capital_of);
-  xerbla_(name.data(), &position, name.size() - 1);
+  xerbla_(name.data(), &position, std::strlen(name.data()));
 }

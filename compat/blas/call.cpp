@@ -4,26 +4,13 @@
 
 #include <fmt/core.h>
 
-#include <cfenv>
-
+#include "compat/blas/floating_point.hpp"
 #include "compat/blas/host.hpp"
 #include "compat/blas/report.hpp"
 #include "compat/blas/settings.hpp"
 
 namespace temper::system_blas {
 namespace {
-
-/// Drivers and their compilers raise floating-point exceptions, which a program may test or trap.
-class FloatingPointShield {
- public:
-  FloatingPointShield() { std::feholdexcept(&callers_); }
-  ~FloatingPointShield() { std::fesetenv(&callers_); }
-  FloatingPointShield(const FloatingPointShield&) = delete;
-  FloatingPointShield& operator=(const FloatingPointShield&) = delete;
-
- private:
-  std::fenv_t callers_;
-};
 
 Forecast& forecast() {
   static Forecast& shared = *new Forecast(host_flops_per_core(), settings().cores);
@@ -57,8 +44,12 @@ bool is_lasting(temper_status status) {
 }  // namespace
 
 bool Call::has_host() {
-  if (entry_.host == nullptr) entry_.host = host_function(entry_.name);
-  return entry_.host != nullptr;
+  return find_host_function(entry_) || (allows_any_host_ && has_host_blas());
+}
+
+void Call::forward_small_calls() {
+  // The report counts each call.
+  if (has_host_function() && settings().report.empty()) entry_.forwards_small_calls = true;
 }
 
 bool Call::leave_to_host() {
@@ -76,9 +67,7 @@ void Call::offload(std::span<const Operand> operands, const std::function<void(D
   if (!is_small()) work_.bytes = bytes_to_copy(operands);
   try {
     if (tries_device(job)) return;
-    if (settings().offload != Offload::always && settings().report.empty()) {
-      entry_.forwards_small_calls = true;
-    }
+    if (settings().offload != Offload::always) forward_small_calls();
   } catch (const OutputSpoilt& error) {
     stop(fmt::format("{} was cut off while its result was being copied: {}", entry_.name,
                      error.what()));
@@ -98,8 +87,12 @@ bool Call::tries_device(const std::function<void(Device&)>& job) {
   if (mode == Offload::never || (Device::is_risky() && has_host())) return false;
   const bool chooses = mode == Offload::automatic && has_host();
   if (chooses && is_small()) return false;
+  // Kernels round to nearest, keep subnormal numbers and never trap.
+  if (!has_default_floating_point_modes() && has_host()) return false;
+  if (!rounds_to_nearest()) throw Error(TEMPER_UNSUPPORTED, "a device can only round to nearest");
 
-  const FloatingPointShield shield;
+  // The exceptions of Temper's own arithmetic are not the program's.
+  const DefaultFloatingPoint default_environment;
   const auto lock =
       chooses ? claim_device_if_it_wins() : std::unique_lock(device_for(type()).mutex());
   if (!lock) return false;
@@ -136,6 +129,7 @@ std::unique_lock<std::mutex> Call::claim_device_if_it_wins() {
 }
 
 void Call::end_trial() noexcept try {
+  const DefaultFloatingPoint default_environment;
   const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - trial_->start;
   forecast().note(work_, trial_->place, trial_->device_is_cpu, taken.count());
 } catch (const std::bad_alloc&) {
@@ -149,7 +143,7 @@ void Call::explain_fallback(temper_status status, const char* reason) {
         "one (apt install libopenblas0), or name one in TEMPER_HOST_BLAS",
         entry_.name, reason));
   }
-  if (is_lasting(status) && settings().report.empty()) entry_.forwards_small_calls = true;
+  if (is_lasting(status)) forward_small_calls();
 
   static std::atomic<unsigned> explained = 0;
   if ((explained.fetch_or(1U << status) & (1U << status)) != 0) return;

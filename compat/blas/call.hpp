@@ -114,6 +114,11 @@ class Call {
   bool leave_to_host();
   void mark_complete() { is_for_host_ = false; }
 
+  /// For a routine that older libraries lack. If the call is then left to a host BLAS without the
+  /// function, the routine must complete it with others.
+  void allow_any_host() { allows_any_host_ = true; }
+  bool has_host_function() const { return entry_.host != nullptr; }
+
   // The outcome
 
   /// Zero if all arguments are valid.
@@ -142,6 +147,7 @@ class Call {
 
   void offload(std::span<const Operand> operands, const Routine& routine);
   bool has_host();
+  void forward_small_calls();
   bool tries_device(const std::function<void(Device&)>& job);
   std::unique_lock<std::mutex> claim_device_if_it_wins();
   void explain_fallback(temper_status status, const char* reason);
@@ -159,6 +165,7 @@ class Call {
   Position invalid_ = 0;
   bool by_rows_ = false;
   bool is_for_host_ = false;
+  bool allows_any_host_ = false;
   Number result_;
   Work work_;
   std::optional<Trial> trial_;

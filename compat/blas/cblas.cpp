@@ -157,6 +157,13 @@ using Code = int;
                 ldc);                                                                              \
   }
 
+#define GEMMTR(name, type)                                                                        \
+  void name(Order order, Code uplo, Code op_a, Code op_b, int n, int k, ScalarOf<type> alpha,     \
+            Input a, int lda, Input b, int ldb, ScalarOf<type> beta, Output c, int ldc) {         \
+    serve<gemmtr>(entry<#name, type>, order, uplo, op_a, op_b, n, k, alpha, a, lda, b, ldb, beta, \
+                  c, ldc);                                                                        \
+  }
+
 #define SYMM(name, type, routine)                                                               \
   void name(Order order, Code side, Code uplo, int m, int n, ScalarOf<type> alpha, Input a,     \
             int lda, Input b, int ldb, ScalarOf<type> beta, Output c, int ldc) {                \
@@ -241,6 +248,8 @@ GER(cblas_cgerc, c32, gerc)   GER(cblas_zgerc, c64, gerc)
 
 GEMM(cblas_sgemm, f32)                  GEMM(cblas_dgemm, f64)
 GEMM(cblas_cgemm, c32)                  GEMM(cblas_zgemm, c64)
+GEMMTR(cblas_sgemmtr, f32)              GEMMTR(cblas_dgemmtr, f64)
+GEMMTR(cblas_cgemmtr, c32)              GEMMTR(cblas_zgemmtr, c64)
 SYMM(cblas_ssymm, f32, symm)            SYMM(cblas_dsymm, f64, symm)
 SYMM(cblas_csymm, c32, symm)            SYMM(cblas_zsymm, c64, symm)
 SYMM(cblas_chemm, c32, hemm)            SYMM(cblas_zhemm, c64, hemm)

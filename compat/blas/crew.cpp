@@ -1,12 +1,36 @@
 #include "compat/blas/crew.hpp"
 
+#include <csignal>
 #include <utility>
 
 namespace temper::system_blas {
+namespace {
+
+/// A thread that starts meanwhile inherits the mask, and so leaves signals to the program's
+/// threads.
+class BlockedSignals {
+ public:
+  BlockedSignals() {
+    sigset_t blocked;
+    sigfillset(&blocked);
+    // The program may handle faults in its own memory, as garbage collectors do.
+    for (const int fault : {SIGBUS, SIGSEGV}) sigdelset(&blocked, fault);
+    pthread_sigmask(SIG_BLOCK, &blocked, &before_);
+  }
+  ~BlockedSignals() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+  BlockedSignals(const BlockedSignals&) = delete;
+  BlockedSignals& operator=(const BlockedSignals&) = delete;
+
+ private:
+  sigset_t before_;
+};
+
+}  // namespace
 
 void Crew::run(size_t members, const Job& job) {
   if (members == 1) return job(0);
   while (threads_.size() + 1 < members) {
+    const BlockedSignals blocked;
     threads_.emplace_back([this](const std::stop_token& stop) { serve(stop); });
   }
   std::unique_lock lock(mutex_);

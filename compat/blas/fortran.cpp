@@ -149,6 +149,13 @@ using Complex64 = __complex__ double;
     serve<gemm>(entry<#name, type>, op_a, op_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);     \
   }
 
+#define GEMMTR(name, type)                                                                      \
+  void name(Letter uplo, Letter op_a, Letter op_b, Int n, Int k, Input alpha, Input a, Int lda, \
+            Input b, Int ldb, Input beta, Output c, Int ldc) {                                  \
+    serve<gemmtr>(entry<#name, type>, uplo, op_a, op_b, n, k, alpha, a, lda, b, ldb, beta, c,   \
+                  ldc);                                                                         \
+  }
+
 #define SYMM(name, type, routine)                                                              \
   void name(Letter side, Letter uplo, Int m, Int n, Input alpha, Input a, Int lda, Input b,    \
             Int ldb, Input beta, Output c, Int ldc) {                                          \
@@ -223,6 +230,7 @@ GER(sger_, f32, geru)    GER(dger_, f64, geru)    GER(cgeru_, c32, geru)   GER(z
                                                   GER(cgerc_, c32, gerc)   GER(zgerc_, c64, gerc)
 
 GEMM(sgemm_, f32)        GEMM(dgemm_, f64)        GEMM(cgemm_, c32)        GEMM(zgemm_, c64)
+GEMMTR(sgemmtr_, f32)    GEMMTR(dgemmtr_, f64)    GEMMTR(cgemmtr_, c32)    GEMMTR(zgemmtr_, c64)
 SYMM(ssymm_, f32, symm)  SYMM(dsymm_, f64, symm)  SYMM(csymm_, c32, symm)  SYMM(zsymm_, c64, symm)
                                                   SYMM(chemm_, c32, hemm)  SYMM(zhemm_, c64, hemm)
 SYRK(ssyrk_, f32, syrk)  SYRK(dsyrk_, f64, syrk)  SYRK(csyrk_, c32, syrk)  SYRK(zsyrk_, c64, syrk)

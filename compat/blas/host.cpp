@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "compat/blas/floating_point.hpp"
 #include "compat/blas/settings.hpp"
 
 namespace temper::system_blas {
@@ -77,6 +78,8 @@ std::pair<void*, std::string> open_blas(const std::string& name) {
 void* find_blas() {
   const std::string& named = settings().host_blas;
   if (named == "none") return nullptr;
+  // The library's threads must start as they would have before main.
+  const DefaultFloatingPoint default_environment;
   if (!named.empty()) {
     const auto [library, reason] = open_blas(named);
     if (library != nullptr) return library;
@@ -88,6 +91,11 @@ void* find_blas() {
     debug(reason);
   }
   return nullptr;
+}
+
+void* host_blas() {
+  static void* const library = find_blas();
+  return library;
 }
 
 const char* gemm_name(Type type) {
@@ -103,8 +111,19 @@ const char* transposition_of(const Operand& operand) {
 }  // namespace
 
 void* host_function(const char* name) {
-  static void* const library = find_blas();
-  return library != nullptr ? dlsym(library, name) : nullptr;
+  return has_host_blas() ? dlsym(host_blas(), name) : nullptr;
+}
+
+bool find_host_function(Entry& entry) {
+  if (entry.host == nullptr) entry.host = host_function(entry.name);
+  return entry.host != nullptr;
+}
+
+bool has_host_blas() { return host_blas() != nullptr; }
+
+Product with_c_by_columns(const Product& product) {
+  const auto& [alpha, a, b, beta, c] = product;
+  return c.by_rows ? Product{alpha, transposed(b), transposed(a), beta, transposed(c)} : product;
 }
 
 void multiply_on_host(const Product& product) {
@@ -121,6 +140,22 @@ void multiply_on_host(const Product& product) {
       transposition_of(a), transposition_of(b), narrow(c.rows), narrow(c.cols), narrow(a.cols),
       doubles ? Data{&alpha} : &single_alpha, a.data, narrow(a.lead), b.data, narrow(b.lead),
       doubles ? Data{&beta} : &single_beta, c.data, narrow(c.lead), 1, 1);
+}
+
+void multiply_triangle_on_host(const Product& product, temper_triangle triangle) {
+  const auto part = [&](int64_t row, int64_t col, int64_t rows, int64_t cols) {
+    const auto& [alpha, a, b, beta, c] = product;
+    return Product{alpha, block_of(a, row, 0, rows, a.cols), block_of(b, 0, col, b.rows, cols),
+                   beta, block_of(c, row, col, rows, cols)};
+  };
+  if (product.c.rows == 1) return multiply_on_host(product);
+  // Two smaller triangles, and the rectangle between them.
+  const int64_t half = product.c.rows / 2;
+  const int64_t rest = product.c.rows - half;
+  multiply_triangle_on_host(part(0, 0, half, half), triangle);
+  multiply_on_host(triangle == TEMPER_LOWER ? part(half, 0, rest, half)
+                                            : part(0, half, half, rest));
+  multiply_triangle_on_host(part(half, half, rest, rest), triangle);
 }
 
 double host_flops_per_core() {

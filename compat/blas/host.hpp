@@ -1,6 +1,7 @@
 // The machine's own BLAS.
 #pragma once
 
+#include "compat/blas/entry.hpp"
 #include "compat/blas/operand.hpp"
 
 namespace temper::system_blas {
@@ -17,8 +18,19 @@ struct Product {
 /// Null if there is no other BLAS, or if it lacks the function.
 void* host_function(const char* name);
 
+/// Fills in `entry.host`. Returns false if that stays null.
+bool find_host_function(Entry& entry);
+
+bool has_host_blas();
+
+/// The same product, transposed if that is needed for c to be stored by columns.
+Product with_c_by_columns(const Product& product);
+
 /// There must be a host BLAS, and c must be stored by columns.
 void multiply_on_host(const Product& product);
+
+/// The same for one triangle of c. It needs only the host's gemm.
+void multiply_triangle_on_host(const Product& product, temper_triangle triangle);
 
 /// Measures the host BLAS on one core, in f64. It takes about 200 us with an optimised library.
 double host_flops_per_core();

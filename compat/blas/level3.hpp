@@ -93,6 +93,26 @@ inline void gemm(Call& call, Transpose op_a, Transpose op_b, Size m, Size n, Siz
   }
 }
 
+inline void gemmtr(Call& call, Triangle triangle, Transpose op_a, Transpose op_b, Size n, Size k,
+                   Number alpha, Input a, Lead lda, Input b, Lead ldb, Number beta, Output c,
+                   Lead ldc) {
+  alpha = unless_empty(alpha, k);
+  Product product = {alpha, call.matrix(op_a, a, n, k, lda), call.matrix(op_b, b, k, n, ldb), beta,
+                     with_structure(call.matrix(c, n, n, ldc), TEMPER_TRIANGULAR, triangle)};
+  if (n == 0) return;
+  call.set_work(n, n, alpha == 0.0 ? 0 : k.value, kHalf);
+  call.allow_any_host();
+  call.run([&](Queue& queue, const View& left, const View& right,
+               const View& output) { temper::gemmt(queue, alpha, left, right, beta, output); },
+           factor(alpha, product.a), factor(alpha, product.b), scaled(beta, product.c));
+  if (!call.is_for_host() || call.has_host_function()) return;
+
+  product = with_c_by_columns(product);
+  if (alpha == 0.0) product.a.cols = product.b.rows = 0;
+  multiply_triangle_on_host(product, product.c.triangle);
+  call.mark_complete();
+}
+
 inline void symm(Call& call, Side side, Triangle triangle, Size m, Size n, Number alpha, Input a,
                  Lead lda, Input b, Lead ldb, Number beta, Output c, Lead ldc) {
   const Operand square =

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "compat/blas/call.hpp"
+#include "compat/blas/host.hpp"
 #include "compat/blas/settings.hpp"
 
 namespace temper::system_blas {
@@ -157,7 +158,11 @@ template <auto kRoutine, typename Result>
     stop("the host has too little memory even to fall back on its own BLAS");
   }
   if (call.is_for_host()) return call_host<Result>(entry, arguments...);
-  if (call.invalid_argument() != 0) report_invalid_argument(entry, call.invalid_argument());
+  if (call.invalid_argument() != 0) {
+    // Libraries differ in what they accept, and in how they refuse the rest.
+    if (find_host_function(entry)) return call_host<Result>(entry, arguments...);
+    report_invalid_argument(entry, call.invalid_argument());
+  }
   if constexpr (!std::is_void_v<Result>) {
     std::conditional_t<std::is_integral_v<Result>, int64_t, Result> result;
     std::memcpy(&result, call.result(), sizeof result);

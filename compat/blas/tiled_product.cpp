@@ -25,12 +25,8 @@ Parcel panel_of(const Product& tile) { return Parcel(std::array{tile.b, tile.c})
 
 }  // namespace
 
-TiledProduct::TiledProduct(const Product& product) : whole_(product) {
-  auto& [alpha, a, b, beta, c] = whole_;
-  if (alpha == 0.0) a.cols = b.rows = 0;
-  if (!c.by_rows) return;
-  std::swap(a, b);
-  for (Operand* operand : {&a, &b, &c}) *operand = transposed(*operand);
+TiledProduct::TiledProduct(const Product& product) : whole_(with_c_by_columns(product)) {
+  if (whole_.alpha == 0.0) whole_.a.cols = whole_.b.rows = 0;
 }
 
 Product TiledProduct::tile(int64_t index) const {

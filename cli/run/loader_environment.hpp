@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string>
+
+namespace temper::impl::cli {
+
+/// Sets this process's variables so that the program, and those that it starts, load Temper's
+/// libblas.so.3 and libclblast.so, and find what the first lacks in the host BLAS.
+void put_faces_in_place(const std::string& program);
+
+}  // namespace temper::impl::cli
