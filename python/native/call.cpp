@@ -101,18 +101,20 @@ void Call::require_same_home(const Operand& operand, const Library* library) con
   }
 }
 
-// The library's own check stops at a batch's first matrix, and sees only a host array's copy.
+// A routine sees only a host array's copy, and at most one axis of a stack.
 void Call::require_outputs_apart() const {
+  const auto is_seen_whole = [](const Operand& operand) {
+    return operand.array.place != Place::host && !operand.form.is_plain();
+  };
   for (const Operand& output : operands_) {
-    if (!output.is_output() || output.is_new) continue;
+    if (!output.is_output() || output.is_new || is_seen_whole(output)) continue;
     const bool is_copied = output.array.place == Place::host;
-    if (is_copied && may_overlap_itself(output.array)) {
-      reject_value("{} is an output, but its strides may make its elements overlap", output.name);
+    if (overlaps_itself(output.array)) {
+      reject_value("{} is an output, but its strides make its elements overlap", output.name);
     }
     for (const Operand& other : operands_) {
-      if (&other == &output) continue;
-      if (!other.is_output() && (is_copied || are_the_same(other, output))) continue;
-      if (may_overlap(other.array, output.array)) {
+      if (&other == &output || is_seen_whole(other) || are_the_same(other, output)) continue;
+      if ((other.is_output() || !is_copied) && overlap(other.array, output.array)) {
         reject_value("{} overlaps {}; the output needs memory of its own", output.name, other.name);
       }
     }
@@ -134,8 +136,23 @@ void Call::run_on_copies(const Work& work) {
     const GilRelease unlocked;
     std::vector<HostCopy> inputs;
     std::vector<HostCopy> outputs;
-    for (Operand& operand : operands_) {
+    // Outputs that are one array share a copy, so that the routine knows it.
+    std::vector<const Operand*> twins;
+    for (const Operand& operand : operands_) {
+      twins.push_back(&*std::ranges::find_if(operands_, [&](const Operand& other) {
+        return &other == &operand ||
+               (operand.is_output() && other.is_output() && are_the_same(operand, other));
+      }));
+    }
+    for (size_t i = 0; i < operands_.size(); ++i) {
+      Operand& operand = operands_[i];
       if (operand.array.empty()) continue;
+      if (twins[i] != &operand) {
+        operand.array.buffer = twins[i]->array.buffer;
+        operand.array.start = twins[i]->array.start;
+        operand.array.axes = twins[i]->array.axes;
+        continue;
+      }
       HostCopy& copy = (operand.is_output() ? outputs : inputs).emplace_back(*queue, operand.array);
       if (operand.access != Access::overwrite) copy.upload(*queue);
     }

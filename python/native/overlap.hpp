@@ -4,10 +4,9 @@
 
 namespace temper::python {
 
-/// Whether two arrays in one place share a byte. Also true where that is too hard to decide.
-bool may_overlap(const Array& x, const Array& y);
+/// Whether two arrays in one place share a byte.
+bool overlap(const Array& x, const Array& y);
 
-/// The same for two elements of one array.
-bool may_overlap_itself(const Array& array);
+bool overlaps_itself(const Array& array);
 
 }  // namespace temper::python

@@ -11,6 +11,19 @@ def test_an_output_may_be_its_input_element_by_element(library):
     library.assert_holds(x, 3 * x)
 
 
+def test_a_vector_may_be_swapped_with_itself(library):
+    x = integers(5)
+    temper.swap(library.put(x), library.put(x))
+    library.assert_holds(x, x)
+
+
+def test_a_triangle_leaves_its_other_half_to_the_output(library):
+    whole = integers((4, 4))
+    x = whole[1:, 0]
+    temper.trmv(temper.upper_triangular(library.put(whole[:3, :3])), library.put(x))
+    library.assert_holds(x, np.triu(whole[:3, :3]) @ x)
+
+
 def test_blocks_of_one_matrix_are_apart(library):
     whole = integers((10, 10))
     a, b, c = whole[5:, :5], whole[:5, 5:], whole[5:, 5:]
