@@ -47,6 +47,8 @@ FUNCTION void map_strip(const Sizes sizes, const Product product, const Factors 
   if (reads_a) in.a = read_strip(at_a, a_stride, count);
   if (reads_a && READS_B && !RANK_UPDATE) in.b = read_strip(at_b, b_stride, count);
   if (FORMULA == RANK_TWO) in.mirrored_b = read_strip(at_b, b_stride, count);
+  // c may be write-only. Unless it is an input too, its first elements can be computed again.
+  if (!reads_c && (GLOBAL const void*)at_a != at_c && (GLOBAL const void*)at_b != at_c) done = 0;
   if (reads_c || done > 0) in.c = read_output_strip(at_c, c_stride, count);
   const Strip c = new_c(sizes, factors, in, reads_a, reads_c);
   write_strip(spliced(in.c, done, c), at_c, c_stride, count);

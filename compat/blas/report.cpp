@@ -1,15 +1,9 @@
 #include "compat/blas/report.hpp"
 
-#include <fcntl.h>
-#include <fmt/core.h>
 #include <pthread.h>
-#include <unistd.h>
-
-#include <cerrno>
-#include <cstring>
-#include <string>
 
 #include "compat/blas/settings.hpp"
+#include "compat/report.hpp"
 
 namespace temper::system_blas {
 namespace {
@@ -35,22 +29,15 @@ void count(Entry& entry, std::atomic<int64_t>& calls) {
 }
 
 [[gnu::destructor]] void write_report() {
-  std::string lines;
+  compat::Report report;
   for (const Entry* entry = first_listed; entry != nullptr; entry = entry->next_listed) {
     const auto add = [&](const char* place, int64_t calls) {
-      if (calls > 0) lines += fmt::format("{} {} {}\n", entry->name, place, calls);
+      if (calls > 0) report.add(entry->name, place, calls);
     };
     add("host", entry->calls_on_host);
     add(device_id, entry->calls_on_device);
   }
-  if (lines.empty()) return;
-  // In one write, since many processes may share the file.
-  const std::string& path = settings().report;
-  const int file = open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
-  if (file < 0 || write(file, lines.data(), lines.size()) != std::ssize(lines)) {
-    warn(fmt::format("cannot write the report to {}: {}", path, std::strerror(errno)));
-  }
-  if (file >= 0) close(file);
+  report.append_to(settings().report, warn);
 }
 
 }  // namespace

@@ -61,6 +61,7 @@ struct DeviceInfo {
   std::string id;  ///< "cuda:0" or "opencl:1"; empty for a device that is only described.
   DeviceStrings strings;
   DeviceLimits limits;
+  bool lacks_sm90a = false;  ///< A Hopper GPU whose compiler is too old for that target.
 
   Backend backend() const;
 

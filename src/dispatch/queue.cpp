@@ -5,6 +5,7 @@
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "device/discovery.hpp"
+#include "device/large_stack.hpp"
 #include "dispatch/choose.hpp"
 #include "dispatch/race.hpp"
 #include "dispatch/self_check.hpp"
@@ -85,10 +86,12 @@ const Executable& Queue::executable_for(const Problem& problem) {
 
 Queue::Chosen Queue::choose_for(const Problem& problem) {
   Chosen chosen;
-  const Choice choice =
-      choose(problem, target_, *database_, [&](const Config& config, const Plan& plan) {
-        chosen.executable = load_checked(problem, config, plan);
-      });
+  Choice choice;
+  run_on_large_stack([&] {
+    choice = choose(problem, target_, *database_, [&](const Config& config, const Plan& plan) {
+      chosen.executable = load_checked(problem, config, plan);
+    });
+  });
   if (std::ranges::any_of(choice.refused, may_pass, &RefusedCandidate::kind)) {
     chosen.uses_until_retry = 1;
   }

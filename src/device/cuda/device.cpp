@@ -7,6 +7,7 @@
 #include "device/cuda/backend.hpp"
 #include "device/cuda/compiler.hpp"
 #include "device/cuda/stream.hpp"
+#include "device/isolation.hpp"
 #include "device/shared_devices.hpp"
 
 namespace temper::impl::cuda {
@@ -43,7 +44,7 @@ DeviceInfo describe(Ordinal ordinal) {
   const int version = driver_version();
 
   using enum DeviceAttribute;
-  return {
+  DeviceInfo info = {
       .id = fmt::format("cuda:{}", ordinal),
       .strings = {.platform = std::string(kCudaPlatform),
                   .vendor = "NVIDIA Corporation",
@@ -60,6 +61,9 @@ DeviceInfo describe(Ordinal ordinal) {
                  .global_memory_bytes = static_cast<int64_t>(memory),
                  .max_allocation_bytes = static_cast<int64_t>(memory)},
   };
+  const std::optional<Compiler>& compiler = compiler_for(info.ptx_architecture());
+  info.lacks_sm90a = info.ptx_architecture() == 90 && compiler && !compiler->targets_sm90a();
+  return info;
 }
 
 class CudaHostMemory final : public HostMemory {
@@ -138,11 +142,7 @@ class CudaDevice final : public Device {
     return compiler().description();
   }
 
-  std::string compile(const std::string& source, const KernelSpec& spec) override {
-    if (spec.needs_sm90a && !compiler().targets_sm90a()) {
-      fail(ErrorKind::unsupported, "{} needs NVRTC 12 or later, not {}", spec.name,
-           compiler().description());
-    }
+  std::string compile(const std::string& source, const KernelSpec& /*spec*/) override {
     return compiler().compile(source);
   }
 
@@ -167,7 +167,9 @@ class CudaDevice final : public Device {
 
 SharedContext primary_context(Ordinal ordinal) {
   ContextHandle context = nullptr;
-  check(api().cuDevicePrimaryCtxRetain(&context, ordinal), "create a CUDA context");
+  run_isolated(DriverJob::start, [&] {
+    check(api().cuDevicePrimaryCtxRetain(&context, ordinal), "create a CUDA context");
+  });
   return {context, [ordinal](ContextHandle) { api().cuDevicePrimaryCtxRelease(ordinal); }};
 }
 
@@ -215,7 +217,7 @@ std::vector<DeviceInfo> find_devices() {
 }  // namespace
 
 const std::vector<DeviceInfo>& list_devices() {
-  static const auto& all = *new auto(find_devices());
+  static const auto& all = *new auto(isolated(DriverJob::start, find_devices));
   return all;
 }
 

@@ -31,6 +31,7 @@ std::optional<Refusal> check_problem(const Problem& problem, const Target& targe
   if (target.device.ptx_architecture() != 90) {
     return Refusal{"it needs NVIDIA compute capability 9.0"};
   }
+  if (target.device.lacks_sm90a) return Refusal{"it needs NVRTC 12 or later"};
   const DType type = problem.a.type;
   if (size_of(type) > 2 && (type != DType::f32 || problem.mode == MathMode::standard)) {
     return Refusal{"warpgroup instructions take f16, bf16, i8, and f32 in the tf32 or split mode"};
