@@ -69,8 +69,9 @@ TEST_F(Errors, MemoryThatIsTooSmallIsNamedInEachStorage) {
 TEST_F(Errors, OutputsThatOverlapAreNamed) {
   expect("y overlaps x", [&] { copy(on, vector_of(small, 4), vector_of(small, 4, 1, 2)); });
   expect("y overlaps parameters", [&] {
+    const Buffer other(on, Type::f32, 5);
     const View five = vector_of(small, 5);
-    rotm(on, vector_of(small, 5, 1, 5), five, five);
+    rotm(on, vector_of(other, 5), five, five);
   });
   expect("y overlaps x", [&] { gemv(on, 1, a, x, 0, x); });
   expect("B overlaps A", [&] { trsm(on, 1, lower_triangular(a), a); });
