@@ -200,6 +200,11 @@ std::vector<Record> Database::records_of(const DeviceInfo& device,
   return records;
 }
 
+std::vector<Record> Database::latest_records_of(const DeviceInfo& device,
+                                                const std::string& kernel) const {
+  return latest_records(make_record_file(device, records_of(device, kernel))).records();
+}
+
 void Database::store(const DeviceInfo& device, std::span<const Record> records) {
   if (records.empty()) return;
   std::vector<Record> complete(records.begin(), records.end());

@@ -38,6 +38,9 @@ class Database {
   /// Of two for the same task and config, the later supersedes the earlier.
   std::vector<Record> records_of(const DeviceInfo& device, const std::string& kernel) const;
 
+  /// Those of them that still count under the device's driver: at most one for a task and config.
+  std::vector<Record> latest_records_of(const DeviceInfo& device, const std::string& kernel) const;
+
   /// Adds to the user's records, atomically and safely between processes. Later look-ups see them.
   /// An empty date or driver version stands for today's and the device's.
   void store(const DeviceInfo& device, std::span<const Record> records);

@@ -43,9 +43,19 @@ struct Record {
   std::string method;  ///< How it was timed.
   double seconds = 0;  ///< Meaningful only without a failure.
   std::optional<Failure> failure;
+  /// Of the kernel code that ran; may be empty. Tuning a task again supersedes other revisions.
+  std::string revision;
 
   bool operator==(const Record&) const = default;
 };
+
+/// A task counts as tuned once this many different configs were timed on it or failed on it.
+inline constexpr size_t kTrialsToTune = 3;
+
+/// Whether `trials` different configs are enough, for a kernel that has `config_count` in all.
+constexpr bool counts_as_tuned(size_t trials, size_t config_count = kTrialsToTune) {
+  return trials >= kTrialsToTune || trials >= config_count;
+}
 
 /// Whether a kernel could have taken this long: between a picosecond and a year.
 bool is_valid_time(double seconds);

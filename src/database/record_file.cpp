@@ -41,7 +41,7 @@ int64_t bytes_of(const Series& series) {
   int64_t bytes = bytes_of(task.extents);
   for (const std::string* text :
        {&task.kernel, &task.type, &task.out_type, &task.mode, &task.variant, &series.driver_version,
-        &series.date, &series.method}) {
+        &series.date, &series.method, &series.revision}) {
     bytes += std::ssize(*text);
   }
   for (const auto& [name, json] : series.unknown) bytes += std::ssize(name) + std::ssize(json);
@@ -49,7 +49,8 @@ int64_t bytes_of(const Series& series) {
 }
 
 Series without_results(const Series& series) {
-  return {series.task, series.driver_version, series.date, series.method, series.unknown, {}};
+  return {series.task, series.driver_version, series.date, series.method, series.unknown,
+          {},          series.revision};
 }
 
 /// Adds records to a file so that each config and each series appears as few times as it can.
@@ -98,7 +99,7 @@ class Merger {
     Result result;
   };
   struct History {
-    std::map<std::array<std::string, 3>, Sitting> sittings;
+    std::map<std::array<std::string, 4>, Sitting> sittings;
     std::unordered_map<uint32_t, Trial> latest;  ///< By config.
   };
   /// Where a series belongs.
@@ -110,7 +111,8 @@ class Merger {
 
   Context context_of(const Series& series) {
     History& history = histories_[series.task];
-    Sitting& sitting = history.sittings[{series.driver_version, series.date, series.method}];
+    Sitting& sitting =
+        history.sittings[{series.driver_version, series.date, series.method, series.revision}];
     return {history, sitting, sitting.places[series.unknown]};
   }
 
@@ -185,7 +187,7 @@ std::vector<Record> RecordFile::records() const {
       for (const Result& result : one->results) {
         const Entry& entry = configs[result.config];
         all.push_back({one->task, entry.config, entry.version, one->driver_version, one->date,
-                       one->method, result.seconds, result.failure});
+                       one->method, result.seconds, result.failure, one->revision});
       }
     }
   }
@@ -220,8 +222,13 @@ RecordFile make_record_file(const DeviceInfo& device, std::span<const Record> re
                            .seconds = record.failure ? 0 : record.seconds,
                            .failure = record.failure};
     listed.configs.push_back({record.config, record.version});
-    listed.series.push_back(
-        {record.task, record.driver_version, record.date, record.method, {}, {result}});
+    listed.series.push_back({record.task,
+                             record.driver_version,
+                             record.date,
+                             record.method,
+                             {},
+                             {result},
+                             record.revision});
   }
   RecordFile file = {.device = device};
   Merger(file, Repeats::of_latest).add(listed);

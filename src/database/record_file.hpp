@@ -39,6 +39,7 @@ struct RecordFile {
     std::string method;
     UnknownFields unknown;
     std::vector<Result> results;
+    std::string revision;
   };
 
   DeviceInfo device;

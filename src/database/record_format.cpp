@@ -58,9 +58,10 @@ RecordFile::Series read_series(const JsonValue& value, const Labels& labels) {
       .driver_version = value.text_or("driver_version"),
       .date = value.text_or("date"),
       .method = value.text_or("method"),
-      .unknown =
-          value.members_other_than({"kernel", "type", "out_type", "mode", "variant", "extents",
-                                    "alignment", "driver_version", "date", "method", "results"}),
+      .unknown = value.members_other_than({"kernel", "type", "out_type", "mode", "variant",
+                                           "extents", "alignment", "driver_version", "date",
+                                           "method", "kernel_revision", "results"}),
+      .revision = value.text_or("kernel_revision"),
   };
   validate(series.task);
   for (const JsonValue& result : value["results"].members()) {
@@ -161,7 +162,8 @@ std::string write_series(const RecordFile::Series& series, std::span<const std::
   members.text("variant", task.variant).raw("extents", write_integers(task.extents));
   if (task.alignment != 0) members.integer("alignment", task.alignment);
   members.text("driver_version", series.driver_version).text("date", series.date);
-  members.text("method", series.method).unknown(series.unknown);
+  members.text("method", series.method).text("kernel_revision", series.revision);
+  members.unknown(series.unknown);
   return members.raw("results", results.on_lines(4, 4)).on_one_line();
 }
 

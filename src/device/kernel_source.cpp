@@ -6,6 +6,7 @@
 
 #include "core/embedded.hpp"
 #include "core/error.hpp"
+#include "core/hash.hpp"
 
 namespace temper::impl {
 
@@ -61,6 +62,12 @@ std::string kernel_source(const KernelSpec& spec, const DeviceInfo& device) {
   append_file(fmt::format("{}.cl", spec.name), source);
   if (device.strings.platform == kRusticlPlatform) comment_out_loop_hints(source);
   return source;
+}
+
+std::string kernel_revision() {
+  std::string digests;
+  for (const EmbeddedFile& file : kernel_files()) digests += digest(file.content);
+  return digest(digests).substr(0, 12);
 }
 
 }  // namespace temper::impl

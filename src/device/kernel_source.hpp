@@ -11,4 +11,7 @@ namespace temper::impl {
 /// includes in place, since OpenCL 1.2 drivers differ on headers that are not on disk.
 std::string kernel_source(const KernelSpec& spec, const DeviceInfo& device);
 
+/// A short hash of all kernel files, which tells records of this code from those of other code.
+std::string kernel_revision();
+
 }  // namespace temper::impl

@@ -91,7 +91,7 @@ std::vector<Record> race(const Problem& problem, std::span<const Candidate> cand
   std::vector<Record> records;
   std::vector<Round> rounds;
   for (const auto& [config, level, origin] : candidates) {
-    Record record = {task_of(problem), config, find_family(config.family)->version};
+    Record record = record_of(problem, config);
     record.method = "race";
     try {
       const Executable executable = queue.prepare(problem, config);

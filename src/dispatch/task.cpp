@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "core/shape.hpp"
+#include "device/kernel_source.hpp"
 
 namespace temper::impl {
 namespace {
@@ -105,6 +106,25 @@ std::optional<Problem> problem_of(const Task& task) {
   } catch (const Error&) {
     return std::nullopt;
   }
+}
+
+Record record_of(const Problem& problem, const Config& config) {
+  return {.task = task_of(problem),
+          .config = config,
+          .version = find_family(config.family)->version,
+          .revision = kernel_revision()};
+}
+
+size_t config_count_of(const Problem& problem, const Target& target) {
+  size_t count = 0;
+  for (const Family* family : families_for(problem, target)) {
+    size_t own = 1;
+    for (const Parameter& parameter : family->parameters) {
+      own = std::min(own * parameter.values.size(), kTrialsToTune);
+    }
+    count += own;
+  }
+  return std::min(count, kTrialsToTune);
 }
 
 Query query_for(const Problem& problem, const Target& target) {
