@@ -49,6 +49,9 @@ Outcome check_files(const DatabaseFlag& flag) {
   std::erase(problems, "");
   for (const auto& file : files) {
     problems.insert(problems.end(), file->problems.begin(), file->problems.end());
+  }
+  const IndexedFiles combined = database.combined_files();
+  for (const auto& file : combined) {
     for (const auto& table : file->tables) {
       check_times(*file, table, problems);
       check_plans(*file, table, problems);
@@ -58,8 +61,10 @@ Outcome check_files(const DatabaseFlag& flag) {
   std::string text;
   for (const std::string& problem : problems) text += printable(problem) + "\n";
   text += fmt::format("Files checked: {}. Problems: {}.\n", files.size(), problems.size());
-  return {Json::object({{"files", files.size()}, {"problems", Json::array(problems)}}), text,
-          !problems.empty()};
+  Outcome outcome = {Json::object({{"files", files.size()}, {"problems", Json::array(problems)}}),
+                     text, !problems.empty()};
+  report_thin_problems(combined, outcome);
+  return outcome;
 }
 
 }  // namespace
@@ -67,7 +72,7 @@ Outcome check_files(const DatabaseFlag& flag) {
 void add_db_check(Command db) {
   auto flag = std::make_shared<DatabaseFlag>();
   Command command =
-      db.subcommand("check", "Find damaged files, impossible times and stale configs");
+      db.subcommand("check", "Find damaged files, impossible times, stale configs and thin tuning");
   flag->add_to(command);
   command.on_run([flag] { return check_files(*flag); });
 }

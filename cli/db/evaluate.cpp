@@ -21,7 +21,7 @@ Json score_json(const DeviceScore& score) {
 }
 
 Outcome evaluate_kernel(const Flags& flags) {
-  const IndexedFiles files = flags.database.open().files();
+  const IndexedFiles files = flags.database.open().combined_files();
   require_kernel(files, flags.kernel);
   const std::vector<DeviceScore> scores = evaluate(files, flags.kernel);
   if (scores.empty()) {

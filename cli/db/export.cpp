@@ -1,5 +1,5 @@
 #include <filesystem>
-#include <map>
+#include <set>
 
 #include "cli/db/shared.hpp"
 #include "cli/support/table.hpp"
@@ -17,21 +17,25 @@ struct Flags {
 };
 
 /// The user's own records, with those of one model and runtime brought together.
-std::map<std::string, RecordFile> own_records(const Flags& flags) {
-  std::map<std::string, RecordFile> by_device;
-  for (const auto& file : flags.database.open().files()) {
+std::vector<RecordFile> own_records(const Database& database, const Flags& flags) {
+  std::vector<RecordFile> devices;
+  for (const auto& file : database.combined_files()) {
     if (file->origin.shipped) continue;
     RecordFile records = file->origin.load().content;
     std::erase_if(records.series, [&](const RecordFile::Series& series) {
       return !flags.kernel.empty() && series.task.kernel != flags.kernel;
     });
-    if (records.series.empty()) continue;
-    const std::string key = model_key(file->identity, file->device.limits) + file->identity.runtime;
-    RecordFile& all =
-        by_device.try_emplace(key, RecordFile{.device = records.device}).first->second;
-    merge(all, {&records, 1}, Repeats::of_latest);
+    if (!records.series.empty()) devices.push_back(std::move(records));
   }
-  return by_device;
+  return devices;
+}
+
+/// Those that an earlier export left in the file.
+std::set<Config> configs_in(const std::string& path) {
+  std::set<Config> configs;
+  const LoadedFile loaded = load_records(path);
+  for (const RecordFile::Entry& entry : loaded.content.configs) configs.insert(entry.config);
+  return configs;
 }
 
 Outcome export_records(const Flags& flags) {
@@ -41,7 +45,8 @@ Outcome export_records(const Flags& flags) {
       std::filesystem::equivalent(flags.destination, flags.database.folder(), absent)) {
     reject("the export needs a folder other than the database's own");
   }
-  const std::map<std::string, RecordFile> devices = own_records(flags);
+  const Database database = flags.database.open();
+  const std::vector<RecordFile> devices = own_records(database, flags);
   if (devices.empty()) {
     reject("{} has no records{} to export; `temper tune` makes some", flags.database.folder(),
            flags.kernel.empty() ? "" : " of " + flags.kernel);
@@ -49,16 +54,21 @@ Outcome export_records(const Flags& flags) {
 
   Json files = Json::array();
   Table table = {.columns = {{"file"}, {"records", Align::right}, {"of", Align::right}}};
-  for (const auto& [key, all] : devices) {
-    const RecordFile kept = pruned(all, flags.configs);
-    merge_records(flags.destination, {&kept, 1});
+  IndexedFiles exported;
+  for (const RecordFile& all : devices) {
     const std::string path =
-        std::filesystem::path(flags.destination) / file_name_of(kept.device.strings);
+        std::filesystem::path(flags.destination) / file_name_of(all.device.strings);
+    const RecordFile kept = pruned(all, flags.configs, configs_in(path));
+    merge_records(flags.destination, {&kept, 1});
+    exported.push_back(
+        IndexedFile::open({.load = [kept] { return LoadedFile{kept}; }}, database.rules()));
     files.push_back(Json::object({{"path", path}, {"records", kept.record_count()}}));
     table.rows.push_back(
         {path, std::to_string(kept.record_count()), std::to_string(all.record_count())});
   }
-  return {Json::object({{"files", files}}), to_string(table)};
+  Outcome outcome = {Json::object({{"files", files}}), to_string(table)};
+  report_thin_problems(exported, outcome);
+  return outcome;
 }
 
 }  // namespace

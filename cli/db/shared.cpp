@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <set>
 
@@ -9,6 +10,7 @@
 #include "core/error.hpp"
 #include "core/settings.hpp"
 #include "database/defaults.hpp"
+#include "dispatch/task.hpp"
 
 namespace temper::impl::cli {
 namespace {
@@ -70,10 +72,10 @@ Outcome add_records(const Database& database, const std::string& folder,
   size_t offered = 0;
   for (const RecordFile& file : files) offered += file.record_count();
 
-  const IndexedFiles before = database.files();
+  const IndexedFiles before = database.combined_files();
   const size_t added = merge_records(folder, files);
   const auto [changes, unexamined] =
-      added == 0 ? ChangedDefaults() : changed_defaults(before, database.files(), files);
+      added == 0 ? ChangedDefaults() : changed_defaults(before, database.combined_files(), files);
   const std::string remark =
       unexamined == 0
           ? ""
@@ -84,6 +86,32 @@ Outcome add_records(const Database& database, const std::string& folder,
                         {"unexamined_problems", unexamined}}),
           fmt::format("Records: {} added, {} already known.\n{}{}", added, offered - added,
                       changes_text(changes), remark)};
+}
+
+void report_thin_problems(const IndexedFiles& files, Outcome& outcome) {
+  Json thin = Json::array();
+  Table table = {.columns = {{"device"}, {"problem"}, {"configs tried", Align::right}}};
+  for (const auto& file : files) {
+    if (file->origin.shipped) continue;
+    const std::string device = display_name(file->device.strings);
+    for (const IndexedTable& indexed : file->tables) {
+      for (const IndexedTask& one : indexed.tasks) {
+        const size_t tried = std::max(one.timings.size() + one.failures.size(), one.configs_tried);
+        if (counts_as_tuned(tried)) continue;
+        const Task task = indexed.task_of(one);
+        const std::optional<Problem> problem = problem_of(task);
+        if (problem && counts_as_tuned(tried, config_count_of(*problem, {file->device}))) continue;
+        thin.push_back(Json::object(
+            {{"device", device}, {"task", task_json(task)}, {"configs_tried", tried}}));
+        table.rows.push_back({device, to_string(task), std::to_string(tried)});
+      }
+    }
+  }
+  if (table.rows.empty()) return;
+  outcome.json.set("thin", thin);
+  outcome.text += fmt::format(
+      "\nToo thin to contribute: {}. Tune these until each has tried at least {} configs.\n{}",
+      table.rows.size(), kTrialsToTune, to_string(table));
 }
 
 Json identity_json(const Identity& identity) {

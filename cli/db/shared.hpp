@@ -40,6 +40,9 @@ void require_kernel(const IndexedFiles& files, const std::string& kernel);
 Outcome add_records(const Database& database, const std::string& folder,
                     std::span<const RecordFile> files);
 
+/// Adds the problems of the user's files that have too few trials to count as tuned, if any.
+void report_thin_problems(const IndexedFiles& files, Outcome& outcome);
+
 Json identity_json(const Identity& identity);
 Json task_json(const Task& task);
 Json config_json(const Config& config);

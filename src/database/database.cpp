@@ -14,6 +14,8 @@
 #include "core/hash.hpp"
 #include "core/log.hpp"
 #include "core/settings.hpp"
+#include "database/combine.hpp"
+#include "database/history.hpp"
 #include "database/look_up.hpp"
 
 namespace temper::impl {
@@ -53,6 +55,19 @@ void for_each_index(size_t count, const std::function<void(size_t)>& body) {
   for (std::future<void>& helper : helpers) helper.get();
 }
 
+/// Loads the files of this model and runtime.
+std::vector<RecordFile> contents_for(const IndexedFiles& files, const Identity& identity,
+                                     const DeviceLimits& limits) {
+  std::vector<RecordFile> contents;
+  for (const auto& file : files) {
+    if (model_key(file->identity, file->device.limits) == model_key(identity, limits) &&
+        file->identity.runtime == identity.runtime) {
+      contents.push_back(file->origin.load().content);
+    }
+  }
+  return contents;
+}
+
 }  // namespace
 
 struct Database::State {
@@ -67,6 +82,9 @@ struct Database::State {
   std::vector<Override> code_overrides;  ///< Newest first.
   IndexedFiles files;
   bool files_are_current = false;
+  /// Of `files`, by runtime and driver version.
+  std::map<std::pair<std::string, std::string>, IndexedFiles> combinations;
+  std::optional<int64_t> latest_time;  ///< Among the user's records, once they have been read.
   std::map<std::string, DeviceStrings> journals;  ///< That this object wrote to, by file name.
 
   const IdentityRules& rules() {
@@ -109,10 +127,6 @@ struct Database::State {
 
     const IdentityRules& identity_rules = rules();
     IndexedFiles current(embedded.size() + paths.size());
-    // Copying this many takes about a millisecond.
-    constexpr size_t kMostCopies = 24;
-    const auto reading =
-        current.size() <= kMostCopies ? IndexReading::copied : IndexReading::mapped;
     for_each_index(current.size(), [&](size_t i) {
       Origin origin = i < embedded.size() ? shipped_origin(embedded[i])
                                           : user_origin(paths[i - embedded.size()]);
@@ -121,13 +135,31 @@ struct Database::State {
         current[i] = found->second;
         return;
       }
-      current[i] = IndexedFile::open(std::move(origin), identity_rules, &cache, reading);
+      current[i] = IndexedFile::open(std::move(origin), identity_rules, &cache);
       for (const std::string_view problem : current[i]->problems) log::warn("{}", problem);
     });
     // After a store, or before the first look-up, nobody holds an answer that this makes stale.
     if (files_are_current && current != files) ++generation;
+    if (current != files) combinations.clear();
     files = std::move(current);
     files_are_current = true;
+    latest_time = latest_time.value_or(0);
+    for (const auto& file : std::span(files).subspan(embedded.size())) {
+      latest_time = std::max(*latest_time, file->latest_time);
+    }
+  }
+
+  const IndexedFiles& combined(const DeviceStrings& device) {
+    const std::pair key(identity_of(device).runtime, device.driver_version);
+    if (!combinations.contains(key)) {
+      combinations[key] = combine(files, key.first, key.second, rules(), cache);
+    }
+    return combinations[key];
+  }
+
+  int64_t next_time() {
+    if (!latest_time) refresh();
+    return *(latest_time = std::max(time_now(), *latest_time + 1));
   }
 };
 
@@ -162,7 +194,7 @@ std::shared_ptr<Database> Database::shared() {
 Answer Database::look_up(const Query& query) const {
   std::unique_lock lock(state_->mutex);
   if (!state_->files_are_current) state_->refresh();
-  const IndexedFiles snapshot = state_->files;
+  const IndexedFiles snapshot = state_->combined(query.device.strings);
   const Identity identity = state_->identity_of(query.device.strings);
   const std::vector<Override> overrides = state_->overrides();
   lock.unlock();
@@ -188,12 +220,8 @@ std::vector<Record> Database::records_of(const DeviceInfo& device,
                                          const std::string& kernel) const {
   const Identity identity = rules().identify(device.strings);
   std::vector<Record> records;
-  for (const auto& file : files()) {
-    if (model_key(file->identity, file->device.limits) != model_key(identity, device.limits) ||
-        file->identity.runtime != identity.runtime) {
-      continue;
-    }
-    for (Record& record : file->origin.load().content.records()) {
+  for (const RecordFile& file : contents_for(files(), identity, device.limits)) {
+    for (Record& record : file.records()) {
       if (record.task.kernel == kernel) records.push_back(std::move(record));
     }
   }
@@ -202,7 +230,18 @@ std::vector<Record> Database::records_of(const DeviceInfo& device,
 
 std::vector<Record> Database::latest_records_of(const DeviceInfo& device,
                                                 const std::string& kernel) const {
-  return latest_records(make_record_file(device, records_of(device, kernel))).records();
+  const Identity identity = rules().identify(device.strings);
+  std::vector<Record> records;
+  for (const RecordFile& file :
+       contents_for(combined_files(device.strings), identity, device.limits)) {
+    for (const History& history : histories_of(file)) {
+      if (history.front().series->task.kernel != kernel) continue;
+      for (const Measurement& one : latest_under(history, device.strings.driver_version)) {
+        records.push_back(record_at(file, one));
+      }
+    }
+  }
+  return records;
 }
 
 void Database::store(const DeviceInfo& device, std::span<const Record> records) {
@@ -212,9 +251,16 @@ void Database::store(const DeviceInfo& device, std::span<const Record> records) 
     if (record.date.empty()) record.date = today();
     if (record.driver_version.empty()) record.driver_version = device.strings.driver_version;
   }
-  append_records(state_->sources.user_dir, make_record_file(device, complete));
+  RecordFile file = make_record_file(device, complete);
+  std::unique_lock lock(state_->mutex);
+  const int64_t time = state_->next_time();
+  lock.unlock();
+  for (RecordFile::Series& series : file.series) {
+    for (RecordFile::Result& result : series.results) result.logical_time = time;
+  }
+  append_records(state_->sources.user_dir, file);
 
-  const std::lock_guard lock(state_->mutex);
+  lock.lock();
   state_->journals.emplace(file_name_of(device.strings), device.strings);
   state_->files_are_current = false;
   ++state_->generation;
@@ -244,6 +290,12 @@ IndexedFiles Database::files() const {
   const std::lock_guard lock(state_->mutex);
   state_->refresh();
   return state_->files;
+}
+
+IndexedFiles Database::combined_files(const DeviceStrings& device) const {
+  const std::lock_guard lock(state_->mutex);
+  state_->refresh();
+  return state_->combined(device);
 }
 
 uint64_t Database::generation() const { return state_->generation.load(); }

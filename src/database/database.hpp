@@ -35,13 +35,15 @@ class Database {
   Answer look_up(const Query& query) const;
 
   /// This model's records of a kernel under this runtime, the user's and the shipped ones.
-  /// Of two for the same task and config, the later supersedes the earlier.
+  /// Each file's are oldest first, superseded ones included.
   std::vector<Record> records_of(const DeviceInfo& device, const std::string& kernel) const;
 
-  /// Those of them that still count under the device's driver: at most one for a task and config.
+  /// Those of them that still count under the device's driver. For a task and config there is
+  /// at most one shipped record, and after it one of the user's.
   std::vector<Record> latest_records_of(const DeviceInfo& device, const std::string& kernel) const;
 
   /// Adds to the user's records, atomically and safely between processes. Later look-ups see them.
+  /// They supersede all that is there, whatever the dates say.
   /// An empty date or driver version stands for today's and the device's.
   void store(const DeviceInfo& device, std::span<const Record> records);
 
@@ -56,6 +58,9 @@ class Database {
 
   /// Every record file as it is now, shipped ones first.
   IndexedFiles files() const;
+
+  /// The same as a look-up for this device reads them: see combine().
+  IndexedFiles combined_files(const DeviceStrings& device = {}) const;
 
   /// Changes whenever an earlier answer may be out of date. As cheap as an atomic load.
   uint64_t generation() const;

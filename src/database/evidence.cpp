@@ -140,9 +140,45 @@ Evidence::Evidence(const Query& query, const IndexedFiles& files, const ConfigFi
       source.samples.push_back(compare(query.task, asked, task));
       source.samples.back().source = &source;
     }
-    std::ranges::stable_sort(source.samples, {}, &Sample::distance);
   }
+  mark_thin_samples();
+  for (Source& source : sources_) std::ranges::stable_sort(source.samples, {}, &Sample::distance);
   measure_coverage();
+}
+
+/// With the kernel's present version; counted only as far as matters.
+size_t Evidence::trials_of(const Sample& sample) const {
+  const Source& source = *sample.source;
+  size_t trials = 0;
+  const auto count = [&](const auto& results) {
+    for (size_t i = 0; i < results.size() && trials < kTrialsToTune; ++i) {
+      if (source.is_current[source.table->configs[results[i].config].layout]) ++trials;
+    }
+  };
+  count(sample.task->timings);
+  count(sample.task->failures);
+  return trials == 0 ? 0 : std::max(trials, sample.task->configs_tried);
+}
+
+void Evidence::mark_thin_samples() {
+  // A kernel that was never tried with more than a config or two may have no more.
+  size_t config_count = query_.config_count;
+  for (const Source& source : sources_) {
+    for (const Sample& sample : source.samples) {
+      if (config_count == 0 && sample.same_variant && counts_as_tuned(trials_of(sample))) {
+        config_count = kTrialsToTune;
+      }
+    }
+  }
+  for (Source& source : sources_) {
+    // Shipped files hold the winners of full runs, and need not say how many configs those tried.
+    if (source.file->origin.shipped) continue;
+    for (Sample& sample : source.samples) {
+      const size_t trials = trials_of(sample);
+      sample.is_thin = trials > 0 && !counts_as_tuned(trials, config_count);
+      if (sample.is_thin) sample.distance = std::numeric_limits<double>::infinity();
+    }
+  }
 }
 
 void Evidence::widen_class() {
@@ -156,7 +192,7 @@ void Evidence::measure_coverage() {
   std::map<std::string_view, size_t> by_model;
   for (Source& source : sources_) {
     for (const Sample& sample : source.samples) {
-      if (!sample.in_class) continue;
+      if (!sample.in_class || sample.is_thin) continue;
       source.coverage =
           std::max(source.coverage, sample.task->timings.size() + sample.task->failures.size());
     }
@@ -182,6 +218,7 @@ bool Evidence::counts(const Source& source, uint32_t position) const {
 }
 
 std::vector<Timing> Evidence::timings_of(const Sample& sample, size_t most) {
+  if (sample.is_thin) return {};
   const Source& source = *sample.source;
   std::vector<Timing> timings;
   timings.reserve(std::min(sample.task->timings.size(), most));

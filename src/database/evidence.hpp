@@ -26,6 +26,7 @@ struct Sample {
   bool same_variant = false;
   bool in_class = false;
   bool exact = false;
+  bool is_thin = false;  ///< Too few trials: its failures count, but its times do not.
 };
 
 /// A file that has records of the query's kernel, types and mode.
@@ -33,7 +34,7 @@ struct Source {
   const IndexedFile* file = nullptr;
   const IndexedTable* table = nullptr;
   std::string model;             ///< See model_key().
-  std::vector<Sample> samples;   ///< Nearest first.
+  std::vector<Sample> samples;   ///< Nearest first; thin ones last.
   size_t coverage = 0;           ///< The most configs that it tried on one task of the class.
   std::vector<bool> is_current;  ///< By layout: whether its kernel version counts.
 };
@@ -56,7 +57,8 @@ class Evidence {
   /// it tried beside the others. It is 0 for a partial submission.
   double thoroughness(const Source& source) const;
 
-  /// Fastest first, by ConfigId. Leaves out other kernel versions, and impossible times.
+  /// Fastest first, by ConfigId. Leaves out other kernel versions, impossible times, and all of a
+  /// thin sample.
   std::vector<Timing> timings_of(const Sample& sample, size_t most = SIZE_MAX);
 
   /// The configs whose times are impossible.
@@ -87,6 +89,8 @@ class Evidence {
   };
 
   bool counts(const Source& source, uint32_t position) const;
+  size_t trials_of(const Sample& sample) const;
+  void mark_thin_samples();
   void measure_coverage();
 
   const Query& query_;

@@ -17,6 +17,7 @@
 #include "core/log.hpp"
 #include "core/text.hpp"
 #include "database/device_fields.hpp"
+#include "database/history.hpp"
 
 namespace temper::impl {
 namespace {
@@ -44,6 +45,18 @@ bool is_absent(const std::string& path) {
 int64_t size_of(const std::string& path) {
   struct stat status = {};
   return stat(path.c_str(), &status) == 0 ? status.st_size : 0;
+}
+
+/// As a logical time, rounded up. The file system knows it even if today's clock is wrong.
+int64_t time_written(const std::string& path) {
+  struct stat status = {};
+  return stat(path.c_str(), &status) == 0 ? (status.st_ctime + 1) * 1'000'000 : time_now();
+}
+
+RecordFile read_records(const std::string& path) {
+  RecordFile file = parse_record_file(read_json_file(path));
+  correct_future_dates(file, time_written(path));
+  return file;
 }
 
 [[noreturn]] void fail_to_write(const std::string& path, int cause) {
@@ -108,6 +121,7 @@ Journal read_journal(const std::string& path) {
     journal.problem = fmt::format("{} is skipped: {}", path, error.what());
     journal.is_out_of_reach = error.kind() == ErrorKind::file;
   }
+  const int64_t written = time_written(path);
   ExpandedSize size;
   size_t begin = 0;
   for (size_t number = 1; begin < text.size(); ++number) {
@@ -120,6 +134,7 @@ Journal read_journal(const std::string& path) {
       if (!line.empty() && !is_more_garbage) {
         RecordFile entry = parse_record_file(line);
         size.add(entry);
+        correct_future_dates(entry, written);
         journal.entries.push_back(std::move(entry));
       }
     } catch (const Error& error) {
@@ -153,7 +168,7 @@ size_t add_to_file(const std::string& first_path, std::span<const RecordFile> jo
     std::string text;
     try {
       RecordFile file = is_new ? RecordFile{(journal.empty() ? additions : journal).front().device}
-                               : parse_record_file(read_json_file(path));
+                               : read_records(path);
       const size_t folded = journal.empty() ? 0 : merge(file, journal, Repeats::of_latest);
       if (!additions.empty()) added = merge(file, additions, Repeats::of_any);
       if (folded + added == 0) return 0;
@@ -193,7 +208,11 @@ size_t rewrite(const std::string& path, std::span<const RecordFile> additions) {
 }  // namespace
 
 std::vector<std::string> record_paths_in(const std::string& folder) {
-  std::set<std::string> paths;
+  // Without the extension, so that NAME.json comes before NAME-2.json.
+  const auto by_stem = [](std::string_view a, std::string_view b) {
+    return a.substr(0, a.rfind('.')) < b.substr(0, b.rfind('.'));
+  };
+  std::set<std::string, decltype(by_stem)> paths;
   std::error_code error;
   for (fs::directory_iterator it(folder, error), end; it != end; it.increment(error)) {
     const std::string name = it->path().filename().string();
@@ -225,7 +244,7 @@ LoadedFile load_records(const std::string& path) {
   LoadedFile loaded;
   if (!journal.entries.empty()) loaded.content.device = journal.entries.front().device;
   try {
-    if (!is_absent(path)) loaded.content = parse_record_file(read_json_file(path));
+    if (!is_absent(path)) loaded.content = read_records(path);
   } catch (const Error& error) {
     loaded.problems.push_back(fmt::format("{} is skipped: {}", path, error.what()));
   }
@@ -279,8 +298,10 @@ void fold_journal(const std::string& folder, const DeviceStrings& device) {
 
 size_t merge_records(const std::string& folder, std::span<const RecordFile> files) {
   std::map<std::string, std::vector<RecordFile>> by_path;
-  for (const RecordFile& file : files)
-    by_path[path_of(folder, file.device.strings)].push_back(file);
+  for (const RecordFile& file : files) {
+    correct_future_dates(by_path[path_of(folder, file.device.strings)].emplace_back(file),
+                         time_now());
+  }
 
   const WriterLock lock(folder);
   size_t added = 0;

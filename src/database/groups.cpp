@@ -22,6 +22,11 @@ bool same_make(const Identity& a, const Identity& b) {
   return a.vendor == b.vendor && a.type == b.type;
 }
 
+/// Whether the runtimes are the same, or may be.
+bool same_runtime(const Identity& a, const Identity& b) {
+  return a.runtime == b.runtime || a.runtime == kUnknown || b.runtime == kUnknown;
+}
+
 Group architecture_group(Evidence& evidence, const Identity& identity) {
   if (identity.architecture == kUnknown) return {.name = "an unknown architecture"};
   return select(evidence, identity.architecture, [&](const Identity& other) {
@@ -85,18 +90,18 @@ Group group_at(Level level, Evidence& evidence, const Identity& identity) {
   }
 }
 
-bool same_runtime(const Identity& a, const Identity& b) {
-  return a.runtime == b.runtime || a.runtime == kUnknown || b.runtime == kUnknown;
+std::pair<Group, Group> split_by_runtime(const Group& group, const Identity& identity) {
+  Group native = {.name = group.name};
+  Group foreign = {.name = group.name + " under another runtime"};
+  for (Source* source : group.sources) {
+    (same_runtime(source->file->identity, identity) ? native : foreign).sources.push_back(source);
+  }
+  return {native, foreign};
 }
 
-std::vector<std::vector<Source*>> tiers_of(const std::vector<Source*>& sources,
-                                           const Identity& identity) {
-  std::vector<std::vector<Source*>> tiers(4);
-  for (Source* source : sources) {
-    const IndexedFile& file = *source->file;
-    tiers[(file.origin.shipped ? 2 : 0) + (same_runtime(file.identity, identity) ? 0 : 1)]
-        .push_back(source);
-  }
+std::vector<std::vector<Source*>> tiers_of(const std::vector<Source*>& sources) {
+  std::vector<std::vector<Source*>> tiers(2);
+  for (Source* source : sources) tiers[source->file->origin.shipped ? 1 : 0].push_back(source);
   std::erase_if(tiers, [](const auto& tier) { return tier.empty(); });
   return tiers;
 }
@@ -107,7 +112,7 @@ std::vector<Sample> samples_of(const std::vector<Source*>& sources) {
     samples.insert(samples.end(), source->samples.begin(), source->samples.end());
   }
   std::ranges::stable_sort(samples, [](const Sample& a, const Sample& b) {
-    return a.distance != b.distance ? a.distance < b.distance : a.task->date > b.task->date;
+    return a.distance != b.distance ? a.distance < b.distance : a.task->time > b.task->time;
   });
   return samples;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "database/evidence.hpp"
@@ -16,13 +17,11 @@ struct Group {
 /// For the levels from `device` to `global`. Sources need not have the query's size class.
 Group group_at(Level level, Evidence& evidence, const Identity& identity);
 
-/// Whether the runtimes are the same, or may be.
-bool same_runtime(const Identity& a, const Identity& b);
+/// The members that have the device's runtime, or may have; and the others.
+std::pair<Group, Group> split_by_runtime(const Group& group, const Identity& identity);
 
-/// Splits sources into those that count first, second and so on: the user's before shipped ones,
-/// and within each the device's runtime before another.
-std::vector<std::vector<Source*>> tiers_of(const std::vector<Source*>& sources,
-                                           const Identity& identity);
+/// Splits sources into the user's, which count first, and the shipped ones. None is empty.
+std::vector<std::vector<Source*>> tiers_of(const std::vector<Source*>& sources);
 
 /// All of the sources' samples: nearest first, then newest.
 std::vector<Sample> samples_of(const std::vector<Source*>& sources);

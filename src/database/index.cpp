@@ -8,18 +8,20 @@
 #include <charconv>
 #include <cstring>
 #include <map>
+#include <set>
 #include <tuple>
 #include <unordered_map>
 #include <utility>
 
 #include "core/hash.hpp"
 #include "database/device_fields.hpp"
+#include "database/history.hpp"
 
 namespace temper::impl {
 namespace {
 
 /// Raise it whenever a block's layout or meaning changes.
-constexpr int kLayoutVersion = 2;
+constexpr int kLayoutVersion = 3;
 constexpr int64_t kWord = 8;
 
 /// A block is a sequence of counted arrays, each starting on a word so that it is read in place.
@@ -91,14 +93,14 @@ class TableWriter {
  public:
   explicit TableWriter(const RecordFile& file) : file_(file) {}
 
-  void add_task(std::span<const RecordFile::Series* const> history) {
-    std::map<uint32_t, const RecordFile::Result*> latest;
-    for (const RecordFile::Series* series : history) {
-      for (const auto& result : series->results) latest[position_of(result.config)] = &result;
-    }
+  void add_task(const History& history, std::string_view driver_version) {
+    const Measurement& newest = history.back();
+    size_t stated_tries = 0;
     std::vector<Timing> timings;
     std::vector<Failed> failures;
-    for (const auto& [config, result] : latest) {
+    for (const auto& [series, result, time] : latest_under(history, driver_version)) {
+      stated_tries = std::max(stated_tries, series->configs_tried);
+      const uint32_t config = position_of(result->config);
       if (const auto failure = result->failure) {
         failures.push_back({config, *failure});
       } else {
@@ -109,11 +111,12 @@ class TableWriter {
       return std::pair(timing.seconds, configs_[timing.config].hash);
     });
 
-    const Task& task = history.back()->task;
+    const Task& task = newest.series->task;
     std::vector<int64_t> extents;
     for (const auto& [name, extent] : task.extents) extents.push_back(extent);
     tasks_.array(task.variant);
-    tasks_.array(history.back()->date);
+    tasks_.number(newest.time);
+    tasks_.number(stated_tries);
     tasks_.array(positions_of_names(task.extents));
     tasks_.array(extents);
     tasks_.number(task.alignment);
@@ -187,22 +190,35 @@ IndexedTable read_table(BlockReader& in) {
   table.values = in.text();
   table.tasks.resize(in.number());
   for (IndexedTask& task : table.tasks) {
-    task = {in.text(),
-            in.text(),
-            in.array<uint32_t>(),
-            in.array<int64_t>(),
-            in.number<int64_t>(),
-            in.array<Timing>(),
-            in.array<Failed>()};
+    task = {in.text(),           in.number<int64_t>(), in.number(),        in.array<uint32_t>(),
+            in.array<int64_t>(), in.number<int64_t>(), in.array<Timing>(), in.array<Failed>()};
   }
   return table;
 }
 
-void write_tables(const RecordFile& file, BlockWriter& out) {
-  std::map<decltype(kind_of(file.series.front().task)), TableWriter> tables;
-  for (const auto& history : series_by_task(file)) {
-    tables.try_emplace(kind_of(history.front()->task), file).first->second.add_task(history);
+void write_driver_versions(const RecordFile& file, BlockWriter& out) {
+  std::set<std::string_view> versions;
+  bool matter = false;
+  for (const RecordFile::Series& series : file.series) {
+    if (series.driver_version.empty()) continue;
+    versions.insert(series.driver_version);
+    for (const auto& result : series.results) matter = matter || result.failure;
   }
+  if (!matter) versions.clear();
+  out.number(versions.size());
+  for (const std::string_view version : versions) out.array(version);
+}
+
+void write_tables(const RecordFile& file, std::string_view driver_version, BlockWriter& out) {
+  std::map<decltype(kind_of(file.series.front().task)), TableWriter> tables;
+  int64_t latest_time = 0;
+  for (const History& history : histories_of(file)) {
+    const Measurement& newest = history.back();
+    tables.try_emplace(kind_of(newest.series->task), file)
+        .first->second.add_task(history, driver_version);
+    latest_time = std::max(latest_time, newest.time);
+  }
+  out.number(latest_time);
   out.number(tables.size());
   for (const auto& [kind, table] : tables) {
     std::apply([&](const auto&... part) { (out.array(part), ...); }, kind);
@@ -215,7 +231,7 @@ constexpr std::string Identity::*kIdentityStrings[] = {&Identity::vendor, &Ident
                                                        &Identity::lineage};
 
 std::string make_block(const std::string& stamp, const LoadedFile& loaded,
-                       const IdentityRules& rules) {
+                       const IdentityRules& rules, std::string_view driver_version) {
   BlockWriter out;
   out.array(stamp);
   out.number(loaded.problems.size());
@@ -235,22 +251,22 @@ std::string make_block(const std::string& stamp, const LoadedFile& loaded,
   out.number(static_cast<size_t>(identity.anonymous));
   out.number(identity.position);
 
-  write_tables(loaded.content, out);
+  write_driver_versions(loaded.content, out);
+  write_tables(loaded.content, driver_version, out);
   return out.with_checksum();
 }
 
-/// Empty if it cannot be read.
-Block read_block(const File& file, IndexReading reading) {
+/// A private copy, since anybody may overwrite the file later. Empty if it cannot be read.
+Block read_block(const File& file) {
   const auto size = static_cast<size_t>(file.status().st_size);
   if (size > kLargestFileBytes) return {};
-  const bool copies = reading == IndexReading::copied;
-  void* start = copies ? mmap(nullptr, size, PROT_READ | PROT_WRITE,
-                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0)
-                       : mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.descriptor(), 0);
+  // Faulting all pages in at once is quicker than one by one, as heap memory would.
+  void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
   if (start == MAP_FAILED) return {};
   Block block = {{static_cast<const char*>(start), size},
                  {start, [size](void* at) { munmap(at, size); }}};
-  if (copies && read(file.descriptor(), start, size) != std::ssize(block.bytes)) return {};
+  if (read(file.descriptor(), start, size) != std::ssize(block.bytes)) return {};
   return block;
 }
 
@@ -287,20 +303,22 @@ uint64_t hash_of(const Config& config) {
 
 std::shared_ptr<const IndexedFile> IndexedFile::open(Origin origin, const IdentityRules& rules,
                                                      const CacheFolder* cache,
-                                                     IndexReading reading) {
-  const std::string stamp = fmt::format("{} {} {} {}", TEMPER_VERSION, kLayoutVersion,
-                                        rules.fingerprint(), origin.fingerprint);
+                                                     const std::string& driver_version) {
+  const std::string key = origin.name + '\0' + driver_version;
+  const std::string stamp = fmt::format("{} {} {} {} {}", TEMPER_VERSION, kLayoutVersion,
+                                        rules.fingerprint(), origin.fingerprint, driver_version);
   constexpr auto kShelf = CacheFolder::Shelf::index;
   Block block;
-  if (const auto file = cache != nullptr ? cache->open(kShelf, origin.name) : std::nullopt) {
-    block = read_block(*file, reading);
+  if (const auto file = cache != nullptr ? cache->open(kShelf, key) : std::nullopt) {
+    block = read_block(*file);
   }
   if (!BlockReader::is_whole(block.bytes) || BlockReader(block.bytes).text() != stamp) {
     const LoadedFile loaded = origin.load();
-    const auto made = std::make_shared<const std::string>(make_block(stamp, loaded, rules));
+    const auto made =
+        std::make_shared<const std::string>(make_block(stamp, loaded, rules, driver_version));
     block = {*made, made};
     // A problem may pass, as when a disk was busy, so it is never remembered.
-    if (cache != nullptr && loaded.problems.empty()) cache->store(kShelf, origin.name, block.bytes);
+    if (cache != nullptr && loaded.problems.empty()) cache->store(kShelf, key, block.bytes);
   }
   return std::make_shared<IndexedFile>(std::move(origin), std::move(block));
 }
@@ -322,6 +340,9 @@ IndexedFile::IndexedFile(Origin from, Block block)
   identity.anonymous = in.number() != 0;
   identity.position = in.number<double>();
 
+  driver_versions.resize(in.number());
+  for (std::string_view& version : driver_versions) version = in.text();
+  latest_time = in.number<int64_t>();
   tables.resize(in.number());
   for (IndexedTable& table : tables) table = read_table(in);
 }

@@ -31,7 +31,8 @@ struct Failed {
 
 struct IndexedTask {
   std::string_view variant;
-  std::string_view date;                   ///< Of its latest record.
+  int64_t time = 0;                        ///< The logical time of its latest record.
+  size_t configs_tried = 0;                ///< As an export states it; otherwise 0.
   std::span<const uint32_t> extent_names;  ///< Positions in the table's `names`.
   std::span<const int64_t> extents;
   int64_t alignment = 0;
@@ -81,20 +82,13 @@ struct Block {
   std::shared_ptr<const void> owner;
 };
 
-enum class IndexReading {
-  copied,
-  /// Twice as quick. But it ends the program if the file is then cut short, which Temper never
-  /// does.
-  mapped,
-};
-
 class IndexedFile {
  public:
   /// From the cache if its copy is whole and current; otherwise from the file, which it then
-  /// caches.
+  /// caches. Given a driver version, it leaves out the failures under others.
   static std::shared_ptr<const IndexedFile> open(Origin origin, const IdentityRules& rules,
                                                  const CacheFolder* cache = nullptr,
-                                                 IndexReading reading = IndexReading::copied);
+                                                 const std::string& driver_version = "");
 
   /// `block` must be whole.
   IndexedFile(Origin from, Block block);
@@ -108,6 +102,9 @@ class IndexedFile {
   std::vector<std::string_view> problems;
   DeviceInfo device;
   Identity identity;
+  int64_t latest_time = 0;  ///< The largest logical time.
+  /// Those that its records name. Empty if no failure names one, since then they do not matter.
+  std::vector<std::string_view> driver_versions;
   std::vector<IndexedTable> tables;
 
  private:

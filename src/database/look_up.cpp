@@ -11,8 +11,7 @@
 namespace temper::impl {
 namespace {
 
-constexpr std::array kGroupLevels = {Level::architecture, Level::neighbour, Level::vendor,
-                                     Level::type, Level::global};
+constexpr std::array kWiderLevels = {Level::neighbour, Level::vendor, Level::type, Level::global};
 
 std::string counted(size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
@@ -82,15 +81,41 @@ class LookUp {
     step(Level::override, "{} of {} set", chosen_.size(), overrides.size());
   }
 
+  /// The device and its architecture, in the order in which they count. Another runtime has
+  /// another compiler, which changes more than the step to a close relative does.
+  std::array<std::pair<Level, Group>, 4> closest_groups() {
+    const auto [own, own_foreign] = split_at(Level::device);
+    const auto [relatives, foreign_relatives] = split_at(Level::architecture);
+    return {{{Level::device, own},
+             {Level::architecture, relatives},
+             {Level::device, own_foreign},
+             {Level::architecture, foreign_relatives}}};
+  }
+
+  std::pair<Group, Group> split_at(Level level) {
+    return split_by_runtime(group_at(level, evidence_, identity_), identity_);
+  }
+
   void add_measured() {
-    const Group own = group_at(Level::device, evidence_, identity_);
-    if (is_wanted(Level::device)) {
-      add_own(own);
-    } else if (!is_full() && query_.narrowest == Level::estimate) {
-      note_failures(own.sources);
+    const auto closest = closest_groups();
+    for (size_t i = 0; i < closest.size(); ++i) {
+      const auto& [level, group] = closest[i];
+      // Other runtimes get a step only if they have records.
+      if (i >= 2 && group.sources.empty()) continue;
+      if (level == Level::device && is_wanted(level)) {
+        add_own(group);
+      } else if (is_wanted(level)) {
+        add_group(level, group);
+      } else if (level == Level::device && !is_full() && query_.narrowest == Level::estimate) {
+        note_failures(group.sources);
+      }
     }
-    for (const Level level : kGroupLevels) {
-      if (is_wanted(level)) add_group(level, group_at(level, evidence_, identity_));
+    if (is_wanted(Level::architecture)) failed_nearby_ = failed_;
+    for (const Level level : kWiderLevels) {
+      if (!is_wanted(level)) continue;
+      const auto [native, foreign] = split_at(level);
+      add_group(level, native);
+      if (!foreign.sources.empty() && !is_full()) add_group(level, foreign);
     }
   }
 
@@ -113,34 +138,32 @@ class LookUp {
     }
   }
 
-  bool is_native(const std::vector<Source*>& tier) const {
-    return same_runtime(tier.front()->file->identity, identity_);
-  }
-
   Ratings timed_on_this_task(const std::vector<Sample>& samples) {
     return !samples.empty() && samples.front().exact ? rate_by_times(evidence_, samples)
                                                      : Ratings{};
   }
 
   void add_own(const Group& own) {
-    std::vector<std::vector<Source*>> tiers = tiers_of(own.sources, identity_);
-    // This very task under this runtime says more than any other task, whoever measured it.
+    std::vector<std::vector<Source*>> tiers = tiers_of(own.sources);
+    // This very task says more than any other task, whoever measured it.
     std::ranges::stable_partition(tiers, [&](const std::vector<Source*>& tier) {
-      return is_native(tier) && std::ranges::any_of(tier, [](const Source* source) {
-               return !source->samples.empty() && source->samples.front().exact;
-             });
+      return std::ranges::any_of(tier, [](const Source* source) {
+        return !source->samples.empty() && source->samples.front().exact &&
+               !source->samples.front().is_thin;
+      });
     });
-    const Ratings proven =
-        tiers.empty() ? Ratings{} : timed_on_this_task(samples_of(tiers.front()));
-    for (const auto& tier : tiers) {
-      if (is_native(tier)) note_failures(tier, proven);
+    const std::vector<Sample> samples = samples_of(own.sources);
+    const auto thin = std::ranges::count_if(
+        samples, [](const Sample& sample) { return sample.in_class && sample.is_thin; });
+    if (thin > 0) {
+      step(Level::device, "{} not tuned, with fewer than {} configs tried",
+           counted(thin, "problem"), kTrialsToTune);
     }
+    note_failures(own.sources,
+                  tiers.empty() ? Ratings{} : timed_on_this_task(samples_of(tiers.front())));
     const size_t before = chosen_.size();
     for (const auto& tier : tiers) {
-      if (is_full()) break;
-      // What fails under another runtime is no objection to what was timed under this one.
-      if (!is_native(tier)) note_failures(tier, proven);
-      add_own_tier(samples_of(tier));
+      if (!is_full()) add_own_tier(samples_of(tier));
     }
     if (chosen_.size() == before)
       step(Level::device, "nothing in this size class from {}", own.name);
@@ -183,14 +206,13 @@ class LookUp {
 
   void add_group(Level level, Group group) {
     note_failures(group.sources);
-    if (level == Level::architecture) failed_nearby_ = failed_;
     const size_t partial = std::erase_if(group.sources, [&](const Source* source) {
       return source->coverage > 0 && evidence_.thoroughness(*source) == 0;
     });
     std::erase_if(group.sources, [](const Source* source) { return source->coverage == 0; });
 
     const size_t before = chosen_.size();
-    for (const auto& tier : tiers_of(group.sources, identity_)) {
+    for (const auto& tier : tiers_of(group.sources)) {
       if (!is_full()) add_portfolio(level, group.name, tier);
     }
     const std::string note =
@@ -243,21 +265,24 @@ class LookUp {
         configs.push_back(evidence_.id_of(config));
     }
     // The closest relative's records, of any size, show where the model errs.
+    std::vector<Group> guides;
+    for (const auto& [level, group] : closest_groups()) guides.push_back(group);
+    const auto [neighbours, foreign_neighbours] = split_at(Level::neighbour);
+    guides.insert(guides.end(), {neighbours, foreign_neighbours});
     std::vector<Sample> samples;
     std::string guide;
-    for (const Level level :
-         {Level::device, Level::architecture, Level::neighbour, Level::vendor, Level::type}) {
-      const Group group = group_at(level, evidence_, identity_);
-      collect_winners(group, level <= Level::architecture ? 6 : 1, configs);
-      if (!samples.empty() || group.sources.empty() || level > Level::neighbour) continue;
-      std::vector<Source*> sources = group.sources;
-      const auto is_foreign = [&](const Source* source) {
-        return !same_runtime(source->file->identity, identity_);
-      };
-      if (!std::ranges::all_of(sources, is_foreign)) std::erase_if(sources, is_foreign);
-      samples = samples_of(sources);
+    for (const Group& group : guides) {
+      samples = samples_of(group.sources);
+      std::erase_if(samples, [](const Sample& sample) { return sample.is_thin; });
+      if (samples.empty()) continue;
       guide =
           fmt::format(", corrected by {} of {}", counted(samples.size(), "tuned task"), group.name);
+      break;
+    }
+    for (const Level level :
+         {Level::device, Level::architecture, Level::neighbour, Level::vendor, Level::type}) {
+      collect_winners(group_at(level, evidence_, identity_), level <= Level::architecture ? 6 : 1,
+                      configs);
     }
 
     if (failed_nearby_) failed_ = *failed_nearby_;
@@ -281,7 +306,8 @@ class LookUp {
     }
     beyond_class_ = false;
     for (const ConfigId id : of_other_versions) {
-      offer(id, Level::estimate, "not measured here; the best of another version of the kernel");
+      offer(id, Level::estimate,
+            "not tuned here; the best of a few trials or of another version of the kernel");
     }
     step(Level::estimate, "no cost model; {} from other sizes or versions",
          counted(chosen_.size(), "candidate"));

@@ -18,7 +18,7 @@ std::vector<Sample> nearest_in_class(std::span<const Sample> samples,
   std::vector<Sample> nearest;
   size_t times = 0;
   for (const Sample& sample : samples) {
-    if (!sample.in_class || sample.task->timings.empty()) continue;
+    if (!sample.in_class || sample.is_thin || sample.task->timings.empty()) continue;
     // Tasks that tie all count, so that a query without sizes draws on every size.
     const bool has_enough = nearest.size() >= kNearestTasks || times >= most_times;
     if (has_enough && sample.distance > nearest.back().distance) break;

@@ -1,40 +1,49 @@
 #include "database/prune.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <map>
 #include <set>
 
 #include "database/evidence.hpp"
+#include "database/history.hpp"
 
 namespace temper::impl {
 namespace {
 
-using History = std::vector<const RecordFile::Series*>;
-
-void drop_older_versions(RecordFile& file) {
+/// By kernel, pair of types and mode. Without the records of a family's older versions.
+std::map<std::string, std::vector<History>> histories_by_kind(const RecordFile& file) {
   std::map<std::string, int64_t> newest;
   for (const RecordFile::Entry& entry : file.configs) {
     int64_t& version = newest.try_emplace(entry.config.family, entry.version).first->second;
     version = std::max(version, entry.version);
   }
-  for (RecordFile::Series& series : file.series) {
-    std::erase_if(series.results, [&](const RecordFile::Result& result) {
-      const RecordFile::Entry& entry = file.configs[result.config];
+  std::map<std::string, std::vector<History>> by_kind;
+  for (History& history : histories_of(file)) {
+    const Task& task = history.front().series->task;
+    std::erase_if(history, [&](const Measurement& one) {
+      const RecordFile::Entry& entry = file.configs[one.result->config];
       return entry.version != newest[entry.config.family];
     });
+    if (history.empty()) continue;
+    by_kind[to_string(Task{task.kernel, task.type, task.out_type, task.mode})].push_back(
+        std::move(history));
   }
+  return by_kind;
 }
 
+/// Under the driver that was used last.
 std::set<uint32_t> choose_portfolio(const std::vector<History>& tasks, size_t size) {
+  const auto newest =
+      std::ranges::max_element(tasks, {}, [](const History& one) { return one.back().time; });
   std::set<uint32_t> condemned;
   std::vector<std::vector<Timing>> timings_by_task;
   for (const History& history : tasks) {
     std::vector<Timing>& timings = timings_by_task.emplace_back();
-    for (const RecordFile::Series* series : history) {
-      for (const auto& [config, seconds, failure] : series->results) {
-        if (!failure) timings.push_back({config, static_cast<float>(seconds)});
-        if (failure && condemns_config(*failure)) condemned.insert(config);
-      }
+    for (const Measurement& one : latest_under(history, newest->back().series->driver_version)) {
+      const auto& [config, seconds, failure, time] = *one.result;
+      if (!failure) timings.push_back({config, static_cast<float>(seconds)});
+      if (failure && condemns_config(*failure)) condemned.insert(config);
     }
   }
 
@@ -59,41 +68,58 @@ std::set<uint32_t> choose_portfolio(const std::vector<History>& tasks, size_t si
   return portfolio;
 }
 
+/// The configs that ever failed on the task, or had a time better than the present best.
+std::set<uint32_t> failed_or_led(const History& history, const History& latest) {
+  double best = std::numeric_limits<double>::infinity();
+  for (const Measurement& one : latest) {
+    if (!one.result->failure) best = std::min(best, one.result->seconds);
+  }
+  std::set<uint32_t> configs;
+  for (const Measurement& one : history) {
+    if (one.result->failure || one.result->seconds < best) configs.insert(one.result->config);
+  }
+  return configs;
+}
+
 }  // namespace
 
-RecordFile pruned(const RecordFile& file, size_t portfolio_size) {
-  RecordFile latest = latest_records(file);
-  drop_older_versions(latest);
-
-  std::map<std::string, std::vector<History>> tasks_by_kind;
-  for (History& history : series_by_task(latest)) {
-    const Task& task = history.front()->task;
-    tasks_by_kind[to_string(Task{task.kernel, task.type, task.out_type, task.mode})].push_back(
-        history);
-  }
-
-  RecordFile result = latest;
-  result.configs.clear();
-  result.series.clear();
+RecordFile pruned(const RecordFile& file, size_t portfolio_size,
+                  const std::set<Config>& published) {
+  RecordFile copy = file;
+  copy.configs.clear();
+  copy.series.clear();
   std::map<uint32_t, uint32_t> positions;
-  for (const auto& [kind, tasks] : tasks_by_kind) {
+  for (const auto& [kind, tasks] : histories_by_kind(file)) {
     const std::set<uint32_t> portfolio = choose_portfolio(tasks, portfolio_size);
     for (const History& history : tasks) {
-      for (const RecordFile::Series* series : history) {
-        RecordFile::Series kept = *series;
-        std::erase_if(kept.results, [&](const RecordFile::Result& one) {
-          return !one.failure && !portfolio.contains(one.config);
-        });
-        for (RecordFile::Result& one : kept.results) {
-          const auto [found, is_new] = positions.try_emplace(one.config, positions.size());
-          if (is_new) result.configs.push_back(latest.configs[one.config]);
-          one = {found->second, rounded(one.seconds, 5), one.failure};
+      const History latest = without_superseded(history);
+      const std::set<uint32_t> needed = failed_or_led(history, latest);
+      std::map<std::string_view, History> by_revision;
+      std::map<const RecordFile::Series*, std::vector<RecordFile::Result>> kept;
+      for (const Measurement& one : latest) {
+        by_revision[one.series->revision].push_back(one);
+        RecordFile::Result result = *one.result;
+        const RecordFile::Entry& entry = file.configs[result.config];
+        if (!portfolio.contains(result.config) && !needed.contains(result.config) &&
+            !published.contains(entry.config)) {
+          continue;
         }
-        if (!kept.results.empty()) result.series.push_back(std::move(kept));
+        const auto [found, is_new] = positions.try_emplace(result.config, positions.size());
+        if (is_new) copy.configs.push_back(entry);
+        result.config = found->second;
+        result.seconds = rounded(result.seconds, 5);
+        kept[one.series].push_back(result);
+      }
+      std::map<std::string_view, size_t> tried;
+      for (const auto& [revision, own] : by_revision) tried[revision] = configs_tried(own);
+      for (auto& [series, results] : kept) {
+        RecordFile::Series& added = copy.series.emplace_back(*series);
+        added.results = std::move(results);
+        added.configs_tried = tried[series->revision];
       }
     }
   }
-  return result;
+  return copy;
 }
 
 }  // namespace temper::impl

@@ -36,6 +36,9 @@ struct Query {
   /// Extents at or above these fill the device, and count as equal.
   NamedIntegers saturation;
 
+  /// How many configs the kernel has, for counts_as_tuned(). If 0, the records show it.
+  size_t config_count = 0;
+
   /// Both empty for a kernel without a cost model.
   CostModel cost;
   std::function<std::vector<Config>()> starting_points;

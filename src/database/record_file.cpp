@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <map>
-#include <set>
 #include <tuple>
 #include <unordered_map>
-#include <unordered_set>
 
 #include "core/error.hpp"
+#include "database/history.hpp"
 
 namespace temper::impl {
 namespace {
@@ -74,12 +73,17 @@ class Merger {
     positions.reserve(other.configs.size());
     for (const RecordFile::Entry& entry : other.configs) positions.push_back(position_of(entry));
 
+    // A file may hold one result twice, with another in between.
+    std::map<std::pair<const Sitting*, Result>, size_t> occurrences;
     size_t added = 0;
     for (const Series& series : other.series) {
       const Context context = context_of(series);
       for (Result result : series.results) {
         result.config = positions[result.config];
-        if (is_repeat(context, result)) continue;
+        if (is_repeat(context, result, ++occurrences[{&context.sitting, result}])) continue;
+        if (repeats_ == Repeats::of_latest && moment_of(series, result) < context.task.last) {
+          result.logical_time = context.task.last.first + 1;
+        }
         append(context, series, result);
         ++added;
       }
@@ -88,9 +92,9 @@ class Merger {
   }
 
  private:
-  /// What a task has under one driver version, date and method.
+  /// What a task has under one driver version, date, method and revision.
   struct Sitting {
-    std::set<Result> results;
+    std::map<Result, size_t> counts;
     std::map<UnknownFields, std::vector<size_t>> places;  ///< Of its series, in order.
   };
   struct Trial {
@@ -98,22 +102,28 @@ class Merger {
     size_t place;
     Result result;
   };
-  struct History {
+  using Moment = std::pair<int64_t, std::string>;  ///< A logical time and a date.
+  struct TaskState {
     std::map<std::array<std::string, 4>, Sitting> sittings;
     std::unordered_map<uint32_t, Trial> latest;  ///< By config.
+    Moment last;
   };
   /// Where a series belongs.
   struct Context {
-    History& history;
+    TaskState& task;
     Sitting& sitting;
     std::vector<size_t>& places;
   };
 
   Context context_of(const Series& series) {
-    History& history = histories_[series.task];
+    TaskState& task = tasks_[series.task];
     Sitting& sitting =
-        history.sittings[{series.driver_version, series.date, series.method, series.revision}];
-    return {history, sitting, sitting.places[series.unknown]};
+        task.sittings[{series.driver_version, series.date, series.method, series.revision}];
+    return {task, sitting, sitting.places[series.unknown]};
+  }
+
+  static Moment moment_of(const Series& series, const Result& result) {
+    return {time_of(series, result), series.date};
   }
 
   static std::string key_of(const RecordFile::Entry& entry) {
@@ -131,23 +141,27 @@ class Merger {
     return found->second;
   }
 
-  bool is_repeat(const Context& context, const Result& result) const {
-    if (repeats_ == Repeats::of_any) return context.sitting.results.contains(result);
-    const auto latest = context.history.latest.find(result.config);
-    return latest != context.history.latest.end() && latest->second.sitting == &context.sitting &&
+  bool is_repeat(const Context& context, const Result& result, size_t occurrence) const {
+    if (repeats_ == Repeats::of_any || result.logical_time != 0) {
+      const auto found = context.sitting.counts.find(result);
+      return found != context.sitting.counts.end() && found->second >= occurrence;
+    }
+    const auto latest = context.task.latest.find(result.config);
+    return latest != context.task.latest.end() && latest->second.sitting == &context.sitting &&
            latest->second.result == result;
   }
 
   void note(const Context& context, size_t place, const Result& result) {
-    if (repeats_ == Repeats::of_any) context.sitting.results.insert(result);
-    context.history.latest[result.config] = {&context.sitting, place, result};
+    ++context.sitting.counts[result];
+    context.task.last = std::max(context.task.last, moment_of(file_.series[place], result));
+    context.task.latest[result.config] = {&context.sitting, place, result};
   }
 
   // A result must follow the config's earlier ones, since order says which is the latest.
   void append(const Context& context, const Series& series, const Result& result) {
     std::vector<size_t>& places = context.places;
-    const auto latest = context.history.latest.find(result.config);
-    const auto found = latest == context.history.latest.end()
+    const auto latest = context.task.latest.find(result.config);
+    const auto found = latest == context.task.latest.end()
                            ? places.begin()
                            : std::ranges::upper_bound(places, latest->second.place);
     const size_t place = found != places.end() ? *found : file_.series.size();
@@ -155,14 +169,16 @@ class Merger {
       file_.series.push_back(without_results(series));
       places.push_back(place);
     }
-    file_.series[place].results.push_back(result);
+    Series& chosen = file_.series[place];
+    chosen.results.push_back(result);
+    chosen.configs_tried = std::max(chosen.configs_tried, series.configs_tried);
     note(context, place, result);
   }
 
   RecordFile& file_;
   Repeats repeats_;
   std::unordered_map<std::string, uint32_t> positions_;
-  std::map<Task, History, TaskOrder> histories_;
+  std::map<Task, TaskState, TaskOrder> tasks_;
 };
 
 }  // namespace
@@ -182,14 +198,8 @@ std::string RecordFile::date_problem() const {
 
 std::vector<Record> RecordFile::records() const {
   std::vector<Record> all;
-  for (const auto& history : series_by_task(*this)) {
-    for (const Series* one : history) {
-      for (const Result& result : one->results) {
-        const Entry& entry = configs[result.config];
-        all.push_back({one->task, entry.config, entry.version, one->driver_version, one->date,
-                       one->method, result.seconds, result.failure, one->revision});
-      }
-    }
+  for (const History& history : histories_of(*this)) {
+    for (const Measurement& one : history) all.push_back(record_at(*this, one));
   }
   return all;
 }
@@ -252,22 +262,6 @@ std::vector<std::vector<const Series*>> series_by_task(const RecordFile& file) {
     result.push_back(std::move(history));
   }
   return result;
-}
-
-RecordFile latest_records(const RecordFile& file) {
-  RecordFile latest = file;
-  latest.series.clear();
-  for (const auto& history : series_by_task(file)) {
-    std::unordered_set<uint32_t> seen;
-    for (size_t i = history.size(); i-- > 0;) {
-      Series kept = without_results(*history[i]);
-      for (const Result& result : history[i]->results) {
-        if (seen.insert(result.config).second) kept.results.push_back(result);
-      }
-      if (!kept.results.empty()) latest.series.push_back(std::move(kept));
-    }
-  }
-  return latest;
 }
 
 }  // namespace temper::impl

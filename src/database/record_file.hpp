@@ -27,6 +27,7 @@ struct RecordFile {
     uint32_t config = 0;  ///< A position in `configs`.
     double seconds = 0;
     std::optional<Failure> failure;
+    int64_t logical_time = 0;  ///< See history.hpp; 0 if it has none.
 
     auto operator<=>(const Result&) const = default;
   };
@@ -40,11 +41,12 @@ struct RecordFile {
     UnknownFields unknown;
     std::vector<Result> results;
     std::string revision;
+    size_t configs_tried = 0;  ///< On the task, before an export left some out; otherwise 0.
   };
 
   DeviceInfo device;
   std::vector<Entry> configs;
-  std::vector<Series> series;  ///< A later date, then a later place, supersedes an earlier one.
+  std::vector<Series> series;  ///< Of records with one logical time and date, the last is latest.
   UnknownFields unknown;
   UnknownFields unknown_of_device;
   UnknownFields unknown_of_limits;
@@ -77,18 +79,17 @@ RecordFile make_record_file(const DeviceInfo& device, std::span<const Record> re
 
 /// When a record counts as one that a file already has.
 enum class Repeats {
-  of_latest,  ///< For new measurements: one that equals a superseded record is still news.
-  of_any,     ///< For files, which may be imported again.
+  /// For new measurements, which follow all that the file has, whatever their clock said. One that
+  /// equals a superseded record is still news.
+  of_latest,
+  of_any,  ///< For files, which may be imported again.
 };
 
 /// Adds the others' records and unknown fields. Returns how many records were new.
 size_t merge(RecordFile& into, std::span<const RecordFile> others, Repeats repeats);
 
-/// Each task's series, oldest first. Tasks are in a fixed order.
+/// Each task's series, by date. Tasks are in a fixed order.
 std::vector<std::vector<const RecordFile::Series*>> series_by_task(const RecordFile& file);
-
-/// Without superseded records.
-RecordFile latest_records(const RecordFile& file);
 
 // In record_format.cpp; docs/database-files.md describes the text.
 

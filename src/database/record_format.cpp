@@ -45,6 +45,13 @@ RecordFile::Result read_result(const JsonValue& value, const Labels& labels) {
   return {.config = config->second, .seconds = value.number()};
 }
 
+/// Leaves room to count on from any logical time.
+int64_t read_count(const JsonValue& value) {
+  const int64_t count = value.integer();
+  if (count < 0 || count > INT64_MAX / 2) value.reject_as_not("a number from 0 to below 2^62");
+  return count;
+}
+
 RecordFile::Series read_series(const JsonValue& value, const Labels& labels) {
   const std::string type = value["type"].text();
   RecordFile::Series series = {
@@ -60,12 +67,17 @@ RecordFile::Series read_series(const JsonValue& value, const Labels& labels) {
       .method = value.text_or("method"),
       .unknown = value.members_other_than({"kernel", "type", "out_type", "mode", "variant",
                                            "extents", "alignment", "driver_version", "date",
-                                           "method", "kernel_revision", "results"}),
+                                           "method", "kernel_revision", "configs_tried",
+                                           "logical_times", "results"}),
       .revision = value.text_or("kernel_revision"),
   };
   validate(series.task);
+  if (value.has("configs_tried")) series.configs_tried = read_count(value["configs_tried"]);
   for (const JsonValue& result : value["results"].members()) {
     series.results.push_back(read_result(result, labels));
+    if (value.has("logical_times") && value["logical_times"].has(result.name())) {
+      series.results.back().logical_time = read_count(value["logical_times"][result.name()]);
+    }
   }
   return series;
 }
@@ -85,6 +97,8 @@ class Members {
     for (const auto& [key, json] : fields) raw(key, json);
     return *this;
   }
+
+  bool empty() const { return members_.empty(); }
 
   std::string on_one_line() const { return fmt::format("{{{}}}", fmt::join(members_, ", ")); }
 
@@ -150,7 +164,9 @@ std::string write_series(const RecordFile::Series& series, std::span<const std::
     return std::tie(result.failure, result.seconds, labels[result.config]);
   });
   Members results;
+  Members times;
   for (const RecordFile::Result& result : fastest_first) {
+    if (result.logical_time != 0) times.integer(labels[result.config], result.logical_time);
     results.raw(labels[result.config], result.failure ? json_string(name_of(*result.failure))
                                                       : fmt::to_string(result.seconds));
   }
@@ -163,8 +179,10 @@ std::string write_series(const RecordFile::Series& series, std::span<const std::
   if (task.alignment != 0) members.integer("alignment", task.alignment);
   members.text("driver_version", series.driver_version).text("date", series.date);
   members.text("method", series.method).text("kernel_revision", series.revision);
-  members.unknown(series.unknown);
-  return members.raw("results", results.on_lines(4, 4)).on_one_line();
+  if (series.configs_tried != 0) members.raw("configs_tried", std::to_string(series.configs_tried));
+  members.unknown(series.unknown).raw("results", results.on_lines(4, 4));
+  if (!times.empty()) members.raw("logical_times", times.on_lines(4, 4));
+  return members.on_one_line();
 }
 
 }  // namespace

@@ -147,6 +147,8 @@ void race_if_new(const Problem& problem, const Queue& queue) {
     query.top = kRacers;
     const std::vector<Candidate> candidates = database.look_up(query).candidates;
     if (candidates.empty() || candidates.front().level == Level::override) return;
+    // Times that do not count would start the same race again.
+    if (!counts_as_tuned(candidates.size(), query.config_count)) return;
 
     log::debug("racing {} candidates on {}", candidates.size(), to_string(query.task));
     database.store(queue.target().device, race(*tight, candidates, queue));

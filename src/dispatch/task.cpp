@@ -130,7 +130,8 @@ size_t config_count_of(const Problem& problem, const Target& target) {
 Query query_for(const Problem& problem, const Target& target) {
   Query query = {.task = task_of(problem),
                  .device = target.device,
-                 .saturation = saturation_of(problem, target.device.limits)};
+                 .saturation = saturation_of(problem, target.device.limits),
+                 .config_count = config_count_of(problem, target)};
   for (const Family* family : all_families()) query.versions.emplace(family->name, family->version);
 
   query.cost = [problem, own_task = query.task, limit = target.scratch_limit](

@@ -90,6 +90,56 @@ TEST_F(LookUp, TheSameRuntimeBeatsAnother) {
   EXPECT_THAT(first(ask(a6000)), Pair("architecture", 16));
 }
 
+TEST_F(LookUp, ACloseRelativeUnderThisRuntimeBeatsThisDeviceUnderAnother) {
+  const DeviceInfo through_opencl = nvidia("RTX A4000", "8.6", "NVIDIA CUDA");
+  store(a4000, {timed(4, 1), timed(16, 3)});
+  store(nvidia("NVIDIA A100", "8.0", "NVIDIA CUDA"), {timed(32, 1)});
+  EXPECT_THAT(first(ask(through_opencl)), Pair("device", 4));
+  store(nvidia("RTX A6000", "8.6", "NVIDIA CUDA"), {timed(4, 9), timed(16, 1)});
+  EXPECT_THAT(first(ask(through_opencl)), Pair("architecture", 16));
+  EXPECT_THAT(first(ask(a4000)), Pair("device", 4));
+  EXPECT_THAT(ask_with_model(through_opencl, task_of(5000)).candidates.at(0).origin,
+              testing::HasSubstr("of SM8.6"));
+}
+
+TEST_F(LookUp, ShippedRecordsOfThisRuntimeBeatTheUsersOfAnother) {
+  const IdentityRules rules("");
+  const auto indexed = [&](bool shipped, const DeviceInfo& device, const Record& record) {
+    const auto load = [&] { return LoadedFile{make_record_file(device, {&record, 1})}; };
+    return IndexedFile::open({"file", shipped, "", load}, rules);
+  };
+  const IndexedFiles files = {
+      indexed(true, a4000, timed(8, 1)),
+      indexed(false, nvidia("RTX A4000", "8.6", "NVIDIA CUDA"), timed(16, 1))};
+  for (const DeviceInfo& device : {a4000, a6000, nvidia("NVIDIA A100", "8.0")}) {
+    const Query query = {.task = task_of(1000), .device = device};
+    Evidence evidence(query, files);
+    EXPECT_THAT(tiles_of(look_up(evidence, rules.identify(device.strings), {})),
+                ElementsAre(8, 16));
+  }
+}
+
+TEST_F(LookUp, ATrialOrTwoOutrankNoTunedProblemButTheirFailuresCount) {
+  store(a4000, {timed(39, 1), failed(10, Failure::launch)});
+  EXPECT_THAT(first(ask(a4000)), Pair("device", 39)) << "the kernel may have no more configs";
+  store(a6000, sweep(10));
+  EXPECT_THAT(first(ask(a4000)), Pair("architecture", testing::AnyOf(9, 11)));
+  store(a4000,
+        {timed(1, 1, task_of(2048)), timed(2, 2, task_of(2048)), timed(3, 3, task_of(2048))});
+  store(a4000, {timed(39, 0.5)});
+  EXPECT_THAT(first(ask(a4000)), Pair("device", 1));
+  store(a4000, {timed(40, 2)});
+  EXPECT_THAT(first(ask(a4000)), Pair("device", 39));
+}
+
+TEST_F(LookUp, ATrialOrTwoAreOnlyAnEstimateForAKernelWithMoreConfigs) {
+  store(a4000, {timed(8, 1), timed(16, 2)});
+  Query query = {.task = task_of(1024), .device = a4000, .config_count = 3};
+  EXPECT_THAT(first(open().look_up(query)), Pair("estimate", 8));
+  query.config_count = 2;
+  EXPECT_THAT(first(open().look_up(query)), Pair("device", 8));
+}
+
 TEST_F(LookUp, TheUsersRecordsBeatShippedOnes) {
   const IdentityRules rules("");
   const auto indexed = [&](bool shipped, const std::vector<Record>& records) {
@@ -97,7 +147,7 @@ TEST_F(LookUp, TheUsersRecordsBeatShippedOnes) {
     return IndexedFile::open({"file", shipped, "", load}, rules);
   };
   const IndexedFiles files = {indexed(true, {timed(8, 1), timed(16, 9), timed(4, 3)}),
-                              indexed(false, {timed(8, 5), timed(16, 4.9)})};
+                              indexed(false, {timed(8, 5), timed(16, 4.9), timed(4, 6)})};
   for (const DeviceInfo& device : {a4000, a6000}) {
     const Query query = {.task = task_of(1024), .device = device};
     Evidence evidence(query, files);
@@ -234,8 +284,8 @@ TEST_F(LookUp, AWrongAnswerRulesAConfigOutAtEverySize) {
 
 TEST_F(LookUp, APartialSubmissionMovesNoDefault) {
   store(a6000, sweep(10));
-  store(nvidia("NVIDIA A30", "8.0"), {timed(39, 2), timed(40, 1)});
-  store(rtx3060, {timed(39, 2), timed(40, 1)});
+  store(nvidia("NVIDIA A30", "8.0"), {timed(38, 3), timed(39, 2), timed(40, 1)});
+  store(rtx3060, {timed(38, 3), timed(39, 2), timed(40, 1)});
   EXPECT_THAT(first(ask(a4000)), Pair("architecture", 10));
   EXPECT_THAT(first(ask(nvidia("NVIDIA A100", "8.0"))), Pair("neighbour", 10));
 }

@@ -38,7 +38,7 @@ TEST_F(Storage, RecordsComeBackAsStored) {
   const Task task = {"blur", "f16", "f32", "tf32", "NT", {{"m", 3}}, 16};
   const std::vector<Record> records = {
       {task, tile(8), 2, "580.1", "2026-01-02", "events", 1.234567890123e-5},
-      {task, tile(4), 2, "580.1", "2026-01-03", "events", 0, Failure::hang}};
+      {task, tile(4), 2, "580.1", "2026-01-03", "events", 0, Failure::hang, "7d85bd"}};
   store(device, records);
   EXPECT_EQ(open().records_of(device, "blur"), records);
   EXPECT_TRUE(open().records_of(device, "other").empty());

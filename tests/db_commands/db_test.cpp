@@ -105,6 +105,30 @@ TEST_F(DbCommand, ExportAndMergeCarryRecordsAndLeaveTheSourceWhole) {
   EXPECT_THAT(run("db list --db other"), HasSubstr("X\\x1b[2J"));
 }
 
+TEST_F(DbCommand, ExportAndCheckNameTheProblemsThatAreTooThin) {
+  store(gpu("X"), {timed(8, 1), timed(16, 2), timed(32, 3)});
+  EXPECT_FALSE(json("db export small --db db --configs 1").has("thin"));
+  EXPECT_FALSE(json("db check --db small").has("thin"));
+  store(gpu("X"), {timed(8, 1, task_of(77)), timed(16, 2, task_of(77))});
+  for (const char* command :
+       {"db check --db db", "db export small --db db", "db check --db small"}) {
+    EXPECT_THAT(run(command), testing::AllOf(HasSubstr("Too thin"), HasSubstr("m=77")));
+    const std::vector<JsonValue> thin = json(command)["thin"].items();
+    ASSERT_EQ(thin.size(), 1);
+    EXPECT_EQ(thin[0]["configs_tried"].integer(), 2);
+  }
+}
+
+TEST_F(DbCommand, AnExportSupersedesWhatItsFolderAlreadyHas) {
+  dir = root + "/small";
+  store(gpu("X"), {timed(8, 1)});
+  dir = root + "/db";
+  store(gpu("X"), {timed(8, 9), timed(16, 2), timed(32, 3)});
+  run("db export small --db db --configs 1");
+  dir = root + "/small";
+  EXPECT_THAT(tiles_of(ask(gpu("X"))), testing::ElementsAre(16, 8));
+}
+
 TEST_F(DbCommand, CheckFindsDamagedFilesAndConfigsThatNoLongerPlan) {
   store(gpu("X"), {timed(8, 1)});
   run("db check --db db");

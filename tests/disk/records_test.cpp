@@ -154,14 +154,20 @@ TEST_F(Records, AFileAtItsLimitIsFollowedByAnother) {
   for (const std::string& one : paths) EXPECT_EQ(load_records(one).content.record_count(), 2100);
 }
 
-TEST_F(Records, ALookUpSurvivesItsIndexBeingCutShort) {
+TEST_F(Records, ALookUpSurvivesItsIndexBeingOverwrittenOrCutShort) {
   store(device, {timed(8, 2), timed(16, 1)});
+  for (int i = 0; i < 70; ++i) store(gpu(fmt::format("Y{}", i)), {timed(8, 1)});
   ask(device);
   in_child([&] {
     const Database database = open();
     const Query query = {.task = task_of(1024), .device = device};
     database.look_up(query);
-    fs::resize_file(files_below(cache).at(0), 0);
+    for (const fs::path& file : files_below(cache)) {
+      const std::string garbage(fs::file_size(file), '\xff');
+      std::fstream(file, std::ios::in | std::ios::out) << garbage;
+    }
+    EXPECT_THAT(tiles_of(database.look_up(query)), ElementsAre(16, 8));
+    for (const fs::path& file : files_below(cache)) fs::resize_file(file, 0);
     EXPECT_THAT(tiles_of(database.look_up(query)), ElementsAre(16, 8));
   });
 }
