@@ -171,9 +171,9 @@ void Evidence::mark_thin_samples() {
     }
   }
   for (Source& source : sources_) {
-    // Shipped files hold the winners of full runs, and need not say how many configs those tried.
-    if (source.file->origin.shipped) continue;
     for (Sample& sample : source.samples) {
+      // Shipped files are pruned, so the number of their records says nothing.
+      if (source.file->origin.shipped && sample.task->configs_tried == 0) continue;
       const size_t trials = trials_of(sample);
       sample.is_thin = trials > 0 && !counts_as_tuned(trials, config_count);
       if (sample.is_thin) sample.distance = std::numeric_limits<double>::infinity();
