@@ -56,8 +56,7 @@ Outcome export_records(const Flags& flags) {
   Table table = {.columns = {{"file"}, {"records", Align::right}, {"of", Align::right}}};
   IndexedFiles exported;
   for (const RecordFile& all : devices) {
-    const std::string path =
-        std::filesystem::path(flags.destination) / file_name_of(all.device.strings);
+    const std::string path = std::filesystem::path(flags.destination) / file_name_of(all.device);
     const RecordFile kept = pruned(all, flags.configs, configs_in(path));
     merge_records(flags.destination, {&kept, 1});
     exported.push_back(

@@ -182,9 +182,12 @@ Outcome look_up_configs(const Flags& flags) {
   const Database database = flags.database.open();
   const IndexedFiles files = database.files();
   const Tables tables = tables_of(files, flags.kernel);
-  const Query query = {.task = task_from(flags, tables),
-                       .device = flags.description.device(),
-                       .top = static_cast<size_t>(flags.top)};
+  Query query = {.task = task_from(flags, tables),
+                 .device = flags.description.device(),
+                 .top = static_cast<size_t>(flags.top)};
+  if (const auto problem = problem_of(query.task)) {
+    query.config_count = config_count_of(*problem, {query.device});
+  }
   const Answer answer = database.look_up(query);
   const bool found = !answer.candidates.empty();
   if (!found) {

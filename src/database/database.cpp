@@ -85,7 +85,7 @@ struct Database::State {
   /// Of `files`, by runtime and driver version.
   std::map<std::pair<std::string, std::string>, IndexedFiles> combinations;
   std::optional<int64_t> latest_time;  ///< Among the user's records, once they have been read.
-  std::map<std::string, DeviceStrings> journals;  ///< That this object wrote to, by file name.
+  std::map<std::string, DeviceInfo> journals;  ///< That this object wrote to, by file name.
 
   const IdentityRules& rules() {
     if (!loaded_rules) {
@@ -261,7 +261,7 @@ void Database::store(const DeviceInfo& device, std::span<const Record> records) 
   append_records(state_->sources.user_dir, file);
 
   lock.lock();
-  state_->journals.emplace(file_name_of(device.strings), device.strings);
+  state_->journals.emplace(file_name_of(device), device);
   state_->files_are_current = false;
   ++state_->generation;
 }

@@ -32,7 +32,7 @@ constexpr int kMostFilesOfADevice = 100;
 
 std::string journal_of(const std::string& path) { return path + "l"; }
 
-std::string path_of(const std::string& folder, const DeviceStrings& device) {
+std::string path_of(const std::string& folder, const DeviceInfo& device) {
   return (fs::path(folder) / file_name_of(device)).string();
 }
 
@@ -256,7 +256,8 @@ LoadedFile load_records(const std::string& path) {
   return loaded;
 }
 
-std::string file_name_of(const DeviceStrings& device) {
+std::string file_name_of(const DeviceInfo& info) {
+  const DeviceStrings& device = info.strings;
   std::string name;
   for (const char c : lowercase(device.name.substr(0, 48) + " " + device.platform.substr(0, 32))) {
     if ((c >= 'a' && c <= 'z') || (c >= '0' && c <= '9')) {
@@ -272,6 +273,11 @@ std::string file_name_of(const DeviceStrings& device) {
   for (const auto& [key, member] : kDeviceStringFields) {
     if (member != &DeviceStrings::driver_version) description += json_string(device.*member);
   }
+  // Only PoCL's strings name a CPU's instruction set.
+  if (device.type == DeviceType::cpu && info.limits.vector_bytes == 64 &&
+      device.platform != "Portable Computing Language") {
+    description += "AVX-512";
+  }
   return name + digest(description).substr(0, 8) + ".json";
 }
 
@@ -280,7 +286,7 @@ void append_records(const std::string& folder, const RecordFile& records) {
   std::erase(line, '\n');
 
   const WriterLock lock(folder);
-  const std::string path = path_of(folder, records.device.strings);
+  const std::string path = path_of(folder, records.device);
   // First, so that the new line is not set aside with a journal that is too large to read.
   const int64_t enough = std::clamp(size_of(path), kSmallJournalBytes, kLargeJournalBytes);
   try {
@@ -291,7 +297,7 @@ void append_records(const std::string& folder, const RecordFile& records) {
   append_line(journal_of(path), line + '\n');
 }
 
-void fold_journal(const std::string& folder, const DeviceStrings& device) {
+void fold_journal(const std::string& folder, const DeviceInfo& device) {
   const WriterLock lock(folder);
   rewrite(path_of(folder, device), {});
 }
@@ -299,8 +305,7 @@ void fold_journal(const std::string& folder, const DeviceStrings& device) {
 size_t merge_records(const std::string& folder, std::span<const RecordFile> files) {
   std::map<std::string, std::vector<RecordFile>> by_path;
   for (const RecordFile& file : files) {
-    correct_future_dates(by_path[path_of(folder, file.device.strings)].emplace_back(file),
-                         time_now());
+    correct_future_dates(by_path[path_of(folder, file.device)].emplace_back(file), time_now());
   }
 
   const WriterLock lock(folder);

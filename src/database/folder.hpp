@@ -31,13 +31,13 @@ struct LoadedFile {
 LoadedFile load_records(const std::string& path);
 
 /// Letters, digits and hyphens only, whatever the device calls itself.
-std::string file_name_of(const DeviceStrings& device);
+std::string file_name_of(const DeviceInfo& device);
 
 /// Takes constant time on average.
 void append_records(const std::string& folder, const RecordFile& records);
 
 /// Leaves the device's records in its file, and no journal.
-void fold_journal(const std::string& folder, const DeviceStrings& device);
+void fold_journal(const std::string& folder, const DeviceInfo& device);
 
 /// Adds the records that the folder lacks, and returns their number.
 size_t merge_records(const std::string& folder, std::span<const RecordFile> files);

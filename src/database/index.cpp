@@ -355,7 +355,7 @@ const IndexedTable* IndexedFile::table_for(const Task& task) const {
 
 std::string model_key(const Identity& identity, const DeviceLimits& limits) {
   return fmt::format("{}\n{}\n{}\n{}\n{}", identity.vendor, name_of(identity.type),
-                     identity.architecture, identity.model,
+                     identity.architecture, model_of(identity, limits),
                      identity.anonymous ? limits.compute_units : 0);
 }
 

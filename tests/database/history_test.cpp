@@ -58,7 +58,7 @@ class Latest : public ScratchDatabase {
   void use(const std::string& name) { dir = root + "/" + name; }
 
   DeviceInfo device = nvidia("NVIDIA A100", "8.0");
-  std::string own_name = file_name_of(device.strings);
+  std::string own_name = file_name_of(device);
 };
 
 TEST_F(Latest, TheLaterDateCountsWhicheverFileHoldsIt) {
@@ -106,7 +106,7 @@ TEST_F(Latest, AJournalsOrderCountsOverItsDates) {
     append_records(dir, listed({record}));
   }
   EXPECT_THAT(tiles(), ElementsAre(2, 1));
-  fold_journal(dir, device.strings);
+  fold_journal(dir, device);
   EXPECT_THAT(tiles(), ElementsAre(2, 1));
 }
 

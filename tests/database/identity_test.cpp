@@ -129,6 +129,8 @@ TEST(Identity, SpellingsOfOneModelAgree) {
 }
 
 TEST(Identity, DifferentChipsKeepApart) {
+  const Identity bare = identify_name("AMD EPYC");
+  EXPECT_NE(model_key(bare, {.vector_bytes = 32}), model_key(bare, {.vector_bytes = 64}));
   const std::pair<DeviceStrings, DeviceStrings> pairs[] = {
       {{.name = "gfx1035", .board_name = "AMD Radeon Graphics"},
        {.name = "gfx90c", .board_name = "AMD Radeon(TM) Graphics"}},

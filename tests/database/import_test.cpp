@@ -316,10 +316,11 @@ TEST(Prune, KeepsFailuresEachTasksBestAndThePortfoliosTimesEverywhere) {
       timed(5, 0.5),        timed(5, 7),        timed(1, 9, small),      timed(2, 1, small),
       timed(3, 1.1, small), timed(4, 5, small), failed(6, Failure::hang)};
   const RecordFile kept = pruned(make_record_file(gpu("X"), records), 3);
-  EXPECT_THAT(kept.records(), UnorderedElementsAre(timed(1, 1), timed(2, 9), timed(3, 1.1),
-                                                   timed(1, 9, small), timed(2, 1, small),
-                                                   timed(3, 1.1, small), failed(6, Failure::hang)));
-  EXPECT_EQ(kept.configs.size(), 4);
+  EXPECT_THAT(kept.records(),
+              UnorderedElementsAre(timed(1, 1), timed(2, 9), timed(3, 1.1), timed(1, 9, small),
+                                   timed(2, 1, small), timed(3, 1.1, small), timed(5, 7),
+                                   failed(6, Failure::hang)));
+  EXPECT_EQ(kept.configs.size(), 5);
 }
 
 class Evaluate : public Import {
@@ -346,7 +347,7 @@ class Evaluate : public Import {
 
 TEST_F(Evaluate, ScoresEachDeviceOnWhatTheOthersChooseAmongCommonConfigs) {
   store(gpu("A"), {timed(1, 1), timed(2, 4), timed(3, 0.5)});
-  store(gpu("B"), {failed(1, Failure::launch), timed(2, 3)});
+  store(gpu("B"), {failed(1, Failure::launch), timed(2, 3), timed(4, 9)});
   const std::vector<DeviceScore> scores = evaluate(open().files(), "blur");
   ASSERT_EQ(scores.size(), 2);
   EXPECT_EQ(scores[0].of_default, 0.25);

@@ -31,7 +31,7 @@ class Storage : public ScratchDatabase {
   }
 
   DeviceInfo device = nvidia("NVIDIA H200", "9.0");
-  std::string path = dir + "/" + file_name_of(device.strings);
+  std::string path = dir + "/" + file_name_of(device);
 };
 
 TEST_F(Storage, RecordsComeBackAsStored) {
@@ -144,10 +144,16 @@ TEST_F(Storage, AnOversizedFileOrAPipeIsSkippedUnread) {
   EXPECT_THAT(warnings(), testing::AllOf(HasSubstr("larger than"), HasSubstr("pipe.json")));
 }
 
+TEST_F(Storage, CpusOfOneNameAndTwoInstructionSetsHaveTwoFiles) {
+  const DeviceStrings strings = {.name = "Intel Xeon Processor", .type = DeviceType::cpu};
+  EXPECT_NE(file_name_of({.strings = strings, .limits = {.vector_bytes = 32}}),
+            file_name_of({.strings = strings, .limits = {.vector_bytes = 64}}));
+}
+
 TEST_F(Storage, ADeviceNameNeverBecomesAPath) {
   const DeviceInfo odd = gpu("../../x/\x1b[2J\xff\n");
   store(odd, {timed(8, 1)});
-  EXPECT_THAT(file_name_of(odd.strings), testing::MatchesRegex("[a-z0-9-]+\\.json"));
+  EXPECT_THAT(file_name_of(odd), testing::MatchesRegex("[a-z0-9-]+\\.json"));
   EXPECT_EQ(ask(odd).candidates.at(0).level, Level::device);
 }
 

@@ -31,7 +31,7 @@ class Records : public ScratchDatabase {
   }
 
   DeviceInfo device = gpu("X");
-  std::string path = dir + "/" + file_name_of(device.strings);
+  std::string path = dir + "/" + file_name_of(device);
   std::string journal = path + "l";
 };
 
@@ -62,8 +62,8 @@ TEST_F(Records, AFullDiskFailsAStoreWholeAndKeepsEveryEarlierOne) {
       fill_disk(root, free_bytes);
       EXPECT_TRUE(fails(ErrorKind::file, "No space left", [&] { store(device, many(20, 10)); }));
       fill_disk(root, free_bytes);
-      EXPECT_TRUE(fails(ErrorKind::file, path + ": No space left",
-                        [&] { fold_journal(dir, device.strings); }));
+      EXPECT_TRUE(
+          fails(ErrorKind::file, path + ": No space left", [&] { fold_journal(dir, device); }));
       EXPECT_EQ(count(), 20);
     });
     EXPECT_THAT(files_below(dir), ElementsAre(dir + "/.lock", path, journal));

@@ -63,12 +63,14 @@ TEST_F(Choose, EndsInAConfigThatRunsOnTheSmallestDevices) {
 TEST_F(Choose, SaysWhyAMeasuredConfigIsPassedOver) {
   const TemporaryFolder folder;
   Database own({.user_dir = folder.path(), .shipped = false});
-  safe.parameters.begin()->second = -1;
-  Record stale = {task_of(problem), safe, find_family(safe.family)->version};
-  stale.seconds = 1e-3;
-  own.store(target.device, {&stale, 1});
+  for (const int value : {-1, -2, -3}) {
+    safe.parameters.begin()->second = value;
+    Record stale = record_of(problem, safe);
+    stale.seconds = -1e-3 * value;
+    own.store(target.device, {&stale, 1});
+  }
   const Choice choice = choose(problem, target, own);
-  ASSERT_EQ(choice.refused.size(), 1U);
+  ASSERT_EQ(choice.refused.size(), 3U);
   EXPECT_EQ(choice.refused[0].candidate.level, Level::device);
   EXPECT_THAT(choice.refused[0].reason, ::testing::HasSubstr("cannot be -1"));
 }

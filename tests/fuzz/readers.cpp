@@ -132,10 +132,9 @@ void read_device_name(const std::string& text) {
   require(!identity.vendor.empty() && !identity.runtime.empty(), "what is unknown is called so");
   require(device.ptx_architecture() <= std::max(device.compute_capability(), 0),
           "PTX is for the device's own architecture");
-  require(
-      file_name_of(device.strings).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-.") ==
-          std::string::npos,
-      "a device's name never becomes a path");
+  require(file_name_of(device).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-.") ==
+              std::string::npos,
+          "a device's name never becomes a path");
 }
 
 void read_rules(const std::string& text) {
