@@ -1,6 +1,6 @@
 # Functions that prepare a Debian or Ubuntu machine. Source this from the repository's root.
 
-build_packages=(g++ cmake ninja-build libcli11-dev libfccp-dev libfmt-dev libxxhash-dev
+build_packages=(g++ cmake ninja-build libcli11-dev libcsv-dev libfmt-dev libxxhash-dev
                 nlohmann-json3-dev zlib1g-dev opencl-c-headers ocl-icd-libopencl1)
 peer_packages=(libclblast1 libopenblas0-pthread)
 test_packages=(dpkg-dev file libblas3 libgmock-dev libgtest-dev librapidcheck-dev ocl-icd-opencl-dev

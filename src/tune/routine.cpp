@@ -2,6 +2,7 @@
 
 #include "blas/routines.hpp"
 #include "core/error.hpp"
+#include "core/text.hpp"
 
 namespace temper::impl {
 namespace {
@@ -59,6 +60,34 @@ void check_shape(const Routine& routine, const Shape& shape) {
 }
 
 }  // namespace
+
+std::optional<BlasName> parse_blas_name(std::string_view text) {
+  const std::string lower = lowercase(text);
+  std::string_view name = lower;
+  for (const std::string_view prefix : {"cblas_", "cublas", "clblast"}) {
+    if (name.starts_with(prefix)) name.remove_prefix(prefix.size());
+  }
+  for (const std::string_view suffix : {"_", "_v2", "_sub"}) {
+    if (name.ends_with(suffix)) name.remove_suffix(suffix.size());
+  }
+  if (name.ends_with("gemmtr")) name.remove_suffix(1);
+  if (const Routine* routine = routine_named(name)) return BlasName{routine};
+
+  // The pairs are for complex vectors with a real result or factor: scnrm2, zdscal.
+  static constexpr std::pair<std::string_view, DType> kLetters[] = {
+      {"h", DType::f16},  {"s", DType::f32},  {"d", DType::f64},
+      {"c", DType::c32},  {"z", DType::c64},  {"sc", DType::c32},
+      {"cs", DType::c32}, {"dz", DType::c64}, {"zd", DType::c64}};
+  const size_t start = name.starts_with('i') ? 1 : 0;  // isamax
+  for (const auto& [letters, type] : kLetters) {
+    if (!name.substr(start).starts_with(letters)) continue;
+    const Routine* routine = routine_named(std::string(name).erase(start, letters.size()));
+    if (routine != nullptr && (letters.size() == 1 || is_level_1(routine->operation))) {
+      return BlasName{routine, type};
+    }
+  }
+  return std::nullopt;
+}
 
 Problem checked_problem_of(const Routine& routine, Shape shape) try {
   check_shape(routine, shape);

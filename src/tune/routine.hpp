@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+#include <string_view>
 #include <vector>
 
 #include "core/device_info.hpp"
@@ -9,6 +11,14 @@
 
 // What the commands need to know of a routine.
 namespace temper::impl {
+
+struct BlasName {
+  const Routine* routine;
+  std::optional<DType> type;  ///< If the name has a letter for it.
+};
+
+/// Takes "gemm", and a library's name for it: "DGEMM", "sgemm_", "cblas_zgemm", "cublasSgemm_v2".
+std::optional<BlasName> parse_blas_name(std::string_view text);
 
 /// Rejects a shape that is empty or that the routine does not take.
 Problem checked_problem_of(const Routine& routine, Shape shape);

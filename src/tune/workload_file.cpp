@@ -1,189 +1,147 @@
-#define CSV_IO_NO_THREAD
-#include <limits>  // The library needs it, and does not include it.
-
-#include <libfccp/csv.h>
-
 #include <algorithm>
-#include <charconv>
-#include <cstring>
-#include <map>
+#include <set>
 
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "core/log.hpp"
 #include "core/text.hpp"
+#include "tune/csv.hpp"
+#include "tune/routine.hpp"
 #include "tune/workload.hpp"
+#include "tune/workload_header.hpp"
 
 namespace temper::impl {
 namespace {
 
-using Cells = std::vector<std::string>;
-
-constexpr std::string_view kColumns[] = {"routine", "type",    "m",       "n",        "k",
-                                         "trans_a", "trans_b", "batch",   "out_type", "mode",
-                                         "align_a", "align_b", "align_c", "count"};
-constexpr std::string_view kRequiredColumns[] = {"routine", "m", "n", "k"};
-
 constexpr int64_t kMaxWorkloadBytes = 64 * kMiB;
-constexpr size_t kMaxLineBytes = 64 * kKiB;
+constexpr std::string_view kSeparators = ",;\t";
 
 constexpr std::string_view kHeaderAdvice =
     "the first line must name the columns, as in routine,type,m,n,k,trans_a,trans_b,batch";
 
-template <char Separator>
-Cells split_at(std::string line) {
-  using Quoting = io::double_quote_escape<Separator, '"'>;
-  Cells cells;
-  for (char* next = line.data(); next != nullptr;) {
-    char* begin = next;
-    char* end = begin + (Quoting::find_next_column_end(begin) - begin);
-    next = *end == '\0' ? nullptr : end + 1;
-    io::trim_chars<' ', '\t'>::trim(begin, end);
-    Quoting::unescape(begin, end);
-    cells.emplace_back(trimmed(std::string_view(begin, end)));
-  }
-  return cells;
+/// Tells a row with no header, or with another separator than its header, from a title: it has a
+/// routine and a number.
+bool looks_like_a_row(std::string_view line) {
+  std::string text(line);
+  std::erase(text, '"');
+  return std::ranges::any_of(kSeparators, [&](char separator) {
+    const auto is_number = [](const std::string& cell) {
+      return !cell.empty() && cell.find_first_not_of("0123456789.eE+") == std::string::npos;
+    };
+    const auto is_routine = [](const std::string& cell) {
+      return parse_blas_name(cell).has_value();
+    };
+    const std::optional<CsvRecord> record = first_record(text, separator);
+    return record && std::ranges::any_of(record->cells, is_number) &&
+           std::ranges::any_of(record->cells, is_routine);
+  });
 }
 
-using Splitter = Cells (*)(std::string);
-constexpr Splitter kSplitters[] = {split_at<','>, split_at<';'>, split_at<'\t'>};
-
-/// "Trans A" and "trans-a" are both trans_a.
-std::string column_name(std::string_view cell) {
-  std::string name = lowercase(cell);
-  std::ranges::replace_if(
-      name, [](char c) { return c == ' ' || c == '-'; }, '_');
-  return name;
+size_t count_filled(const CsvRecord& record) {
+  return record.cells.size() - std::ranges::count(record.cells, "");
 }
 
-struct Header {
-  Splitter split;
-  Cells names;
-  std::map<size_t, std::string_view> known;  ///< The columns that count, by position.
+/// A header and the rows below it. Files that were joined have several.
+struct Table {
+  WorkloadHeader header;
+  std::string_view header_text;
+  char separator;
 };
 
-/// The header is the line that names the column `routine`. It shows which separator the rows use.
-std::optional<Header> header_in(const std::string& line) {
-  if (lowercase(line).find("routine") == std::string::npos) return std::nullopt;
-  for (const Splitter split : kSplitters) {
-    Cells names = split(line);
-    std::ranges::transform(names, names.begin(), column_name);
-    if (names.size() < 2 || std::ranges::count(names, "routine") == 0) continue;
-    Header header = {split, std::move(names)};
-    for (const std::string_view name : kColumns) {
-      const auto found = std::ranges::find(header.names, name);
-      if (found != header.names.end()) header.known.emplace(found - header.names.begin(), name);
-    }
-    return header;
-  }
-  return std::nullopt;
-}
-
-void check_columns(const Cells& names, const std::string& file_name) {
-  for (const std::string_view name : kRequiredColumns) {
-    if (std::ranges::count(names, name) == 0) reject("the header lacks the column {}", name);
-  }
-  for (const std::string& name : names) {
-    if (std::ranges::count(kColumns, name) > 0) {
-      if (std::ranges::count(names, name) > 1) reject("the header has the column {} twice", name);
-      continue;
-    }
-    // A misspelt column would silently change the problems; a column of notes does no harm.
-    const auto letters = [](std::string_view text) {
-      std::string result(text);
-      std::erase(result, '_');
-      return result;
-    };
-    for (const std::string_view known : kColumns) {
-      if (letters(name) == letters(known) || (known.size() > 1 && name.starts_with(known))) {
-        reject("the header has the column '{}'; if it means {}, name it so", name, known);
-      }
-    }
-    if (!name.empty()) log::warn("{}: the column '{}' is ignored", file_name, name);
-  }
-}
-
-class Row {
+/// Sorts the records of a file into headers, rows, and the titles, notes and comments among them.
+class Reader {
  public:
-  Row(const Header& header, const Cells& cells) {
-    for (size_t i = header.names.size(); i < cells.size(); ++i) {
-      if (cells[i].empty()) continue;
-      reject("'{}' lies beyond the header's {} columns", cells[i], header.names.size());
+  /// Reads the first record of the text, and returns its length.
+  size_t read(std::string_view text) {
+    const std::string_view line = text.substr(0, text.find('\n') + 1);
+    if (trimmed(line).empty()) return line.size();
+    const bool has_hash = trimmed(line).starts_with('#');
+    std::optional<CsvRecord> record = first_record(text, table_ ? table_->separator : ',');
+    const bool is_row = record && table_ && table_->header.is_row(record->cells);
+    const bool may_be_row = !has_hash || (table_ && table_->header.starts_with_label());
+    if (is_row && may_be_row) {
+      return is_title(*record, text) ? record->text.size() : add_row(*record);
     }
-    for (const auto& [position, name] : header.known) {
-      if (position >= cells.size()) reject("the row ends before the column {}", name);
-      if (!cells[position].empty()) cells_[name] = cells[position];
+    if (start_table(text, has_hash)) return table_->header_text.size();
+    if (has_hash && !(may_be_row && looks_like_a_row(line))) return line.size();
+
+    if (!record && table_) reject("a quotation mark is not closed");
+    if (looks_like_a_row(line)) {
+      if (!table_) reject("this row has no header above it; {}", kHeaderAdvice);
+      reject("this row does not have the columns and the separator of the header above it");
     }
+    if (!record) return line.size();
+    if (table_ && count_filled(*record) > 0) {
+      const auto has = [&](const char* name) {
+        return std::ranges::count(record->cells, name, lowercase);
+      };
+      if (has("m") && has("n")) reject("the header lacks the column routine");
+      if (notes_++ == 0) first_note_ = trimmed(line);
+    }
+    return record->text.size();
   }
 
-  Call call() const {
-    if (!cells_.contains("routine")) reject("routine is empty");
-    const Routine& routine = find_routine(cells_.at("routine"));
-    for (const char* size : {"m", "n", "k"}) {
-      if (routine.takes(*size) && !cells_.contains(size)) reject("{} is empty", size);
+  Workload finish(const std::string& file_name) {
+    if (!table_) reject("{} has no header; {}", file_name, kHeaderAdvice);
+    if (workload_.empty()) reject("{} has no rows below its header", file_name);
+    for (const std::string& name : ignored_) {
+      log::warn("{}: the column '{}' is ignored", file_name, name);
     }
-    Call call = {.routine = std::string(routine.name)};
-    Shape& shape = call.shape;
-    read("type", shape.type, parse_dtype);
-    shape.out_type = usual_out_type(routine, shape.type);
-    read("out_type", shape.out_type, parse_dtype);
-    read("mode", shape.mode, parse_math_mode);
-    read("trans_a", shape.trans_a, parse_transpose);
-    read("trans_b", shape.trans_b, parse_transpose);
-    read("m", shape.m, parse_size);
-    read("n", shape.n, parse_size);
-    read("k", shape.k, parse_size);
-    read("batch", shape.batch, parse_size);
-    read("align_a", call.alignments[0], parse_size);
-    read("align_b", call.alignments[1], parse_size);
-    read("align_c", call.alignments[2], parse_size);
-    read("count", call.count, parse_size);
-    problem_of(call);
-    return call;
+    if (notes_ > 0) {
+      log::warn("{}: lines without a routine are ignored: {} in all, the first '{}'", file_name,
+                notes_, first_note_);
+    }
+    return std::move(workload_);
   }
 
  private:
-  template <typename Value, typename Parse>
-  void read(std::string_view column, Value& value, Parse parse) const {
-    const auto cell = cells_.find(column);
-    if (cell == cells_.end()) return;
-    try {
-      value = parse(cell->second);
-    } catch (const Error& error) {
-      reject("{}: {}", column, error.what());
+  /// The header shows which separator its rows use.
+  bool start_table(std::string_view text, bool has_hash) {
+    for (const char separator : kSeparators) {
+      std::optional<CsvRecord> record = first_record(text, separator);
+      if (!record || record->cells.size() < 2) continue;
+      // NumPy writes the header as a comment, and people name a column of row numbers "#".
+      if (has_hash) record->cells.front().erase(0, 1);
+      std::optional<WorkloadHeader> header = WorkloadHeader::in(record->cells);
+      if (!header) continue;
+      const bool is_comment =
+          !header->starts_with_label() || record->cells.front().starts_with(' ');
+      if (has_hash && table_ && is_comment) continue;
+      ignored_.insert(header->ignored().begin(), header->ignored().end());
+      table_ = {std::move(*header), record->text, separator};
+      return true;
     }
+    return false;
   }
 
-  /// Data frames write 64 as 64.0. But 64.000 may mean 64000, so it is not guessed at.
-  static int64_t parse_size(std::string_view text) {
-    int64_t value = 0;
-    const char* end = text.data() + text.size();
-    const auto [stop, error] = std::from_chars(text.data(), end, value);
-    const std::string_view rest(stop, end);
-    if (error != std::errc() || value < 0 || !(rest.empty() || rest == ".0" || rest == ".00")) {
-      reject("'{}' is not a whole number from 0 to 2^63 - 1, written in digits alone", text);
-    }
-    return value;
+  /// A routine's name alone, above a further header.
+  bool is_title(const CsvRecord& record, std::string_view text) {
+    if (count_filled(record) > 1) return false;
+    const std::optional<BlasName> name = parse_blas_name(record.cells.front());
+    if (!name || name->routine->uses.empty()) return false;
+    const size_t next = text.find_first_not_of(",;\t\n", record.text.size());
+    return next != std::string_view::npos &&
+           start_table(text.substr(text.rfind('\n', next) + 1), false);
   }
 
-  std::map<std::string_view, std::string> cells_;
+  size_t add_row(CsvRecord& record) {
+    size_t length = record.text.size();
+    // After a file whose last line has no end, `cat` puts the next header on that line.
+    if (record.text.ends_with(table_->header_text)) {
+      length -= table_->header_text.size();
+      const std::string row = fmt::format("{}\n", record.text.substr(0, length));
+      if (auto alone = first_record(row, table_->separator)) record.cells = std::move(alone->cells);
+    }
+    workload_.push_back(table_->header.call_of(record.cells));
+    return length;
+  }
+
+  std::optional<Table> table_;
+  Workload workload_;
+  std::set<std::string> ignored_;
+  size_t notes_ = 0;
+  std::string_view first_note_;
 };
-
-/// Tells a row that sorting has moved above the header from a title: it holds three numbers.
-bool looks_like_a_row(std::string_view line) {
-  int numbers = 0;
-  for (size_t start = 0; start < line.size();) {
-    const size_t end = std::min(line.find_first_of(",;\t", start), line.size());
-    const std::string_view cell = trimmed(line.substr(start, end - start));
-    if (!cell.empty() && cell.find_first_not_of("0123456789.\"") == std::string::npos) ++numbers;
-    start = end + 1;
-  }
-  return numbers >= 3;
-}
-
-bool is_comment_or_blank(std::string_view line) {
-  return trimmed(line).starts_with('#') || line.find_first_not_of(" \t,;\"") == std::string::npos;
-}
 
 }  // namespace
 
@@ -191,38 +149,17 @@ Workload parse_workload(std::string_view text, const std::string& file_name) {
   if (text.find('\0') != std::string_view::npos) {
     reject("{} is not UTF-8 text; save it as CSV in UTF-8", file_name);
   }
-  Workload workload;
-  std::optional<Header> header;
-  // Spreadsheets on the Macintosh end lines in CR alone.
-  std::string content(text);
-  if (content.find('\n') == std::string::npos) std::ranges::replace(content, '\r', '\n');
-  io::LineReader lines(file_name, content.data(), content.data() + content.size());
-  try {
-    while (const char* line = lines.next_line()) {
-      if (std::strlen(line) > kMaxLineBytes) throw io::error::line_length_limit_exceeded();
-      if (is_comment_or_blank(line)) continue;
-      // A further header starts another file's rows, as after `cat`. Lines above the first are
-      // titles.
-      if (std::optional<Header> next = header_in(line)) {
-        check_columns(next->names, file_name);
-        header = std::move(next);
-      } else if (header) {
-        workload.push_back(Row(*header, header->split(line)).call());
-      } else if (looks_like_a_row(line)) {
-        reject("this row has no header above it; {}", kHeaderAdvice);
-      }
+  const std::string content = normalized_csv(text);
+  Reader reader;
+  for (size_t start = 0; start < content.size();) {
+    try {
+      start += reader.read(std::string_view(content).substr(start));
+    } catch (const Error& error) {
+      const auto line = 1 + std::ranges::count(std::string_view(content).substr(0, start), '\n');
+      reject("{}, line {}: {}", file_name, line, error.what());
     }
-  } catch (const io::error::escaped_string_not_closed&) {
-    reject("{}, line {}: a quotation mark is not closed", file_name, lines.get_file_line());
-  } catch (const io::error::line_length_limit_exceeded&) {
-    reject("{}, line {}: it is longer than the limit of {} KiB", file_name, lines.get_file_line(),
-           kMaxLineBytes / kKiB);
-  } catch (const std::exception& error) {
-    reject("{}, line {}: {}", file_name, lines.get_file_line(), error.what());
   }
-  if (!header) reject("{} has no header; {}", file_name, kHeaderAdvice);
-  if (workload.empty()) reject("{} has no rows below its header", file_name);
-  return workload;
+  return reader.finish(file_name);
 }
 
 Workload read_workload(const std::string& path) {

@@ -46,6 +46,72 @@ TEST(WorkloadFile, GivesTheSameHoweverItIsSaved) {
   }
 }
 
+TEST(WorkloadFile, LosesNoRowAmongLabelsNotesAndTitles) {
+  for (const char* text : {
+           "layer,routine,m,n,k\n#1,gemm,100000,2,3\n# a comment, \"in words\n# 2,dgemm,4,5,6\n",
+           "#,routine,m,n,k\n1,gemm,100000,2,3\n#,routine,k,n,m\n2,dgemm,6,5,4\n",
+           "# routine,m,n,k\ngemm,1.000000000000000000e+05,2.000000,3\ndgemm,4,5,6\n",
+           "model,country,patch,routine,m,n,k\nbert,DE,16,gemm,1.00E+05,2,3\nDecoder,,,,,,\n"
+           "gpt,US,14,dgemm,4,5,6\n",
+           "routine,m,n,k,\"notes\n(free)\"\r\ngemm,100000,2,3,\"see \"\"A\"\",\nand B\"\r\n"
+           "dgemm,4,5,6,routine\r\nMeasured in May,,,,\r\n",
+           "routine,m,n,k,notes\ngemm,100000,2,3,a 5\" panel\ndgemm,4,5,6,\"big\" one\"\n",
+           "Sizes by routine,2024,1,8\n\"draft\nroutine,m,n,k\ngemm,100000,2,3\n"
+           "More sizes\nDGEMM,,,\n\nroutine;m;n;k\ndgemm;4;5;6\n",
+           "routine;m;n;k\ngemm;100\u00a0000;2;3\ndgemm;4;5;6\nTotal;100 004;7;9\n",
+           // cat, with byte-order marks, and after a last line without an end.
+           "\xEF\xBB\xBFroutine,m,n,k\r\ngemm,100000,2,3\r\n\xEF\xBB\xBF\"routine\",n,m,k\rdgemm,5,"
+           "4,6",
+           "id,routine,m,n,k,notes\n1,gemm,100000,2,3,xid,routine,m,n,k,notes\n2,dgemm,4,5,6,y",
+           // R's write.csv, write.csv2 and write.table.
+           "\"\",\"routine\",\"type\",\"m\",\"n\",\"k\",\"Trans.A\",\"batch\"\n"
+           "\"1\",\"gemm\",NA,1e+05,2,3,FALSE,NA\n\"2\",\"gemm\",\"f64\",4,5,6,NA,1\n",
+           "\"\";\"routine\";\"m\";\"n\";\"k\"\n\"1\";\"gemm\";1e+05;2;3\n\"2\";\"dgemm\";4,0;0,"
+           "5e1;6\n",
+           "\"routine\"\t\"m\"\t\"n\"\t\"k\"\n\"1\"\t\"gemm\"\t1e+"
+           "05\t2\t3\n\"2\"\t\"dgemm\"\t4\t5\t6\n",
+       }) {
+    EXPECT_THAT(names_of(parse(text)), ElementsAre("gemm f32 NN 100000x2x3", "gemm f64 NN 4x5x6"))
+        << text;
+  }
+}
+
+TEST(WorkloadFile, ABadRowWithALabelIsNoComment) {
+  for (const char* row : {"#2,gemn,4,5,6", "#2,gemm,4,5,\"6", "#2;gemm;4;5;6"}) {
+    const std::string text = fmt::format("layer,routine,m,n,k\n\"a\nb\",gemm,1,2,3\n{}\n", row);
+    EXPECT_TRUE(rejects("line 4: ", [&] { parse(text); })) << row;
+  }
+}
+
+TEST(WorkloadFile, TakesTheTypeFromABlasName) {
+  EXPECT_THAT(
+      names_of(parse("routine,type,n\nSAXPY,f32,9\ncblas_zdotc_sub,,9\nidamax_,,9\ndznrm2,,9\n"
+                     "csscal,,9\nsscal,,9\nswap,f64,9\ndsdot,,9\ncublasDcopy_v2,,9\n")),
+      ElementsAre("axpy f32 9", "dotc c64 9", "iamax f64>i64 9", "nrm2 c64>f64 9", "scal c32 9",
+                  "scal f32 9", "swap f64 9", "dsdot f32>f64 9", "copy f64 9"));
+  EXPECT_THAT(names_of(parse("routine,n,k,TRANSA\ncblas_zherk,4,5,C\ndgemmtr,4,5,TRUE\n")),
+              ElementsAre("herk c64 C 4x5", "gemmt f64 TN 4x5"));
+  for (const Routine& routine : all_routines()) {
+    std::string name(routine.name);
+    EXPECT_EQ(parse_blas_name(name).value().routine, &routine);
+    const BlasName typed =
+        parse_blas_name(name.insert(name[0] == 'i' && name != "im2col", "z")).value();
+    EXPECT_EQ(typed.routine, &routine) << name;
+    EXPECT_EQ(typed.type, DType::c64) << name;
+  }
+}
+
+TEST(WorkloadFile, RejectsAMisspeltColumn) {
+  const std::array<const char*, 3> cases[] = {
+      {"batch_size", "2", "batch"}, {"bacth", "2", "batch"},         {"dtype", "float16", "type"},
+      {"tpye", "f64", "type"},      {"transpose_a", "T", "trans_a"}, {"mdoe", "tf32", "mode"},
+      {"cont", "3", "count"},       {"allign_b", "4", "align_b"}};
+  for (const auto& one : cases) {
+    const std::string text = fmt::format("routine,m,n,k,{}\ngemm,1,1,1,{}\n", one[0], one[1]);
+    EXPECT_TRUE(rejects(fmt::format("if it means {}", one[2]), [&] { parse(text); })) << text;
+  }
+}
+
 TEST(WorkloadFile, ReadsTheOptionalColumns) {
   const Workload workload = parse(
       "routine,type,out_type,mode,m,n,k,align_a,count\n"
@@ -68,7 +134,16 @@ TEST(WorkloadFile, NamesTheLineAndCauseOfABadRow) {
       {"gemm,float,8,8,8,N", "line 4: type: 'float' is not a type"},
       {"gemm,i32,8,8,8,N", "the input is i32"},
       {"gemm,f32,8,8,8,yes", "line 4: trans_a: 'yes'"},
-      {"sgemm,f32,8,8,8,N", "line 4: 'sgemm' is not a routine"},
+      {"gemn,f32,8,8,8,N", "line 4: 'gemn' is not a routine"},
+      {"dgemm,f32,8,8,8,N", "line 4: dgemm is for f64, but the type is f32"},
+      {"gemm,f32,8,8,1.25e1,N", "line 4: k: '1.25e1' is not a whole number"},
+      {"gemm,f32,8,8,1e19,N", "line 4: k: '1e19' is not a whole number"},
+      {"gemm,f32,8,8,64.000,N", "line 4: k: '64.000' is not a whole number"},
+      {"gemm,f32,8,NA,8,N", "line 4: n is empty"},
+      {",f32,8,8,8,N", "line 4: routine is empty"},
+      {"gemm", "line 4: the row ends before"},
+      {"gemm;f32;8;8;8;N", "line 4: this row does not have the columns and the separator"},
+      {"routin,k,n,m", "line 4: the header lacks the column routine"},
       {"gemm,f32,8,8,\"8,N", "line 4: a quotation mark is not closed"},
       {"gemm,f32,4000000000,4000000000,8,N", "overflows"},
   };
@@ -87,10 +162,8 @@ TEST(WorkloadFile, RejectsAHeaderThatCouldBeMisread) {
   EXPECT_TRUE(rejects("has no rows", [] { parse("routine,m,n,k\n"); }));
   EXPECT_TRUE(rejects("lacks the column k", [] { parse("routine,m,n\ngemm,1,1\n"); }));
   EXPECT_TRUE(rejects("the column m twice", [] { parse("routine,m,n,k,M\ngemm,1,1,1,2\n"); }));
-  EXPECT_TRUE(
-      rejects("if it means trans_a", [] { parse("routine,m,n,k,transA\ngemm,1,1,1,T\n"); }));
-  EXPECT_TRUE(
-      rejects("if it means batch", [] { parse("routine,m,n,k,batch_size\ngemm,1,1,1,2\n"); }));
+  EXPECT_TRUE(rejects("line 1: this row has no header",
+                      [] { parse("axpy,,9,\nroutine,m,n,k\ngemm,4,5,6\n"); }));
   EXPECT_TRUE(rejects("not UTF-8", [] { parse(std::string("\xFF\xFEr\0o\0", 6)); }));
   EXPECT_TRUE(rejects("cannot read", [] { read_workload("no/such/file.csv"); }));
 }
