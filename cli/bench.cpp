@@ -2,6 +2,7 @@
 
 #include "cli/peers/comparison.hpp"
 #include "cli/subcommands.hpp"
+#include "cli/support/noise.hpp"
 #include "cli/support/report.hpp"
 #include "cli/support/workload_flags.hpp"
 #include "core/error.hpp"
@@ -41,6 +42,7 @@ Json to_json(const Comparison::Row& row, const Comparison& comparison) {
             {"family", row.chosen ? Json(row.chosen->config.family) : Json()},
             {"parameters", row.chosen ? Json(row.chosen->config.parameters) : Json()},
             {"share_of_copy", comparison.share_of_copy(row)},
+            {"noise", row.noise},
             {"peers", peers}});
   return json;
 }
@@ -58,6 +60,7 @@ Json to_json(const Comparison& comparison, const DeviceInfo& device) {
                        {"rows", Json::array(comparison.rows, row_json)},
                        {"geomean", means},
                        {"copy_bytes_per_second", comparison.copy_bytes_per_second},
+                       {"noisy", NoiseTally(comparison.rows).is_too_noisy()},
                        {"missing", missing}});
 }
 
@@ -98,6 +101,9 @@ std::vector<std::string> findings_of(const Comparison& comparison) {
   if (const auto rate = comparison.copy_bytes_per_second) {
     findings.push_back(
         fmt::format("The quickest copy reads and writes {} GB/s.", format_rate(*rate / 1e9)));
+  }
+  if (const NoiseTally noise(comparison.rows); noise.is_too_noisy()) {
+    findings.push_back(noise.finding());
   }
   int64_t untuned = 0;
   for (const Comparison::Row& row : comparison.rows) {

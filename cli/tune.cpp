@@ -4,6 +4,7 @@
 
 #include "cli/peers/comparison.hpp"
 #include "cli/subcommands.hpp"
+#include "cli/support/noise.hpp"
 #include "cli/support/report.hpp"
 #include "cli/support/workload_flags.hpp"
 #include "core/error.hpp"
@@ -56,6 +57,7 @@ struct Totals {
     for (const TunedRow& row : rows) {
       if (const auto one = speedup_of(row)) speedups.push_back(*one);
       trials += row.trials;
+      tuned_rows += row.is_tuned;
       for (const auto& [failure, count] : row.failures) failures[failure] += count;
     }
     timed_rows = speedups.size();
@@ -63,6 +65,7 @@ struct Totals {
   }
 
   size_t timed_rows = 0;
+  size_t tuned_rows = 0;
   int64_t trials = 0;
   std::map<Failure, int64_t> failures;
   std::optional<double> speedup;
@@ -87,6 +90,8 @@ Json to_json(const TunedRow& row) {
             {"family", row.after ? Json(row.after->config.family) : Json()},
             {"parameters", row.after ? Json(row.after->config.parameters) : Json()},
             {"trials", row.trials},
+            {"tuned", row.is_tuned},
+            {"noise", row.noise},
             {"failed_trials", failures},
             {"failure", row.error.empty() ? Json() : Json(row.error)}});
   return json;
@@ -99,17 +104,20 @@ Table to_table(std::span<const TunedRow> rows) {
                   {"speed-up", Align::right},
                   {"GFLOP/s", Align::right},
                   {"trials", Align::right},
-                  {"level before"}}};
+                  {"level before"},
+                  {"tuned"}}};
+  constexpr size_t kMostRowsListed = 100;
   for (const TunedRow& row : rows) {
     if (!speedup_of(row)) {
+      if (row.error.empty() && rows.size() > kMostRowsListed) continue;
       table.rows.push_back({to_string(row.call), row.error.empty() ? "not timed" : "failed"});
       continue;
     }
-    table.rows.push_back({to_string(row.call), format_seconds(row.before->seconds),
-                          format_seconds(row.after->seconds),
-                          fmt::format("{:.2f}", *speedup_of(row)),
-                          format_rate(rate_of(row.call, row.after->seconds)),
-                          std::to_string(row.trials), std::string(name_of(row.level_before))});
+    table.rows.push_back(
+        {to_string(row.call), format_seconds(row.before->seconds),
+         format_seconds(row.after->seconds), fmt::format("{:.2f}", *speedup_of(row)),
+         format_rate(rate_of(row.call, row.after->seconds)), std::to_string(row.trials),
+         std::string(name_of(row.level_before)), row.is_tuned ? "yes" : "no"});
   }
   return table;
 }
@@ -128,7 +136,12 @@ std::vector<std::string> findings_of(std::span<const TunedRow> rows, const std::
     if (row.error.empty()) continue;
     findings.push_back(fmt::format("FAILED on {}: {}", to_string(row.call), row.error));
   }
-  if (interrupted != 0 || totals.timed_rows < rows.size()) {
+  if (const NoiseTally noise(rows); noise.is_too_noisy()) findings.push_back(noise.finding());
+  if (totals.tuned_rows < rows.size()) {
+    findings.push_back(fmt::format("{} of {} problems have had too few trials to count as tuned.",
+                                   rows.size() - totals.tuned_rows, rows.size()));
+  }
+  if (interrupted != 0 || totals.tuned_rows < rows.size()) {
     findings.emplace_back("Tuning is not complete. The same command goes on from here.");
   }
   return findings;
@@ -160,10 +173,11 @@ void write_report(Report report, std::span<const TunedRow> rows, const DeviceInf
   publish_file(path, to_html(report), Durability::lasting);
 }
 
-Outcome run_tuner(const Flags& flags) {
+Outcome run_tuner(const Flags& flags, bool prints_json) {
   if (flags.budget && *flags.budget <= 0) reject("--budget must be above 0 seconds");
   if (flags.report) require_writable(*flags.report);
   const DeviceInfo device = named_device(flags.workload.device);
+  const Stopwatch stopwatch;
   Workload workload = tunable_calls(flags.workload.workload(device, SIZE_MAX), {device});
   if (flags.shard) workload = shard_named(*flags.shard, workload);
 
@@ -180,7 +194,8 @@ Outcome run_tuner(const Flags& flags) {
     return interrupted == 0;
   };
   stop_on_signals();
-  const Stopwatch stopwatch;
+  // Reading a large workload takes part of the budget.
+  options.budget_seconds -= stopwatch.seconds();
   const std::vector<TunedRow> rows = tune(workload, {device}, options);
   const double seconds = stopwatch.seconds();
   progress.reset();
@@ -190,17 +205,19 @@ Outcome run_tuner(const Flags& flags) {
                          .findings = findings_of(rows, settings.database_dir),
                          .table = to_table(rows)};
   if (flags.report && interrupted == 0) write_report(report, rows, device, options, *flags.report);
-  const Totals totals(rows);
-  const Json json =
-      Json::object({{"device", cli::to_json(device)},
-                    {"rows", Json::array(rows, [](const auto& row) { return to_json(row); })},
-                    {"speedup", totals.speedup},
-                    {"seconds", seconds},
-                    {"interrupted", interrupted != 0},
-                    {"database", settings.database_dir}});
-  const bool failed =
-      std::ranges::any_of(rows, [](const TunedRow& row) { return !row.error.empty(); });
-  return {json, to_string(report), failed || interrupted != 0};
+  const bool failed = interrupted != 0 || std::ranges::any_of(rows, [](const TunedRow& row) {
+                        return !row.error.empty();
+                      });
+  if (!prints_json) return {.text = to_string(report), .failed = failed};
+  return {.json = Json::object(
+              {{"device", cli::to_json(device)},
+               {"rows", Json::array(rows, [](const auto& row) { return to_json(row); })},
+               {"speedup", Totals(rows).speedup},
+               {"seconds", seconds},
+               {"interrupted", interrupted != 0},
+               {"noisy", NoiseTally(rows).is_too_noisy()},
+               {"database", settings.database_dir}}),
+          .failed = failed};
 }
 
 }  // namespace
@@ -213,7 +230,7 @@ void add_tune(Command temper) {
       .option("--shard", flags->shard, "I/N: tune only part I of N of the problems")
       .option("--no-shipped", flags->no_shipped, "Start without the records that Temper ships")
       .option("--report", flags->report, "Also write an HTML page to this file")
-      .on_run([flags] { return run_tuner(*flags); });
+      .on_run([flags, command] { return run_tuner(*flags, command.prints_json()); });
 }
 
 }  // namespace temper::impl::cli

@@ -1,5 +1,7 @@
 #include "tune/warm.hpp"
 
+#include <algorithm>
+
 #include "blas/steps.hpp"
 #include "cli/subcommands.hpp"
 #include "cli/support/progress.hpp"
@@ -26,7 +28,9 @@ Outcome warm(const WorkloadFlags& flags) {
   for (const Call& call : workload) {
     for (const Part& part : parts_of(problem_of(call), queue.target())) {
       const Choice choice = choose_on(queue, part.problem);
-      for (const Launch& launch : choice.plan.launches) kernels.push_back(launch.kernel);
+      for (const Launch& launch : choice.plan.launches) {
+        if (std::ranges::count(kernels, launch.kernel) == 0) kernels.push_back(launch.kernel);
+      }
     }
   }
   // Last, since a later kernel may have pushed an earlier one out.

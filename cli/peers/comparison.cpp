@@ -45,8 +45,10 @@ void measure(Comparison::Row& row, Queue& queue, std::span<const std::unique_ptr
 
   // A CPU device shares its cores with the system, and needs longer rounds to average that out.
   const bool is_cpu = queue.target().device.strings.type == DeviceType::cpu;
+  double noise = 0;
   const std::vector<double> times =
-      time_together(rounds, {.seconds_per_round = is_cpu ? 0.08 : 0.02});
+      time_together(rounds, {.seconds_per_round = is_cpu ? 0.08 : 0.02}, &noise);
+  if (!times.empty()) row.noise = noise;
   for (size_t i = 0; i < timed.size(); ++i) timed[i]->seconds = times[i];
 }
 

@@ -32,6 +32,7 @@ struct Comparison {
     std::optional<Candidate> chosen;
     Measurement ours;
     std::vector<Measurement> theirs;  ///< By peer.
+    std::optional<double> noise;      ///< See noise_of.
 
     /// The peer's time over ours.
     std::optional<double> ratio(size_t peer) const;

@@ -82,21 +82,33 @@ double median(std::vector<double> values) {
   return values.at((values.size() - 1) / 2);
 }
 
-std::vector<double> time_together(std::span<const Round> contenders, const TimingMethod& method) {
+double noise_of(std::vector<double> times) {
+  std::ranges::sort(times);
+  const size_t last = times.size() - 1;
+  return (times.at(4 * last / 5) - times[last / 5]) / times[last / 2];
+}
+
+std::vector<double> time_together(std::span<const Round> contenders, const TimingMethod& method,
+                                  double* noise) {
   const Heat heat(contenders, method, HUGE_VAL);
   std::vector<double> times;
-  times.reserve(heat.all.size());
-  for (const Series& series : heat.all) times.push_back(median(series.times()));
+  std::vector<double> noises;
+  for (const Series& series : heat.all) {
+    times.push_back(median(series.times()));
+    noises.push_back(noise_of(series.times()));
+  }
+  if (noise != nullptr && !noises.empty()) *noise = median(noises);
   return times;
 }
 
 std::vector<double> time_in_contest(std::span<const Round> contenders, const TimingMethod& method,
-                                    double drop_ratio) {
+                                    double drop_ratio, double* noise) {
   if (contenders.empty()) return {};
   const Heat heat(contenders, method, drop_ratio);
   const Series* winner = std::ranges::min(heat.running, {}, [&](const Series* series) {
     return median(series->ratios_to(heat.fastest));
   });
+  if (noise != nullptr) *noise = noise_of(winner->times());
   std::vector<double> times;
   times.reserve(heat.all.size());
   for (const Series& series : heat.all) {

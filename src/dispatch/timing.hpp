@@ -35,15 +35,21 @@ struct TimingMethod {
   double seconds_per_round = 0.02;
 };
 
+/// How far rounds that should take the same time differ, as a share of their median. The slowest
+/// and the fastest fifth are left out, since a median does not suffer from them.
+double noise_of(std::vector<double> times);
+
 /// Each contender's median time per call. They take turns, in an order that changes each round, so
 /// that none always finds the device hot or the machine busy. Each must have been called before.
+/// `noise` gets the median of their noise.
 std::vector<double> time_together(std::span<const Round> contenders,
-                                  const TimingMethod& method = {});
+                                  const TimingMethod& method = {}, double* noise = nullptr);
 
 /// As time_together, but for telling close contenders apart on a machine whose speed drifts. The
 /// winner's time is its median; another's is that times their median ratio within a round. One that
 /// is `drop_ratio` times slower than the fastest in each round so far sits out after its second.
+/// `noise` gets the winner's.
 std::vector<double> time_in_contest(std::span<const Round> contenders, const TimingMethod& method,
-                                    double drop_ratio);
+                                    double drop_ratio, double* noise = nullptr);
 
 }  // namespace temper::impl

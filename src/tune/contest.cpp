@@ -34,7 +34,9 @@ double screen(Timer& timer, const Problem& problem, const Config& config, const 
   const int64_t calls = calls_per_round(short_round(device_type), pace);
   std::vector<double> ratios;
   for (const double hopeless : {1.6, 1.12, 1.0}) {
-    const double seconds = timer.time(problem, config, calls, pace);
+    double seconds = timer.time(problem, config, calls, pace);
+    // Only an interruption makes a call much slower than the first, and one round may be all.
+    if (seconds > 2 * first) seconds = timer.time(problem, config, calls, pace);
     // A CPU's speed drifts by more than configs differ, so there the leader runs alongside.
     ratios.push_back(seconds / (is_cpu ? timer.time(problem, leader.config, calls, pace) : pace));
     if (median(ratios) > hopeless) break;
@@ -43,7 +45,7 @@ double screen(Timer& timer, const Problem& problem, const Config& config, const 
 }
 
 std::vector<double> run_heat(Timer& timer, const Problem& problem, std::span<const Config> configs,
-                             double pace, const TimingMethod& method) {
+                             double pace, const TimingMethod& method, double* noise) {
   std::vector<Round> rounds;
   for (const Config& config : configs) {
     const double first = timer.check(problem, config, pace);
@@ -52,7 +54,7 @@ std::vector<double> run_heat(Timer& timer, const Problem& problem, std::span<con
     });
   }
   constexpr double kDropRatio = 1.2;
-  return time_in_contest(rounds, method, kDropRatio);
+  return time_in_contest(rounds, method, kDropRatio, noise);
 }
 
 void Contest::recall(const Record& record) {
@@ -125,6 +127,11 @@ std::vector<Config> Contest::finalists() const {
 
 void Contest::hold_final() {
   settle(finalists(), final_method(device_type_), std::numeric_limits<size_t>::max());
+  if (!noises_.empty()) noises_ = {noises_.back()};
+}
+
+std::optional<double> Contest::noise() const {
+  return noises_.empty() ? std::nullopt : std::optional(median(noises_));
 }
 
 double Contest::seconds_for_final() const {
@@ -188,7 +195,10 @@ std::vector<double> Contest::time_survivors(std::vector<Config>& entrants,
                                             const TimingMethod& method) {
   for (;;) {
     try {
-      return run_heat(timer_, problem_, entrants, pace(), method);
+      double noise = 0;
+      std::vector<double> times = run_heat(timer_, problem_, entrants, pace(), method, &noise);
+      if (!times.empty()) noises_.push_back(noise);
+      return times;
     } catch (const ConfigFailed& failed) {
       std::erase(entrants, failed.config);
       store_failure(failed);

@@ -23,7 +23,7 @@ double screen(Timer& timer, const Problem& problem, const Config& config, const 
 
 /// Verifies the configs, and times them together. `pace` is the best time so far, or 0.
 std::vector<double> run_heat(Timer& timer, const Problem& problem, std::span<const Config> configs,
-                             double pace, const TimingMethod& method);
+                             double pace, const TimingMethod& method, double* noise = nullptr);
 
 /// The configs that compete on one problem.
 ///
@@ -57,6 +57,9 @@ class Contest {
   const std::optional<TimedConfig>& before() const { return before_; }
   const std::optional<TimedConfig>& leader() const { return leader_; }
 
+  /// Of the winner's rounds in the final, or else the median over the shorter heats; see noise_of.
+  std::optional<double> noise() const;
+
  private:
   void challenge(const Config& config);
   std::vector<Config> finalists() const;
@@ -74,6 +77,7 @@ class Contest {
   std::map<Config, double> stored_;
   std::optional<TimedConfig> before_;
   std::optional<TimedConfig> leader_;
+  std::vector<double> noises_;  ///< By heat.
 };
 
 }  // namespace temper::impl

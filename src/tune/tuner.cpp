@@ -7,7 +7,9 @@
 
 #include "core/error.hpp"
 #include "core/log.hpp"
+#include "device/kernel_source.hpp"
 #include "dispatch/task.hpp"
+#include "tune/earlier_runs.hpp"
 #include "tune/search.hpp"
 #include "tune/seeds.hpp"
 
@@ -17,18 +19,33 @@ namespace {
 /// Unwinds a run whose time is up, or that the user has interrupted.
 struct Stop {};
 
+/// A search takes megabytes, and each trial is chosen among all that are open. So a larger workload
+/// is tuned in batches of this many problems.
+constexpr size_t kBatchSize = 256;
+/// A trial or two leave a problem untuned, so a short budget must not be spread over more than
+/// this.
+constexpr ptrdiff_t kMostUntunedOpen = 32;
+
 /// A problem under search.
 struct Track {
   TunedRow* row;
   Problem problem;
   Space space;
   double modelled_seconds = 0;
-  std::unique_ptr<Search> search;  ///< Made on first use, so that a huge workload starts at once.
+  std::unique_ptr<Search> search;  ///< Null until the problem is opened.
   std::unique_ptr<Contest> contest;
-  int waiting = 0;  ///< Its entries among the orders.
+  int waiting = 0;         ///< Its entries among the orders.
+  std::set<Config> tried;  ///< With a stored time or failure that still counts.
 
   double seconds() const { return row->after ? row->after->seconds : modelled_seconds; }
+  bool lacks_trials() const { return !row->is_tuned && row->error.empty(); }
   double time_spent() const { return static_cast<double>(row->call.count.value_or(1)) * seconds(); }
+};
+
+/// A row that waits for its batch.
+struct Pending {
+  TunedRow* row;
+  double weight = 1;
 };
 
 /// A config that will be tried as soon as it is compiled.
@@ -51,31 +68,34 @@ class Tuner {
         options_(options),
         database_(options.sources),
         workers_(target, watched(options.workers)) {
-    for (const Call& call : merge_repeats(workload)) {
+    const Workload distinct = merge_repeats(workload);
+    rows_.reserve(distinct.size());
+    for (const Call& call : distinct) {
       rows_.push_back({.call = call});
       weighs_by_time_ |= call.count.has_value();
     }
-    for (TunedRow& row : rows_) add_track(row);
   }
 
-  std::vector<TunedRow> run() {
+  std::vector<TunedRow> run() && {
     try {
-      if (const Track* first = next_to_open(true)) workers_.prepare(first->problem);
-      recall_earlier_runs();
-      while (clock_.seconds() < options_.budget_seconds - seconds_for_finals() && step()) report();
-      workers_.cancel_compiles();
-      std::ranges::stable_sort(tracks_, std::greater(), [&](const auto& t) { return weight(*t); });
-      for (const auto& track : tracks_) {
-        if (track->row->after) attempt(*track, [&] { track->contest->hold_final(); });
+      const std::vector<Pending> pending = order_rows();
+      double weight_left = total_weight(pending);
+      for (std::span rest(pending); !rest.empty();) {
+        const std::span batch = rest.first(std::min(rest.size(), kBatchSize));
+        rest = rest.subspan(batch.size());
+        const double weight = total_weight(batch);
+        const double share = !rest.empty() && weight < weight_left ? weight / weight_left : 1;
+        weight_left -= weight;
+        if (!tune_batch(batch, share, rest.empty())) break;
       }
     } catch (const Stop&) {
-      log::debug("tuning stops after {:.1f} s", clock_.seconds());
+      log::debug("tuning stops after {:.1f} s", elapsed());
     }
     for (TunedRow& row : rows_) {
       if (row.trials > 0 && !row.after && row.error.empty())
         row.error = "every config tried has failed";
     }
-    return rows_;
+    return std::move(rows_);
   }
 
  private:
@@ -84,43 +104,93 @@ class Tuner {
     return options;
   }
 
+  double elapsed() const { return options_.workers.clock() - start_; }
+
   void report() const {
-    const double seconds = clock_.seconds();
+    const double seconds = elapsed();
     const bool goes_on = !options_.on_progress || options_.on_progress(rows_, seconds);
     if (!goes_on || seconds > options_.budget_seconds) throw Stop{};
+  }
+
+  static double total_weight(std::span<const Pending> rows) {
+    double sum = 0;
+    for (const Pending& pending : rows) sum += pending.weight;
+    return sum;
+  }
+
+  /// Good enough to order the problems until they have been timed. Sets the row's error if it
+  /// cannot run.
+  double modelled_seconds(TunedRow& row, const Problem& problem) const {
+    row.error = "no kernel family suits it";
+    for (const Family* family : families_for(problem, target_)) {
+      const Planned planned = plan(problem, safe_config(*family), target_);
+      if (const auto* accepted = std::get_if<Plan>(&planned)) {
+        row.error.clear();
+        return accepted->estimated_seconds;
+      }
+      row.error = std::get<Refusal>(planned).reason;
+    }
+    return 0;
+  }
+
+  /// The weightiest first. Among equals, those that are not tuned yet, so that each run gets
+  /// further.
+  std::vector<Pending> order_rows() {
+    constexpr size_t kRowsPerReport = 1024;
+    std::vector<Pending> pending;
+    for (TunedRow& row : rows_) {
+      const Problem problem = problem_of(row.call);
+      const size_t tried = earlier_.of(problem).size();
+      row.is_tuned = tried > 0 && counts_as_tuned(tried, config_count_of(problem, target_));
+      pending.push_back({&row});
+      if (weighs_by_time_) {
+        pending.back().weight =
+            static_cast<double>(row.call.count.value_or(1)) * modelled_seconds(row, problem);
+      }
+      if (pending.size() % kRowsPerReport == 0) report();
+    }
+    std::ranges::stable_sort(
+        pending, {}, [](const Pending& one) { return std::pair(-one.weight, one.row->is_tuned); });
+    return pending;
+  }
+
+  /// Takes its share of the time left, or longer if its problems are not tuned by then. Returns
+  /// whether there is time for another batch.
+  bool tune_batch(std::span<const Pending> batch, double share, bool is_last) {
+    orders_.clear();
+    tracks_.clear();
+    for (const Pending& pending : batch) add_track(*pending.row);
+    if (!has_timed_ && !tracks_.empty()) workers_.prepare(next_unopened()->problem);
+
+    const double start = elapsed();
+    const double end = start + share * (options_.budget_seconds - start);
+    halfway_ = (start + end) / 2;
+    const auto has_time = [&](double until) { return elapsed() < until - seconds_for_finals(); };
+    const auto goes_on = [&] {
+      return has_time(options_.budget_seconds) &&
+             (has_time(end) || std::ranges::any_of(tracks_, &Track::lacks_trials));
+    };
+    while (goes_on() && step()) report();
+
+    is_last |= !has_time(options_.budget_seconds);
+    if (is_last) {
+      workers_.cancel_compiles();
+    } else {
+      workers_.drain();
+    }
+    std::ranges::stable_sort(tracks_, std::greater(), [&](const auto& t) { return weight(*t); });
+    for (const auto& track : tracks_) {
+      if (track->row->after && (is_last || elapsed() < end))
+        attempt(*track, [&] { track->contest->hold_final(); });
+    }
+    return !is_last;
   }
 
   void add_track(TunedRow& row) {
     auto track = std::make_unique<Track>(Track{.row = &row, .problem = problem_of(row.call)});
     track->space = space_of(track->problem, target_);
-    // Good enough to order the problems until they have been timed.
-    row.error = "no kernel family suits it";
-    for (const Family* family : track->space.families) {
-      const Planned planned = plan(track->problem, safe_config(*family), target_);
-      if (const auto* accepted = std::get_if<Plan>(&planned)) {
-        track->modelled_seconds = accepted->estimated_seconds;
-        row.error.clear();
-        return tracks_.push_back(std::move(track));
-      }
-      row.error = std::get<Refusal>(planned).reason;
-    }
-  }
-
-  /// Only the user's own records count as done. Shipped ones come from another machine.
-  void recall_earlier_runs() {
-    Database::Sources own = options_.sources;
-    own.shipped = false;
-    const Database database(own);
-    std::set<std::string> kernels;
-    for (const auto& track : tracks_) kernels.insert(task_of(track->problem).kernel);
-    for (const std::string& kernel : kernels) {
-      for (Record& record : database.records_of(target_.device, kernel)) {
-        const Family* family = find_family(record.config.family);
-        if (family == nullptr || family->version != record.version) continue;
-        if (record.failure && condemns_config(*record.failure)) condemned_.insert(record.config);
-        earlier_.push_back(std::move(record));
-      }
-    }
+    track->modelled_seconds = modelled_seconds(row, track->problem);
+    if (row.error.empty()) tracks_.push_back(std::move(track));
   }
 
   void open(Track& track) {
@@ -129,14 +199,13 @@ class Tuner {
         track.problem, target_.device.strings.type, workers_,
         [this, &track](std::vector<Record> records) { store(track, std::move(records)); });
 
-    const Task task = task_of(track.problem);
-    for (const Record& record : earlier_) {
-      if (record.task != task || (!record.failure && condemned_.contains(record.config))) continue;
+    for (const Record& record : earlier_.of(track.problem)) {
+      if (!record.failure && earlier_.condemned().contains(record.config)) continue;
       if (!track.space.forecast(record.config)) continue;
       track.contest->recall(record);
       observe(track, record);
     }
-    for (const Config& config : condemned_) track.search->forbid(config);
+    for (const Config& config : earlier_.condemned()) track.search->forbid(config);
 
     const std::optional<Candidate> in_use =
         seed_from_database(*track.search, query_for(track.problem, target_), database_);
@@ -152,7 +221,10 @@ class Tuner {
     }
   }
 
-  static void observe(Track& track, const Record& record) {
+  void observe(Track& track, const Record& record) const {
+    track.tried.insert(record.config);
+    track.row->is_tuned |=
+        counts_as_tuned(track.tried.size(), config_count_of(track.problem, target_));
     track.search->observe(record.config,
                           record.failure ? std::nullopt : std::optional(record.seconds));
   }
@@ -161,10 +233,11 @@ class Tuner {
     for (Record& record : records) {
       record.task = task_of(track.problem);
       record.version = find_family(record.config.family)->version;
+      record.revision = kernel_revision();
     }
     database_.store(target_.device, records);
     for (const Record& record : records) {
-      log::debug("{:.2f} s: {}: {:.4g} s ({}) for {}", clock_.seconds(), to_string(track.row->call),
+      log::debug("{:.2f} s: {}: {:.4g} s ({}) for {}", elapsed(), to_string(track.row->call),
                  record.seconds, record.method, to_string(record.config));
       observe(track, record);
       if (!record.failure) continue;
@@ -174,7 +247,7 @@ class Tuner {
   }
 
   void condemn(const Config& config) {
-    condemned_.insert(config);
+    earlier_.condemn(config);
     for (const auto& track : tracks_) {
       if (!track->search) continue;
       track->search->forbid(config);
@@ -209,9 +282,11 @@ class Tuner {
       const auto proposal = track->search->propose([&](const Forecast& forecast) {
         return workers_.are_compiled(forecast.kernels) == compiled;
       });
-      if (!proposal || (proposal->gain < kLeastGain && track->row->after)) continue;
+      if (!proposal || (proposal->gain < kLeastGain && track->row->after && track->row->is_tuned))
+        continue;
       const double seconds = compile_seconds + track->contest->seconds_for_trial();
-      const double value = proposal->gain * track->search->credibility() * weight(*track) / seconds;
+      const double value = std::max(proposal->gain, kLeastGain) * track->search->credibility() *
+                           weight(*track) / seconds;
       if (best.track == nullptr || value > best.value) best = {track.get(), *proposal, value};
     }
     return best;
@@ -226,18 +301,28 @@ class Tuner {
     track.search->take(config);
   }
 
-  /// The weightiest problem not yet opened, unless it is negligible beside those that are and
+  /// The weightiest; null if all are open.
+  Track* next_unopened() const {
+    Track* next = nullptr;
+    for (const auto& track : tracks_) {
+      if (!track->search && (next == nullptr || weight(*track) > weight(*next))) next = track.get();
+    }
+    return next;
+  }
+
+  /// The same, unless too many open problems lack trials, or it is negligible beside the others and
   /// `even_negligible` is false.
   Track* next_to_open(bool even_negligible) const {
     constexpr double kNegligibleShare = 1e-3;
-    Track* next = nullptr;
     double heaviest = 0;
+    ptrdiff_t untuned = 0;
     for (const auto& track : tracks_) {
       heaviest = std::max(heaviest, weight(*track));
-      if (!track->search && (next == nullptr || weight(*track) > weight(*next))) next = track.get();
+      untuned += track->search && track->lacks_trials();
     }
-    const bool wanted =
-        next != nullptr && (even_negligible || weight(*next) >= kNegligibleShare * heaviest);
+    Track* next = next_unopened();
+    const bool wanted = next != nullptr && untuned < kMostUntunedOpen &&
+                        (even_negligible || weight(*next) >= kNegligibleShare * heaviest);
     return wanted ? next : nullptr;
   }
 
@@ -248,7 +333,7 @@ class Tuner {
     const bool must_hurry = !workers_.compiles_while_timing() && !has_timed_;
     const size_t wanted =
         workers_.compiles_while_timing() ? compilers + 2 : (must_hurry ? 1 : 2) * compilers;
-    const bool is_late = clock_.seconds() > options_.budget_seconds / 2;
+    const bool is_late = elapsed() > halfway_;
     while (workers_.backlog() < wanted && orders_.size() < 3 * wanted) {
       if (Track* track = next_to_open(is_late)) {
         open(*track);
@@ -302,14 +387,14 @@ class Tuner {
       try_config(*bid.track, Config(*bid.proposal.config), false);
       return true;
     }
-    Track* track = next_to_open(true);
+    Track* track = next_unopened();
     if (track != nullptr) open(*track);
     return track != nullptr;
   }
 
   void try_config(Track& track, const Config& config, bool is_newly_compiled) {
     track.search->take(config);
-    if (condemned_.contains(config)) return;
+    if (earlier_.condemned().contains(config)) return;
     attempt(track, [&] {
       const std::optional<double> seconds = track.contest->enter(config);
       ++track.row->trials;
@@ -320,6 +405,17 @@ class Tuner {
       if (leader.config == config) share(config, Search::Merit::proven);
       if (is_newly_compiled && *seconds < kWorthSharing * leader.seconds) share_kernels(config);
     });
+    if (track.lacks_trials() && track.waiting == 0) ensure_a_candidate(track);
+  }
+
+  /// The search passes over configs that launch alike or look hopeless. On a tiny problem, that
+  /// could leave too few for it ever to count as tuned.
+  void ensure_a_candidate(Track& track) const {
+    if (track.search->propose()) return;
+    for (const Config& config : plausible_configs(track.problem, target_)) {
+      track.search->offer(config, Search::Merit::required);
+      if (track.search->propose()) return;
+    }
   }
 
   /// One hiccup, such as a worker killed from outside, is forgiven; a second ends the problem.
@@ -334,6 +430,7 @@ class Tuner {
     }
     track.row->before = track.contest->before();
     track.row->after = track.contest->leader();
+    track.row->noise = track.contest->noise();
   }
 
   void share(const Config& config, Search::Merit merit) {
@@ -362,17 +459,17 @@ class Tuner {
     }
   }
 
-  Stopwatch clock_;
   const Target& target_;
   const TuneOptions& options_;
+  double start_ = options_.workers.clock();
+  double halfway_ = 0;  ///< Through the time of the batch.
   Database database_;
   Workers workers_;
   std::vector<TunedRow> rows_;
   std::vector<std::unique_ptr<Track>> tracks_;
   bool weighs_by_time_ = false;
   bool has_timed_ = false;
-  std::vector<Record> earlier_;
-  std::set<Config> condemned_;
+  EarlierRuns earlier_{options_.sources, target_.device};
   std::deque<Order> orders_;
 };
 

@@ -22,6 +22,9 @@ struct TunedRow {
   std::optional<TimedConfig> before;  ///< Both are empty until a config has worked.
   std::optional<TimedConfig> after;
   int64_t trials = 0;
+  /// Whether enough configs have been tried, by this run and earlier ones; see counts_as_tuned.
+  bool is_tuned = false;
+  std::optional<double> noise;  ///< See noise_of.
   std::map<Failure, int64_t> failures;
   std::string error;  ///< Why the problem cannot be tuned; empty if it can.
 };

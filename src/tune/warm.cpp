@@ -1,6 +1,7 @@
 #include "tune/warm.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "blas/steps.hpp"
 #include "core/error.hpp"
@@ -20,10 +21,12 @@ size_t precompile(const Workload& workload, Queue& queue,
                   WorkerOptions options) {
   if (Settings::from_environment().cache_dir.empty()) return 0;
   Workers workers(queue.target(), std::move(options));
+  std::set<KernelIds> seen;
   for (const Call& call : workload) {
     try {
       for (const Part& part : parts_of(problem_of(call), queue.target())) {
         const Choice choice = choose(part.problem, queue.target(), queue.database());
+        if (!seen.insert(kernels_of(choice.plan)).second) continue;
         const auto is_cached = [&](const Launch& l) { return queue.device()->is_cached(l.kernel); };
         if (!std::ranges::all_of(choice.plan.launches, is_cached)) {
           workers.compile(part.problem, choice.winner.config);

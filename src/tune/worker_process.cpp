@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstring>
@@ -62,7 +63,8 @@ bool is_readable(int socket) {
 
 }  // namespace
 
-WorkerProcess::WorkerProcess(const std::vector<std::string>& command) {
+WorkerProcess::WorkerProcess(const std::vector<std::string>& command, Clock clock)
+    : clock_(std::move(clock)) {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     fail_to_start(command.at(0), errno);
@@ -87,10 +89,12 @@ void WorkerProcess::signal(int number) const {
 }
 
 void WorkerProcess::send(const Request& request, double seconds_allowed) {
+  count_time();
+  was_paused_ = false;
+  seconds_worked_ = stage_start_ = 0;
   send_message(socket_, request);
   busy_ = true;
   stage_.reset();
-  in_stage_ = {};
   seconds_allowed_ = seconds_allowed;
 }
 
@@ -100,12 +104,27 @@ std::optional<Reply> WorkerProcess::poll() {
     std::optional<Reply> reply = receive_reply(socket_);
     if (!reply) reply = explain_death();
     stage_ = reply->head.kind;
-    in_stage_ = {};
+    stage_start_ = seconds_worked_;
     if (reply->is_last()) last = std::move(reply);
   }
+  count_time();
   if (!last) last = explain_delay();
   busy_ = !last;
   return last;
+}
+
+void WorkerProcess::count_time() {
+  siginfo_t change = {};
+  if (pid_ != 0) waitid(P_PID, pid_, &change, WSTOPPED | WCONTINUED | WNOHANG);
+  const bool has_changed = change.si_pid != 0;
+  if (has_changed) is_stopped_ = change.si_code != CLD_CONTINUED;
+
+  // Nothing tells a process that it was frozen with its container or virtual machine.
+  constexpr double kLongestGap = 2 * kPollSeconds;
+  const double now = clock_();
+  const double gap = now - std::exchange(polled_at_, now);
+  was_paused_ |= has_changed || gap > kLongestGap;
+  if (!is_stopped_) seconds_worked_ += std::min(gap, kLongestGap);
 }
 
 Reply WorkerProcess::explain_death() {
@@ -125,7 +144,7 @@ Reply WorkerProcess::explain_death() {
 
 std::optional<Reply> WorkerProcess::explain_delay() const {
   const double limit = stage_ == Reply::Kind::running ? seconds_allowed_ : kSecondsToPrepare;
-  if (in_stage_.seconds() <= limit) return std::nullopt;
+  if (seconds_worked_ - stage_start_ <= limit) return std::nullopt;
   return blame(Failure::hang, fmt::format("no answer in {:.0f} s", limit));
 }
 

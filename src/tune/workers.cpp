@@ -4,6 +4,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <cmath>
 #include <csignal>
 
 #include "core/hash.hpp"
@@ -102,7 +103,7 @@ void Workers::cancel_compiles() {
 }
 
 void Workers::prepare(const Problem& problem) {
-  runner_ = std::make_unique<WorkerProcess>(options_.command);
+  runner_ = std::make_unique<WorkerProcess>(options_.command, options_.clock);
   runner_->send({{Request::Kind::prepare, problem}});
 }
 
@@ -140,16 +141,24 @@ double Workers::run(const Request& request, double usual_seconds) {
                                            : 6 * options_.patience_seconds;
   if (!compiles_while_timing()) drain();
   if (runner_ && runner_->is_busy()) await_runner();
-  if (!runner_) runner_ = std::make_unique<WorkerProcess>(options_.command);
-  runner_->send(request, allowed);
-  const Reply reply = await_runner();
-  if (reply.head.kind == Reply::Kind::done) return reply.head.seconds;
-  if (reply.head.kind == Reply::Kind::unable) throw TrialImpossible(reply.message);
-  throw ConfigFailed(request.config, reply.head.failure, reply.message);
+  if (!runner_) runner_ = std::make_unique<WorkerProcess>(options_.command, options_.clock);
+  // A time with a pause in it is taken again. On a crowded machine, every one may seem to have one.
+  constexpr int kMostAttempts = 5;
+  double least = HUGE_VAL;
+  for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
+    runner_->send(request, allowed);
+    const Reply reply = await_runner();
+    if (reply.head.kind == Reply::Kind::unable) throw TrialImpossible(reply.message);
+    if (reply.head.kind == Reply::Kind::failed) {
+      throw ConfigFailed(request.config, reply.head.failure, reply.message);
+    }
+    least = std::min(least, reply.head.seconds);
+    if (!runner_->was_paused()) break;
+  }
+  return least;
 }
 
 void Workers::wait_for(const WorkerProcess* runner) {
-  constexpr int kMilliseconds = 50;
   options_.while_waiting();
   std::vector<pollfd> sockets;
   const auto watch = [&](const WorkerProcess& process) {
@@ -157,7 +166,7 @@ void Workers::wait_for(const WorkerProcess* runner) {
   };
   if (runner != nullptr) watch(*runner);
   for (const Compiler& compiler : compilers_) watch(compiler.process);
-  poll(sockets.data(), sockets.size(), kMilliseconds);
+  poll(sockets.data(), sockets.size(), static_cast<int>(1000 * WorkerProcess::kPollSeconds));
   collect_compiles();
   hand_out_jobs();
 }
@@ -169,7 +178,7 @@ void Workers::collect_compiles() {
     if (!reply) return false;
     unfinished_.erase(compiler.kernel);
     finished_[compiler.kernel] = *reply;
-    compile_seconds_ += compiler.stopwatch.seconds();
+    compile_seconds_ += compiler.process.seconds_worked();
     if (reply->head.kind == Reply::Kind::unable) {
       // The device admits no more contexts, say. The runner will compile this kernel itself.
       log::debug("a compiler cannot work: {}", reply->message);
@@ -185,10 +194,9 @@ void Workers::hand_out_jobs() {
         std::ranges::find_if(compilers_, [](const Compiler& c) { return !c.process.is_busy(); });
     if (idle == compilers_.end()) {
       if (compilers_.size() >= compiler_count_) return;
-      idle = compilers_.emplace(compilers_.end(), options_.command);
+      idle = compilers_.emplace(compilers_.end(), options_);
     }
     idle->kernel = jobs_.front().kernel;
-    idle->stopwatch = {};
     idle->process.send(jobs_.front().request);
     jobs_.pop_front();
   }

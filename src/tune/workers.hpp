@@ -11,6 +11,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "dispatch/timing.hpp"
 #include "families/family.hpp"
 #include "tune/worker_process.hpp"
 
@@ -56,6 +57,8 @@ struct WorkerOptions {
   std::vector<std::string> command = {"/proc/self/exe", "worker"};
   /// The least time after which a kernel counts as hung.
   double patience_seconds = 10;
+  /// For budgets and for telling hangs, but not for timing kernels.
+  Clock clock = [stopwatch = Stopwatch()] { return stopwatch.seconds(); };
   /// Called many times a second while waiting. It may throw, to give up.
   std::function<void()> while_waiting = [] {};
 };
@@ -107,11 +110,10 @@ class Workers : public Timer {
     Request request;
   };
   struct Compiler {
-    explicit Compiler(const std::vector<std::string>& command) : process(command) {}
+    explicit Compiler(const WorkerOptions& options) : process(options.command, options.clock) {}
 
     WorkerProcess process;
     uint64_t kernel = 0;
-    Stopwatch stopwatch;
   };
 
   double run(const Request& request, double usual_seconds);

@@ -48,10 +48,17 @@ std::string to_string(const Call& call) {
 
 Workload merge_repeats(const Workload& workload) {
   Workload distinct;
-  std::unordered_map<Problem, size_t, ProblemHash> positions;
+  // By hash, since a problem is several times as large as its row.
+  std::unordered_multimap<size_t, size_t> positions;
   for (const Call& call : workload) {
-    const auto [found, is_new] = positions.try_emplace(problem_of(call), distinct.size());
-    if (is_new) {
+    const Problem problem = problem_of(call);
+    const size_t hash = ProblemHash()(problem);
+    const auto [first, last] = positions.equal_range(hash);
+    const auto found = std::find_if(first, last, [&](const auto& entry) {
+      return problem_of(distinct[entry.second]) == problem;
+    });
+    if (found == last) {
+      positions.emplace(hash, distinct.size());
       distinct.push_back(call);
     } else if (std::optional<int64_t>& count = distinct[found->second].count; count || call.count) {
       const int64_t earlier = count.value_or(1);

@@ -89,7 +89,7 @@ class CommandTest : public ::testing::Test {
   }
 
   Process start_tuner() {
-    return {folder.path(), "tune --budget 300" + kSquare, "TEMPER_LOG=debug"};
+    return {folder.path(), "tune --budget 3000" + kSquare, "TEMPER_LOG=debug"};
   }
 
   std::set<std::string> stored_configs() const {
@@ -177,6 +177,7 @@ TEST_F(CommandTest, BenchChecksAndTimesEachLibraryAndShowsTheMissingOnes) {
   const json row = answer["rows"].at(0);
   EXPECT_GT(row["seconds"], 0);
   EXPECT_LT(row["error"], 1e-5);
+  EXPECT_EQ(answer.at("noisy"), row.at("noise") > 0.1);
   for (const char* peer : {"openblas", "cublas"}) {
     if (answer["missing"].contains(peer)) continue;
     const double ratio = row["peers"][peer]["seconds"].get<double>() / row["seconds"].get<double>();
@@ -217,6 +218,8 @@ TEST_F(CommandTest, AKilledTunerLosesNothingAndTheNextGoesOn) {
   EXPECT_EQ(second.finish(SIGINT), 1);
   EXPECT_EQ(second.document()["interrupted"], true);
   EXPECT_GT(second.document()["rows"][0]["after"], 0);
+  EXPECT_EQ(second.document()["rows"][0]["tuned"], true);
+  EXPECT_EQ(second.document().at("noisy"), second.document()["rows"][0].at("noise") > 0.1);
   EXPECT_THAT(stored_configs(), IsSupersetOf(before));
 }
 

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "cli/support/noise.hpp"
+
 namespace temper::impl::cli {
 namespace {
 
@@ -28,6 +30,17 @@ TEST(Report, BarsAreToScale) {
   EXPECT_THAT(html, HasSubstr("--share:0.1250\"></i>25.0 "));
   EXPECT_THAT(html, HasSubstr("--share:0.2500\"></i>25% "));
   EXPECT_THAT(html, HasSubstr("x: no time"));
+}
+
+TEST(NoiseTally, DistrustsARunInWhichOverAQuarterOfTheTimedRowsAreNoisy) {
+  struct Row {
+    std::optional<double> noise;
+  };
+  EXPECT_FALSE(NoiseTally(std::vector<Row>{{}}).is_too_noisy());
+  EXPECT_FALSE(NoiseTally(std::vector<Row>{{0.5}, {0.01}, {0.02}, {0.09}}).is_too_noisy());
+  const NoiseTally tally(std::vector<Row>{{0.5}, {0.01}, {0.02}, {}, {}});
+  EXPECT_TRUE(tally.is_too_noisy());
+  EXPECT_THAT(tally.finding(), HasSubstr("too noisy to trust these times: on 1 of 3 rows"));
 }
 
 TEST(Table, AlignsItsColumns) {

@@ -23,8 +23,11 @@ TEST(Race, StoresFiveCandidatesOncePerSizeClassAndLeavesTheCallersDataAlone) {
   std::vector<Record> raced = records();
   std::erase_if(raced, [](const Record& record) { return record.method != "race"; });
   ASSERT_EQ(raced.size(), 5);
-  EXPECT_EQ(choose(product.problem(), queue.target(), *database).winner.config,
-            std::ranges::min(raced, {}, &Record::seconds).config);
+  // By its time, since two may tie.
+  const Config chosen = choose(product.problem(), queue.target(), *database).winner.config;
+  const auto winner = std::ranges::find(raced, chosen, &Record::config);
+  ASSERT_NE(winner, raced.end());
+  EXPECT_EQ(winner->seconds, std::ranges::min(raced, {}, &Record::seconds).seconds);
 
   race_if_new(problem_of(Shape{.m = 96, .n = 80, .k = 64}), queue);
   EXPECT_EQ(records().size(), shipped + 5);

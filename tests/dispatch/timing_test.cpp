@@ -41,6 +41,18 @@ TEST(Timing, AShortCallIsTimedInRoundsLongEnoughToHideTheWait) {
   EXPECT_NEAR(time_together({&round, 1}).front(), 3e-6, 3e-8);
 }
 
+TEST(Timing, NoiseIgnoresOneSlowRoundButNotSeveral) {
+  const auto noise_among = [](std::vector<double> times) {
+    size_t next = 0;
+    const Round round = [&](int64_t) { return times.at(next++); };
+    double noise = -1;
+    time_together({&round, 1}, {}, &noise);
+    return noise;
+  };
+  EXPECT_EQ(noise_among({2, 2, 9, 2, 2}), 0);
+  EXPECT_EQ(noise_among({2, 3, 9, 2, 2}), 0.5);
+}
+
 TEST(Trial, PassesTheProductAndFailsOneWrongOrMissingElement) {
   Queue queue = testing::new_queue();
   const Problem problem = problem_of(Shape{.m = 64, .n = 64, .k = 64});

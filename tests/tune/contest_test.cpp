@@ -63,6 +63,22 @@ TEST_F(ContestTest, ASlowConfigIsDroppedAfterOneCall) {
   EXPECT_EQ(calls[taking(900)], 1);
 }
 
+TEST_F(ContestTest, AnInterruptedRoundIsNotStored) {
+  contest.enter(taking(100));
+  flukes[taking(130)] = {1, 50};
+  contest.enter(taking(130));
+  EXPECT_DOUBLE_EQ(stored[taking(130)].seconds, 0.13);
+}
+
+TEST_F(ContestTest, ReportsTheNoiseOfTheFinal) {
+  EXPECT_FALSE(contest.noise());
+  contest.enter(taking(100));
+  EXPECT_EQ(contest.noise(), 0);
+  flukes[taking(100)] = {1, 1, 1.5, 1, 1.5, 1, 1.5, 1};
+  contest.hold_final();
+  EXPECT_NEAR(contest.noise().value(), 0.5, 1e-9);
+}
+
 TEST_F(ContestTest, ALuckyScreeningNeverDisplacesABetterConfig) {
   contest.enter(taking(100));
   flukes[taking(110)] = {0.5, 0.5, 0.5, 0.5};

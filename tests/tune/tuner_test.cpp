@@ -5,9 +5,11 @@
 #include <filesystem>
 
 #include "device/discovery.hpp"
+#include "device/kernel_source.hpp"
 #include "dispatch/choose.hpp"
 #include "dispatch/task.hpp"
 #include "support/checks.hpp"
+#include "tune/earlier_runs.hpp"
 #include "tune/seeds.hpp"
 
 namespace temper::impl {
@@ -22,16 +24,26 @@ Call square(int64_t order, std::optional<int64_t> count = {}) {
 
 class TunerTest : public ::testing::Test {
  protected:
-  /// Runs until `is_enough`. The budget is only a bound, so that a slow machine fails no test.
+  /// Runs until `is_enough`. The tuner's clock stands still, so that the machine's speed decides
+  /// nothing, except while a planted hang has yet to be found.
   std::vector<TunedRow> run(const Workload& workload,
                             const std::function<bool(std::span<const TunedRow>)>& is_enough) {
+    constexpr double kLongestRun = 800;
     const auto worker =
         std::filesystem::read_symlink("/proc/self/exe").replace_filename(FAULTY_WORKER);
+    const Stopwatch stopwatch;
+    double now = 0;
+    const auto on_progress = [&](std::span<const TunedRow> rows, double) {
+      if (!hanging.empty() && !rows[0].failures.contains(Failure::hang)) now = stopwatch.seconds();
+      return !is_enough(rows) && stopwatch.seconds() < kLongestRun;
+    };
     return tune(workload, target,
-                {.budget_seconds = 300,
+                {.budget_seconds = kLongestRun,
                  .sources = sources,
-                 .workers = {.command = {worker, wrong, crashing, hanging}, .patience_seconds = 3},
-                 .on_progress = [&](auto rows, double) { return !is_enough(rows); }});
+                 .workers = {.command = {worker, wrong, crashing, hanging},
+                             .patience_seconds = 0.5,
+                             .clock = [&] { return now; }},
+                 .on_progress = on_progress});
   }
 
   /// Plausible configs that launch differently and share as few kernels as they can.
@@ -49,14 +61,13 @@ class TunerTest : public ::testing::Test {
   }
 
   /// Stores made-up times that rank the configs in their order.
-  void rank(const std::vector<Config>& configs, const Call& call, const DeviceInfo& device) {
+  void rank(const std::vector<Config>& configs, const Call& call, const DeviceInfo& device,
+            const std::string& revision = kernel_revision()) {
     std::vector<Record> records;
-    records.reserve(configs.size());
     for (const Config& config : configs) {
-      records.push_back({.task = task_of(problem_of(call)),
-                         .config = config,
-                         .version = find_family(config.family)->version,
-                         .seconds = 1e-6 * (1 + 0.01 * static_cast<double>(records.size()))});
+      Record& record = records.emplace_back(record_of(problem_of(call), config));
+      record.revision = revision;
+      record.seconds = 1e-6 * (1 + 0.01 * static_cast<double>(records.size()));
     }
     Database(sources).store(device, records);
   }
@@ -83,36 +94,80 @@ class TunerTest : public ::testing::Test {
 TEST_F(TunerTest, StoresEachKindOfFailureGoesOnAndLetsNoBadConfigWin) {
   const Call call = square(64);
   const std::vector<Config> configs = some_configs(call, 4);
-  wrong = to_string(configs[0]);
+  hanging = to_string(configs[0]);  // First, so that no other config runs against the clock.
+  wrong = to_string(configs[1]);
   crashing = to_string(configs[2]);
-  hanging = to_string(configs[3]);
   rank(configs, call, target.device);
   ASSERT_EQ(choice(call).winner.config, configs[0]);
 
-  const TunedRow row = run(
-      {call}, [&](auto rows) { return rows[0].trials >= 4 && rows[0].failures.size() == 3; })[0];
+  const TunedRow row =
+      run({call}, [&](auto rows) { return rows[0].after && rows[0].failures.size() == 3; })[0];
   const std::map<Config, Record> records = stored(call);
-  EXPECT_EQ(records.at(configs[0]).failure, Failure::wrong_answer);
+  EXPECT_EQ(records.at(configs[1]).failure, Failure::wrong_answer);
   EXPECT_THAT(records.at(configs[2]).failure,
               Optional(AnyOf(Failure::crash, Failure::lost_context)));
-  EXPECT_EQ(records.at(configs[3]).failure, Failure::hang);
+  EXPECT_EQ(records.at(configs[0]).failure, Failure::hang);
   EXPECT_EQ(choice(call).winner.config, row.after.value().config);
   EXPECT_FALSE(records.at(row.after->config).failure);
 }
 
 TEST_F(TunerTest, TimesThePortfolioOfAWiderGroupThoughTheDeviceHasRecords) {
   const Call call = square(64);
-  const std::vector<Config> configs = some_configs(call, 3);
+  const std::vector<Config> configs = some_configs(call, 6);
+  const std::vector own(configs.begin(), configs.begin() + 3);
+  const std::vector others(configs.begin() + 3, configs.end());
   DeviceInfo relative = target.device;
   relative.strings.name += " 2";
-  rank({configs[0]}, call, target.device);
-  rank({configs[1], configs[2]}, call, relative);
+  rank(own, call, target.device);
+  rank(others, call, relative);
 
-  // A GPU times configs in the order that their compiles end, of which 32 may be under way.
-  const int64_t enough = target.device.strings.type == DeviceType::cpu ? 3 : 40;
-  run({call}, [&](auto rows) { return rows[0].trials >= enough; });
-  for (const Config& config : configs)
-    EXPECT_TRUE(stored(call).contains(config)) << to_string(config);
+  Search search(space_of(problem_of(call), target));
+  seed_from_database(search, query_for(problem_of(call), target), Database(sources));
+  std::vector<Config> first;
+  while (first.size() < configs.size())
+    search.take(first.emplace_back(*search.propose().value().config));
+  EXPECT_THAT(first, ::testing::UnorderedElementsAreArray(configs));
+
+  // Trials of kernels that happen to be compiled may come in between.
+  const auto is_stored = [&](const Config& config) { return stored(call).contains(config); };
+  int64_t trials = 0;
+  run({call}, [&](auto rows) {
+    return std::exchange(trials, rows[0].trials) != rows[0].trials &&
+           std::ranges::all_of(others, is_stored);
+  });
+  EXPECT_THAT(others, ::testing::Each(::testing::Truly(is_stored)));
+}
+
+TEST_F(TunerTest, AProblemIsTunedOnlyAfterEnoughTrialsInAllRuns) {
+  const Call call = {"axpy", {.n = 1}};
+  EXPECT_FALSE(run({call}, [](auto rows) { return rows[0].trials >= 2; })[0].is_tuned);
+  const TunedRow row = run({call}, [](auto rows) { return rows[0].is_tuned; })[0];
+  EXPECT_TRUE(row.is_tuned);
+  EXPECT_LE(row.trials, 2);
+}
+
+TEST_F(TunerTest, TimesOfOlderKernelCodeAreTakenAgain) {
+  const Call call = square(64);
+  const std::vector<Config> configs = some_configs(call, 3);
+  const auto stops_at_once = [](auto) { return true; };
+  rank(configs, call, target.device, "0123456789abcdef");
+  EXPECT_TRUE(EarlierRuns(sources, target.device).of(problem_of(call)).empty());
+  EXPECT_FALSE(run({call}, stops_at_once)[0].is_tuned);
+  run({call}, [](auto rows) { return rows[0].trials >= 1; });
+  EXPECT_EQ(stored(call).at(configs[0]).revision, kernel_revision());
+  rank(configs, call, target.device);
+  EXPECT_TRUE(run({call}, stops_at_once)[0].is_tuned);
+}
+
+TEST_F(TunerTest, ALargeWorkloadStartsWithItsWeightiestRowsAndTunesSomeBeforeItOpensAll) {
+  Workload workload;
+  for (int64_t n = 1; n <= 3000; ++n) workload.push_back({"axpy", {.n = 64 * n}, {16, 16, 16}, n});
+  const std::vector<TunedRow> rows =
+      run(workload, [](auto so_far) { return std::ranges::any_of(so_far, &TunedRow::is_tuned); });
+  const auto was_tried = [](const TunedRow& row) { return row.trials > 0; };
+  EXPECT_THAT(std::ranges::count_if(rows, was_tried),
+              ::testing::AllOf(::testing::Gt(0), ::testing::Lt(50)));
+  EXPECT_TRUE(std::none_of(rows.begin(), rows.end() - 100, was_tried));
 }
 
 TEST_F(TunerTest, SpendsItsTrialsWhereTheProgramSpendsItsTime) {
@@ -127,9 +182,10 @@ TEST_F(TunerTest, TunesAGpuWhileItCompiles) {
   target.device.strings.type = DeviceType::gpu;
   const Workload workload = {square(64), square(128)};
   const std::vector<TunedRow> rows =
-      run(workload, [](auto so_far) { return so_far[0].trials >= 2 && so_far[1].trials >= 2; });
+      run(workload, [](auto so_far) { return so_far[0].trials >= 3 && so_far[1].trials >= 3; });
   for (const TunedRow& row : rows) {
     EXPECT_TRUE(row.failures.empty());
+    EXPECT_TRUE(row.is_tuned);
     EXPECT_EQ(choice(row.call).winner.level, Level::device);
     EXPECT_EQ(choice(row.call).winner.config, row.after.value().config);
   }
