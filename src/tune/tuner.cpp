@@ -19,9 +19,6 @@ namespace {
 /// Unwinds a run whose time is up, or that the user has interrupted.
 struct Stop {};
 
-/// A search takes megabytes, and each trial is chosen among all that are open. So a larger workload
-/// is tuned in batches of this many problems.
-constexpr size_t kBatchSize = 256;
 /// A trial or two leave a problem untuned, so a short budget must not be spread over more than
 /// this.
 constexpr ptrdiff_t kMostUntunedOpen = 32;
@@ -81,7 +78,7 @@ class Tuner {
       const std::vector<Pending> pending = order_rows();
       double weight_left = total_weight(pending);
       for (std::span rest(pending); !rest.empty();) {
-        const std::span batch = rest.first(std::min(rest.size(), kBatchSize));
+        const std::span batch = rest.first(std::min(rest.size(), options_.batch_size));
         rest = rest.subspan(batch.size());
         const double weight = total_weight(batch);
         const double share = !rest.empty() && weight < weight_left ? weight / weight_left : 1;

@@ -33,6 +33,9 @@ struct TuneOptions {
   double budget_seconds = 60;
   Database::Sources sources;
   WorkerOptions workers;
+  /// A search takes megabytes, and each trial is chosen among all that are open. So a larger
+  /// workload is tuned in batches of this many problems.
+  size_t batch_size = 256;
   /// Called many times a second, with the time spent. Returning false ends the run at once.
   std::function<bool(std::span<const TunedRow>, double seconds)> on_progress;
 };

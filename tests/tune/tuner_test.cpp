@@ -32,7 +32,6 @@ class TunerTest : public ::testing::Test {
     const auto worker =
         std::filesystem::read_symlink("/proc/self/exe").replace_filename(FAULTY_WORKER);
     const Stopwatch stopwatch;
-    double now = 0;
     const auto on_progress = [&](std::span<const TunedRow> rows, double) {
       if (!hanging.empty() && !rows[0].failures.contains(Failure::hang)) now = stopwatch.seconds();
       return !is_enough(rows) && stopwatch.seconds() < kLongestRun;
@@ -43,6 +42,7 @@ class TunerTest : public ::testing::Test {
                  .workers = {.command = {worker, wrong, crashing, hanging},
                              .patience_seconds = 0.5,
                              .clock = [&] { return now; }},
+                 .batch_size = batch_size,
                  .on_progress = on_progress});
   }
 
@@ -89,6 +89,8 @@ class TunerTest : public ::testing::Test {
   Database::Sources sources = {.user_dir = folder.path(), .shipped = false};
   Target target = {find_device({})};
   std::string wrong, crashing, hanging;
+  size_t batch_size = 256;
+  double now = 0;
 };
 
 TEST_F(TunerTest, StoresEachKindOfFailureGoesOnAndLetsNoBadConfigWin) {
@@ -168,6 +170,17 @@ TEST_F(TunerTest, ALargeWorkloadStartsWithItsWeightiestRowsAndTunesSomeBeforeItO
   EXPECT_THAT(std::ranges::count_if(rows, was_tried),
               ::testing::AllOf(::testing::Gt(0), ::testing::Lt(50)));
   EXPECT_TRUE(std::none_of(rows.begin(), rows.end() - 100, was_tried));
+}
+
+TEST_F(TunerTest, ABatchThatIsOutOfTimeEndsOnlyOnceItsProblemsAreTuned) {
+  batch_size = 1;
+  const Workload workload = {{"axpy", {.n = 4096}}, {"axpy", {.n = 8192}}};
+  const std::vector<TunedRow> rows = run(workload, [&](auto so_far) {
+    if (so_far[0].trials > 0) now = 500;  // Past half of the budget.
+    return so_far[1].is_tuned;
+  });
+  EXPECT_EQ(rows[0].trials, kTrialsToTune);
+  EXPECT_TRUE(rows[1].is_tuned);
 }
 
 TEST_F(TunerTest, SpendsItsTrialsWhereTheProgramSpendsItsTime) {
