@@ -55,9 +55,7 @@ Json to_json(const Comparison& comparison, const DeviceInfo& device) {
     if (const auto mean = geometric_mean(comparison.ratios(i))) means.set(kind->name, *mean);
     if (!reason.empty()) missing.set(kind->name, reason);
   }
-  const auto row_json = [&](const Comparison::Row& row) { return to_json(row, comparison); };
   return Json::object({{"device", cli::to_json(device)},
-                       {"rows", Json::array(comparison.rows, row_json)},
                        {"geomean", means},
                        {"copy_bytes_per_second", comparison.copy_bytes_per_second},
                        {"noisy", NoiseTally(comparison.rows).is_too_noisy()},
@@ -128,7 +126,7 @@ Outcome bench(const Flags& flags) {
   const std::vector<const PeerKind*> peers = find_peers(flags.against, device);
   Queue queue(device.id);
   Progress progress;
-  const Comparison comparison = compare(workload, queue, peers, progress);
+  Comparison comparison = compare(workload, queue, peers, progress);
 
   const Report report = {.title = "Temper benchmark",
                          .subtitle = describe(device),
@@ -136,8 +134,12 @@ Outcome bench(const Flags& flags) {
                          .chart = chart_of(comparison),
                          .table = to_table(comparison)};
   if (flags.report) publish_file(*flags.report, to_html(report), Durability::lasting);
-  return {to_json(comparison, device), to_string(report),
-          std::ranges::any_of(comparison.rows, [](const auto& row) { return !row.ours.seconds; })};
+  return {.json = to_json(comparison, device),
+          .text = to_string(report),
+          .failed = std::ranges::any_of(comparison.rows,
+                                        [](const auto& row) { return !row.ours.seconds; }),
+          .row_count = comparison.rows.size(),
+          .row = [all = std::move(comparison)](size_t i) { return to_json(all.rows[i], all); }};
 }
 
 }  // namespace

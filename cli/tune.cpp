@@ -173,7 +173,7 @@ void write_report(Report report, std::span<const TunedRow> rows, const DeviceInf
   publish_file(path, to_html(report), Durability::lasting);
 }
 
-Outcome run_tuner(const Flags& flags, bool prints_json) {
+Outcome run_tuner(const Flags& flags) {
   if (flags.budget && *flags.budget <= 0) reject("--budget must be above 0 seconds");
   if (flags.report) require_writable(*flags.report);
   const DeviceInfo device = named_device(flags.workload.device);
@@ -196,7 +196,7 @@ Outcome run_tuner(const Flags& flags, bool prints_json) {
   stop_on_signals();
   // Reading a large workload takes part of the budget.
   options.budget_seconds -= stopwatch.seconds();
-  const std::vector<TunedRow> rows = tune(workload, {device}, options);
+  std::vector<TunedRow> rows = tune(workload, {device}, options);
   const double seconds = stopwatch.seconds();
   progress.reset();
 
@@ -208,16 +208,16 @@ Outcome run_tuner(const Flags& flags, bool prints_json) {
   const bool failed = interrupted != 0 || std::ranges::any_of(rows, [](const TunedRow& row) {
                         return !row.error.empty();
                       });
-  if (!prints_json) return {.text = to_string(report), .failed = failed};
-  return {.json = Json::object(
-              {{"device", cli::to_json(device)},
-               {"rows", Json::array(rows, [](const auto& row) { return to_json(row); })},
-               {"speedup", Totals(rows).speedup},
-               {"seconds", seconds},
-               {"interrupted", interrupted != 0},
-               {"noisy", NoiseTally(rows).is_too_noisy()},
-               {"database", settings.database_dir}}),
-          .failed = failed};
+  return {.json = Json::object({{"device", cli::to_json(device)},
+                                {"speedup", Totals(rows).speedup},
+                                {"seconds", seconds},
+                                {"interrupted", interrupted != 0},
+                                {"noisy", NoiseTally(rows).is_too_noisy()},
+                                {"database", settings.database_dir}}),
+          .text = to_string(report),
+          .failed = failed,
+          .row_count = rows.size(),
+          .row = [rows = std::move(rows)](size_t i) { return to_json(rows[i]); }};
 }
 
 }  // namespace
@@ -230,7 +230,7 @@ void add_tune(Command temper) {
       .option("--shard", flags->shard, "I/N: tune only part I of N of the problems")
       .option("--no-shipped", flags->no_shipped, "Start without the records that Temper ships")
       .option("--report", flags->report, "Also write an HTML page to this file")
-      .on_run([flags, command] { return run_tuner(*flags, command.prints_json()); });
+      .on_run([flags] { return run_tuner(*flags); });
 }
 
 }  // namespace temper::impl::cli

@@ -36,9 +36,27 @@ void convert(const std::string& option, const std::string& text, std::optional<T
   convert(option, text, value.emplace());
 }
 
+void put(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); }
+
+void put_json(const Outcome& outcome) {
+  const std::string document = outcome.json.dump() + "\n";
+  if (!outcome.row) return put(document);
+  put("{\n  \"rows\": [");
+  for (size_t i = 0; i < outcome.row_count; ++i) {
+    put(i > 0 ? ",\n" : "\n");
+    put(outcome.row(i).dump());
+  }
+  put("\n  ],");
+  put(std::string_view(document).substr(1));
+}
+
 int print(const Outcome& outcome, bool as_json) {
-  const std::string text = as_json ? outcome.json.dump() + "\n" : outcome.text;
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+  if (as_json) {
+    put_json(outcome);
+  } else {
+    put(outcome.text);
+  }
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
     std::perror("temper: cannot write the output");
     return kFailed;
   }

@@ -20,6 +20,10 @@ struct Outcome {
   std::string text;
   bool failed = false;             ///< Exit status 1.
   std::optional<int> exit_status;  ///< Of a program that the subcommand ran, to pass on.
+  /// If given, these come first in `json`, as its list "rows". They are made one at a time while
+  /// printing, since a row takes kilobytes as Json and a workload may have millions.
+  size_t row_count = 0;
+  std::function<Json(size_t)> row;
 };
 
 /// A command or subcommand being declared. Only command.cpp compiles CLI11.

@@ -1,6 +1,7 @@
 // Runs the temper command as a user would.
 
 #include <gmock/gmock.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 
 #include <csignal>
@@ -57,13 +58,18 @@ class Process {
   int finish(int signal = 0) {
     if (signal != 0) kill(pid_, signal);
     while (const auto line = next_line()) messages += *line + "\n";
-    const int status = pclose(std::exchange(errors_, nullptr));
+    int status = 0;
+    rusage usage = {};
+    wait4(pid_, &status, 0, &usage);
+    peak_bytes = usage.ru_maxrss * kKiB;
+    pclose(std::exchange(errors_, nullptr));
     return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
   }
 
   json document() const { return json::parse(read_file(output_)); }
 
   std::string messages;
+  int64_t peak_bytes = 0;
 
  private:
   std::optional<std::string> next_line() {
@@ -232,6 +238,22 @@ TEST_F(CommandTest, TwoTunersAtOnceKeepEachOthersResults) {
   other.finish(SIGINT);
   EXPECT_THAT(stored_configs(), IsSupersetOf(reported));
   run("db check");
+}
+
+TEST_F(CommandTest, ALargeWorkloadIsListedWholeInLittleMemory) {
+  constexpr int kRows = 40'000;
+  const auto peak_bytes_with = [&](int rows) {
+    std::string text = "routine,m,n,k\n";
+    for (int i = 0; i < rows; ++i) text += fmt::format("gemm,{},{},8\n", 2 + i / 200, 2 + i % 200);
+    publish_file(folder.path() + "/w.csv", text, Durability::disposable);
+    Process process(folder.path(), "tune --workload w.csv --budget 1e-6",
+                    "ASAN_OPTIONS=quarantine_size_mb=0");
+    EXPECT_EQ(process.finish(), 0) << process.messages;
+    EXPECT_EQ(process.document()["rows"].size(), rows);
+    return process.peak_bytes;
+  };
+  const int64_t base = peak_bytes_with(1);
+  EXPECT_LT(peak_bytes_with(kRows) - base, 3 * kKiB * kRows);
 }
 
 TEST_F(CommandTest, AShardWithNoRowsIsDone) {
