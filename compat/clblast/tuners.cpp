@@ -54,10 +54,13 @@ void search(const Queue& queue, const std::vector<tuning::Problem>& problems, do
   constexpr double kMostSeconds = 300;
   double seconds = fraction > 0 && fraction < 1 ? std::max(fraction * kWholeSeconds, kLeastSeconds)
                                                 : kWholeSeconds;
-  // A slow compiler can use up a short budget before the first trial.
-  while (tuning::tune(queue, problems, seconds).trials == 0) {
+  // A slow compiler can use up a short budget before the problems have the trials that they need.
+  constexpr int64_t kTrialsToTune = 3;
+  int64_t trials = 0;
+  while ((trials += tuning::tune(queue, problems, seconds).trials) <
+         kTrialsToTune * std::ssize(problems)) {
     seconds *= 2;
-    if (seconds > kMostSeconds) throw Error(TEMPER_DRIVER_ERROR, "the tuner could time no kernel");
+    if (seconds > kMostSeconds) throw Error(TEMPER_DRIVER_ERROR, "the tuner timed too few kernels");
   }
 }
 

@@ -129,7 +129,9 @@ Executable Queue::load(Plan plan, DType scalar_type) {
 Executable Queue::load_checked(const Problem& problem, const Config& config, const Plan& plan) {
   require_self_checks(device_, plan);
   Executable executable = load(plan, accumulator_of(problem.a.type));
-  require_right_result(device_, target_, problem, config, plan);
+  if (const auto fault = fault_of(device_, target_, problem, config, plan)) {
+    fail(ErrorKind::build_failed, "it failed its check: {}", *fault);
+  }
   return executable;
 }
 

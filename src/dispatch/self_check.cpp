@@ -91,8 +91,9 @@ void require_self_checks(const std::shared_ptr<Device>& device, const Plan& plan
   }
 }
 
-void require_right_result(const std::shared_ptr<Device>& device, const Target& target,
-                          const Problem& problem, const Config& config, const Plan& plan) {
+std::optional<std::string> fault_of(const std::shared_ptr<Device>& device, const Target& target,
+                                    const Problem& problem, const Config& config,
+                                    const Plan& plan) {
   const Problem small = miniature_of(problem);
   // A tiny problem meets only a kernel's edges, so it does not vouch for a large one.
   constexpr double kTinyBytes = 64 * kKiB;
@@ -112,7 +113,7 @@ void require_right_result(const std::shared_ptr<Device>& device, const Target& t
     }
     return Ruling{std::move(found)};
   });
-  if (verdict != kPassed) fail(ErrorKind::build_failed, "it failed its check: {}", verdict);
+  return verdict != kPassed ? std::optional(verdict) : std::nullopt;
 }
 
 }  // namespace temper::impl

@@ -25,9 +25,9 @@ struct CheckCase {
 std::vector<CheckCase> check_cases(const Problem& problem, const Config& config, const Plan& plan,
                                    Target target);
 
-/// Fails with ErrorKind::build_failed if the config, which gave `plan` for the problem, gets one
-/// of the problem's miniatures wrong.
-void require_right_result(const std::shared_ptr<Device>& device, const Target& target,
-                          const Problem& problem, const Config& config, const Plan& plan);
+/// What is wrong, if the config, which gave `plan` for the problem, gets one of the problem's
+/// miniatures wrong.
+std::optional<std::string> fault_of(const std::shared_ptr<Device>& device, const Target& target,
+                                    const Problem& problem, const Config& config, const Plan& plan);
 
 }  // namespace temper::impl

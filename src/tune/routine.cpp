@@ -44,6 +44,15 @@ std::vector<Shape> gemm_spread(const DeviceInfo& device) {
   return shapes;
 }
 
+/// 16-bit routines have steps that write f32, or read it. Those are tuned as rows of their own.
+bool has_types_of_a_step(Operation operation, const Shape& shape) {
+  if (operation == Operation::omatcopy && shape.type == DType::f32)
+    return is_narrow(shape.out_type);
+  return (operation == Operation::omatcopy || operation == Operation::gemmt ||
+          is_in_place(operation)) &&
+         is_narrow(shape.type) && shape.out_type == DType::f32;
+}
+
 void check_shape(const Routine& routine, const Shape& shape) {
   for (const auto& [name, size] : {std::pair{'m', shape.m}, {'n', shape.n}, {'k', shape.k}}) {
     const int64_t least = name == 'k' && routine.storage == Storage::banded ? 0 : 1;
@@ -56,7 +65,8 @@ void check_shape(const Routine& routine, const Shape& shape) {
   if (shape.batch < 1) reject("batch is {}; it must be at least 1", shape.batch);
   if (shape.batch > 1 && !routine.takes('*'))
     reject("batch is {}, but it takes no batch", shape.batch);
-  require_types(routine.operation, shape.type, shape.out_type);
+  if (!has_types_of_a_step(routine.operation, shape))
+    require_types(routine.operation, shape.type, shape.out_type);
 }
 
 }  // namespace

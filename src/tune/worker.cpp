@@ -8,9 +8,11 @@
 #include <csignal>
 #include <cstdlib>
 #include <list>
+#include <set>
 
 #include "core/error.hpp"
 #include "dispatch/queue.hpp"
+#include "dispatch/self_check.hpp"
 #include "dispatch/timing.hpp"
 #include "dispatch/trial.hpp"
 #include "tune/protocol.hpp"
@@ -52,7 +54,7 @@ class Worker {
     }
     Plan& accepted = std::get<Plan>(planned);
     try {
-      if (!only_compiles) return run(request.head, *trial, load(std::move(accepted), *trial));
+      if (!only_compiles) return run(request, *trial, load(std::move(accepted), *trial));
       queue_.device()->precompile(accepted.launches.at(request.head.number).kernel);
       return done(0);
     } catch (const Error& error) {
@@ -91,12 +93,26 @@ class Worker {
     return latest_;
   }
 
-  Reply run(const Request::Head& request, Trial& trial, const Executable& executable) {
+  /// The problem itself takes only one path through its kernels. So new ones also get the check
+  /// that precedes a first use.
+  std::optional<std::string> fault_on_other_paths(const Request& request,
+                                                  const Executable& executable) {
+    if (passed_.contains(executable.kernels)) return std::nullopt;
+    std::optional<std::string> fault = fault_of(
+        queue_.device(), queue_.target(), request.head.problem, request.config, executable.plan);
+    if (!fault) passed_.insert(executable.kernels);
+    return fault;
+  }
+
+  Reply run(const Request& request, Trial& trial, const Executable& executable) {
+    if (const auto fault = fault_on_other_paths(request, executable)) {
+      return failed(Failure::wrong_answer, *fault);
+    }
     reply(Reply::Kind::running);
     const Bindings bindings = trial.bindings();
     const Round round =
         round_of([&] { queue_.launch(executable, bindings); }, [&] { queue_.stream().finish(); });
-    if (request.kind == Request::Kind::time) return done(round(request.number));
+    if (request.head.kind == Request::Kind::time) return done(round(request.head.number));
 
     double seconds = 0;
     const Verdict verdict = trial.check([&] { seconds = round(1); });
@@ -120,6 +136,7 @@ class Worker {
   const Planner& planner_;
   std::list<Trial> trials_;  ///< The latest first.
   Executable latest_;
+  std::set<std::vector<const Kernel*>> passed_;
 };
 
 }  // namespace

@@ -81,7 +81,8 @@ Workload tunable_calls(const Workload& workload, const Target& target) {
                 .shape = shape_of(*stored),
                 .count = call.count};
         for (int64_t& bytes : part.alignments)
-          bytes = std::max(task_of(problem).alignment, size_of(problem.a.type));
+          bytes = std::max(task_of(problem).alignment,
+                           std::max(size_of(problem.a.type), size_of(problem.c.type)));
       }
       if (part.count && __builtin_mul_overflow(*part.count, count, &*part.count)) {
         part.count = std::numeric_limits<int64_t>::max();

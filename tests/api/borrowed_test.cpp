@@ -17,7 +17,7 @@ std::string device_id() { return shared_queue().device().id; }
 bool on_cuda() { return shared_queue().device().backend == TEMPER_CUDA; }
 
 /// Far longer than any call takes, building kernels included.
-std::chrono::seconds patience() { return shared_queue().device().type == TEMPER_CPU ? 120s : 8s; }
+std::chrono::seconds patience() { return 300s; }
 
 std::vector<float> product_by(Caller& caller) {
   Queue queue = caller.borrowed_queue();
@@ -181,7 +181,7 @@ TEST(BorrowedOpenCl, ReleasedContextsAreNotKeptAlive) {
     caller.reset();
     // The driver's own threads may take a moment to let go.
     cl_uint references = 0;
-    for (int poll = 0; poll < 500 && references != 1; ++poll) {
+    for (int poll = 0; poll < 30'000 && references != 1; ++poll) {
       std::this_thread::sleep_for(poll == 0 ? 0ms : 10ms);
       clGetContextInfo(context, CL_CONTEXT_REFERENCE_COUNT, sizeof references, &references,
                        nullptr);

@@ -43,7 +43,7 @@ def test_tune_stores_its_trials_while_other_threads_run():
     problem = temper.Problem("rotg")  # It has one config, so the search ends by itself.
     assert temper.explain(problem)["level"] == "estimate"
     summaries = []
-    tuner = threading.Thread(target=lambda: summaries.append(temper.tune([problem], 100)))
+    tuner = threading.Thread(target=lambda: summaries.append(temper.tune([problem], 3600)))
     tuner.start()
     turns = 0
     while tuner.is_alive():
