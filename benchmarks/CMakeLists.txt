@@ -1,6 +1,9 @@
 add_executable(best_known best_known.cpp)
 target_link_libraries(best_known PRIVATE temper_cli)
 
+add_executable(choices choices.cpp)
+target_link_libraries(choices PRIVATE temper_tune)
+
 add_executable(replay_tuner replay_tuner.cpp)
 target_link_libraries(replay_tuner PRIVATE temper_tune)
 # It replays stored times and measures none, so it can be a test too.
