@@ -28,7 +28,7 @@ struct Flags {
 };
 
 struct Row {
-  Call call;
+  WorkloadRow call;
   Problem problem;
   Space space;
   std::vector<Config> choices;  ///< By chooser.
@@ -57,7 +57,7 @@ class BestKnown {
   Outcome run(const Workload& workload) {
     workers_.prepare(problem_of(workload.front()));
     // With rows that share kernels together, timing the first group overlaps compiling the next.
-    for (const Call& call : shard_of(workload, 0, 1)) {
+    for (const WorkloadRow& call : shard_of(workload, 0, 1)) {
       const Row& row = rows_.emplace_back(row_for(call));
       for (const Config& config : row.choices) workers_.compile(row.problem, config);
       for (const Config& config : row.field) workers_.compile(row.problem, config);
@@ -94,7 +94,7 @@ class BestKnown {
     if (is_folder && choosers_.back()->files().empty()) reject("{} holds no records", name);
   }
 
-  Row row_for(const Call& call) {
+  Row row_for(const WorkloadRow& call) {
     Row row = {.call = call, .problem = problem_of(call)};
     row.space = space_of(row.problem, target_);
     for (const auto& database : choosers_) {
@@ -140,7 +140,7 @@ class BestKnown {
     constexpr double kLongCall = 1e-3;
     constexpr double kFarBehind = 2.5;
     if (row.call.routine != "gemm" || row.pace < kLongCall || row.call.shape.k < 512) return false;
-    Call shallow = row.call;
+    WorkloadRow shallow = row.call;
     shallow.shape.k = std::max<int64_t>(shallow.shape.k / 16 / 64, 1) * 64 + shallow.shape.k % 64;
     const Problem problem = problem_of(shallow);
     const Config& leader = shipped_choice(row);

@@ -1,12 +1,12 @@
 // Prints the record key, the chosen config and the launches of every routine, in every type, on
 // described devices. Compare its output before and after a change that must leave them alone.
 
-#include "blas/steps.hpp"
 #include "core/error.hpp"
 #include "core/shape.hpp"
 #include "dispatch/choose.hpp"
 #include "dispatch/task.hpp"
-#include "tune/workload.hpp"
+#include "routines/steps.hpp"
+#include "workload/workload.hpp"
 
 namespace temper::impl {
 namespace {
@@ -24,7 +24,7 @@ std::vector<DeviceInfo> described_devices(const Database& shipped) {
   return devices;
 }
 
-void print(const Call& row, const Target& target, const Database& shipped) try {
+void print(const WorkloadRow& row, const Target& target, const Database& shipped) try {
   for (const Part& part : parts_of(problem_of(row), target)) {
     const Choice choice = choose(part.problem, target, shipped);
     const Task task = task_of(part.problem);
@@ -41,9 +41,9 @@ void print(const Call& row, const Target& target, const Database& shipped) try {
   if (error.kind() != ErrorKind::invalid_argument) fmt::print("{}\n", error.what());
 }
 
-std::vector<Call> rows_of(const Routine& routine, DType type) {
+std::vector<WorkloadRow> rows_of(const Routine& routine, DType type) {
   const bool is_image = routine.name.find("col") != std::string::npos || routine.name == "convgemm";
-  std::vector<Call> rows;
+  std::vector<WorkloadRow> rows;
   for (const auto& [m, n, k] :
        {std::array<int64_t, 3>{37, 21, 5}, {512, 1024, 96}, {4096, 4096, 4096}}) {
     const int64_t scale = is_image && m > 100 ? m / 32 : 1;
@@ -69,7 +69,7 @@ int main() {
   for (const DeviceInfo& device : described_devices(shipped)) {
     for (const Routine& routine : all_routines()) {
       for (size_t type = 0; type <= static_cast<size_t>(DType::i8); ++type) {
-        for (const Call& row : rows_of(routine, static_cast<DType>(type))) {
+        for (const WorkloadRow& row : rows_of(routine, static_cast<DType>(type))) {
           print(row, {device}, shipped);
         }
       }

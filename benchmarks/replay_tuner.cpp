@@ -12,7 +12,7 @@
 #include <set>
 
 #include "core/error.hpp"
-#include "database/import.hpp"
+#include "database/import/import.hpp"
 #include "tune/seeds.hpp"
 
 namespace temper::impl {

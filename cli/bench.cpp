@@ -6,7 +6,7 @@
 #include "cli/support/report.hpp"
 #include "cli/support/workload_flags.hpp"
 #include "core/error.hpp"
-#include "core/files.hpp"
+#include "os/files.hpp"
 
 namespace temper::impl::cli {
 namespace {

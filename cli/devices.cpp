@@ -3,7 +3,7 @@
 #include "cli/support/workload_flags.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
-#include "database/identity.hpp"
+#include "database/identity/identity.hpp"
 #include "device/discovery.hpp"
 
 namespace temper::impl::cli {

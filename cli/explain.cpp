@@ -1,4 +1,3 @@
-#include "blas/steps.hpp"
 #include "cli/subcommands.hpp"
 #include "cli/support/description_flags.hpp"
 #include "cli/support/table.hpp"
@@ -7,8 +6,9 @@
 #include "core/text.hpp"
 #include "dispatch/choose.hpp"
 #include "dispatch/task.hpp"
-#include "tune/routine.hpp"
+#include "routines/steps.hpp"
 #include "tune/warm.hpp"
+#include "workload/routine.hpp"
 
 namespace temper::impl::cli {
 namespace {
@@ -56,7 +56,7 @@ Json to_json(const Choice& choice) {
   return json;
 }
 
-Table to_table(const Choice& choice, const Call& call, const DeviceInfo& device) {
+Table to_table(const Choice& choice, const WorkloadRow& call, const DeviceInfo& device) {
   Table table = {.columns = {{}, {}}};
   const auto add = [&](std::string label, std::string text) {
     table.rows.push_back({std::move(label), std::move(text)});
@@ -87,7 +87,7 @@ Outcome explain(const Flags& flags) {
     reject("give either --device or a description, not both");
   }
   const Routine& routine = find_routine(flags.routine);
-  const Call call = {std::string(routine.name), flags.problem.shape_for(routine)};
+  const WorkloadRow call = {std::string(routine.name), flags.problem.shape_for(routine)};
   if (!flags.problem.names_sizes() && !routine.uses.empty())
     reject("explain needs sizes, as in -m 1024 -n 1024 -k 1024");
   const Problem problem = problem_of(call);

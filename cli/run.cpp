@@ -12,7 +12,7 @@
 #include "cli/subcommands.hpp"
 #include "cli/support/table.hpp"
 #include "core/error.hpp"
-#include "core/files.hpp"
+#include "os/files.hpp"
 
 namespace temper::impl::cli {
 namespace {

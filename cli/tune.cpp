@@ -8,9 +8,9 @@
 #include "cli/support/report.hpp"
 #include "cli/support/workload_flags.hpp"
 #include "core/error.hpp"
-#include "core/files.hpp"
 #include "core/settings.hpp"
 #include "device/discovery.hpp"
+#include "os/files.hpp"
 #include "tune/tuner.hpp"
 
 namespace temper::impl::cli {

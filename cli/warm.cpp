@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "blas/steps.hpp"
 #include "cli/subcommands.hpp"
 #include "cli/support/progress.hpp"
 #include "cli/support/workload_flags.hpp"
@@ -10,6 +9,7 @@
 #include "core/settings.hpp"
 #include "core/text.hpp"
 #include "dispatch/choose.hpp"
+#include "routines/steps.hpp"
 
 namespace temper::impl::cli {
 namespace {
@@ -25,7 +25,7 @@ Outcome warm(const WorkloadFlags& flags) {
 
   // Loading makes sure of each choice, and compiles the next candidate if one does not build.
   std::vector<KernelSpec> kernels;
-  for (const Call& call : workload) {
+  for (const WorkloadRow& call : workload) {
     for (const Part& part : parts_of(problem_of(call), queue.target())) {
       const Choice choice = choose_on(queue, part.problem);
       for (const Launch& launch : choice.plan.launches) {

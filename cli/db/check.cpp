@@ -4,7 +4,7 @@
 
 #include "cli/db/shared.hpp"
 #include "core/text.hpp"
-#include "database/evidence.hpp"
+#include "database/rank/evidence.hpp"
 #include "dispatch/task.hpp"
 
 namespace temper::impl::cli {

@@ -1,4 +1,4 @@
-#include "database/evaluate.hpp"
+#include "database/rank/evaluate.hpp"
 
 #include "cli/db/shared.hpp"
 #include "cli/support/table.hpp"

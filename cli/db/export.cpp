@@ -4,7 +4,7 @@
 #include "cli/db/shared.hpp"
 #include "cli/support/table.hpp"
 #include "core/error.hpp"
-#include "database/prune.hpp"
+#include "database/store/prune.hpp"
 
 namespace temper::impl::cli {
 namespace {

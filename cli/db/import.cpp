@@ -1,4 +1,4 @@
-#include "database/import.hpp"
+#include "database/import/import.hpp"
 
 #include "cli/db/shared.hpp"
 #include "core/log.hpp"

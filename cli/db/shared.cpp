@@ -9,7 +9,7 @@
 #include "cli/support/table.hpp"
 #include "core/error.hpp"
 #include "core/settings.hpp"
-#include "database/defaults.hpp"
+#include "database/rank/defaults.hpp"
 #include "dispatch/task.hpp"
 
 namespace temper::impl::cli {

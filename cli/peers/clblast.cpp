@@ -1,7 +1,7 @@
 #include "cli/peers/peer.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
-#include "device/shared_library.hpp"
+#include "os/shared_library.hpp"
 
 namespace temper::impl::cli {
 namespace {
@@ -32,7 +32,7 @@ Value scalar_of(DType type, Number number) {
   return value;
 }
 
-[[noreturn]] void pass_over(const Call& call) {
+[[noreturn]] void pass_over(const WorkloadRow& call) {
   fail(ErrorKind::unsupported, "this {} is not compared with it", call.routine);
 }
 
@@ -50,7 +50,7 @@ class Clblast : public Peer {
   Clblast(SharedLibrary library, Queue& queue)
       : library_(std::move(library)), queue_(queue), is_tempers_(is_tempers(library_)) {}
 
-  Entrant enter(const Call& call, Trial& trial) override {
+  Entrant enter(const WorkloadRow& call, Trial& trial) override {
     const std::function<void()> run = prepare(call, trial);
     const Verdict verdict = trial.check([&] {
       // CLBlast writes only the low half of an index.
@@ -64,7 +64,7 @@ class Clblast : public Peer {
   }
 
  private:
-  std::function<void()> prepare(const Call& call, const Trial& trial) {
+  std::function<void()> prepare(const WorkloadRow& call, const Trial& trial) {
     const Shape& shape = call.shape;
     if (shape.out_type != usual_out_type(find_routine(call.routine), shape.type)) pass_over(call);
     switch (shape.type) {
@@ -80,7 +80,7 @@ class Clblast : public Peer {
   }
 
   template <typename Value>
-  std::function<void()> prepare_as(const std::string& letter, const Call& call,
+  std::function<void()> prepare_as(const std::string& letter, const WorkloadRow& call,
                                    const Trial& trial) {
     using std::tuple;
     const Shape& shape = call.shape;

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <map>
 
-#include "blas/steps.hpp"
 #include "cli/support/workload_flags.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
-#include "tune/routine.hpp"
+#include "routines/steps.hpp"
 #include "tune/warm.hpp"
+#include "workload/routine.hpp"
 
 namespace temper::impl::cli {
 namespace {
@@ -74,7 +74,7 @@ std::optional<double> measure_copy_rate(Queue& queue,
   return rate;
 }
 
-bool is_bound_by_memory(const Call& call) {
+bool is_bound_by_memory(const WorkloadRow& call) {
   const Operation operation = find_routine(call.routine).operation;
   return !is_level_3(operation) && !is_givens(operation);
 }
@@ -115,7 +115,7 @@ Comparison compare(const Workload& workload, Queue& queue, std::span<const PeerK
     }
   }
 
-  for (const Call& call : workload) {
+  for (const WorkloadRow& call : workload) {
     progress.counter("problems timed")(comparison.rows.size(), workload.size());
     Comparison::Row row = {.call = call, .theirs = std::vector<Measurement>(peers.size())};
     try {
@@ -173,7 +173,7 @@ Chart chart_of(const Comparison& comparison) {
   return chart;
 }
 
-double rate_of(const Call& call, double seconds) {
+double rate_of(const WorkloadRow& call, double seconds) {
   return flops_of(problem_of(call)) / seconds / 1e9;
 }
 

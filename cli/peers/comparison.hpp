@@ -28,7 +28,7 @@ struct Comparison {
     std::string missing;  ///< Why it could not be opened; empty if it was.
   };
   struct Row {
-    Call call;
+    WorkloadRow call;
     std::optional<Candidate> chosen;
     Measurement ours;
     std::vector<Measurement> theirs;  ///< By peer.
@@ -59,6 +59,6 @@ std::vector<std::string> findings_against_peers(const Comparison& comparison);
 Chart chart_of(const Comparison& comparison);
 
 /// In GFLOP/s.
-double rate_of(const Call& call, double seconds);
+double rate_of(const WorkloadRow& call, double seconds);
 
 }  // namespace temper::impl::cli

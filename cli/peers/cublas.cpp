@@ -1,11 +1,11 @@
 #include <array>
 #include <optional>
 
-#include "cli/peers/blas_call.hpp"
 #include "cli/peers/peer.hpp"
+#include "cli/peers/peer_call.hpp"
 #include "core/error.hpp"
 #include "device/discovery.hpp"
-#include "device/shared_library.hpp"
+#include "os/shared_library.hpp"
 
 namespace temper::impl::cli {
 namespace {
@@ -79,7 +79,7 @@ class Cublas : public Peer {
         "cublasSetStream");
   }
 
-  Entrant enter(const Call& call, Trial& bench_trial) override {
+  Entrant enter(const WorkloadRow& call, Trial& bench_trial) override {
     // CUDA cannot reach OpenCL's buffers. A second trial of the problem holds the same values.
     Trial& trial = own_queue_ ? own_trial_.emplace(queue_, bench_trial.problem()) : bench_trial;
     if (call.routine != "gemm") return enter_other(call, trial);
@@ -112,9 +112,9 @@ class Cublas : public Peer {
   }
 
  private:
-  Entrant enter_other(const Call& call, Trial& trial) {
+  Entrant enter_other(const WorkloadRow& call, Trial& trial) {
     const Dialect dialect = {.is_cublas = true, .address_of = address_of};
-    const auto blas = std::make_shared<BlasCall>(call, trial, dialect);
+    const auto blas = std::make_shared<PeerCall>(call, trial, dialect);
     std::vector<void*> arguments = blas->arguments();
     arguments.insert(arguments.begin(), handle_.get());
     void* function = reinterpret_cast<void*>(library_.function<void()>(blas->symbol().c_str()));

@@ -5,10 +5,10 @@
 #include <map>
 #include <thread>
 
-#include "cli/peers/blas_call.hpp"
 #include "cli/peers/peer.hpp"
+#include "cli/peers/peer_call.hpp"
 #include "core/error.hpp"
-#include "device/shared_library.hpp"
+#include "os/shared_library.hpp"
 
 namespace temper::impl::cli {
 namespace {
@@ -60,7 +60,7 @@ class OpenBlas : public Peer {
  public:
   OpenBlas(SharedLibrary library, Queue& queue) : library_(std::move(library)), queue_(queue) {}
 
-  Entrant enter(const Call& call, Trial& trial) override {
+  Entrant enter(const WorkloadRow& call, Trial& trial) override {
     std::function<void()> run;
     const Verdict verdict = trial.check([&] {
       copies_.clear();
@@ -84,8 +84,8 @@ class OpenBlas : public Peer {
   }
 
   /// Through the Fortran interface, with a call for each matrix of the batch.
-  std::function<void()> prepare(const Call& call, const Trial& trial) {
-    auto calls = std::make_shared<std::list<BlasCall>>();
+  std::function<void()> prepare(const WorkloadRow& call, const Trial& trial) {
+    auto calls = std::make_shared<std::list<PeerCall>>();
     for (int64_t matrix = 0; matrix < trial.problem().batch(); ++matrix) {
       calls->emplace_back(call, trial, Dialect{.address_of = [&](const View& view) {
                             return address_of(view, matrix);
@@ -95,7 +95,7 @@ class OpenBlas : public Peer {
         reinterpret_cast<void*>(library_.function<void()>(calls->front().symbol().c_str()));
     if (!is_reduction(trial.problem().operation)) {
       return [=] {
-        for (const BlasCall& one : *calls) call_with<void>(function, one.arguments());
+        for (const PeerCall& one : *calls) call_with<void>(function, one.arguments());
       };
     }
     return [=, type = trial.c().type, result = static_cast<std::byte*>(address_of(trial.c(), 0))] {

@@ -8,7 +8,7 @@
 #include "dispatch/queue.hpp"
 #include "dispatch/timing.hpp"
 #include "dispatch/trial.hpp"
-#include "tune/workload.hpp"
+#include "workload/workload.hpp"
 
 namespace temper::impl::cli {
 
@@ -25,7 +25,7 @@ class Peer {
 
   /// Fails with the reason if the library refuses the call. The entrant is valid while the trial
   /// lives, and until the next call of this function.
-  virtual Entrant enter(const Call& call, Trial& trial) = 0;
+  virtual Entrant enter(const WorkloadRow& call, Trial& trial) = 0;
 };
 
 struct PeerKind {

@@ -11,9 +11,9 @@
 
 #include "cli/run/process.hpp"
 #include "core/error.hpp"
-#include "core/files.hpp"
 #include "core/hash.hpp"
 #include "core/log.hpp"
+#include "os/files.hpp"
 
 namespace temper::impl::cli {
 namespace {

@@ -9,7 +9,7 @@
 #include <cstring>
 
 #include "core/error.hpp"
-#include "core/files.hpp"
+#include "os/files.hpp"
 
 namespace temper::impl::cli {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "core/error.hpp"
 #include "database/database.hpp"
-#include "database/device_fields.hpp"
+#include "database/store/device_fields.hpp"
 
 namespace temper::impl::cli {
 namespace {

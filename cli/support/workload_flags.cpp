@@ -8,9 +8,9 @@
 #include "cli/support/description_flags.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "database/identity.hpp"
+#include "database/identity/identity.hpp"
 #include "device/discovery.hpp"
-#include "tune/routine.hpp"
+#include "workload/routine.hpp"
 
 namespace temper::impl::cli {
 namespace {
@@ -25,7 +25,7 @@ Workload rows_of(const WorkloadFlags& flags, const DeviceInfo& device, size_t mo
   if (flags.file) {
     if (flags.problem.names_sizes()) reject("give either --workload or sizes, not both");
     Workload rows = read_workload(*flags.file);
-    std::erase_if(rows, [&](const Call& call) {
+    std::erase_if(rows, [&](const WorkloadRow& call) {
       return !routines.empty() && std::ranges::count(routines, call.routine, &Routine::name) == 0;
     });
     if (rows.empty()) reject("{} has no rows of the routines named", *flags.file);
@@ -69,7 +69,7 @@ Workload WorkloadFlags::workload(const DeviceInfo& on, size_t most_of_spread) co
   std::istringstream types(problem.type.value_or(""));
   do {
     if (problem.type) std::getline(types, one_type.type.emplace(), ',');
-    for (Call call : rows) {
+    for (WorkloadRow call : rows) {
       call.shape = one_type.applied_to(find_routine(call.routine), call.shape);
       // A row recorded for a narrower type cannot ask for less than one element.
       const std::array<DType, 3> of = {call.shape.type, call.shape.type, call.shape.out_type};
@@ -104,7 +104,7 @@ Json to_json(const DeviceInfo& device) {
   return json;
 }
 
-Json to_json(const Call& call) {
+Json to_json(const WorkloadRow& call) {
   const Shape& shape = call.shape;
   return Json::object({{"routine", call.routine},
                        {"type", name_of(shape.type)},
@@ -122,7 +122,7 @@ Json to_json(const Call& call) {
                        {"count", call.count}});
 }
 
-std::string tuning_command(const Call& call, const DeviceInfo& device) {
+std::string tuning_command(const WorkloadRow& call, const DeviceInfo& device) {
   const Shape& shape = call.shape;
   const Routine& routine = find_routine(call.routine);
   std::string text = "temper tune " + call.routine;

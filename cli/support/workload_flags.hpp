@@ -7,7 +7,7 @@
 #include "cli/support/command.hpp"
 #include "cli/support/problem_flags.hpp"
 #include "core/device_info.hpp"
-#include "tune/workload.hpp"
+#include "workload/workload.hpp"
 
 namespace temper::impl::cli {
 
@@ -35,10 +35,10 @@ std::string describe(const DeviceInfo& device);
 Json to_json(const DeviceInfo& device);
 
 /// The columns of its row in a workload file.
-Json to_json(const Call& call);
+Json to_json(const WorkloadRow& call);
 
 /// The command line that would tune the call.
-std::string tuning_command(const Call& call, const DeviceInfo& device);
+std::string tuning_command(const WorkloadRow& call, const DeviceInfo& device);
 
 /// Nothing if there are no values.
 std::optional<double> geometric_mean(const std::vector<double>& values);

@@ -43,26 +43,26 @@ bool is_lasting(temper_status status) {
 
 }  // namespace
 
-bool Call::has_host() {
+bool BlasCall::has_host() {
   return find_host_function(entry_) || (allows_any_host_ && has_host_blas());
 }
 
-void Call::forward_small_calls() {
+void BlasCall::forward_small_calls() {
   // The report counts each call.
   if (has_host_function() && settings().report.empty()) entry_.forwards_small_calls = true;
 }
 
-bool Call::leave_to_host() {
+bool BlasCall::leave_to_host() {
   is_for_host_ = has_host();
   if (is_for_host_) count_on_host(entry_);
   return is_for_host_;
 }
 
-void Call::offload(std::span<const Operand> operands, const Routine& routine) {
+void BlasCall::offload(std::span<const Operand> operands, const Routine& routine) {
   offload(operands, [&](Device& device) { device.run(operands, routine); });
 }
 
-void Call::offload(std::span<const Operand> operands, const std::function<void(Device&)>& job) {
+void BlasCall::offload(std::span<const Operand> operands, const std::function<void(Device&)>& job) {
   work_.routine = &entry_;
   if (!is_small()) work_.bytes = bytes_to_copy(operands);
   try {
@@ -80,7 +80,7 @@ void Call::offload(std::span<const Operand> operands, const std::function<void(D
 }
 
 /// Returns false if the host BLAS is there and is the better choice. Throws if the device fails.
-bool Call::tries_device(const std::function<void(Device&)>& job) {
+bool BlasCall::tries_device(const std::function<void(Device&)>& job) {
   const Offload mode = settings().offload;
   if (mode == Offload::never && !has_host())
     throw Error(TEMPER_NO_DEVICE, "TEMPER_OFFLOAD is never");
@@ -113,7 +113,7 @@ bool Call::tries_device(const std::function<void(Device&)>& job) {
 
 /// Starts a trial on one side or the other. It ends with the call, so a device that fails is
 /// charged with the host's time too.
-std::unique_lock<std::mutex> Call::claim_device_if_it_wins() {
+std::unique_lock<std::mutex> BlasCall::claim_device_if_it_wins() {
   std::unique_lock<std::mutex> lock;
   bool is_cpu = false;
   if (Device::is_open() || forecast().repays_opening(work_)) {
@@ -128,7 +128,7 @@ std::unique_lock<std::mutex> Call::claim_device_if_it_wins() {
   return lock;
 }
 
-void Call::end_trial() noexcept try {
+void BlasCall::end_trial() noexcept try {
   const DefaultFloatingPoint default_environment;
   const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - trial_->start;
   forecast().note(work_, trial_->place, trial_->device_is_cpu, taken.count());
@@ -136,7 +136,7 @@ void Call::end_trial() noexcept try {
   debug("there is no memory to note a call's time");
 }
 
-void Call::explain_fallback(temper_status status, const char* reason) {
+void BlasCall::explain_fallback(temper_status status, const char* reason) {
   if (!has_host()) {
     stop(fmt::format(
         "cannot compute {}: {}. There is no other BLAS with that function to fall back on: install "

@@ -14,15 +14,15 @@ namespace temper::system_blas {
 
 /// One call of an exported function. A routine describes its operands to it, and then asks it to
 /// run. If it does not, because its sizes are empty, there is nothing to do.
-class Call {
+class BlasCall {
  public:
   /// A rehearsal only finds out whether the call is valid, and how large it is.
   enum class Purpose { rehearse, perform };
 
-  Call(Entry& entry, Purpose purpose) : entry_(entry), purpose_(purpose) {}
-  Call(const Call&) = delete;
-  Call& operator=(const Call&) = delete;
-  ~Call() {
+  BlasCall(Entry& entry, Purpose purpose) : entry_(entry), purpose_(purpose) {}
+  BlasCall(const BlasCall&) = delete;
+  BlasCall& operator=(const BlasCall&) = delete;
+  ~BlasCall() {
     if (trial_) end_trial();
   }
 

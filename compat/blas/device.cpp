@@ -93,13 +93,13 @@ Buffer& Device::buffer(size_t index, int64_t bytes) {
 }
 
 void Device::run(std::span<const Operand> operands, const Routine& routine) {
-  const Parcel parcel = Parcel::of_call(operands);
-  Buffer& memory = buffer(0, parcel.size());
+  const PackedOperands packed = PackedOperands::of_call(operands);
+  Buffer& memory = buffer(0, packed.size());
   std::vector<View> views(operands.size());
-  for (size_t i = 0; i < views.size(); ++i) views[i] = parcel.view(i, memory);
-  courier_.send(queue_, parcel, memory);
+  for (size_t i = 0; i < views.size(); ++i) views[i] = packed.view(i, memory);
+  transfer_.send(queue_, packed, memory);
   routine(queue_, views);
-  courier_.fetch(queue_, parcel, memory);
+  transfer_.fetch(queue_, packed, memory);
 }
 
 }  // namespace temper::system_blas

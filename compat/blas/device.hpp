@@ -6,7 +6,7 @@
 #include <mutex>
 #include <optional>
 
-#include "compat/blas/courier.hpp"
+#include "compat/blas/transfer.hpp"
 
 namespace temper::system_blas {
 
@@ -26,7 +26,7 @@ class Device {
   const DeviceInfo& info() const { return info_; }
   std::mutex& mutex() { return mutex_; }
   Queue& queue() { return queue_; }
-  Courier& courier() { return courier_; }
+  Transfer& transfer() { return transfer_; }
 
   /// For copies that overlap the work of the first.
   Queue& copy_queue();
@@ -52,7 +52,7 @@ class Device {
   DeviceInfo info_;
   std::optional<Queue> copy_queue_;
   std::array<std::optional<Buffer>, kBuffers> buffers_;
-  Courier courier_;
+  Transfer transfer_;
   std::mutex mutex_;
   std::atomic<bool> has_failed_ = false;
 };

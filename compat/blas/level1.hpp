@@ -22,7 +22,7 @@ inline View parts_of(View vector) {
 
 /// For routines that work element by element on two vectors.
 template <typename Enqueue, typename... Others>
-void run_on_pairs(Call& call, const Enqueue& enqueue, const Operand& x, const Operand& y,
+void run_on_pairs(BlasCall& call, const Enqueue& enqueue, const Operand& x, const Operand& y,
                   const Others&... others) {
   // With an increment of zero, each step works on the output of the one before.
   const auto is_recurrent = [](const Operand& vector) {
@@ -36,35 +36,36 @@ void run_on_pairs(Call& call, const Enqueue& enqueue, const Operand& x, const Op
   }
 }
 
-inline void sum_products(Call& call, const Operand& x, const Operand& y, Output result, Type type) {
+inline void sum_products(BlasCall& call, const Operand& x, const Operand& y, Output result,
+                         Type type) {
   if (x.rows <= 0) {
     std::memset(result, 0, size_of(type));
     return;
   }
   call.run([](Queue& queue, auto... views) { temper::dot(queue, views...); }, x, y,
-           written(Call::numbers(result, type)));
+           written(BlasCall::numbers(result, type)));
 }
 
 // The routines
 
-inline void rotg(Call& call, Output a, Output b, Output c, Output s) {
+inline void rotg(BlasCall& call, Output a, Output b, Output c, Output s) {
   const Type type = call.type();
-  const Operand second = Call::numbers(b, type);
+  const Operand second = BlasCall::numbers(b, type);
   call.run([](Queue& queue, auto... views) { temper::rotg(queue, views...); },
-           updated(Call::numbers(a, type)), is_complex(type) ? second : updated(second),
-           written(Call::numbers(c, real_of(type))), written(Call::numbers(s, type)));
+           updated(BlasCall::numbers(a, type)), is_complex(type) ? second : updated(second),
+           written(BlasCall::numbers(c, real_of(type))), written(BlasCall::numbers(s, type)));
 }
 
-inline void rotmg(Call& call, Output d1, Output d2, Output x1, Input y1, Output parameters) {
+inline void rotmg(BlasCall& call, Output d1, Output d2, Output x1, Input y1, Output parameters) {
   const Type type = call.type();
   // Only some of the parameters are written.
   call.run([](Queue& queue, auto... views) { temper::rotmg(queue, views...); },
-           updated(Call::numbers(d1, type)), updated(Call::numbers(d2, type)),
-           updated(Call::numbers(x1, type)), Call::numbers(y1, type),
-           updated(Call::numbers(parameters, call.type(), kRotationParameters)));
+           updated(BlasCall::numbers(d1, type)), updated(BlasCall::numbers(d2, type)),
+           updated(BlasCall::numbers(x1, type)), BlasCall::numbers(y1, type),
+           updated(BlasCall::numbers(parameters, call.type(), kRotationParameters)));
 }
 
-inline void rot(Call& call, int64_t n, Output x, int64_t incx, Output y, int64_t incy, Real c,
+inline void rot(BlasCall& call, int64_t n, Output x, int64_t incx, Output y, int64_t incy, Real c,
                 Real s) {
   const auto enqueue = [&](Queue& queue, const View& first, const View& second) {
     temper::rot(queue, parts_of(first), parts_of(second), c.value, s.value);
@@ -72,40 +73,40 @@ inline void rot(Call& call, int64_t n, Output x, int64_t incx, Output y, int64_t
   run_on_pairs(call, enqueue, updated(call.vector(x, n, incx)), updated(call.vector(y, n, incy)));
 }
 
-inline void rotm(Call& call, int64_t n, Output x, int64_t incx, Output y, int64_t incy,
+inline void rotm(BlasCall& call, int64_t n, Output x, int64_t incx, Output y, int64_t incy,
                  Input parameters) {
   run_on_pairs(
       call, [](Queue& queue, auto... views) { temper::rotm(queue, views...); },
       updated(call.vector(x, n, incx)), updated(call.vector(y, n, incy)),
-      Call::numbers(parameters, call.type(), kRotationParameters));
+      BlasCall::numbers(parameters, call.type(), kRotationParameters));
 }
 
-inline void swap(Call& call, int64_t n, Output x, int64_t incx, Output y, int64_t incy) {
+inline void swap(BlasCall& call, int64_t n, Output x, int64_t incx, Output y, int64_t incy) {
   run_on_pairs(
       call, [](Queue& queue, auto... views) { temper::swap(queue, views...); },
       updated(call.vector(x, n, incx)), updated(call.vector(y, n, incy)));
 }
 
-inline void scal(Call& call, int64_t n, Number alpha, Output x, int64_t incx) {
+inline void scal(BlasCall& call, int64_t n, Number alpha, Output x, int64_t incx) {
   if (n <= 0 || incx <= 0) return;
   call.run([&](Queue& queue, const View& vector) { temper::scal(queue, alpha, vector); },
            updated(call.vector(x, n, incx)));
 }
 
-inline void scal_by_real(Call& call, int64_t n, Real alpha, Output x, int64_t incx) {
+inline void scal_by_real(BlasCall& call, int64_t n, Real alpha, Output x, int64_t incx) {
   if (n <= 0 || incx <= 0) return;
   call.run(
       [&](Queue& queue, const View& vector) { temper::scal(queue, alpha.value, parts_of(vector)); },
       updated(call.vector(x, n, incx)));
 }
 
-inline void copy(Call& call, int64_t n, Input x, int64_t incx, Output y, int64_t incy) {
+inline void copy(BlasCall& call, int64_t n, Input x, int64_t incx, Output y, int64_t incy) {
   run_on_pairs(
       call, [](Queue& queue, auto... views) { temper::copy(queue, views...); },
       call.vector(x, n, incx), written(call.vector(y, n, incy)));
 }
 
-inline void axpy(Call& call, int64_t n, Number alpha, Input x, int64_t incx, Output y,
+inline void axpy(BlasCall& call, int64_t n, Number alpha, Input x, int64_t incx, Output y,
                  int64_t incy) {
   if (alpha == 0.0) return;
   run_on_pairs(
@@ -113,30 +114,30 @@ inline void axpy(Call& call, int64_t n, Number alpha, Input x, int64_t incx, Out
       call.vector(x, n, incx), updated(call.vector(y, n, incy)));
 }
 
-inline void dotu_sub(Call& call, int64_t n, Input x, int64_t incx, Input y, int64_t incy,
+inline void dotu_sub(BlasCall& call, int64_t n, Input x, int64_t incx, Input y, int64_t incy,
                      Output result) {
   sum_products(call, call.vector(x, n, incx), call.vector(y, n, incy), result, call.type());
 }
 
-inline void dotc_sub(Call& call, int64_t n, Input x, int64_t incx, Input y, int64_t incy,
+inline void dotc_sub(BlasCall& call, int64_t n, Input x, int64_t incx, Input y, int64_t incy,
                      Output result) {
   sum_products(call, conjugated(call.vector(x, n, incx)), call.vector(y, n, incy), result,
                call.type());
 }
 
-inline void dotu(Call& call, int64_t n, Input x, int64_t incx, Input y, int64_t incy) {
+inline void dotu(BlasCall& call, int64_t n, Input x, int64_t incx, Input y, int64_t incy) {
   dotu_sub(call, n, x, incx, y, incy, call.result());
 }
 
-inline void dotc(Call& call, int64_t n, Input x, int64_t incx, Input y, int64_t incy) {
+inline void dotc(BlasCall& call, int64_t n, Input x, int64_t incx, Input y, int64_t incy) {
   dotc_sub(call, n, x, incx, y, incy, call.result());
 }
 
-inline void dsdot(Call& call, int64_t n, Input x, int64_t incx, Input y, int64_t incy) {
+inline void dsdot(BlasCall& call, int64_t n, Input x, int64_t incx, Input y, int64_t incy) {
   sum_products(call, call.vector(x, n, incx), call.vector(y, n, incy), call.result(), Type::f64);
 }
 
-inline void sdsdot(Call& call, int64_t n, Real addend, Input x, int64_t incx, Input y,
+inline void sdsdot(BlasCall& call, int64_t n, Real addend, Input x, int64_t incx, Input y,
                    int64_t incy) {
   if (n <= 0) {
     const auto result = static_cast<float>(addend.value);
@@ -145,28 +146,30 @@ inline void sdsdot(Call& call, int64_t n, Real addend, Input x, int64_t incx, In
   }
   call.run([&](Queue& queue, auto... views) { temper::sdsdot(queue, addend.value, views...); },
            call.vector(x, n, incx), call.vector(y, n, incy),
-           written(Call::numbers(call.result(), Type::f32)));
+           written(BlasCall::numbers(call.result(), Type::f32)));
 }
 
-inline void nrm2(Call& call, int64_t n, Input x, int64_t incx) {
+inline void nrm2(BlasCall& call, int64_t n, Input x, int64_t incx) {
   if (n <= 0) return;
   call.run([](Queue& queue, const View& vector,
               const View& norm) { temper::nrm2(queue, parts_of(vector), norm); },
-           call.vector(x, n, incx), written(Call::numbers(call.result(), real_of(call.type()))));
+           call.vector(x, n, incx),
+           written(BlasCall::numbers(call.result(), real_of(call.type()))));
 }
 
-inline void asum(Call& call, int64_t n, Input x, int64_t incx) {
+inline void asum(BlasCall& call, int64_t n, Input x, int64_t incx) {
   if (n <= 0 || incx <= 0) return;
   call.run([](Queue& queue, const View& vector,
               const View& sum) { temper::asum(queue, parts_of(vector), sum); },
-           call.vector(x, n, incx), written(Call::numbers(call.result(), real_of(call.type()))));
+           call.vector(x, n, incx),
+           written(BlasCall::numbers(call.result(), real_of(call.type()))));
 }
 
-inline void iamax(Call& call, int64_t n, Input x, int64_t incx) {
+inline void iamax(BlasCall& call, int64_t n, Input x, int64_t incx) {
   if (n <= 0 || incx <= 0) return;
   int64_t index = 0;
   call.run([](Queue& queue, auto... views) { temper::iamax(queue, views...); },
-           call.vector(x, n, incx), written(Call::numbers(&index, Type::i64)));
+           call.vector(x, n, incx), written(BlasCall::numbers(&index, Type::i64)));
   if (call.is_fortran()) ++index;
   std::memcpy(call.result(), &index, sizeof index);
 }

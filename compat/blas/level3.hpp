@@ -11,7 +11,7 @@ inline constexpr double kHalf = 0.5;
 /// An empty sum is zero even if alpha is not finite.
 inline Number unless_empty(Number alpha, int64_t terms) { return terms == 0 ? 0 : alpha; }
 
-inline Operand square_on(Side side, Call& call, Input a, Size m, Size n, Lead lda) {
+inline Operand square_on(Side side, BlasCall& call, Input a, Size m, Size n, Lead lda) {
   const int64_t order = side == Side::left ? m : n;
   return call.matrix(a, order, order, lda);
 }
@@ -21,7 +21,7 @@ inline Operand seen_from(Side side, const Operand& operand) {
   return side == Side::left ? operand : transposed(operand);
 }
 
-inline void multiply_by_mirrored(Call& call, Side side, const Product& product) {
+inline void multiply_by_mirrored(BlasCall& call, Side side, const Product& product) {
   const Operand c = seen_from(side, product.c);
   if (c.rows == 0 || c.cols == 0) return;
   const Number alpha = product.alpha;
@@ -36,14 +36,15 @@ inline void multiply_by_mirrored(Call& call, Side side, const Product& product) 
 
 /// The triangle that a rank-k update writes. A complex one admits only the transposition that
 /// mirrors it.
-inline Operand mirrored_output(Call& call, temper_structure structure, Triangle triangle,
+inline Operand mirrored_output(BlasCall& call, temper_structure structure, Triangle triangle,
                                Transpose op, Output c, Size n, Lead ldc) {
   const bool conjugates = op.transposes && structure == TEMPER_HERMITIAN;
   call.require(!is_complex(call.type()) || op.conjugates == conjugates, op.position);
   return with_structure(call.matrix(c, n, n, ldc), structure, triangle);
 }
 
-inline void add_square(Call& call, Number alpha, const Operand& a, Number beta, const Operand& c) {
+inline void add_square(BlasCall& call, Number alpha, const Operand& a, Number beta,
+                       const Operand& c) {
   if (c.rows == 0) return;
   alpha = unless_empty(alpha, a.cols);
   call.set_work(c.rows, c.rows, alpha == 0.0 ? 0 : a.cols, kHalf);
@@ -52,7 +53,7 @@ inline void add_square(Call& call, Number alpha, const Operand& a, Number beta, 
            factor(alpha, a), scaled(beta, c));
 }
 
-inline void add_product_and_its_mirror(Call& call, const Product& product) {
+inline void add_product_and_its_mirror(BlasCall& call, const Product& product) {
   const Operand& c = product.c;
   if (c.rows == 0) return;
   const Number alpha = unless_empty(product.alpha, product.a.cols);
@@ -65,7 +66,7 @@ inline void add_product_and_its_mirror(Call& call, const Product& product) {
 }
 
 /// `routine` is trmm or trsm.
-inline void apply_triangle(Call& call, decltype(temper::trmm)* routine, Side side, Number alpha,
+inline void apply_triangle(BlasCall& call, decltype(temper::trmm)* routine, Side side, Number alpha,
                            const Operand& a, const Operand& b) {
   const Operand output = seen_from(side, b);
   if (output.rows == 0 || output.cols == 0) return;
@@ -76,8 +77,9 @@ inline void apply_triangle(Call& call, decltype(temper::trmm)* routine, Side sid
 
 // The routines
 
-inline void gemm(Call& call, Transpose op_a, Transpose op_b, Size m, Size n, Size k, Number alpha,
-                 Input a, Lead lda, Input b, Lead ldb, Number beta, Output c, Lead ldc) {
+inline void gemm(BlasCall& call, Transpose op_a, Transpose op_b, Size m, Size n, Size k,
+                 Number alpha, Input a, Lead lda, Input b, Lead ldb, Number beta, Output c,
+                 Lead ldc) {
   const Product product = {unless_empty(alpha, k), call.matrix(op_a, a, m, k, lda),
                            call.matrix(op_b, b, k, n, ldb), beta,
                            scaled(beta, call.matrix(c, m, n, ldc))};
@@ -93,9 +95,9 @@ inline void gemm(Call& call, Transpose op_a, Transpose op_b, Size m, Size n, Siz
   }
 }
 
-inline void gemmtr(Call& call, Triangle triangle, Transpose op_a, Transpose op_b, Size n, Size k,
-                   Number alpha, Input a, Lead lda, Input b, Lead ldb, Number beta, Output c,
-                   Lead ldc) {
+inline void gemmtr(BlasCall& call, Triangle triangle, Transpose op_a, Transpose op_b, Size n,
+                   Size k, Number alpha, Input a, Lead lda, Input b, Lead ldb, Number beta,
+                   Output c, Lead ldc) {
   alpha = unless_empty(alpha, k);
   Product product = {alpha, call.matrix(op_a, a, n, k, lda), call.matrix(op_b, b, k, n, ldb), beta,
                      with_structure(call.matrix(c, n, n, ldc), TEMPER_TRIANGULAR, triangle)};
@@ -113,55 +115,55 @@ inline void gemmtr(Call& call, Triangle triangle, Transpose op_a, Transpose op_b
   call.mark_complete();
 }
 
-inline void symm(Call& call, Side side, Triangle triangle, Size m, Size n, Number alpha, Input a,
-                 Lead lda, Input b, Lead ldb, Number beta, Output c, Lead ldc) {
+inline void symm(BlasCall& call, Side side, Triangle triangle, Size m, Size n, Number alpha,
+                 Input a, Lead lda, Input b, Lead ldb, Number beta, Output c, Lead ldc) {
   const Operand square =
       with_structure(square_on(side, call, a, m, n, lda), TEMPER_SYMMETRIC, triangle);
   multiply_by_mirrored(call, side,
                        {alpha, square, call.matrix(b, m, n, ldb), beta, call.matrix(c, m, n, ldc)});
 }
 
-inline void hemm(Call& call, Side side, Triangle triangle, Size m, Size n, Number alpha, Input a,
-                 Lead lda, Input b, Lead ldb, Number beta, Output c, Lead ldc) {
+inline void hemm(BlasCall& call, Side side, Triangle triangle, Size m, Size n, Number alpha,
+                 Input a, Lead lda, Input b, Lead ldb, Number beta, Output c, Lead ldc) {
   const Operand square = hermitian(square_on(side, call, a, m, n, lda), triangle);
   multiply_by_mirrored(call, side,
                        {alpha, square, call.matrix(b, m, n, ldb), beta, call.matrix(c, m, n, ldc)});
 }
 
-inline void syrk(Call& call, Triangle triangle, Transpose op, Size n, Size k, Number alpha, Input a,
-                 Lead lda, Number beta, Output c, Lead ldc) {
+inline void syrk(BlasCall& call, Triangle triangle, Transpose op, Size n, Size k, Number alpha,
+                 Input a, Lead lda, Number beta, Output c, Lead ldc) {
   add_square(call, alpha, call.matrix(op, a, n, k, lda), beta,
              mirrored_output(call, TEMPER_SYMMETRIC, triangle, op, c, n, ldc));
 }
 
-inline void herk(Call& call, Triangle triangle, Transpose op, Size n, Size k, Real alpha, Input a,
-                 Lead lda, Real beta, Output c, Lead ldc) {
+inline void herk(BlasCall& call, Triangle triangle, Transpose op, Size n, Size k, Real alpha,
+                 Input a, Lead lda, Real beta, Output c, Lead ldc) {
   add_square(call, alpha.value, call.matrix(op, a, n, k, lda), beta.value,
              mirrored_output(call, TEMPER_HERMITIAN, triangle, op, c, n, ldc));
 }
 
-inline void syr2k(Call& call, Triangle triangle, Transpose op, Size n, Size k, Number alpha,
+inline void syr2k(BlasCall& call, Triangle triangle, Transpose op, Size n, Size k, Number alpha,
                   Input a, Lead lda, Input b, Lead ldb, Number beta, Output c, Lead ldc) {
   add_product_and_its_mirror(
       call, {alpha, call.matrix(op, a, n, k, lda), call.matrix(op, b, n, k, ldb), beta,
              mirrored_output(call, TEMPER_SYMMETRIC, triangle, op, c, n, ldc)});
 }
 
-inline void her2k(Call& call, Triangle triangle, Transpose op, Size n, Size k, Number alpha,
+inline void her2k(BlasCall& call, Triangle triangle, Transpose op, Size n, Size k, Number alpha,
                   Input a, Lead lda, Input b, Lead ldb, Real beta, Output c, Lead ldc) {
   add_product_and_its_mirror(
       call, {alpha, call.matrix(op, a, n, k, lda), call.matrix(op, b, n, k, ldb), beta.value,
              mirrored_output(call, TEMPER_HERMITIAN, triangle, op, c, n, ldc)});
 }
 
-inline void trmm(Call& call, Side side, Triangle triangle, Transpose op, Diagonal diagonal, Size m,
-                 Size n, Number alpha, Input a, Lead lda, Output b, Lead ldb) {
+inline void trmm(BlasCall& call, Side side, Triangle triangle, Transpose op, Diagonal diagonal,
+                 Size m, Size n, Number alpha, Input a, Lead lda, Output b, Lead ldb) {
   const Operand square = triangular(square_on(side, call, a, m, n, lda), triangle, diagonal);
   apply_triangle(call, temper::trmm, side, alpha, op(square), call.matrix(b, m, n, ldb));
 }
 
-inline void trsm(Call& call, Side side, Triangle triangle, Transpose op, Diagonal diagonal, Size m,
-                 Size n, Number alpha, Input a, Lead lda, Output b, Lead ldb) {
+inline void trsm(BlasCall& call, Side side, Triangle triangle, Transpose op, Diagonal diagonal,
+                 Size m, Size n, Number alpha, Input a, Lead lda, Output b, Lead ldb) {
   const Operand square = triangular(square_on(side, call, a, m, n, lda), triangle, diagonal);
   apply_triangle(call, temper::trsm, side, alpha, op(square), call.matrix(b, m, n, ldb));
 }

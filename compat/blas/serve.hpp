@@ -28,7 +28,7 @@ void report_invalid_argument(const Entry& entry, Position position);
 /// passes codes and mostly values.
 class Reader {
  public:
-  Reader(Call& call, Position position) : call_(call), position_(position) {}
+  Reader(BlasCall& call, Position position) : call_(call), position_(position) {}
 
   template <typename Parameter, typename Argument>
   Parameter read(const Argument& argument) {
@@ -97,7 +97,7 @@ class Reader {
     return static_cast<const float*>(scalar)[index];
   }
 
-  Call& call_;
+  BlasCall& call_;
   Position position_;
 };
 
@@ -106,22 +106,22 @@ struct Invoker;
 
 /// Calls a routine with what Readers make of the arguments.
 template <auto kRoutine, typename... Parameters>
-struct Invoker<kRoutine, void (*)(Call&, Parameters...)> {
+struct Invoker<kRoutine, void (*)(BlasCall&, Parameters...)> {
   /// Level 1 checks nothing, and is never worth a device.
   static constexpr bool kIsLevelOne = !(std::is_same_v<Parameters, Size> || ...);
 
-  static void invoke(Call& call, const auto&... arguments) {
+  static void invoke(BlasCall& call, const auto&... arguments) {
     read(call, 1, std::index_sequence_for<Parameters...>(), arguments...);
   }
 
-  static void invoke(Call& call, const Order& order, const auto&... arguments) {
+  static void invoke(BlasCall& call, const Order& order, const auto&... arguments) {
     call.require(order == Order::row_major || order == Order::column_major, 1);
     call.set_row_major(order == Order::row_major);
     read(call, 2, std::index_sequence_for<Parameters...>(), arguments...);
   }
 
   template <size_t... kIndex>
-  static void read(Call& call, Position first, std::index_sequence<kIndex...> /*indices*/,
+  static void read(BlasCall& call, Position first, std::index_sequence<kIndex...> /*indices*/,
                    const auto&... arguments) {
     kRoutine(call, Reader(call, first + Position{kIndex}).read<Parameters>(arguments)...);
   }
@@ -144,14 +144,14 @@ Result call_host(const Entry& entry, Arguments... arguments) {
 /// what makes a small call cheap, and why the routines are in headers.
 template <auto kRoutine>
 [[gnu::flatten]] bool is_valid_and_small(Entry& entry, const auto&... arguments) {
-  Call rehearsal(entry, Call::Purpose::rehearse);
+  BlasCall rehearsal(entry, BlasCall::Purpose::rehearse);
   Invoker<kRoutine>::invoke(rehearsal, arguments...);
   return rehearsal.invalid_argument() == 0 && rehearsal.is_small();
 }
 
 template <auto kRoutine, typename Result>
 [[gnu::noinline]] Result perform(Entry& entry, auto... arguments) {
-  Call call(entry, Call::Purpose::perform);
+  BlasCall call(entry, BlasCall::Purpose::perform);
   try {
     Invoker<kRoutine>::invoke(call, arguments...);
   } catch (const std::bad_alloc&) {

@@ -15,13 +15,13 @@ constexpr int64_t kSmallestBufferBytes = int64_t{64} << 10;
 
 /// One panel of b and c, on its way through the device.
 struct Panel {
-  Parcel parcel;
+  PackedOperands packed;
   Buffer* buffer;
   Event multiplied;
 };
 
-Parcel block_of_a(const Product& tile) { return Parcel({&tile.a, 1}); }
-Parcel panel_of(const Product& tile) { return Parcel(std::array{tile.b, tile.c}); }
+PackedOperands block_of_a(const Product& tile) { return PackedOperands({&tile.a, 1}); }
+PackedOperands panel_of(const Product& tile) { return PackedOperands(std::array{tile.b, tile.c}); }
 
 }  // namespace
 
@@ -85,26 +85,26 @@ void TiledProduct::run_tiles(Device& device) {
 // No buffer is ever used by both queues at once: a copy has ended before its product is enqueued,
 // and a product before its buffer is copied again.
 void TiledProduct::run_panels_past_next_block(Device& device) {
-  Courier& courier = device.courier();
+  Transfer& transfer = device.transfer();
   Queue& copies = device.copy_queue();
   const int64_t first = finished_;
-  const Parcel block = block_of_a(tile(first));
+  const PackedOperands block = block_of_a(tile(first));
   Buffer& block_buffer = device.buffer(0, block.size());
-  courier.send(copies, block, block_buffer);
+  transfer.send(copies, block, block_buffer);
 
   const auto start = [&](int64_t index) {
     const Product part = tile(index);
     Panel panel = {panel_of(part)};
-    panel.buffer = &device.buffer(1 + index % 2, panel.parcel.size());
-    courier.send(copies, panel.parcel, *panel.buffer);
+    panel.buffer = &device.buffer(1 + index % 2, panel.packed.size());
+    transfer.send(copies, panel.packed, *panel.buffer);
     gemm(device.queue(), part.alpha, block.view(0, block_buffer),
-         panel.parcel.view(0, *panel.buffer), part.beta, panel.parcel.view(1, *panel.buffer),
+         panel.packed.view(0, *panel.buffer), part.beta, panel.packed.view(1, *panel.buffer),
          {.completion = &panel.multiplied});
     return panel;
   };
   const auto finish = [&](const Panel& panel) {
     panel.multiplied.wait();
-    courier.fetch(copies, panel.parcel, *panel.buffer);
+    transfer.fetch(copies, panel.packed, *panel.buffer);
     ++finished_;
   };
   Panel running = start(first);

@@ -2,7 +2,7 @@
 
 namespace temper::clblast_face {
 
-Call::Call(Type type, cl_command_queue* queue, cl_event* event)
+ClblastCall::ClblastCall(Type type, cl_command_queue* queue, cl_event* event)
     : Operands(type),
       shared_(shared_queue(queue != nullptr ? *queue : nullptr)),
       event_(event),
@@ -11,15 +11,15 @@ Call::Call(Type type, cl_command_queue* queue, cl_event* event)
           StatusCode::kNoDoublePrecision);
 }
 
-Call::~Call() = default;
+ClblastCall::~ClblastCall() = default;
 
-Queue& Call::queue_for_product() const {
+Queue& ClblastCall::queue_for_product() const {
   return may_be_timed() ? *shared_->queue_without_scratch : queue();
 }
 
-void Call::skip() const { scal(queue(), 1, vector(kX, 0, {}), options_); }
+void ClblastCall::skip() const { scal(queue(), 1, vector(kX, 0, {}), options_); }
 
-void Call::deliver_event() const {
+void ClblastCall::deliver_event() const {
   if (event_ == nullptr) return;
   const auto native = static_cast<cl_event>(completion_.native());
   check(clRetainEvent(native));

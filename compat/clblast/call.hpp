@@ -7,12 +7,12 @@
 namespace temper::clblast_face {
 
 /// One call of a routine: its element type, its queue, and the event that it owes.
-class Call : public Operands {
+class ClblastCall : public Operands {
  public:
-  Call(Type type, cl_command_queue* queue, cl_event* event);
-  Call(const Call&) = delete;
-  Call& operator=(const Call&) = delete;
-  ~Call();
+  ClblastCall(Type type, cl_command_queue* queue, cl_event* event);
+  ClblastCall(const ClblastCall&) = delete;
+  ClblastCall& operator=(const ClblastCall&) = delete;
+  ~ClblastCall();
 
   SharedQueue& shared() const { return *shared_; }
   Queue& queue() const { return shared_->queue; }
@@ -43,7 +43,7 @@ template <typename T, typename Body>
 StatusCode run(const char* name, cl_command_queue* queue, cl_event* event,
                const Body& body) noexcept {
   return guarded([&] {
-    Call call(type_of(T{}), queue, event);
+    ClblastCall call(type_of(T{}), queue, event);
     body(call);
     count_call(name, call.type(), call.shared().device_id);
     call.deliver_event();

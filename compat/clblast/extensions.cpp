@@ -58,28 +58,31 @@ struct Convolution {
 };
 
 /// `count` tight matrices, one after another.
-View tight(const Call& call, const Codes& codes, size_t rows, size_t cols, const Place& place,
-           size_t count = 1) {
+View tight(const ClblastCall& call, const Codes& codes, size_t rows, size_t cols,
+           const Place& place, size_t count = 1) {
   const Places places = {{place.buffer, place.offset, rows}, count, capped_product(rows, cols)};
   return places.spread(call.matrix(codes, Layout::kColMajor, rows, cols, places.last()));
 }
 
-void write_patches(const Call& call, const Convolution& sizes, const Place& from, const Place& to) {
+void write_patches(const ClblastCall& call, const Convolution& sizes, const Place& from,
+                   const Place& to) {
   if (sizes.is_empty()) return call.skip();
   const View image = tight(call, kA, sizes.pixels, sizes.channels, from);
   const View patches = tight(call, kB, sizes.positions, sizes.depth, to);
   im2col(call.queue(), sizes.window, image, patches, call.options());
 }
 
-void add_patches(const Call& call, const Convolution& sizes, const Place& from, const Place& to) {
+void add_patches(const ClblastCall& call, const Convolution& sizes, const Place& from,
+                 const Place& to) {
   if (sizes.is_empty()) return call.skip();
   const View patches = tight(call, kA, sizes.positions, sizes.depth, from);
   const View image = tight(call, kB, sizes.pixels, sizes.channels, to);
   col2im(call.queue(), sizes.window, patches, image, call.options());
 }
 
-void convolve(const Call& call, const Convolution& sizes, size_t kernel_count, size_t batch_count,
-              const Place& image_place, const Place& kernel_place, const Place& result_place) {
+void convolve(const ClblastCall& call, const Convolution& sizes, size_t kernel_count,
+              size_t batch_count, const Place& image_place, const Place& kernel_place,
+              const Place& result_place) {
   require(batch_count > 0, StatusCode::kInvalidBatchCount);
   if (sizes.pixels == 0 || kernel_count == 0) return call.skip();
   const View images = tight(call, kA, sizes.pixels, sizes.channels, image_place, batch_count);
@@ -88,9 +91,10 @@ void convolve(const Call& call, const Convolution& sizes, size_t kernel_count, s
   convgemm(call.queue(), sizes.window, images, kernels, result, call.options());
 }
 
-void multiply_batch(const Call& call, Layout layout, Transpose a_transpose, Transpose b_transpose,
-                    size_t m, size_t n, size_t k, const Scalar& alpha, const Places& a_places,
-                    const Places& b_places, const Scalar& beta, const Places& c_places) {
+void multiply_batch(const ClblastCall& call, Layout layout, Transpose a_transpose,
+                    Transpose b_transpose, size_t m, size_t n, size_t k, const Scalar& alpha,
+                    const Places& a_places, const Places& b_places, const Scalar& beta,
+                    const Places& c_places) {
   if (m == 0 || n == 0) return call.skip();
   const View a = a_places.spread(call.matrix(kA, layout, m, k, a_places.last(), a_transpose));
   const View b = b_places.spread(call.matrix(kB, layout, k, n, b_places.last(), b_transpose));
@@ -116,7 +120,7 @@ template <typename T>
 StatusCode Had(size_t n, T alpha, cl_mem x_buffer, size_t x_offset, size_t x_inc, cl_mem y_buffer,
                size_t y_offset, size_t y_inc, T beta, cl_mem z_buffer, size_t z_offset,
                size_t z_inc, cl_command_queue* queue, cl_event* event) {
-  return run<T>("?had", queue, event, [&](const Call& call) {
+  return run<T>("?had", queue, event, [&](const ClblastCall& call) {
     const auto [x, y] =
         call.vectors(n, {x_buffer, x_offset, x_inc}, n, {y_buffer, y_offset, y_inc});
     const View z = call.vector(kZ, n, {z_buffer, z_offset, z_inc});
@@ -129,7 +133,7 @@ template <typename T>
 StatusCode Omatcopy(Layout layout, Transpose a_transpose, size_t m, size_t n, T alpha,
                     cl_mem a_buffer, size_t a_offset, size_t a_ld, cl_mem b_buffer, size_t b_offset,
                     size_t b_ld, cl_command_queue* queue, cl_event* event) {
-  return run<T>("?omatcopy", queue, event, [&](const Call& call) {
+  return run<T>("?omatcopy", queue, event, [&](const ClblastCall& call) {
     const View a =
         transposed_by(a_transpose, call.matrix(kA, layout, m, n, {a_buffer, a_offset, a_ld}));
     const View b = call.matrix(kB, layout, a.rows, a.cols, {b_buffer, b_offset, b_ld});
@@ -144,7 +148,7 @@ StatusCode Im2col(KernelMode kernel_mode, size_t channels, size_t height, size_t
                   size_t stride_w, size_t dilation_h, size_t dilation_w, cl_mem im_buffer,
                   size_t im_offset, cl_mem col_buffer, size_t col_offset, cl_command_queue* queue,
                   cl_event* event) {
-  return run<T>("?im2col", queue, event, [&](const Call& call) {
+  return run<T>("?im2col", queue, event, [&](const ClblastCall& call) {
     const Convolution sizes(kernel_mode, channels, {height, kernel_h, pad_h, stride_h, dilation_h},
                             {width, kernel_w, pad_w, stride_w, dilation_w});
     write_patches(call, sizes, {im_buffer, im_offset}, {col_buffer, col_offset});
@@ -158,7 +162,7 @@ StatusCode Col2im(KernelMode kernel_mode, size_t channels, size_t height, size_t
                   size_t stride_w, size_t dilation_h, size_t dilation_w, cl_mem col_buffer,
                   size_t col_offset, cl_mem im_buffer, size_t im_offset, cl_command_queue* queue,
                   cl_event* event) {
-  return run<T>("?col2im", queue, event, [&](const Call& call) {
+  return run<T>("?col2im", queue, event, [&](const ClblastCall& call) {
     const Convolution sizes(kernel_mode, channels, {height, kernel_h, pad_h, stride_h, dilation_h},
                             {width, kernel_w, pad_w, stride_w, dilation_w});
     add_patches(call, sizes, {col_buffer, col_offset}, {im_buffer, im_offset});
@@ -173,7 +177,7 @@ StatusCode Convgemm(KernelMode kernel_mode, size_t channels, size_t height, size
                     size_t batch_count, cl_mem im_buffer, size_t im_offset, cl_mem kernel_buffer,
                     size_t kernel_offset, cl_mem result_buffer, size_t result_offset,
                     cl_command_queue* queue, cl_event* event) {
-  return run<T>("?convgemm", queue, event, [&](const Call& call) {
+  return run<T>("?convgemm", queue, event, [&](const ClblastCall& call) {
     const Convolution sizes(kernel_mode, channels, {height, kernel_h, pad_h, stride_h, dilation_h},
                             {width, kernel_w, pad_w, stride_w, dilation_w});
     convolve(call, sizes, num_kernels, batch_count, {im_buffer, im_offset},
@@ -186,7 +190,7 @@ template <typename T>
 StatusCode AxpyBatched(size_t n, const T* alphas, cl_mem x_buffer, const size_t* x_offsets,
                        size_t x_inc, cl_mem y_buffer, const size_t* y_offsets, size_t y_inc,
                        size_t batch_count, cl_command_queue* queue, cl_event* event) {
-  return run<T>("?axpyBatched", queue, event, [&](const Call& call) {
+  return run<T>("?axpyBatched", queue, event, [&](const ClblastCall& call) {
     const std::vector<Complex64> alpha = numbers_of(alphas, batch_count);
     const Places xs = listed(x_buffer, x_offsets, x_inc, batch_count);
     const Places ys = listed(y_buffer, y_offsets, y_inc, batch_count);
@@ -204,7 +208,7 @@ StatusCode GemmBatched(Layout layout, Transpose a_transpose, Transpose b_transpo
                        const size_t* b_offsets, size_t b_ld, const T* betas, cl_mem c_buffer,
                        const size_t* c_offsets, size_t c_ld, size_t batch_count,
                        cl_command_queue* queue, cl_event* event) {
-  return run<T>("?gemmBatched", queue, event, [&](const Call& call) {
+  return run<T>("?gemmBatched", queue, event, [&](const ClblastCall& call) {
     const std::vector<Complex64> alpha = numbers_of(alphas, batch_count);
     const std::vector<Complex64> beta = numbers_of(betas, batch_count);
     multiply_batch(call, layout, a_transpose, b_transpose, m, n, k, Scalar::per_matrix(alpha),
@@ -222,7 +226,7 @@ StatusCode GemmStridedBatched(Layout layout, Transpose a_transpose, Transpose b_
                               size_t b_ld, size_t b_stride, T beta, cl_mem c_buffer,
                               size_t c_offset, size_t c_ld, size_t c_stride, size_t batch_count,
                               cl_command_queue* queue, cl_event* event) {
-  return run<T>("?gemmStridedBatched", queue, event, [&](const Call& call) {
+  return run<T>("?gemmStridedBatched", queue, event, [&](const ClblastCall& call) {
     require(batch_count > 0, StatusCode::kInvalidBatchCount);
     require(c_stride > 0 || batch_count == 1 || m == 0 || n == 0, StatusCode::kInvalidDimension);
     multiply_batch(call, layout, a_transpose, b_transpose, m, n, k, number(alpha),

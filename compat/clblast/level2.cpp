@@ -6,7 +6,7 @@ using namespace temper::clblast_face;
 // A routine makes the view of A. That says all else, and leads to one of these.
 namespace {
 
-void multiply(const Call& call, Complex64 alpha, const View& a, const Place& x_place,
+void multiply(const ClblastCall& call, Complex64 alpha, const View& a, const Place& x_place,
               Complex64 beta, const Place& y_place, decltype(gemv)* general = gemv) {
   if (a.rows == 0 || a.cols == 0) return call.skip();
   const auto [x, y] = call.vectors(a.cols, x_place, a.rows, y_place);
@@ -14,27 +14,27 @@ void multiply(const Call& call, Complex64 alpha, const View& a, const Place& x_p
                                                    call.options());
 }
 
-void multiply_in_place(const Call& call, const View& a, const Place& x) {
+void multiply_in_place(const ClblastCall& call, const View& a, const Place& x) {
   trmv(call.queue(), a, call.vector(kX, a.rows, x), call.options());
 }
 
-void solve(const Call& call, const View& a, const Place& x) {
+void solve(const ClblastCall& call, const View& a, const Place& x) {
   trsv(call.queue(), a, call.vector(kX, a.rows, x), call.options());
 }
 
-void add_outer_product(const Call& call, Complex64 alpha, const Place& x_place,
+void add_outer_product(const ClblastCall& call, Complex64 alpha, const Place& x_place,
                        const Place& y_place, bool conjugates_y, const View& a) {
   if (a.rows == 0 || a.cols == 0) return call.skip();
   const auto [x, y] = call.vectors(a.rows, x_place, a.cols, y_place);
   ger(call.queue(), alpha, x, conjugates_y ? conjugated(y) : y, a, call.options());
 }
 
-void add_rank_one(const Call& call, Complex64 alpha, const Place& x, const View& a) {
+void add_rank_one(const ClblastCall& call, Complex64 alpha, const Place& x, const View& a) {
   syr(call.queue(), alpha, call.vector(kX, a.rows, x), a, call.options());
 }
 
-void add_rank_two(const Call& call, Complex64 alpha, const Place& x_place, const Place& y_place,
-                  const View& a) {
+void add_rank_two(const ClblastCall& call, Complex64 alpha, const Place& x_place,
+                  const Place& y_place, const View& a) {
   const auto [x, y] = call.vectors(a.rows, x_place, a.rows, y_place);
   syr2(call.queue(), alpha, x, y, a, call.options());
 }
@@ -48,7 +48,7 @@ StatusCode Gemv(Layout layout, Transpose a_transpose, size_t m, size_t n, T alph
                 size_t a_offset, size_t a_ld, cl_mem x_buffer, size_t x_offset, size_t x_inc,
                 T beta, cl_mem y_buffer, size_t y_offset, size_t y_inc, cl_command_queue* queue,
                 cl_event* event) {
-  return run<T>("?gemv", queue, event, [&](const Call& call) {
+  return run<T>("?gemv", queue, event, [&](const ClblastCall& call) {
     const View a =
         transposed_by(a_transpose, call.matrix(kA, layout, m, n, {a_buffer, a_offset, a_ld}));
     // Held to one kernel, gemm is much faster than gemv.
@@ -63,7 +63,7 @@ StatusCode Gbmv(Layout layout, Transpose a_transpose, size_t m, size_t n, size_t
                 T alpha, cl_mem a_buffer, size_t a_offset, size_t a_ld, cl_mem x_buffer,
                 size_t x_offset, size_t x_inc, T beta, cl_mem y_buffer, size_t y_offset,
                 size_t y_inc, cl_command_queue* queue, cl_event* event) {
-  return run<T>("?gbmv", queue, event, [&](const Call& call) {
+  return run<T>("?gbmv", queue, event, [&](const ClblastCall& call) {
     const View a =
         transposed_by(a_transpose, call.band(layout, m, n, kl, ku, {a_buffer, a_offset, a_ld}));
     multiply(call, number(alpha), a, {x_buffer, x_offset, x_inc}, number(beta),
@@ -77,7 +77,7 @@ StatusCode Hemv(Layout layout, Triangle triangle, size_t n, T alpha, cl_mem a_bu
                 size_t a_offset, size_t a_ld, cl_mem x_buffer, size_t x_offset, size_t x_inc,
                 T beta, cl_mem y_buffer, size_t y_offset, size_t y_inc, cl_command_queue* queue,
                 cl_event* event) {
-  return run<T>("?hemv", queue, event, [&](const Call& call) {
+  return run<T>("?hemv", queue, event, [&](const ClblastCall& call) {
     const View a = hermitian(triangle, call.matrix(kA, layout, n, n, {a_buffer, a_offset, a_ld}));
     multiply(call, number(alpha), a, {x_buffer, x_offset, x_inc}, number(beta),
              {y_buffer, y_offset, y_inc});
@@ -90,7 +90,7 @@ StatusCode Hbmv(Layout layout, Triangle triangle, size_t n, size_t k, T alpha, c
                 size_t a_offset, size_t a_ld, cl_mem x_buffer, size_t x_offset, size_t x_inc,
                 T beta, cl_mem y_buffer, size_t y_offset, size_t y_inc, cl_command_queue* queue,
                 cl_event* event) {
-  return run<T>("?hbmv", queue, event, [&](const Call& call) {
+  return run<T>("?hbmv", queue, event, [&](const ClblastCall& call) {
     const View a =
         hermitian(triangle, call.half_band(layout, triangle, n, k, {a_buffer, a_offset, a_ld}));
     multiply(call, number(alpha), a, {x_buffer, x_offset, x_inc}, number(beta),
@@ -104,7 +104,7 @@ StatusCode Hpmv(Layout layout, Triangle triangle, size_t n, T alpha, cl_mem ap_b
                 size_t ap_offset, cl_mem x_buffer, size_t x_offset, size_t x_inc, T beta,
                 cl_mem y_buffer, size_t y_offset, size_t y_inc, cl_command_queue* queue,
                 cl_event* event) {
-  return run<T>("?hpmv", queue, event, [&](const Call& call) {
+  return run<T>("?hpmv", queue, event, [&](const ClblastCall& call) {
     const View a = hermitian(triangle, call.packed(layout, n, {ap_buffer, ap_offset}));
     multiply(call, number(alpha), a, {x_buffer, x_offset, x_inc}, number(beta),
              {y_buffer, y_offset, y_inc});
@@ -117,7 +117,7 @@ StatusCode Symv(Layout layout, Triangle triangle, size_t n, T alpha, cl_mem a_bu
                 size_t a_offset, size_t a_ld, cl_mem x_buffer, size_t x_offset, size_t x_inc,
                 T beta, cl_mem y_buffer, size_t y_offset, size_t y_inc, cl_command_queue* queue,
                 cl_event* event) {
-  return run<T>("?symv", queue, event, [&](const Call& call) {
+  return run<T>("?symv", queue, event, [&](const ClblastCall& call) {
     const View a = symmetric(triangle, call.matrix(kA, layout, n, n, {a_buffer, a_offset, a_ld}));
     multiply(call, number(alpha), a, {x_buffer, x_offset, x_inc}, number(beta),
              {y_buffer, y_offset, y_inc});
@@ -130,7 +130,7 @@ StatusCode Sbmv(Layout layout, Triangle triangle, size_t n, size_t k, T alpha, c
                 size_t a_offset, size_t a_ld, cl_mem x_buffer, size_t x_offset, size_t x_inc,
                 T beta, cl_mem y_buffer, size_t y_offset, size_t y_inc, cl_command_queue* queue,
                 cl_event* event) {
-  return run<T>("?sbmv", queue, event, [&](const Call& call) {
+  return run<T>("?sbmv", queue, event, [&](const ClblastCall& call) {
     const View a =
         symmetric(triangle, call.half_band(layout, triangle, n, k, {a_buffer, a_offset, a_ld}));
     multiply(call, number(alpha), a, {x_buffer, x_offset, x_inc}, number(beta),
@@ -144,7 +144,7 @@ StatusCode Spmv(Layout layout, Triangle triangle, size_t n, T alpha, cl_mem ap_b
                 size_t ap_offset, cl_mem x_buffer, size_t x_offset, size_t x_inc, T beta,
                 cl_mem y_buffer, size_t y_offset, size_t y_inc, cl_command_queue* queue,
                 cl_event* event) {
-  return run<T>("?spmv", queue, event, [&](const Call& call) {
+  return run<T>("?spmv", queue, event, [&](const ClblastCall& call) {
     const View a = symmetric(triangle, call.packed(layout, n, {ap_buffer, ap_offset}));
     multiply(call, number(alpha), a, {x_buffer, x_offset, x_inc}, number(beta),
              {y_buffer, y_offset, y_inc});
@@ -156,7 +156,7 @@ template <typename T>
 StatusCode Trmv(Layout layout, Triangle triangle, Transpose a_transpose, Diagonal diagonal,
                 size_t n, cl_mem a_buffer, size_t a_offset, size_t a_ld, cl_mem x_buffer,
                 size_t x_offset, size_t x_inc, cl_command_queue* queue, cl_event* event) {
-  return run<T>("?trmv", queue, event, [&](const Call& call) {
+  return run<T>("?trmv", queue, event, [&](const ClblastCall& call) {
     const View a = call.matrix(kA, layout, n, n, {a_buffer, a_offset, a_ld});
     multiply_in_place(call, triangular(triangle, a_transpose, diagonal, a),
                       {x_buffer, x_offset, x_inc});
@@ -168,7 +168,7 @@ template <typename T>
 StatusCode Tbmv(Layout layout, Triangle triangle, Transpose a_transpose, Diagonal diagonal,
                 size_t n, size_t k, cl_mem a_buffer, size_t a_offset, size_t a_ld, cl_mem x_buffer,
                 size_t x_offset, size_t x_inc, cl_command_queue* queue, cl_event* event) {
-  return run<T>("?tbmv", queue, event, [&](const Call& call) {
+  return run<T>("?tbmv", queue, event, [&](const ClblastCall& call) {
     const View a = call.half_band(layout, triangle, n, k, {a_buffer, a_offset, a_ld});
     multiply_in_place(call, triangular(triangle, a_transpose, diagonal, a),
                       {x_buffer, x_offset, x_inc});
@@ -180,7 +180,7 @@ template <typename T>
 StatusCode Tpmv(Layout layout, Triangle triangle, Transpose a_transpose, Diagonal diagonal,
                 size_t n, cl_mem ap_buffer, size_t ap_offset, cl_mem x_buffer, size_t x_offset,
                 size_t x_inc, cl_command_queue* queue, cl_event* event) {
-  return run<T>("?tpmv", queue, event, [&](const Call& call) {
+  return run<T>("?tpmv", queue, event, [&](const ClblastCall& call) {
     const View a = call.packed(layout, n, {ap_buffer, ap_offset});
     multiply_in_place(call, triangular(triangle, a_transpose, diagonal, a),
                       {x_buffer, x_offset, x_inc});
@@ -192,7 +192,7 @@ template <typename T>
 StatusCode Trsv(Layout layout, Triangle triangle, Transpose a_transpose, Diagonal diagonal,
                 size_t n, cl_mem a_buffer, size_t a_offset, size_t a_ld, cl_mem x_buffer,
                 size_t x_offset, size_t x_inc, cl_command_queue* queue, cl_event* event) {
-  return run<T>("?trsv", queue, event, [&](const Call& call) {
+  return run<T>("?trsv", queue, event, [&](const ClblastCall& call) {
     const View a = call.matrix(kA, layout, n, n, {a_buffer, a_offset, a_ld});
     solve(call, triangular(triangle, a_transpose, diagonal, a), {x_buffer, x_offset, x_inc});
   });
@@ -203,7 +203,7 @@ template <typename T>
 StatusCode Tbsv(Layout layout, Triangle triangle, Transpose a_transpose, Diagonal diagonal,
                 size_t n, size_t k, cl_mem a_buffer, size_t a_offset, size_t a_ld, cl_mem x_buffer,
                 size_t x_offset, size_t x_inc, cl_command_queue* queue, cl_event* event) {
-  return run<T>("?tbsv", queue, event, [&](const Call& call) {
+  return run<T>("?tbsv", queue, event, [&](const ClblastCall& call) {
     const View a = call.half_band(layout, triangle, n, k, {a_buffer, a_offset, a_ld});
     solve(call, triangular(triangle, a_transpose, diagonal, a), {x_buffer, x_offset, x_inc});
   });
@@ -214,7 +214,7 @@ template <typename T>
 StatusCode Tpsv(Layout layout, Triangle triangle, Transpose a_transpose, Diagonal diagonal,
                 size_t n, cl_mem ap_buffer, size_t ap_offset, cl_mem x_buffer, size_t x_offset,
                 size_t x_inc, cl_command_queue* queue, cl_event* event) {
-  return run<T>("?tpsv", queue, event, [&](const Call& call) {
+  return run<T>("?tpsv", queue, event, [&](const ClblastCall& call) {
     const View a = call.packed(layout, n, {ap_buffer, ap_offset});
     solve(call, triangular(triangle, a_transpose, diagonal, a), {x_buffer, x_offset, x_inc});
   });
@@ -225,7 +225,7 @@ template <typename T>
 StatusCode Ger(Layout layout, size_t m, size_t n, T alpha, cl_mem x_buffer, size_t x_offset,
                size_t x_inc, cl_mem y_buffer, size_t y_offset, size_t y_inc, cl_mem a_buffer,
                size_t a_offset, size_t a_ld, cl_command_queue* queue, cl_event* event) {
-  return run<T>("?ger", queue, event, [&](const Call& call) {
+  return run<T>("?ger", queue, event, [&](const ClblastCall& call) {
     const View a = call.matrix(kA, layout, m, n, {a_buffer, a_offset, a_ld});
     add_outer_product(call, number(alpha), {x_buffer, x_offset, x_inc}, {y_buffer, y_offset, y_inc},
                       /*conjugates_y=*/false, a);
@@ -237,7 +237,7 @@ template <typename T>
 StatusCode Geru(Layout layout, size_t m, size_t n, T alpha, cl_mem x_buffer, size_t x_offset,
                 size_t x_inc, cl_mem y_buffer, size_t y_offset, size_t y_inc, cl_mem a_buffer,
                 size_t a_offset, size_t a_ld, cl_command_queue* queue, cl_event* event) {
-  return run<T>("?geru", queue, event, [&](const Call& call) {
+  return run<T>("?geru", queue, event, [&](const ClblastCall& call) {
     const View a = call.matrix(kA, layout, m, n, {a_buffer, a_offset, a_ld});
     add_outer_product(call, number(alpha), {x_buffer, x_offset, x_inc}, {y_buffer, y_offset, y_inc},
                       /*conjugates_y=*/false, a);
@@ -249,7 +249,7 @@ template <typename T>
 StatusCode Gerc(Layout layout, size_t m, size_t n, T alpha, cl_mem x_buffer, size_t x_offset,
                 size_t x_inc, cl_mem y_buffer, size_t y_offset, size_t y_inc, cl_mem a_buffer,
                 size_t a_offset, size_t a_ld, cl_command_queue* queue, cl_event* event) {
-  return run<T>("?gerc", queue, event, [&](const Call& call) {
+  return run<T>("?gerc", queue, event, [&](const ClblastCall& call) {
     const View a = call.matrix(kA, layout, m, n, {a_buffer, a_offset, a_ld});
     add_outer_product(call, number(alpha), {x_buffer, x_offset, x_inc}, {y_buffer, y_offset, y_inc},
                       /*conjugates_y=*/true, a);
@@ -261,7 +261,7 @@ template <typename T>
 StatusCode Her(Layout layout, Triangle triangle, size_t n, T alpha, cl_mem x_buffer,
                size_t x_offset, size_t x_inc, cl_mem a_buffer, size_t a_offset, size_t a_ld,
                cl_command_queue* queue, cl_event* event) {
-  return run<std::complex<T>>("?her", queue, event, [&](const Call& call) {
+  return run<std::complex<T>>("?her", queue, event, [&](const ClblastCall& call) {
     const View a = hermitian(triangle, call.matrix(kA, layout, n, n, {a_buffer, a_offset, a_ld}));
     add_rank_one(call, number(alpha), {x_buffer, x_offset, x_inc}, a);
   });
@@ -272,7 +272,7 @@ template <typename T>
 StatusCode Hpr(Layout layout, Triangle triangle, size_t n, T alpha, cl_mem x_buffer,
                size_t x_offset, size_t x_inc, cl_mem ap_buffer, size_t ap_offset,
                cl_command_queue* queue, cl_event* event) {
-  return run<std::complex<T>>("?hpr", queue, event, [&](const Call& call) {
+  return run<std::complex<T>>("?hpr", queue, event, [&](const ClblastCall& call) {
     const View a = hermitian(triangle, call.packed(layout, n, {ap_buffer, ap_offset}));
     add_rank_one(call, number(alpha), {x_buffer, x_offset, x_inc}, a);
   });
@@ -284,7 +284,7 @@ StatusCode Her2(Layout layout, Triangle triangle, size_t n, T alpha, cl_mem x_bu
                 size_t x_offset, size_t x_inc, cl_mem y_buffer, size_t y_offset, size_t y_inc,
                 cl_mem a_buffer, size_t a_offset, size_t a_ld, cl_command_queue* queue,
                 cl_event* event) {
-  return run<T>("?her2", queue, event, [&](const Call& call) {
+  return run<T>("?her2", queue, event, [&](const ClblastCall& call) {
     const View a = hermitian(triangle, call.matrix(kA, layout, n, n, {a_buffer, a_offset, a_ld}));
     add_rank_two(call, number(alpha), {x_buffer, x_offset, x_inc}, {y_buffer, y_offset, y_inc}, a);
   });
@@ -295,7 +295,7 @@ template <typename T>
 StatusCode Hpr2(Layout layout, Triangle triangle, size_t n, T alpha, cl_mem x_buffer,
                 size_t x_offset, size_t x_inc, cl_mem y_buffer, size_t y_offset, size_t y_inc,
                 cl_mem ap_buffer, size_t ap_offset, cl_command_queue* queue, cl_event* event) {
-  return run<T>("?hpr2", queue, event, [&](const Call& call) {
+  return run<T>("?hpr2", queue, event, [&](const ClblastCall& call) {
     const View a = hermitian(triangle, call.packed(layout, n, {ap_buffer, ap_offset}));
     add_rank_two(call, number(alpha), {x_buffer, x_offset, x_inc}, {y_buffer, y_offset, y_inc}, a);
   });
@@ -306,7 +306,7 @@ template <typename T>
 StatusCode Syr(Layout layout, Triangle triangle, size_t n, T alpha, cl_mem x_buffer,
                size_t x_offset, size_t x_inc, cl_mem a_buffer, size_t a_offset, size_t a_ld,
                cl_command_queue* queue, cl_event* event) {
-  return run<T>("?syr", queue, event, [&](const Call& call) {
+  return run<T>("?syr", queue, event, [&](const ClblastCall& call) {
     const View a = symmetric(triangle, call.matrix(kA, layout, n, n, {a_buffer, a_offset, a_ld}));
     add_rank_one(call, number(alpha), {x_buffer, x_offset, x_inc}, a);
   });
@@ -317,7 +317,7 @@ template <typename T>
 StatusCode Spr(Layout layout, Triangle triangle, size_t n, T alpha, cl_mem x_buffer,
                size_t x_offset, size_t x_inc, cl_mem ap_buffer, size_t ap_offset,
                cl_command_queue* queue, cl_event* event) {
-  return run<T>("?spr", queue, event, [&](const Call& call) {
+  return run<T>("?spr", queue, event, [&](const ClblastCall& call) {
     const View a = symmetric(triangle, call.packed(layout, n, {ap_buffer, ap_offset}));
     add_rank_one(call, number(alpha), {x_buffer, x_offset, x_inc}, a);
   });
@@ -329,7 +329,7 @@ StatusCode Syr2(Layout layout, Triangle triangle, size_t n, T alpha, cl_mem x_bu
                 size_t x_offset, size_t x_inc, cl_mem y_buffer, size_t y_offset, size_t y_inc,
                 cl_mem a_buffer, size_t a_offset, size_t a_ld, cl_command_queue* queue,
                 cl_event* event) {
-  return run<T>("?syr2", queue, event, [&](const Call& call) {
+  return run<T>("?syr2", queue, event, [&](const ClblastCall& call) {
     const View a = symmetric(triangle, call.matrix(kA, layout, n, n, {a_buffer, a_offset, a_ld}));
     add_rank_two(call, number(alpha), {x_buffer, x_offset, x_inc}, {y_buffer, y_offset, y_inc}, a);
   });
@@ -340,7 +340,7 @@ template <typename T>
 StatusCode Spr2(Layout layout, Triangle triangle, size_t n, T alpha, cl_mem x_buffer,
                 size_t x_offset, size_t x_inc, cl_mem y_buffer, size_t y_offset, size_t y_inc,
                 cl_mem ap_buffer, size_t ap_offset, cl_command_queue* queue, cl_event* event) {
-  return run<T>("?spr2", queue, event, [&](const Call& call) {
+  return run<T>("?spr2", queue, event, [&](const ClblastCall& call) {
     const View a = symmetric(triangle, call.packed(layout, n, {ap_buffer, ap_offset}));
     add_rank_two(call, number(alpha), {x_buffer, x_offset, x_inc}, {y_buffer, y_offset, y_inc}, a);
   });

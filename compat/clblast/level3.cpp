@@ -8,7 +8,7 @@ namespace {
 /// `symmetric` or `hermitian`.
 using Mirror = View(Triangle, const View&);
 
-void multiply_mirrored(const Call& call, Mirror* mirror, Layout layout, Side side,
+void multiply_mirrored(const ClblastCall& call, Mirror* mirror, Layout layout, Side side,
                        Triangle triangle, size_t m, size_t n, Complex64 alpha, const Place& a_place,
                        const Place& b_place, Complex64 beta, const Place& c_place) {
   if (m == 0 || n == 0) return call.skip();
@@ -20,8 +20,8 @@ void multiply_mirrored(const Call& call, Mirror* mirror, Layout layout, Side sid
 }
 
 /// With one place it is syrk or herk, and with two syr2k or her2k.
-void update(const Call& call, Mirror* mirror, Layout layout, Triangle triangle, Transpose transpose,
-            size_t n, size_t k, Complex64 alpha, const Place& a_place,
+void update(const ClblastCall& call, Mirror* mirror, Layout layout, Triangle triangle,
+            Transpose transpose, size_t n, size_t k, Complex64 alpha, const Place& a_place,
             const std::optional<Place>& b_place, Complex64 beta, const Place& c_place) {
   // As in CLBlast, either kind of transpose means the one that suits C.
   if (transpose == Transpose::kYes || transpose == Transpose::kConjugate) {
@@ -35,7 +35,7 @@ void update(const Call& call, Mirror* mirror, Layout layout, Triangle triangle, 
 }
 
 /// `routine` is trmm or trsm.
-void apply_triangle(const Call& call, decltype(trmm)* routine, Layout layout, Side side,
+void apply_triangle(const ClblastCall& call, decltype(trmm)* routine, Layout layout, Side side,
                     Triangle triangle, Transpose transpose, Diagonal diagonal, size_t m, size_t n,
                     Complex64 alpha, const Place& a_place, const Place& b_place) {
   if (m == 0 || n == 0) return call.skip();
@@ -56,7 +56,7 @@ StatusCode Gemm(Layout layout, Transpose a_transpose, Transpose b_transpose, siz
                 size_t k, T alpha, cl_mem a_buffer, size_t a_offset, size_t a_ld, cl_mem b_buffer,
                 size_t b_offset, size_t b_ld, T beta, cl_mem c_buffer, size_t c_offset, size_t c_ld,
                 cl_command_queue* queue, cl_event* event, cl_mem /*temp_buffer*/) {
-  return run<T>("?gemm", queue, event, [&](const Call& call) {
+  return run<T>("?gemm", queue, event, [&](const ClblastCall& call) {
     if (m == 0 || n == 0) return call.skip();
     const View a = call.matrix(kA, layout, m, k, {a_buffer, a_offset, a_ld}, a_transpose);
     const View b = call.matrix(kB, layout, k, n, {b_buffer, b_offset, b_ld}, b_transpose);
@@ -74,7 +74,7 @@ StatusCode GemmTempBufferSize(Layout /*layout*/, Transpose /*a_transpose*/,
                               cl_command_queue* queue, size_t& temp_buffer_size) {
   // None is needed, but a caller may go on to allocate it, and OpenCL has no empty buffers.
   return guarded([&] {
-    const Call checked(type_of(T{}), queue, nullptr);
+    const ClblastCall checked(type_of(T{}), queue, nullptr);
     temp_buffer_size = sizeof(T);
   });
 }
@@ -85,7 +85,7 @@ StatusCode Symm(Layout layout, Side side, Triangle triangle, size_t m, size_t n,
                 cl_mem a_buffer, size_t a_offset, size_t a_ld, cl_mem b_buffer, size_t b_offset,
                 size_t b_ld, T beta, cl_mem c_buffer, size_t c_offset, size_t c_ld,
                 cl_command_queue* queue, cl_event* event) {
-  return run<T>("?symm", queue, event, [&](const Call& call) {
+  return run<T>("?symm", queue, event, [&](const ClblastCall& call) {
     multiply_mirrored(call, symmetric, layout, side, triangle, m, n, number(alpha),
                       {a_buffer, a_offset, a_ld}, {b_buffer, b_offset, b_ld}, number(beta),
                       {c_buffer, c_offset, c_ld});
@@ -98,7 +98,7 @@ StatusCode Hemm(Layout layout, Side side, Triangle triangle, size_t m, size_t n,
                 cl_mem a_buffer, size_t a_offset, size_t a_ld, cl_mem b_buffer, size_t b_offset,
                 size_t b_ld, T beta, cl_mem c_buffer, size_t c_offset, size_t c_ld,
                 cl_command_queue* queue, cl_event* event) {
-  return run<T>("?hemm", queue, event, [&](const Call& call) {
+  return run<T>("?hemm", queue, event, [&](const ClblastCall& call) {
     multiply_mirrored(call, hermitian, layout, side, triangle, m, n, number(alpha),
                       {a_buffer, a_offset, a_ld}, {b_buffer, b_offset, b_ld}, number(beta),
                       {c_buffer, c_offset, c_ld});
@@ -110,7 +110,7 @@ template <typename T>
 StatusCode Syrk(Layout layout, Triangle triangle, Transpose a_transpose, size_t n, size_t k,
                 T alpha, cl_mem a_buffer, size_t a_offset, size_t a_ld, T beta, cl_mem c_buffer,
                 size_t c_offset, size_t c_ld, cl_command_queue* queue, cl_event* event) {
-  return run<T>("?syrk", queue, event, [&](const Call& call) {
+  return run<T>("?syrk", queue, event, [&](const ClblastCall& call) {
     update(call, symmetric, layout, triangle, a_transpose, n, k, number(alpha),
            {a_buffer, a_offset, a_ld}, std::nullopt, number(beta), {c_buffer, c_offset, c_ld});
   });
@@ -121,7 +121,7 @@ template <typename T>
 StatusCode Herk(Layout layout, Triangle triangle, Transpose a_transpose, size_t n, size_t k,
                 T alpha, cl_mem a_buffer, size_t a_offset, size_t a_ld, T beta, cl_mem c_buffer,
                 size_t c_offset, size_t c_ld, cl_command_queue* queue, cl_event* event) {
-  return run<std::complex<T>>("?herk", queue, event, [&](const Call& call) {
+  return run<std::complex<T>>("?herk", queue, event, [&](const ClblastCall& call) {
     update(call, hermitian, layout, triangle, a_transpose, n, k, number(alpha),
            {a_buffer, a_offset, a_ld}, std::nullopt, number(beta), {c_buffer, c_offset, c_ld});
   });
@@ -133,7 +133,7 @@ StatusCode Syr2k(Layout layout, Triangle triangle, Transpose ab_transpose, size_
                  T alpha, cl_mem a_buffer, size_t a_offset, size_t a_ld, cl_mem b_buffer,
                  size_t b_offset, size_t b_ld, T beta, cl_mem c_buffer, size_t c_offset,
                  size_t c_ld, cl_command_queue* queue, cl_event* event) {
-  return run<T>("?syr2k", queue, event, [&](const Call& call) {
+  return run<T>("?syr2k", queue, event, [&](const ClblastCall& call) {
     update(call, symmetric, layout, triangle, ab_transpose, n, k, number(alpha),
            {a_buffer, a_offset, a_ld}, Place{b_buffer, b_offset, b_ld}, number(beta),
            {c_buffer, c_offset, c_ld});
@@ -146,7 +146,7 @@ StatusCode Her2k(Layout layout, Triangle triangle, Transpose ab_transpose, size_
                  T alpha, cl_mem a_buffer, size_t a_offset, size_t a_ld, cl_mem b_buffer,
                  size_t b_offset, size_t b_ld, U beta, cl_mem c_buffer, size_t c_offset,
                  size_t c_ld, cl_command_queue* queue, cl_event* event) {
-  return run<T>("?her2k", queue, event, [&](const Call& call) {
+  return run<T>("?her2k", queue, event, [&](const ClblastCall& call) {
     update(call, hermitian, layout, triangle, ab_transpose, n, k, number(alpha),
            {a_buffer, a_offset, a_ld}, Place{b_buffer, b_offset, b_ld}, number(beta),
            {c_buffer, c_offset, c_ld});
@@ -160,7 +160,7 @@ StatusCode Trmm(Layout layout, Side side, Triangle triangle, Transpose a_transpo
                 Diagonal diagonal, size_t m, size_t n, T alpha, cl_mem a_buffer, size_t a_offset,
                 size_t a_ld, cl_mem b_buffer, size_t b_offset, size_t b_ld, cl_command_queue* queue,
                 cl_event* event) {
-  return run<T>("?trmm", queue, event, [&](const Call& call) {
+  return run<T>("?trmm", queue, event, [&](const ClblastCall& call) {
     apply_triangle(call, trmm, layout, side, triangle, a_transpose, diagonal, m, n, number(alpha),
                    {a_buffer, a_offset, a_ld}, {b_buffer, b_offset, b_ld});
   });
@@ -172,7 +172,7 @@ StatusCode Trsm(Layout layout, Side side, Triangle triangle, Transpose a_transpo
                 Diagonal diagonal, size_t m, size_t n, T alpha, cl_mem a_buffer, size_t a_offset,
                 size_t a_ld, cl_mem b_buffer, size_t b_offset, size_t b_ld, cl_command_queue* queue,
                 cl_event* event) {
-  return run<T>("?trsm", queue, event, [&](const Call& call) {
+  return run<T>("?trsm", queue, event, [&](const ClblastCall& call) {
     apply_triangle(call, trsm, layout, side, triangle, a_transpose, diagonal, m, n, number(alpha),
                    {a_buffer, a_offset, a_ld}, {b_buffer, b_offset, b_ld});
   });

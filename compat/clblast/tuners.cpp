@@ -64,7 +64,7 @@ void search(const Queue& queue, const std::vector<tuning::Problem>& problems, do
   }
 }
 
-void tune(const Call& call, const Job& job, double fraction, Parameters& parameters) {
+void tune(const ClblastCall& call, const Job& job, double fraction, Parameters& parameters) {
   search(call.queue(), problems_of(job, call.type()), fraction);
   cl_device_id device = nullptr;
   check(clGetCommandQueueInfo(static_cast<cl_command_queue>(call.queue().native()), CL_QUEUE_DEVICE,
@@ -78,7 +78,8 @@ void tune(const Call& call, const Job& job, double fraction, Parameters& paramet
 
 template <typename T>
 StatusCode tune(cl_command_queue* queue, const Job& job, double fraction, Parameters& parameters) {
-  return guarded([&] { tune(Call(type_of(T{}), queue, nullptr), job, fraction, parameters); });
+  return guarded(
+      [&] { tune(ClblastCall(type_of(T{}), queue, nullptr), job, fraction, parameters); });
 }
 
 }  // namespace

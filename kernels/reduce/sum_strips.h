@@ -1,8 +1,8 @@
 // The sums of sum.h on a CPU, over adjacent elements.
 
-#include "cpu_hints.h"
-#include "strip.h"
-#include "strip_access.h"
+#include "common/cpu_hints.h"
+#include "common/strip.h"
+#include "common/strip_access.h"
 
 FUNCTION Strip absorb_strip(const Sizes sizes, const Product product, Strip sum, long at,
                             int count) {

@@ -44,12 +44,13 @@ std::string device_name_of(nb::handle device) {
   return name;
 }
 
-Call::Call(nb::handle math_mode, nb::handle device) : math_mode_(math_mode_of(math_mode)) {
+ArrayCall::ArrayCall(nb::handle math_mode, nb::handle device)
+    : math_mode_(math_mode_of(math_mode)) {
   if (!device.is_none()) device_ = device_name_of(device);
   operands_.reserve(kMostOperands);  // So that references to them last.
 }
 
-const Operand& Call::add(std::string_view name, nb::handle argument, Access access) {
+const Operand& ArrayCall::add(std::string_view name, nb::handle argument, Access access) {
   auto [object, form] = FormedArray::of(argument);
   const Library* library = library_of(object);
   if (library == nullptr) {
@@ -72,7 +73,7 @@ const Operand& Call::add(std::string_view name, nb::handle argument, Access acce
   return operands_.back();
 }
 
-const Operand& Call::add_new(std::string_view name, const Shape& shape, Type type) {
+const Operand& ArrayCall::add_new(std::string_view name, const Shape& shape, Type type) {
   nb::object array;
   try {
     array = library_->allocate(operands_.front(), shape, type);
@@ -88,7 +89,7 @@ const Operand& Call::add_new(std::string_view name, const Shape& shape, Type typ
   return operands_.back();
 }
 
-void Call::require_same_home(const Operand& operand, const Library* library) const {
+void ArrayCall::require_same_home(const Operand& operand, const Library* library) const {
   const Operand& first = operands_.front();
   if (library != library_) {
     reject_type("{} is from {} but {} is from {}; a call takes the arrays of one library",
@@ -102,7 +103,7 @@ void Call::require_same_home(const Operand& operand, const Library* library) con
 }
 
 // A routine sees only a host array's copy, and at most one axis of a stack.
-void Call::require_outputs_apart() const {
+void ArrayCall::require_outputs_apart() const {
   const auto is_seen_whole = [](const Operand& operand) {
     return operand.array.place != Place::host && !operand.form.is_plain();
   };
@@ -121,7 +122,7 @@ void Call::require_outputs_apart() const {
   }
 }
 
-void Call::run(const Work& work) {
+void ArrayCall::run(const Work& work) {
   require_outputs_apart();
   if (operands_.front().array.place == Place::host) {
     run_on_copies(work);
@@ -130,7 +131,7 @@ void Call::run(const Work& work) {
   }
 }
 
-void Call::run_on_copies(const Work& work) {
+void ArrayCall::run_on_copies(const Work& work) {
   const SharedQueue queue = own_queue(device_.value_or(""));
   {
     const GilRelease unlocked;
@@ -162,7 +163,7 @@ void Call::run_on_copies(const Work& work) {
   library_->note_work(operands_, Event());
 }
 
-void Call::run_in_place(const Work& work) {
+void ArrayCall::run_in_place(const Work& work) {
   if (device_) reject_value("device is only for arrays on the host; others stay where they are");
   const Ordering ordering = library_->ordering_for(operands_);
   Event completion;
@@ -175,7 +176,7 @@ void Call::run_in_place(const Work& work) {
   library_->note_work(operands_, completion);
 }
 
-nb::object Call::present(const Operand& output, nb::handle argument) const {
+nb::object ArrayCall::present(const Operand& output, nb::handle argument) const {
   return output.is_new ? library_->present(output) : nb::borrow(argument);
 }
 

@@ -13,12 +13,12 @@ MathMode math_mode_of(nb::handle name);
 std::string device_name_of(nb::handle device);
 
 /// One call's arrays: checks that they go together, and runs work on them where they belong.
-class Call {
+class ArrayCall {
  public:
   /// Enqueues on the queue, with views that it takes from the operands. It has no GIL.
   using Work = std::function<void(Queue&, const Options&)>;
 
-  Call(nb::handle math_mode, nb::handle device);
+  ArrayCall(nb::handle math_mode, nb::handle device);
 
   /// `argument` is an array, or a view of one. The result lasts as long as the call.
   const Operand& add(std::string_view name, nb::handle argument, Access access);

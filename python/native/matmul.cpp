@@ -149,7 +149,7 @@ class Product {
 nb::object matmul(nb::handle a, nb::handle b, nb::handle out, nb::handle math_mode,
                   nb::handle device) {
   return as_routine("matmul", [&] {
-    Call call(math_mode, device);
+    ArrayCall call(math_mode, device);
     const Operand& left = call.add("a", a, Access::read);
     const Operand& right = call.add("b", b, Access::read);
     const Type type = left.array.type;

@@ -152,7 +152,7 @@ Type type_of_result(Kind kind, Type input) {
   return input;
 }
 
-nb::object run(const Routine& routine, const nb::tuple& given, Call& call) {
+nb::object run(const Routine& routine, const nb::tuple& given, ArrayCall& call) {
   const std::vector<Parameter>& parameters = routine.parameters;
   Arguments arguments = {};
   for (size_t i = 0; i < parameters.size(); ++i) {
@@ -194,7 +194,7 @@ nb::object run_routine(std::string_view name, const nb::tuple& arguments, nb::ha
     if (arguments.size() != routine.parameters.size()) {
       reject_type("it takes {} arguments", routine.parameters.size());
     }
-    Call call(math_mode, device);
+    ArrayCall call(math_mode, device);
     return run(routine, arguments, call);
   });
 }

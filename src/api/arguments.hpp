@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "api/handles.hpp"
-#include "blas/call_options.hpp"
 #include "core/view.hpp"
 #include "core/window.hpp"
+#include "routines/call_options.hpp"
 
 // The arguments of routines, from their C form.
 namespace temper::impl::api {

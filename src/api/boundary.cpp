@@ -6,7 +6,7 @@
 #include <new>
 #include <string>
 
-#include "core/per_thread.hpp"
+#include "os/per_thread.hpp"
 
 namespace temper::impl::api {
 namespace {

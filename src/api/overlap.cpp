@@ -1,4 +1,4 @@
-#include "core/overlap.hpp"
+#include "routines/overlap.hpp"
 
 #include <optional>
 

@@ -25,7 +25,7 @@ DType type_or(int64_t type, DType otherwise) {
   return static_cast<DType>(type - TEMPER_F16);
 }
 
-Call call_of(const temper_problem* pointer, const temper_queue& queue) {
+WorkloadRow call_of(const temper_problem* pointer, const temper_queue& queue) {
   const temper_problem problem = read_struct(pointer, kFirstProblemSize, "a problem");
   const Routine& routine = find_routine(&required(problem.routine, "a problem's routine"));
   std::string transposes = problem.transposes != nullptr ? problem.transposes : "";

@@ -31,7 +31,7 @@ struct KernelSpec {
   bool operator==(const KernelSpec&) const = default;
 };
 
-/// A batch of matrices as Hopper's copy engine sees it: contiguous lines, moved a box at a time.
+/// A batch of matrices as Hopper's TMA sees it: contiguous lines, moved a box at a time.
 struct Tensor {
   int64_t length, lines, matrices;
   int64_t line_bytes, matrix_bytes;

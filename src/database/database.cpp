@@ -10,13 +10,13 @@
 
 #include "core/embedded.hpp"
 #include "core/error.hpp"
-#include "core/files.hpp"
 #include "core/hash.hpp"
 #include "core/log.hpp"
 #include "core/settings.hpp"
-#include "database/combine.hpp"
-#include "database/history.hpp"
-#include "database/look_up.hpp"
+#include "database/rank/look_up.hpp"
+#include "database/store/combine.hpp"
+#include "database/store/history.hpp"
+#include "os/files.hpp"
 
 namespace temper::impl {
 

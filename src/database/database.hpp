@@ -7,11 +7,11 @@
 #include <vector>
 
 #include "core/device_info.hpp"
-#include "database/identity.hpp"
-#include "database/index.hpp"
-#include "database/overrides.hpp"
+#include "database/identity/identity.hpp"
 #include "database/query.hpp"
-#include "database/record.hpp"
+#include "database/store/index.hpp"
+#include "database/store/overrides.hpp"
+#include "database/store/record.hpp"
 
 namespace temper::impl {
 

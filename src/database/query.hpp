@@ -9,7 +9,7 @@
 
 #include "core/config.hpp"
 #include "core/device_info.hpp"
-#include "database/record.hpp"
+#include "database/store/record.hpp"
 
 namespace temper::impl {
 

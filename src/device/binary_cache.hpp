@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/cache_folder.hpp"
+#include "os/cache_folder.hpp"
 
 namespace temper::impl {
 

@@ -7,9 +7,9 @@
 #include "core/hash.hpp"
 #include "core/log.hpp"
 #include "core/settings.hpp"
-#include "device/exit_delay.hpp"
-#include "device/isolation.hpp"
 #include "device/kernel_source.hpp"
+#include "os/exit_delay.hpp"
+#include "os/isolation.hpp"
 
 namespace temper::impl {
 
@@ -62,21 +62,22 @@ std::string Device::key_of(const KernelSpec& spec) const {
   return cache_key(spec, kernel_source(spec, info_));
 }
 
-std::string Device::verdict(const std::string& question, const std::function<Ruling()>& judge) {
+std::string Device::verdict(const std::string& question,
+                            const std::function<CheckResult()>& check) {
   const std::string key = "verdict\n" + digest(question);
-  std::unique_lock all_hearings(hearings_mutex_);
-  Hearing& hearing = hearings_[key];
+  std::unique_lock all_hearings(checks_mutex_);
+  CheckSlot& slot = checks_[key];
   all_hearings.unlock();
 
-  const std::lock_guard this_hearing(hearing.judging);
-  if (!hearing.verdict) hearing.verdict = cache_.find(key);
-  if (!hearing.verdict) {
+  const std::lock_guard this_hearing(slot.running);
+  if (!slot.verdict) slot.verdict = cache_.find(key);
+  if (!slot.verdict) {
     // It runs kernels for the first time, and some drivers finish compiling them only then.
-    const Ruling ruling = isolated(DriverJob::build, judge);
-    hearing.verdict = ruling.verdict;
-    if (ruling.binds_other_processes) cache_.store(key, ruling.verdict);
+    const CheckResult result = isolated(DriverJob::build, check);
+    slot.verdict = result.verdict;
+    if (result.binds_other_processes) cache_.store(key, result.verdict);
   }
-  return *hearing.verdict;
+  return *slot.verdict;
 }
 
 std::string Device::cache_key(const KernelSpec& spec, const std::string& source) const {

@@ -22,7 +22,7 @@ class HostMemory {
   virtual void* data() const = 0;
 };
 
-struct Ruling {
+struct CheckResult {
   std::string verdict;
   bool binds_other_processes = true;  ///< Otherwise it holds only while the Device lives.
 };
@@ -48,10 +48,10 @@ class Device {
   /// Equal only for kernels whose binaries are interchangeable.
   std::string key_of(const KernelSpec& spec) const;
 
-  /// What `judge` once said to this question, in any process that shares the disk cache. The
-  /// question holds the keys of the kernels that it is about. If `judge` throws, there is no
+  /// What `check` once said to this question, in any process that shares the disk cache. The
+  /// question holds the keys of the kernels that it is about. If `check` throws, there is no
   /// verdict.
-  std::string verdict(const std::string& question, const std::function<Ruling()>& judge);
+  std::string verdict(const std::string& question, const std::function<CheckResult()>& check);
 
   virtual std::unique_ptr<Stream> create_stream() = 0;
 
@@ -84,8 +84,8 @@ class Device {
     std::unique_ptr<Kernel> kernel;
   };
 
-  struct Hearing {
-    std::mutex judging;
+  struct CheckSlot {
+    std::mutex running;
     std::optional<std::string> verdict;
   };
 
@@ -93,8 +93,8 @@ class Device {
   BinaryCache cache_;
   std::mutex kernels_mutex_;
   std::map<std::string, Slot> kernels_;
-  std::mutex hearings_mutex_;
-  std::map<std::string, Hearing> hearings_;
+  std::mutex checks_mutex_;
+  std::map<std::string, CheckSlot> checks_;
 };
 
 /// Device memory that Temper owns.

@@ -22,9 +22,12 @@ void comment_out_loop_hints(std::string& source) {
   }
 }
 
+/// `name` is a path under kernels/, or the last part of one.
 void append_file(std::string_view name, std::string& source) {
   const auto files = kernel_files();
-  const auto file = std::ranges::find(files, name, &EmbeddedFile::name);
+  const auto file = std::ranges::find_if(files, [&](const EmbeddedFile& candidate) {
+    return candidate.name == name || candidate.name.substr(candidate.name.rfind('/') + 1) == name;
+  });
   if (file == files.end()) fail(ErrorKind::build_failed, "there is no kernel file {}", name);
 
   constexpr std::string_view kInclude = "\n#include \"";

@@ -17,7 +17,7 @@ class Kernel {
   virtual ~Kernel() = default;
 };
 
-/// What every kernel is given; mirrors KERNEL_PARAMETERS in kernels/arguments.h.
+/// What every kernel is given; mirrors KERNEL_PARAMETERS in kernels/common/arguments.h.
 struct KernelArguments {
   /// Mirrors Call.
   struct Call {

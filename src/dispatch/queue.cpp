@@ -5,10 +5,10 @@
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "device/discovery.hpp"
-#include "device/large_stack.hpp"
 #include "dispatch/choose.hpp"
 #include "dispatch/race.hpp"
 #include "dispatch/self_check.hpp"
+#include "os/large_stack.hpp"
 
 namespace temper::impl {
 namespace {

@@ -13,11 +13,11 @@
 #include <utility>
 
 #include "core/error.hpp"
-#include "core/files.hpp"
 #include "core/log.hpp"
 #include "core/settings.hpp"
 #include "core/shape.hpp"
 #include "core/text.hpp"
+#include "os/files.hpp"
 
 namespace temper::impl {
 namespace {

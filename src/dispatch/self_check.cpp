@@ -8,7 +8,7 @@
 #include "core/log.hpp"
 #include "dispatch/miniature.hpp"
 #include "dispatch/trial.hpp"
-#include "families/undocumented.hpp"
+#include "families/hardware/undocumented.hpp"
 
 namespace temper::impl {
 namespace {
@@ -74,7 +74,7 @@ void require_self_checks(const std::shared_ptr<Device>& device, const Plan& plan
     const auto* accepted = std::get_if<Plan>(&planned);
     const std::string question =
         fmt::format("{}\n{}", check.feature, accepted ? kernels_of(*accepted, *device) : "");
-    const std::string verdict = device->verdict(question, [&]() -> Ruling {
+    const std::string verdict = device->verdict(question, [&]() -> CheckResult {
       try {
         return {run(device, check.problem, planned)};
       } catch (const Error& error) {
@@ -111,7 +111,7 @@ std::optional<std::string> fault_of(const std::shared_ptr<Device>& device, const
       log::warn("{} miscompiles {}, which will not be used: {}", target.device.strings.name,
                 to_string(config), found);
     }
-    return Ruling{std::move(found)};
+    return CheckResult{std::move(found)};
   });
   return verdict != kPassed ? std::optional(verdict) : std::nullopt;
 }

@@ -6,7 +6,7 @@
 #include <ranges>
 
 #include "core/error.hpp"
-#include "families/streaming.hpp"
+#include "families/hardware/streaming.hpp"
 
 namespace temper::impl {
 namespace {

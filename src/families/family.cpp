@@ -5,18 +5,18 @@
 #include <algorithm>
 #include <array>
 
-#include "families/gemm/gemm.hpp"
-#include "families/gemm_cpu/gemm_cpu.hpp"
-#include "families/gemm_direct.hpp"
-#include "families/gemm_sm90/gemm_sm90.hpp"
-#include "families/givens.hpp"
-#include "families/map.hpp"
-#include "families/matvec/band.hpp"
-#include "families/matvec/matvec.hpp"
-#include "families/reduce.hpp"
-#include "families/transpose.hpp"
-#include "families/trisolve/trisolve.hpp"
-#include "families/undocumented.hpp"
+#include "families/hardware/undocumented.hpp"
+#include "families/map/givens.hpp"
+#include "families/map/map.hpp"
+#include "families/map/transpose.hpp"
+#include "families/matmul/band/band.hpp"
+#include "families/matmul/cpu/gemm_cpu.hpp"
+#include "families/matmul/direct/gemm_direct.hpp"
+#include "families/matmul/matvec/matvec.hpp"
+#include "families/matmul/sm90/gemm_sm90.hpp"
+#include "families/matmul/tiled/gemm.hpp"
+#include "families/reduce/reduce.hpp"
+#include "families/solve/trisolve.hpp"
 
 namespace temper::impl {
 

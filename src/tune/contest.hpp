@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "database/record.hpp"
+#include "database/store/record.hpp"
 #include "dispatch/timing.hpp"
 #include "tune/workers.hpp"
 

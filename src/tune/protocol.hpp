@@ -6,7 +6,7 @@
 
 #include "core/config.hpp"
 #include "core/problem.hpp"
-#include "database/record.hpp"
+#include "database/store/record.hpp"
 
 // What the tuner and its workers say to each other. Both ends are the same build of Temper, so
 // plain structs cross as bytes, each message in one packet of a socket pair.

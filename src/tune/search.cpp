@@ -5,7 +5,7 @@
 #include <limits>
 #include <utility>
 
-#include "database/index.hpp"
+#include "database/store/index.hpp"
 
 namespace temper::impl {
 namespace {

@@ -24,7 +24,7 @@ struct Stop {};
 constexpr ptrdiff_t kMostUntunedOpen = 32;
 
 /// A problem under search.
-struct Track {
+struct ProblemState {
   TunedRow* row;
   Problem problem;
   Space space;
@@ -47,13 +47,13 @@ struct Pending {
 
 /// A config that will be tried as soon as it is compiled.
 struct Order {
-  Track* track = nullptr;
+  ProblemState* state = nullptr;
   Config config;
   KernelIds kernels;
 };
 
-struct Bid {
-  Track* track = nullptr;
+struct CandidateTrial {
+  ProblemState* state = nullptr;
   Search::Proposal proposal{};
   double value = 0;  ///< Weighted gain per second of the budget.
 };
@@ -67,7 +67,7 @@ class Tuner {
         workers_(target, watched(options.workers)) {
     const Workload distinct = merge_repeats(workload);
     rows_.reserve(distinct.size());
-    for (const Call& call : distinct) {
+    for (const WorkloadRow& call : distinct) {
       rows_.push_back({.call = call});
       weighs_by_time_ |= call.count.has_value();
     }
@@ -155,9 +155,9 @@ class Tuner {
   /// whether there is time for another batch.
   bool tune_batch(std::span<const Pending> batch, double share, bool is_last) {
     orders_.clear();
-    tracks_.clear();
-    for (const Pending& pending : batch) add_track(*pending.row);
-    if (!has_timed_ && !tracks_.empty()) workers_.prepare(next_unopened()->problem);
+    states_.clear();
+    for (const Pending& pending : batch) add_state(*pending.row);
+    if (!has_timed_ && !states_.empty()) workers_.prepare(next_unopened()->problem);
 
     const double start = elapsed();
     const double end = start + share * (options_.budget_seconds - start);
@@ -165,7 +165,7 @@ class Tuner {
     const auto has_time = [&](double until) { return elapsed() < until - seconds_for_finals(); };
     const auto goes_on = [&] {
       return has_time(options_.budget_seconds) &&
-             (has_time(end) || std::ranges::any_of(tracks_, &Track::lacks_trials));
+             (has_time(end) || std::ranges::any_of(states_, &ProblemState::lacks_trials));
     };
     while (goes_on() && step()) report();
 
@@ -175,149 +175,152 @@ class Tuner {
     } else {
       workers_.drain();
     }
-    std::ranges::stable_sort(tracks_, std::greater(), [&](const auto& t) { return weight(*t); });
-    for (const auto& track : tracks_) {
-      if (track->row->after && (is_last || elapsed() < end))
-        attempt(*track, [&] { track->contest->hold_final(); });
+    std::ranges::stable_sort(states_, std::greater(), [&](const auto& t) { return weight(*t); });
+    for (const auto& state : states_) {
+      if (state->row->after && (is_last || elapsed() < end))
+        attempt(*state, [&] { state->contest->hold_final(); });
     }
     return !is_last;
   }
 
-  void add_track(TunedRow& row) {
-    auto track = std::make_unique<Track>(Track{.row = &row, .problem = problem_of(row.call)});
-    track->space = space_of(track->problem, target_);
-    track->modelled_seconds = modelled_seconds(row, track->problem);
-    if (row.error.empty()) tracks_.push_back(std::move(track));
+  void add_state(TunedRow& row) {
+    auto state =
+        std::make_unique<ProblemState>(ProblemState{.row = &row, .problem = problem_of(row.call)});
+    state->space = space_of(state->problem, target_);
+    state->modelled_seconds = modelled_seconds(row, state->problem);
+    if (row.error.empty()) states_.push_back(std::move(state));
   }
 
-  void open(Track& track) {
-    track.search = std::make_unique<Search>(track.space);
-    track.contest = std::make_unique<Contest>(
-        track.problem, target_.device.strings.type, workers_,
-        [this, &track](std::vector<Record> records) { store(track, std::move(records)); });
+  void open(ProblemState& state) {
+    state.search = std::make_unique<Search>(state.space);
+    state.contest = std::make_unique<Contest>(
+        state.problem, target_.device.strings.type, workers_,
+        [this, &state](std::vector<Record> records) { store(state, std::move(records)); });
 
-    for (const Record& record : earlier_.of(track.problem)) {
+    for (const Record& record : earlier_.of(state.problem)) {
       if (!record.failure && earlier_.condemned().contains(record.config)) continue;
-      if (!track.space.forecast(record.config)) continue;
-      track.contest->recall(record);
-      observe(track, record);
+      if (!state.space.forecast(record.config)) continue;
+      state.contest->recall(record);
+      observe(state, record);
     }
-    for (const Config& config : earlier_.condemned()) track.search->forbid(config);
+    for (const Config& config : earlier_.condemned()) state.search->forbid(config);
 
     const std::optional<Candidate> in_use =
-        seed_from_database(*track.search, query_for(track.problem, target_), database_);
-    for (const auto& other : tracks_) {
-      if (other->row->after) track.search->offer(other->row->after->config, Search::Merit::proven);
+        seed_from_database(*state.search, query_for(state.problem, target_), database_);
+    for (const auto& other : states_) {
+      if (other->row->after) state.search->offer(other->row->after->config, Search::Merit::proven);
     }
-    for (const Config& config : plausible_configs(track.problem, target_))
-      track.search->offer(config);
+    for (const Config& config : plausible_configs(state.problem, target_))
+      state.search->offer(config);
     // The config in use is timed again even if an earlier run has timed it: it sets the pace.
     if (in_use) {
-      track.row->level_before = in_use->level;
-      order(track, in_use->config);
+      state.row->level_before = in_use->level;
+      order(state, in_use->config);
     }
   }
 
-  void observe(Track& track, const Record& record) const {
-    track.tried.insert(record.config);
-    track.row->is_tuned |=
-        counts_as_tuned(track.tried.size(), config_count_of(track.problem, target_));
-    track.search->observe(record.config,
+  void observe(ProblemState& state, const Record& record) const {
+    state.tried.insert(record.config);
+    state.row->is_tuned |=
+        counts_as_tuned(state.tried.size(), config_count_of(state.problem, target_));
+    state.search->observe(record.config,
                           record.failure ? std::nullopt : std::optional(record.seconds));
   }
 
-  void store(Track& track, std::vector<Record> records) {
+  void store(ProblemState& state, std::vector<Record> records) {
     for (Record& record : records) {
-      record.task = task_of(track.problem);
+      record.task = task_of(state.problem);
       record.version = find_family(record.config.family)->version;
       record.revision = kernel_revision();
     }
     database_.store(target_.device, records);
     for (const Record& record : records) {
-      log::debug("{:.2f} s: {}: {:.4g} s ({}) for {}", elapsed(), to_string(track.row->call),
+      log::debug("{:.2f} s: {}: {:.4g} s ({}) for {}", elapsed(), to_string(state.row->call),
                  record.seconds, record.method, to_string(record.config));
-      observe(track, record);
+      observe(state, record);
       if (!record.failure) continue;
-      ++track.row->failures[*record.failure];
+      ++state.row->failures[*record.failure];
       if (condemns_config(*record.failure)) condemn(record.config);
     }
   }
 
   void condemn(const Config& config) {
     earlier_.condemn(config);
-    for (const auto& track : tracks_) {
-      if (!track->search) continue;
-      track->search->forbid(config);
-      track->contest->disqualify(config);
-      track->row->after = track->contest->leader();
+    for (const auto& state : states_) {
+      if (!state->search) continue;
+      state->search->forbid(config);
+      state->contest->disqualify(config);
+      state->row->after = state->contest->leader();
     }
   }
 
-  double weight(const Track& track) const { return weighs_by_time_ ? track.time_spent() : 1; }
+  double weight(const ProblemState& state) const {
+    return weighs_by_time_ ? state.time_spent() : 1;
+  }
 
   double seconds_for_finals() const {
     constexpr double kLargestShare = 0.25;
     double seconds = 0.5;
-    for (const auto& track : tracks_) {
-      if (track->row->after) seconds += track->contest->seconds_for_final();
+    for (const auto& state : states_) {
+      if (state->row->after) seconds += state->contest->seconds_for_final();
     }
     return std::min(seconds, kLargestShare * options_.budget_seconds);
   }
 
   /// The best use of the device (`compiled`), or of a compiler.
-  Bid best_bid(bool compiled) {
+  CandidateTrial best_trial(bool compiled) {
     // Below this, a candidate is not worth its trial, however much of the budget is left.
     constexpr double kLeastGain = 1e-4;
     const double compile_seconds =
         compiled ? 0
                  : workers_.seconds_per_compile() / static_cast<double>(workers_.compiler_count());
-    Bid best;
-    for (const auto& track : tracks_) {
-      if (!track->search || !track->row->error.empty()) continue;
+    CandidateTrial best;
+    for (const auto& state : states_) {
+      if (!state->search || !state->row->error.empty()) continue;
       // Nothing may be stored ahead of the config in use, or it would displace that unopposed.
-      if (compiled && !track->row->after && track->waiting > 0) continue;
-      const auto proposal = track->search->propose([&](const Forecast& forecast) {
+      if (compiled && !state->row->after && state->waiting > 0) continue;
+      const auto proposal = state->search->propose([&](const Forecast& forecast) {
         return workers_.are_compiled(forecast.kernels) == compiled;
       });
-      if (!proposal || (proposal->gain < kLeastGain && track->row->after && track->row->is_tuned))
+      if (!proposal || (proposal->gain < kLeastGain && state->row->after && state->row->is_tuned))
         continue;
-      const double seconds = compile_seconds + track->contest->seconds_for_trial();
-      const double value = std::max(proposal->gain, kLeastGain) * track->search->credibility() *
-                           weight(*track) / seconds;
-      if (best.track == nullptr || value > best.value) best = {track.get(), *proposal, value};
+      const double seconds = compile_seconds + state->contest->seconds_for_trial();
+      const double value = std::max(proposal->gain, kLeastGain) * state->search->credibility() *
+                           weight(*state) / seconds;
+      if (best.state == nullptr || value > best.value) best = {state.get(), *proposal, value};
     }
     return best;
   }
 
-  void order(Track& track, const Config& config) {
-    const std::optional<Forecast> forecast = track.space.forecast(config);
+  void order(ProblemState& state, const Config& config) {
+    const std::optional<Forecast> forecast = state.space.forecast(config);
     if (!forecast) return;
-    orders_.push_back({&track, config, forecast->kernels});
-    ++track.waiting;
-    workers_.compile(track.problem, config);
-    track.search->take(config);
+    orders_.push_back({&state, config, forecast->kernels});
+    ++state.waiting;
+    workers_.compile(state.problem, config);
+    state.search->take(config);
   }
 
   /// The weightiest; null if all are open.
-  Track* next_unopened() const {
-    Track* next = nullptr;
-    for (const auto& track : tracks_) {
-      if (!track->search && (next == nullptr || weight(*track) > weight(*next))) next = track.get();
+  ProblemState* next_unopened() const {
+    ProblemState* next = nullptr;
+    for (const auto& state : states_) {
+      if (!state->search && (next == nullptr || weight(*state) > weight(*next))) next = state.get();
     }
     return next;
   }
 
   /// The same, unless too many open problems lack trials, or it is negligible beside the others and
   /// `even_negligible` is false.
-  Track* next_to_open(bool even_negligible) const {
+  ProblemState* next_to_open(bool even_negligible) const {
     constexpr double kNegligibleShare = 1e-3;
     double heaviest = 0;
     ptrdiff_t untuned = 0;
-    for (const auto& track : tracks_) {
-      heaviest = std::max(heaviest, weight(*track));
-      untuned += track->search && track->lacks_trials();
+    for (const auto& state : states_) {
+      heaviest = std::max(heaviest, weight(*state));
+      untuned += state->search && state->lacks_trials();
     }
-    Track* next = next_unopened();
+    ProblemState* next = next_unopened();
     const bool wanted = next != nullptr && untuned < kMostUntunedOpen &&
                         (even_negligible || weight(*next) >= kNegligibleShare * heaviest);
     return wanted ? next : nullptr;
@@ -332,29 +335,29 @@ class Tuner {
         workers_.compiles_while_timing() ? compilers + 2 : (must_hurry ? 1 : 2) * compilers;
     const bool is_late = elapsed() > halfway_;
     while (workers_.backlog() < wanted && orders_.size() < 3 * wanted) {
-      if (Track* track = next_to_open(is_late)) {
-        open(*track);
+      if (ProblemState* state = next_to_open(is_late)) {
+        open(*state);
         continue;
       }
       if (must_hurry && !orders_.empty()) return;
-      const Bid bid = best_bid(false);
-      if (bid.track == nullptr) return;
-      order(*bid.track, Config(*bid.proposal.config));
+      const CandidateTrial trial = best_trial(false);
+      if (trial.state == nullptr) return;
+      order(*trial.state, Config(*trial.proposal.config));
     }
   }
 
   /// Tries the first order that is compiled, if there is one.
   bool try_an_order() {
-    std::set<const Track*> blocked;
+    std::set<const ProblemState*> blocked;
     const auto ready = std::ranges::find_if(orders_, [&](const Order& order) {
-      const bool has_turn = order.track->row->after || blocked.insert(order.track).second;
+      const bool has_turn = order.state->row->after || blocked.insert(order.state).second;
       return has_turn && workers_.are_compiled(order.kernels);
     });
     if (ready == orders_.end()) return false;
     const Order order = std::move(*ready);
     orders_.erase(ready);
-    --order.track->waiting;
-    try_config(*order.track, order.config, true);
+    --order.state->waiting;
+    try_config(*order.state, order.config, true);
     return true;
   }
 
@@ -370,85 +373,85 @@ class Tuner {
     if (try_an_order()) return true;
 
     // A kernel that is compiled already costs only its trial, and keeps a waiting device busy.
-    const Bid reuse = best_bid(true);
+    const CandidateTrial reuse = best_trial(true);
     const bool may_reuse =
-        overlaps || (next_to_open(false) == nullptr && reuse.value >= best_bid(false).value);
-    if (reuse.track == nullptr || !may_reuse) {
+        overlaps || (next_to_open(false) == nullptr && reuse.value >= best_trial(false).value);
+    if (reuse.state == nullptr || !may_reuse) {
       fill_orders();
       if (!orders_.empty()) {
         if (workers_.backlog() > 0) workers_.wait_for_news();
         return true;
       }
     }
-    if (const Bid bid = best_bid(true); bid.track != nullptr) {
-      try_config(*bid.track, Config(*bid.proposal.config), false);
+    if (const CandidateTrial trial = best_trial(true); trial.state != nullptr) {
+      try_config(*trial.state, Config(*trial.proposal.config), false);
       return true;
     }
-    Track* track = next_unopened();
-    if (track != nullptr) open(*track);
-    return track != nullptr;
+    ProblemState* state = next_unopened();
+    if (state != nullptr) open(*state);
+    return state != nullptr;
   }
 
-  void try_config(Track& track, const Config& config, bool is_newly_compiled) {
-    track.search->take(config);
+  void try_config(ProblemState& state, const Config& config, bool is_newly_compiled) {
+    state.search->take(config);
     if (earlier_.condemned().contains(config)) return;
-    attempt(track, [&] {
-      const std::optional<double> seconds = track.contest->enter(config);
-      ++track.row->trials;
+    attempt(state, [&] {
+      const std::optional<double> seconds = state.contest->enter(config);
+      ++state.row->trials;
       has_timed_ |= seconds.has_value();
-      if (!seconds || !track.contest->leader()) return;
+      if (!seconds || !state.contest->leader()) return;
       constexpr double kWorthSharing = 1.3;
-      const TimedConfig& leader = *track.contest->leader();
+      const TimedConfig& leader = *state.contest->leader();
       if (leader.config == config) share(config, Search::Merit::proven);
       if (is_newly_compiled && *seconds < kWorthSharing * leader.seconds) share_kernels(config);
     });
-    if (track.lacks_trials() && track.waiting == 0) ensure_a_candidate(track);
+    if (state.lacks_trials() && state.waiting == 0) ensure_a_candidate(state);
   }
 
   /// The search passes over configs that launch alike or look hopeless. On a tiny problem, that
   /// could leave too few for it ever to count as tuned.
-  void ensure_a_candidate(Track& track) const {
-    if (track.search->propose()) return;
-    for (const Config& config : plausible_configs(track.problem, target_)) {
-      track.search->offer(config, Search::Merit::required);
-      if (track.search->propose()) return;
+  void ensure_a_candidate(ProblemState& state) const {
+    if (state.search->propose()) return;
+    for (const Config& config : plausible_configs(state.problem, target_)) {
+      state.search->offer(config, Search::Merit::required);
+      if (state.search->propose()) return;
     }
   }
 
   /// One hiccup, such as a worker killed from outside, is forgiven; a second ends the problem.
-  void attempt(Track& track, const std::function<void()>& work) {
-    for (int tries_left = 2; tries_left > 0 && track.row->error.empty(); --tries_left) {
+  void attempt(ProblemState& state, const std::function<void()>& work) {
+    for (int tries_left = 2; tries_left > 0 && state.row->error.empty(); --tries_left) {
       try {
         work();
         break;
       } catch (const TrialImpossible& impossible) {
-        if (tries_left == 1) track.row->error = impossible.what();
+        if (tries_left == 1) state.row->error = impossible.what();
       }
     }
-    track.row->before = track.contest->before();
-    track.row->after = track.contest->leader();
-    track.row->noise = track.contest->noise();
+    state.row->before = state.contest->before();
+    state.row->after = state.contest->leader();
+    state.row->noise = state.contest->noise();
   }
 
   void share(const Config& config, Search::Merit merit) {
-    for (const auto& track : tracks_) {
-      if (track->search) track->search->offer(config, merit);
+    for (const auto& state : states_) {
+      if (state->search) state->search->offer(config, merit);
     }
   }
 
   /// Offers the config wherever it needs no compiling. Some parameters, such as how a long sum is
   /// split, leave the kernel as it is; so it is also tried with each value of the leader there.
   void share_kernels(const Config& config) {
-    for (const auto& track : tracks_) {
+    for (const auto& state : states_) {
       const auto offer_if_compiled = [&](const Config& candidate) {
-        const std::optional<Forecast> forecast = track->space.forecast(candidate);
-        if (forecast && workers_.are_compiled(forecast->kernels)) track->search->offer(candidate);
+        const std::optional<Forecast> forecast = state->space.forecast(candidate);
+        if (forecast && workers_.are_compiled(forecast->kernels)) state->search->offer(candidate);
       };
-      if (!track->row->after) continue;
+      if (!state->row->after) continue;
       offer_if_compiled(config);
-      if (track->row->after->config.family != config.family) continue;
+      if (state->row->after->config.family != config.family) continue;
       Config variant = config;
-      for (const auto& [name, value] : track->row->after->config.parameters) {
+      for (const auto& [name, value] : state->row->after->config.parameters) {
         const int64_t own = std::exchange(variant.parameters.at(name), value);
         if (own != value) offer_if_compiled(variant);
         variant.parameters.at(name) = own;
@@ -463,7 +466,7 @@ class Tuner {
   Database database_;
   Workers workers_;
   std::vector<TunedRow> rows_;
-  std::vector<std::unique_ptr<Track>> tracks_;
+  std::vector<std::unique_ptr<ProblemState>> states_;
   bool weighs_by_time_ = false;
   bool has_timed_ = false;
   EarlierRuns earlier_{options_.sources, target_.device};

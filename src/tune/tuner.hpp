@@ -11,13 +11,13 @@
 #include "database/database.hpp"
 #include "tune/contest.hpp"
 #include "tune/workers.hpp"
-#include "tune/workload.hpp"
+#include "workload/workload.hpp"
 
 namespace temper::impl {
 
 /// How one problem of a workload stands.
 struct TunedRow {
-  Call call;
+  WorkloadRow call;
   Level level_before = Level::estimate;
   std::optional<TimedConfig> before;  ///< Both are empty until a config has worked.
   std::optional<TimedConfig> after;

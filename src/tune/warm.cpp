@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <set>
 
-#include "blas/steps.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/settings.hpp"
+#include "routines/steps.hpp"
 
 namespace temper::impl {
 
@@ -22,7 +22,7 @@ size_t precompile(const Workload& workload, Queue& queue,
   if (Settings::from_environment().cache_dir.empty()) return 0;
   Workers workers(queue.target(), std::move(options));
   std::set<KernelIds> seen;
-  for (const Call& call : workload) {
+  for (const WorkloadRow& call : workload) {
     try {
       for (const Part& part : parts_of(problem_of(call), queue.target())) {
         const Choice choice = choose(part.problem, queue.target(), queue.database());

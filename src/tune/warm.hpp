@@ -6,7 +6,7 @@
 #include "dispatch/choose.hpp"
 #include "dispatch/queue.hpp"
 #include "tune/workers.hpp"
-#include "tune/workload.hpp"
+#include "workload/workload.hpp"
 
 namespace temper::impl {
 

@@ -1,4 +1,4 @@
-#include "blas/routines.hpp"
+#include "routines/routines.hpp"
 
 #include <cmath>
 

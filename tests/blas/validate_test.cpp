@@ -1,4 +1,4 @@
-#include "blas/validate.hpp"
+#include "routines/validate.hpp"
 
 #include <set>
 

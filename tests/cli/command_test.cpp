@@ -9,11 +9,11 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "core/files.hpp"
 #include "database/database.hpp"
 #include "device/discovery.hpp"
+#include "os/files.hpp"
 #include "support/checks.hpp"
-#include "tune/workload.hpp"
+#include "workload/workload.hpp"
 
 namespace temper::impl {
 namespace {
@@ -122,7 +122,7 @@ TEST_F(CommandTest, BenchChecksAndRecordsOtherRoutinesBesideTheirPeers) {
       EXPECT_NE(peer["failure"], "the result is wrong") << name;
   }
   std::vector<std::string> recorded;
-  for (const Call& call : read_workload(folder.path() + "/calls.csv"))
+  for (const WorkloadRow& call : read_workload(folder.path() + "/calls.csv"))
     recorded.push_back(to_string(call));
   EXPECT_THAT(recorded, IsSupersetOf({"axpy f32 5000", "gbmv f32 T 90x70x3", "iamax f32>i64 999"}));
 }

@@ -1,4 +1,4 @@
-#include "core/files.hpp"
+#include "os/files.hpp"
 
 #include <filesystem>
 

@@ -1,10 +1,10 @@
 // Which record counts: across files, clocks, drivers and revisions of the kernel code.
 
-#include "database/history.hpp"
+#include "database/store/history.hpp"
 
-#include "core/files.hpp"
 #include "database/fixture.hpp"
-#include "database/prune.hpp"
+#include "database/store/prune.hpp"
+#include "os/files.hpp"
 
 namespace temper::impl {
 namespace {

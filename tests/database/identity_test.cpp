@@ -2,8 +2,8 @@
 #include <map>
 #include <sstream>
 
-#include "core/files.hpp"
 #include "database/fixture.hpp"
+#include "os/files.hpp"
 
 namespace temper::impl {
 namespace {

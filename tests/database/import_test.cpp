@@ -1,14 +1,14 @@
-#include "database/import.hpp"
+#include "database/import/import.hpp"
 
 #include <fmt/core.h>
 #include <zlib.h>
 
 #include "core/error.hpp"
-#include "core/files.hpp"
-#include "database/evaluate.hpp"
 #include "database/fixture.hpp"
-#include "database/look_up.hpp"
-#include "database/prune.hpp"
+#include "database/rank/evaluate.hpp"
+#include "database/rank/look_up.hpp"
+#include "database/store/prune.hpp"
+#include "os/files.hpp"
 
 namespace temper::impl {
 namespace {

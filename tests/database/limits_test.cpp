@@ -4,9 +4,9 @@
 #include <zlib.h>
 
 #include "core/error.hpp"
-#include "core/files.hpp"
 #include "database/fixture.hpp"
-#include "database/import.hpp"
+#include "database/import/import.hpp"
+#include "os/files.hpp"
 
 namespace temper::impl {
 namespace {

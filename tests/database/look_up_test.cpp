@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
 #include "core/arithmetic.hpp"
-#include "core/files.hpp"
 #include "database/fixture.hpp"
-#include "database/look_up.hpp"
+#include "database/rank/look_up.hpp"
+#include "os/files.hpp"
 
 namespace temper::impl {
 namespace {

@@ -7,8 +7,8 @@
 #include <thread>
 
 #include "core/error.hpp"
-#include "core/files.hpp"
 #include "database/fixture.hpp"
+#include "os/files.hpp"
 
 namespace temper::impl {
 namespace {

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 #include <sys/wait.h>
 
-#include "core/files.hpp"
 #include "database/fixture.hpp"
+#include "os/files.hpp"
 
 namespace temper::impl {
 namespace {

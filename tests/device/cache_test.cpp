@@ -2,9 +2,9 @@
 #include <filesystem>
 #include <thread>
 
-#include "core/files.hpp"
 #include "core/settings.hpp"
 #include "device/device.hpp"
+#include "os/files.hpp"
 #include "support/checks.hpp"
 
 namespace temper::testing {

@@ -4,11 +4,11 @@
 
 #include <fstream>
 
-#include "core/cache_folder.hpp"
 #include "core/hash.hpp"
 #include "database/fixture.hpp"
 #include "device/binary_cache.hpp"
 #include "disk/mishaps.hpp"
+#include "os/cache_folder.hpp"
 
 namespace temper::testing {
 namespace {

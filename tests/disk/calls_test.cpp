@@ -5,9 +5,9 @@
 #include <fstream>
 #include <temper/temper.hpp>
 
-#include "core/files.hpp"
 #include "database/fixture.hpp"
 #include "disk/mishaps.hpp"
+#include "os/files.hpp"
 
 namespace temper::testing {
 namespace {

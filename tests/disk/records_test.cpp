@@ -2,9 +2,9 @@
 
 #include <fstream>
 
-#include "core/files.hpp"
 #include "database/fixture.hpp"
 #include "disk/mishaps.hpp"
+#include "os/files.hpp"
 #include "support/checks.hpp"
 
 namespace temper::testing {

@@ -4,8 +4,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "core/files.hpp"
 #include "core/shape.hpp"
+#include "os/files.hpp"
 #include "support/checks.hpp"
 
 namespace temper::impl {

@@ -3,10 +3,10 @@
 #include <cstdlib>
 #include <set>
 
-#include "blas/steps.hpp"
 #include "dispatch/choose.hpp"
 #include "dispatch/miniature.hpp"
 #include "dispatch/trial.hpp"
+#include "routines/steps.hpp"
 #include "support/checks.hpp"
 #include "support/problems.hpp"
 #include "support/product.hpp"

@@ -7,8 +7,8 @@
 #include <cstdlib>
 #include <sstream>
 
-#include "blas/routines.hpp"
 #include "dispatch/trial.hpp"
+#include "routines/routines.hpp"
 #include "support/product.hpp"
 #include "support/setup.hpp"
 

@@ -6,8 +6,8 @@
 #include <limits>
 
 #include "dispatch/trial.hpp"
-#include "families/gemm/gemm.hpp"
-#include "families/gemm_sm90/gemm_sm90.hpp"
+#include "families/matmul/sm90/gemm_sm90.hpp"
+#include "families/matmul/tiled/gemm.hpp"
 #include "support/product.hpp"
 #include "support/setup.hpp"
 
@@ -95,10 +95,10 @@ TEST(WarpAtoms, NeverLeaveAWarpWithOneF64Sum) {
   EXPECT_FALSE(is_refused(DType::c64));
 }
 
-TEST(Crews, ShareAGroupInALargeBatchOfSmallMatrices) {
+TEST(SubtileGroups, ShareAGroupInALargeBatchOfSmallMatrices) {
   Queue queue = new_queue();
   const Config config = safe_config(gemm_family());
-  // The last group has crews to spare.
+  // The last group has subtile groups to spare.
   const int64_t batch = 32 * queue.target().device.limits.compute_units + 3;
   const ProductCase shape = {.m = 7, .n = 8, .k = 19, .batch = batch};
   const Planned planned = plan(Product(queue, shape).problem(), config, queue.target());

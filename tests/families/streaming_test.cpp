@@ -2,10 +2,10 @@
 
 #include <gmock/gmock.h>
 
-#include "blas/steps.hpp"
 #include "dispatch/expectation.hpp"
 #include "dispatch/task.hpp"
 #include "dispatch/trial.hpp"
+#include "routines/steps.hpp"
 #include "support/problems.hpp"
 #include "support/setup.hpp"
 

@@ -12,13 +12,13 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "database/database.hpp"
-#include "database/device_fields.hpp"
-#include "database/import.hpp"
-#include "database/look_up.hpp"
-#include "database/pattern_limits.hpp"
-#include "database/prune.hpp"
+#include "database/identity/pattern_limits.hpp"
+#include "database/import/import.hpp"
+#include "database/rank/look_up.hpp"
+#include "database/store/device_fields.hpp"
+#include "database/store/prune.hpp"
 #include "dispatch/task.hpp"
-#include "tune/workload.hpp"
+#include "workload/workload.hpp"
 
 namespace temper::impl {
 namespace {
@@ -115,7 +115,7 @@ void read_overrides(const std::string& text) {
 void read_workload(const std::string& text) {
   const auto workload = unless_rejected([&] { return parse_workload(text, "workload.csv"); });
   if (!workload) return;
-  for (const Call& call : merge_repeats(*workload)) {
+  for (const WorkloadRow& call : merge_repeats(*workload)) {
     require(to_string(call).starts_with(call.routine), "every row has a name");
     validate(task_of(problem_of(call)));
   }

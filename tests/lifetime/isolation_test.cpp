@@ -13,8 +13,8 @@
 #include <thread>
 
 #include "core/error.hpp"
-#include "device/isolation.hpp"
 #include "lifetime/calls.hpp"
+#include "os/isolation.hpp"
 #include "support/checks.hpp"
 #include "support/threads.hpp"
 

@@ -4,10 +4,10 @@
 #include <fstream>
 #include <set>
 
-#include "blas/steps.hpp"
 #include "device/kernel_source.hpp"
 #include "dispatch/choose.hpp"
 #include "dispatch/miniature.hpp"
+#include "routines/steps.hpp"
 #include "runtimes/devices.hpp"
 #include "support/checks.hpp"
 #include "support/problems.hpp"

@@ -2,9 +2,9 @@
 // simulator.
 // --gtest_shuffle --gtest_random_seed=N draws another sample.
 
-#include "blas/steps.hpp"
 #include "dispatch/task.hpp"
 #include "dispatch/trial.hpp"
+#include "routines/steps.hpp"
 #include "support/checks.hpp"
 #include "support/problems.hpp"
 #include "support/setup.hpp"

@@ -15,11 +15,11 @@ expect() {
     { echo "$2 with $3 gave '$output', not '$1'"; exit 1; }
 }
 
-expect '' src/blas/a.cpp '#include "core/view.hpp"'
+expect '' src/routines/a.cpp '#include "core/view.hpp"'
 expect '' src/core/a.cpp '#include <fmt/core.h>'
 expect '' src/device/opencl/a.cpp '#include <CL/cl.h>'
-expect 'a.cpp:1: src/core may not include blas/routines.hpp' src/core/a.cpp '#include "blas/routines.hpp"'
-expect 'may not include' src/families/gemm/a.hpp '#  include <device/device.hpp>'
+expect 'a.cpp:1: src/core may not include routines/routines.hpp' src/core/a.cpp '#include "routines/routines.hpp"'
+expect 'may not include' src/families/matmul/a.hpp '#  include <device/device.hpp>'
 expect 'may not include' src/database/a.cpp '#include "../families/family.hpp"'
 expect 'may not include' include/temper/a.hpp '#include "core/view.hpp"'
 expect 'may not reach a driver' src/dispatch/a.cpp '#include <CL/cl.h>'

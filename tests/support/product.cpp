@@ -4,8 +4,8 @@
 #include <cmath>
 #include <cstring>
 
-#include "blas/routines.hpp"
 #include "core/error.hpp"
+#include "routines/routines.hpp"
 
 namespace temper::testing {
 

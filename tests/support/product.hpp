@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "blas/run.hpp"
+#include "routines/run.hpp"
 
 namespace temper::testing {
 

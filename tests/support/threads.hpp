@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "core/files.hpp"
+#include "os/files.hpp"
 
 namespace temper::testing {
 

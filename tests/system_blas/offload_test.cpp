@@ -8,7 +8,7 @@
 #include <filesystem>
 #include <thread>
 
-#include "core/files.hpp"
+#include "os/files.hpp"
 #include "support/checks.hpp"
 #include "system_blas/blas.hpp"
 

@@ -18,7 +18,7 @@ namespace {
 using ::testing::AnyOf;
 using ::testing::Optional;
 
-Call square(int64_t order, std::optional<int64_t> count = {}) {
+WorkloadRow square(int64_t order, std::optional<int64_t> count = {}) {
   return {.shape = {.m = order, .n = order, .k = order}, .count = count};
 }
 
@@ -47,7 +47,7 @@ class TunerTest : public ::testing::Test {
   }
 
   /// Plausible configs that launch differently and share as few kernels as they can.
-  std::vector<Config> some_configs(const Call& call, size_t count) const {
+  std::vector<Config> some_configs(const WorkloadRow& call, size_t count) const {
     const Space space = space_of(problem_of(call), target);
     std::map<uint64_t, Config> distinct;
     for (const Config& config : plausible_configs(problem_of(call), target)) {
@@ -61,7 +61,7 @@ class TunerTest : public ::testing::Test {
   }
 
   /// Stores made-up times that rank the configs in their order.
-  void rank(const std::vector<Config>& configs, const Call& call, const DeviceInfo& device,
+  void rank(const std::vector<Config>& configs, const WorkloadRow& call, const DeviceInfo& device,
             const std::string& revision = kernel_revision()) {
     std::vector<Record> records;
     for (const Config& config : configs) {
@@ -73,7 +73,7 @@ class TunerTest : public ::testing::Test {
   }
 
   /// The latest record of each config.
-  std::map<Config, Record> stored(const Call& call) const {
+  std::map<Config, Record> stored(const WorkloadRow& call) const {
     std::map<Config, Record> latest;
     for (const Record& record : Database(sources).records_of(target.device, "gemm")) {
       if (record.task == task_of(problem_of(call))) latest[record.config] = record;
@@ -81,7 +81,7 @@ class TunerTest : public ::testing::Test {
     return latest;
   }
 
-  Choice choice(const Call& call) const {
+  Choice choice(const WorkloadRow& call) const {
     return choose(problem_of(call), target, Database(sources));
   }
 
@@ -94,7 +94,7 @@ class TunerTest : public ::testing::Test {
 };
 
 TEST_F(TunerTest, StoresEachKindOfFailureGoesOnAndLetsNoBadConfigWin) {
-  const Call call = square(64);
+  const WorkloadRow call = square(64);
   const std::vector<Config> configs = some_configs(call, 4);
   hanging = to_string(configs[0]);  // First, so that no other config runs against the clock.
   wrong = to_string(configs[1]);
@@ -114,7 +114,7 @@ TEST_F(TunerTest, StoresEachKindOfFailureGoesOnAndLetsNoBadConfigWin) {
 }
 
 TEST_F(TunerTest, TimesThePortfolioOfAWiderGroupThoughTheDeviceHasRecords) {
-  const Call call = square(64);
+  const WorkloadRow call = square(64);
   const std::vector<Config> configs = some_configs(call, 6);
   const std::vector own(configs.begin(), configs.begin() + 3);
   const std::vector others(configs.begin() + 3, configs.end());
@@ -141,7 +141,7 @@ TEST_F(TunerTest, TimesThePortfolioOfAWiderGroupThoughTheDeviceHasRecords) {
 }
 
 TEST_F(TunerTest, AProblemIsTunedOnlyAfterEnoughTrialsInAllRuns) {
-  const Call call = {"axpy", {.n = 1}};
+  const WorkloadRow call = {"axpy", {.n = 1}};
   EXPECT_FALSE(run({call}, [](auto rows) { return rows[0].trials >= 2; })[0].is_tuned);
   const TunedRow row = run({call}, [](auto rows) { return rows[0].is_tuned; })[0];
   EXPECT_TRUE(row.is_tuned);
@@ -149,7 +149,7 @@ TEST_F(TunerTest, AProblemIsTunedOnlyAfterEnoughTrialsInAllRuns) {
 }
 
 TEST_F(TunerTest, TimesOfOlderKernelCodeAreTakenAgain) {
-  const Call call = square(64);
+  const WorkloadRow call = square(64);
   const std::vector<Config> configs = some_configs(call, 3);
   const auto stops_at_once = [](auto) { return true; };
   rank(configs, call, target.device, "0123456789abcdef");
@@ -205,7 +205,7 @@ TEST_F(TunerTest, TunesAGpuWhileItCompiles) {
 }
 
 TEST_F(TunerTest, AProblemThatDoesNotFitIsReportedAndBlamesNoConfig) {
-  const Call huge = {.shape = {.m = 100'000'000, .n = 8, .k = 100'000}};
+  const WorkloadRow huge = {.shape = {.m = 100'000'000, .n = 8, .k = 100'000}};
   const std::vector<TunedRow> rows = run(
       {huge, square(64)}, [](auto so_far) { return !so_far[0].error.empty() && so_far[1].after; });
   EXPECT_THAT(rows[0].error, ::testing::HasSubstr("cannot allocate"));

@@ -6,7 +6,7 @@
 #include <csignal>
 #include <filesystem>
 
-#include "core/files.hpp"
+#include "os/files.hpp"
 #include "support/checks.hpp"
 
 namespace temper::impl {

@@ -1,10 +1,10 @@
-#include "tune/workload.hpp"
+#include "workload/workload.hpp"
 
 #include <gmock/gmock.h>
 
 #include "dispatch/task.hpp"
 #include "support/checks.hpp"
-#include "tune/routine.hpp"
+#include "workload/routine.hpp"
 
 namespace temper::impl {
 namespace {
@@ -14,7 +14,7 @@ using testing::rejects;
 
 std::vector<std::string> names_of(const Workload& workload) {
   std::vector<std::string> names;
-  for (const Call& call : workload) {
+  for (const WorkloadRow& call : workload) {
     names.push_back(to_string(call) + (call.count ? fmt::format(" x{}", *call.count) : ""));
   }
   return names;

@@ -5,7 +5,7 @@
 #include <new>
 #include <string_view>
 
-#include "device/shared_library.hpp"
+#include "os/shared_library.hpp"
 
 // The part of the CUDA driver API that Temper calls, declared here so that building needs no
 // toolkit. Device pointers are void*, which has CUdeviceptr's size and calling convention.

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "device/shared_library.hpp"
+#include "os/shared_library.hpp"
 
 namespace temper::impl::cuda {
 

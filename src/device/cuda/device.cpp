@@ -7,8 +7,8 @@
 #include "device/cuda/backend.hpp"
 #include "device/cuda/compiler.hpp"
 #include "device/cuda/stream.hpp"
-#include "device/isolation.hpp"
 #include "device/shared_devices.hpp"
+#include "os/isolation.hpp"
 
 namespace temper::impl::cuda {
 namespace {

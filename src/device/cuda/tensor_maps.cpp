@@ -39,7 +39,7 @@ void encode_tensor_maps(const KernelArguments& arguments, EncodedTensorMaps& enc
                  address_of(map, arguments), extents.data(), strides.data(), box.data(),
                  kEveryElement.data(), /*interleave=*/0, kSwizzle128Bytes, kFetch128Bytes,
                  /*fill=*/0),
-          "describe an operand to the copy engine");
+          "describe an operand to TMA");
   }
 }
 

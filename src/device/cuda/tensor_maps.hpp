@@ -7,7 +7,7 @@
 
 namespace temper::impl::cuda {
 
-/// Mirrors HostMaps in kernels/gemm_sm90/tensor_map.h.
+/// Mirrors HostMaps in kernels/matmul/sm90/tensor_map.h.
 struct alignas(128) EncodedTensorMaps {
   std::array<std::array<std::byte, 128>, 3> maps;
 };

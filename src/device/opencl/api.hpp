@@ -6,7 +6,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include "device/shared_library.hpp"
+#include "os/shared_library.hpp"
 
 namespace temper::impl::opencl {
 

@@ -4,12 +4,12 @@
 
 #include "core/error.hpp"
 #include "core/log.hpp"
-#include "device/isolation.hpp"
 #include "device/opencl/backend.hpp"
 #include "device/opencl/describe.hpp"
 #include "device/opencl/program.hpp"
 #include "device/opencl/stream.hpp"
 #include "device/shared_devices.hpp"
+#include "os/isolation.hpp"
 
 namespace temper::impl::opencl {
 namespace {

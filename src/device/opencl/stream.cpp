@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "core/error.hpp"
-#include "device/exit_delay.hpp"
 #include "device/opencl/backend.hpp"
+#include "os/exit_delay.hpp"
 
 namespace temper::impl::opencl {
 namespace {

@@ -6,7 +6,7 @@
 
 #include <csignal>
 
-#include "core/files.hpp"
+#include "os/files.hpp"
 #include "tune/protocol.hpp"
 
 int main(int argc, char** argv) {

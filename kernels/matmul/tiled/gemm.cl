@@ -1,0 +1,175 @@
+// The matrix product for GPUs: one schedule over a loader, an atom and an epilogue.
+// Its rules and derived constants are in families/gemm.
+
+#include "common/types.h"
+#include "common/arguments.h"
+#include "common/chunk.h"
+#include "common/matmul.h"
+#include "matmul/tile_order.h"
+#include "matmul/tiled/tiling.h"
+#include "matmul/tiled/async_copy.h"
+#include "matmul/tiled/loader.h"
+#if MATRIX_UNIT
+#include "matmul/tiled/atom_matrix.h"
+#else
+#include "matmul/tiled/atom_fma.h"
+#endif
+#include "matmul/store.h"
+#include "matmul/tiled/epilogue.h"
+
+#define K_STEPS (SLICE_K / ATOM_K)
+// Asynchronous copies are spread over a step's first k-steps; in one burst they would stall the
+// warp.
+#define COPY_SHARES (ASYNC_COPY ? LARGER(STAGES > 2 ? K_STEPS - 1 : K_STEPS / 2, 1) : 1)
+#define STAGE_SIZE (A_STAGE_SIZE + B_STAGE_SIZE)
+
+typedef struct {
+  MatMulSizes product;
+  TileOrder order;
+} Sizes;
+
+FUNCTION int next_stage(int stage) {
+  return stage == (STAGES - 1) * STAGE_SIZE ? 0 : stage + STAGE_SIZE;
+}
+
+// Unrolled here, because NVIDIA's compiler ignores the pragma on some loops that branch on their
+// counter, and the fragments then leave the registers.
+#define FOUR_K_STEPS(f, first) f(first) f(first + 1) f(first + 2) f(first + 3)
+#define SIXTEEN_K_STEPS(f, first) \
+  FOUR_K_STEPS(f, first)          \
+  FOUR_K_STEPS(f, first + 4) FOUR_K_STEPS(f, first + 8) FOUR_K_STEPS(f, first + 12)
+#define FOR_EACH_K_STEP(f) \
+  SIXTEEN_K_STEPS(f, 0) SIXTEEN_K_STEPS(f, 16) SIXTEEN_K_STEPS(f, 32) SIXTEEN_K_STEPS(f, 48)
+
+// Multiplies the fragments, which hold `k_step`, while they are reloaded with a k-step of `stage`.
+FUNCTION void multiply_and_load(int k_step, LOCAL const Input* stage, int next_k_step,
+                                const ThreadPosition thread_position, Fragment* a, Fragment* b,
+                                Sum sums[ITEM_N][ITEM_M]) {
+  const Fragment now_a = *a, now_b = *b;
+  load_fragment(side_a(), stage, thread_position.m, thread_position.slice, next_k_step, a);
+  load_fragment(side_b(), stage + A_STAGE_SIZE, thread_position.n, thread_position.slice,
+                next_k_step, b);
+  accumulate(&now_a, &now_b, k_step, sums);
+}
+
+// Adds the panels' product over `depth` to `sums`.
+//
+// Local memory is a ring of STAGES steps: one is multiplied while the others arrive. Likewise each
+// k-step's fragments are loaded during the k-step before. The one step that may be partial goes
+// first, so that the loop checks no bounds.
+FUNCTION void sum_products(const Panel a, const Panel b, const Depth depth,
+                           const ThreadPosition thread_position, LOCAL Input* ring,
+                           Sum sums[ITEM_N][ITEM_M]) {
+  LOCAL Input* ring_a = ring;
+  LOCAL Input* ring_b = ring + A_STAGE_SIZE;
+  const Index last_k = depth.first + max(depth.count - 1, (Index)0) / TILE_K * TILE_K;
+  InFlight in_flight_a, in_flight_b;
+
+  const KTile last = {last_k, true, true, (int)(depth.first + depth.count - last_k), 0};
+  start_copy(side_a(), &a, last, 0, 1, ring_a, &in_flight_a);
+  start_copy(side_b(), &b, last, 0, 1, ring_b, &in_flight_b);
+  finish_copy(side_a(), &a, ring_a, &in_flight_a);
+  finish_copy(side_b(), &b, ring_b, &in_flight_b);
+  close_copy_batch();
+
+  KTile coming = {depth.first, depth.first < last_k, false, TILE_K, STAGE_SIZE};
+#pragma unroll
+  for (int ahead = 2; ahead < STAGES; ++ahead) {
+    if (coming.wanted) {
+      start_copy(side_a(), &a, coming, 0, 1, ring_a, &in_flight_a);
+      start_copy(side_b(), &b, coming, 0, 1, ring_b, &in_flight_b);
+    }
+    close_copy_batch();
+    coming.k += TILE_K;
+    coming.wanted = coming.k < last_k;
+    coming.stage += STAGE_SIZE;
+  }
+  await_oldest_copies();
+  group_barrier();
+
+  int reading = 0;
+  Fragment fragment_a, fragment_b;
+  load_fragment(side_a(), ring_a, thread_position.m, thread_position.slice, 0, &fragment_a);
+  load_fragment(side_b(), ring_b, thread_position.n, thread_position.slice, 0, &fragment_b);
+
+#pragma unroll 1
+  do {
+    // Loads into registers stay behind a branch, or the compiler moves them down to their use.
+    if (ASYNC_COPY || coming.wanted) {
+      start_copy(side_a(), &a, coming, 0, COPY_SHARES, ring_a, &in_flight_a);
+      start_copy(side_b(), &b, coming, 0, COPY_SHARES, ring_b, &in_flight_b);
+    }
+#define K_STEP(k_step)                                                                  \
+  if (k_step < K_STEPS - 1) {                                                           \
+    multiply_and_load(k_step, ring + reading, k_step + 1, thread_position, &fragment_a, \
+                      &fragment_b, sums);                                               \
+  }                                                                                     \
+  if (k_step < COPY_SHARES - 1) {                                                       \
+    start_copy(side_a(), &a, coming, k_step + 1, COPY_SHARES, ring_a, &in_flight_a);    \
+    start_copy(side_b(), &b, coming, k_step + 1, COPY_SHARES, ring_b, &in_flight_b);    \
+  }
+    FOR_EACH_K_STEP(K_STEP)
+
+    if (coming.wanted) {
+      finish_copy(side_a(), &a, ring_a + coming.stage, &in_flight_a);
+      finish_copy(side_b(), &b, ring_b + coming.stage, &in_flight_b);
+    }
+    close_copy_batch();
+    await_oldest_copies();
+    group_barrier();
+    coming.k += TILE_K;
+    coming.wanted = coming.k < last_k;
+    coming.stage = reading;
+    reading = next_stage(reading);
+
+    // After the last step this loads stale values, which nothing uses.
+    multiply_and_load(K_STEPS - 1, ring + reading, 0, thread_position, &fragment_a, &fragment_b,
+                      sums);
+  } while (coming.k < last_k + (STAGES - 1) * TILE_K);
+}
+
+FUNCTION Value value_of(Sum sum) {
+#if IS_COMPLEX
+  return complex_value(sum.re, sum.im);
+#else
+  return sum;
+#endif
+}
+
+KERNEL gemm(KERNEL_PARAMETERS) {
+  DECLARE_LOCAL_MEMORY(local_memory);
+  LOCAL uint4* own_memory =
+      local_memory + own_subtile_group() * (LOCAL_BYTES / SUBTILE_GROUPS / 16);
+  const MatMulSizes shape = sizes.product;
+  // A subtile group beyond the batch keeps step with the others, on a tile beyond the first matrix.
+  const uint index = group_index() * SUBTILE_GROUPS + own_subtile_group();
+  const bool is_spare = SUBTILE_GROUPS > 1 && index >= shape.batch;
+  const Assignment work = assignment_at(sizes.order, is_spare ? 0 : index);
+  const Index first_row = (Index)(is_spare ? 1 : work.tile_m) * TILE_M;
+  const Index first_col = (Index)work.tile_n * TILE_N;
+  const ThreadPosition thread_position = thread_position_of_item();
+
+  await_earlier_kernels();
+  if (SUBTILE_GROUPS == 1 && !writes_any(first_row - first_col, TILE_M, TILE_N)) return;
+  const Product product = product_at(work.matrix, shape, CALL_ARGUMENTS);
+  const Depth depth = depth_of(sizes.order, work, product);
+
+  Sum sums[ITEM_N][ITEM_M];
+#pragma unroll
+  for (int i = 0; i < ITEM_M * ITEM_N; ++i) {
+    const Sum none = {0};
+    sums[i / ITEM_M][i % ITEM_M] = none;
+  }
+  sum_products(panel_of(side_a(), product.a, shape.m, shape.a.row, shape.a.col, first_row),
+               panel_of(side_b(), product.b, shape.n, shape.b.col, shape.b.row, first_col), depth,
+               thread_position, (LOCAL Input*)own_memory, sums);
+
+  Value values[ITEM_N][ITEM_M];
+#pragma unroll
+  for (int i = 0; i < ITEM_M * ITEM_N; ++i) {
+    values[i / ITEM_M][i % ITEM_M] = value_of(sums[i / ITEM_M][i % ITEM_M]);
+  }
+  write_tile(product, shape, partial_of(sizes.order, work, shape, scratch),
+             store_mode_of(product, sizes.order.splits.value > 1), first_row, first_col,
+             thread_position, values, (LOCAL Value*)own_memory);
+}

@@ -1,0 +1,155 @@
+// c = inverse(a) * c for a lower triangle and one column, in one launch. Its rules are in
+// families/trisolve.
+//
+// A group owns BLOCK rows. It subtracts each earlier block's part as that block's solution arrives,
+// solves its own triangle, and posts the result. Groups take blocks in the order in which they
+// start, so none waits for one that is not running.
+
+#define STRIP_WIDTH 1
+
+#include "common/types.h"
+#include "common/arguments.h"
+#include "common/arithmetic.h"
+#include "common/band.h"
+#include "common/chunk.h"
+#include "common/matmul.h"
+#include "common/strip.h"
+#include "solve/divisor.h"
+
+// SLICES items share a row, and each holds SHARE of its elements in a block.
+#define SLICES (GROUP_SIZE / BLOCK)
+#define SHARE (BLOCK / SLICES)
+#define PITCH (BLOCK + 1)
+#define WORDS ((int)sizeof(Value) / 4)
+
+typedef struct {
+  MatMulSizes shape;
+  Band a;
+} Sizes;
+
+// Scratch memory starts as zeros: a count of the blocks taken, then a message for each word of the
+// solution. A message carries its own mark, so no fence need order the two.
+typedef volatile GLOBAL ulong* Mailbox;
+
+FUNCTION void post(Mailbox mailbox, long row, Value value) {
+  Chunk chunk;
+  chunk.values[0] = value;
+#pragma unroll
+  for (int w = 0; w < WORDS; ++w) mailbox[1 + row * WORDS + w] = 1UL << 32 | chunk.words[w];
+}
+
+FUNCTION Value receive(Mailbox mailbox, long row) {
+  Chunk chunk;
+  for (bool is_whole = false; !is_whole;) {
+    is_whole = true;
+#pragma unroll
+    for (int w = 0; w < WORDS; ++w) {
+      const ulong message = mailbox[1 + row * WORDS + w];
+      chunk.words[w] = (uint)message;
+      is_whole &= message != 0;
+    }
+  }
+  return chunk.values[0];
+}
+
+// What lies outside the matrix or is not stored becomes part of the identity matrix.
+FUNCTION void load_share(const Sizes sizes, GLOBAL const Input* matrix, long row, long first_col,
+                         Value share[SHARE]) {
+  const Band band = sizes.a;
+#pragma unroll
+  for (int i = 0; i < SHARE; ++i) {
+    const long col = first_col + i * SLICES;
+    share[i] = from_real(row == col);
+    if (row < sizes.shape.m && row - col >= band.unit_diagonal && row - col <= band.below) {
+      share[i] = from_input(
+          matrix[BENDS ? place_of(band, row, col) : row * band.row_stride + col * band.col_stride]);
+    }
+  }
+}
+
+// Applies STEP_ROWS columns from k to the item's row. Every item solves the small triangle for
+// itself, which saves a barrier.
+FUNCTION Value take_step(LOCAL const Value* triangle, LOCAL const Divisor* divisors,
+                         LOCAL const Value* rests, int k, int row, Value rest) {
+  Value x[STEP_ROWS];
+#pragma unroll
+  for (int j = 0; j < STEP_ROWS; ++j) x[j] = rests[k + j];
+#pragma unroll
+  for (int j = 0; j < STEP_ROWS; ++j) {
+    LOCAL const Value* column = triangle + (k + j) * PITCH;
+    const Value solved = divided(x[j], divisors[k + j]);
+#pragma unroll
+    for (int i = 0; i < STEP_ROWS; ++i) {
+      if (i > j) x[i] = multiply_add(column[k + i], negative(solved), x[i]);
+    }
+    const Value reduced = multiply_add(column[row], negative(solved), rest);
+    if (row >= k + j) rest = row > k + j ? reduced : solved;
+  }
+  return rest;
+}
+
+KERNEL trisolve_relay(KERNEL_PARAMETERS) {
+  DECLARE_LOCAL_MEMORY(local_memory);
+  LOCAL Value* triangle = (LOCAL Value*)local_memory;
+  LOCAL Value* arrivals = triangle + BLOCK * PITCH;  // Of two blocks, in turn.
+  LOCAL Value* rests = arrivals + 2 * BLOCK;         // One block for each slice.
+  LOCAL Divisor* divisors = (LOCAL Divisor*)(rests + GROUP_SIZE);
+  LOCAL uint* ticket = (LOCAL uint*)(divisors + BLOCK);
+  const Mailbox mailbox = (Mailbox)scratch;
+  const uint item = item_index();
+  // Neighbouring items read neighbouring elements.
+  const int own_row = A_BY_COLUMNS ? item % BLOCK : item / SLICES;
+  const int slice = A_BY_COLUMNS ? item / BLOCK : item % SLICES;
+
+  await_earlier_kernels();
+  const Product product = product_at(0, sizes.shape, CALL_ARGUMENTS);
+  if (item == 0) *ticket = count_up((GLOBAL uint*)scratch);
+  group_barrier();
+  const long first_row = (long)*ticket * BLOCK, row = first_row + own_row;
+
+  Value share[SHARE];
+  load_share(sizes, product.a, row, first_row + slice, share);
+  Value rest = zero();
+  if (slice == 0 && row < sizes.shape.m) rest = from_output(product.c[row * sizes.shape.c.row]);
+#pragma unroll
+  for (int i = 0; i < SHARE; ++i) {
+    triangle[(slice + i * SLICES) * PITCH + own_row] = conjugate_if(sizes.a.conjugated, share[i]);
+  }
+  group_barrier();
+  if (item < BLOCK) divisors[item] = divisor_of(triangle[item * (PITCH + 1)]);
+
+#pragma unroll 1
+  for (long col = max(first_row - sizes.a.below, 0L) / BLOCK * BLOCK; col < first_row;
+       col += BLOCK) {
+    LOCAL Value* x = arrivals + (col & BLOCK);
+    load_share(sizes, product.a, row, col + slice, share);
+    if (item < BLOCK) x[item] = negative(receive(mailbox, col + item));
+    group_barrier();
+#pragma unroll
+    for (int i = 0; i < SHARE; ++i) {
+      rest = multiply_add(conjugate_if(sizes.a.conjugated, share[i]), x[slice + i * SLICES], rest);
+    }
+  }
+
+  // From here on, the first items each have a row.
+  rests[slice * BLOCK + own_row] = rest;
+  group_barrier();
+  if (item < BLOCK) {
+    rest = rests[item];
+#pragma unroll
+    for (int other = 1; other < SLICES; ++other) rest = add(rest, rests[other * BLOCK + item]);
+    rests[item] = rest;
+  }
+#pragma unroll 1
+  for (int k = 0; k < BLOCK; k += STEP_ROWS) {
+    group_barrier();
+    if (item < BLOCK && item >= k) {
+      rest = take_step(triangle, divisors, rests, k, item, rest);
+      if (item >= k + STEP_ROWS) rests[item] = rest;
+    }
+  }
+  if (item < BLOCK && first_row + item < sizes.shape.m) {
+    post(mailbox, first_row + item, rest);
+    product.c[(first_row + item) * sizes.shape.c.row] = to_output(rest);
+  }
+}

@@ -1,1 +1,0 @@
-temper_layer(blas USES temper_dispatch)

@@ -1,9 +1,0 @@
-#pragma once
-
-#include "families/gemm_cpu/schedule.hpp"
-
-namespace temper::impl::blocked {
-
-double estimated_seconds(const Problem& problem, const Schedule& schedule, const CpuModel& cpu);
-
-}  // namespace temper::impl::blocked

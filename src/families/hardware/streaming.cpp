@@ -1,0 +1,106 @@
+#include "families/hardware/streaming.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "families/hardware/cpu_model.hpp"
+#include "families/hardware/gpu_model.hpp"
+
+namespace temper::impl {
+namespace {
+
+/// What is lost at the ends of a piece of memory, if each costs as much as so many bytes.
+double waste_of(const Traffic& traffic, double bytes_per_piece) {
+  return 1 + bytes_per_piece / static_cast<double>(std::max<int64_t>(traffic.line_bytes, 1));
+}
+
+double seconds_on_cpu(const Traffic& traffic, const CpuModel& cpu) {
+  constexpr double kCyclesPerGroup = 150;
+  const auto groups = static_cast<double>(traffic.groups);
+  // A runtime turns a group into loops over its items, which rarely become vector code.
+  const double cycles_per_access = traffic.group_size == 1 ? 1.5 : 8;
+  const double cycles =
+      traffic.bytes * (waste_of(traffic, 512) / cpu.memory_bytes_per_cycle +
+                       cycles_per_access / static_cast<double>(traffic.access_bytes)) +
+      groups * kCyclesPerGroup;
+  const auto turns = static_cast<double>(ceil_div(traffic.groups, cpu.cores));
+  return cpu.launch_seconds + cycles * turns / groups / cpu.hertz;
+}
+
+double seconds_on_gpu(const Traffic& traffic, const GpuModel& gpu) {
+  constexpr int64_t kGroupsPerUnit = 32;
+  constexpr double kCyclesPerGroup = 12;
+  const int64_t items = round_up(traffic.group_size, gpu.warp);
+  const int64_t resident = std::max<int64_t>(
+      std::min({gpu.items_per_unit / items, kGroupsPerUnit,
+                gpu.local_bytes_per_unit / std::max<int64_t>(traffic.local_bytes, 1)}),
+      1);
+  const double waves = static_cast<double>(ceil_div(traffic.groups, resident * gpu.units));
+  const double waiting = waves * (traffic.rounds + 1) * gpu.memory_latency_cycles;
+
+  // One unit can draw a few times its share of the memory's bandwidth.
+  const auto units = static_cast<double>(std::min(4 * traffic.groups, gpu.units));
+  const double moving = traffic.bytes * waste_of(traffic, 16) / units / gpu.memory_bytes_per_cycle;
+  const double issuing = (traffic.bytes / static_cast<double>(traffic.access_bytes) /
+                              static_cast<double>(std::min(traffic.group_size, gpu.warp)) * 3 +
+                          static_cast<double>(traffic.groups) * kCyclesPerGroup) /
+                         units;
+  // The last groups leave most of the device idle while they end.
+  const double tail = 0.05 * moving / waves;
+  const double cycles = std::max({waiting, moving, issuing}) + 0.1 * (waiting + issuing) + tail;
+  return gpu.launch_seconds + cycles / gpu.hertz;
+}
+
+}  // namespace
+
+Access access_of(const Operand& operand, int64_t run) {
+  if (run == 1) return Access::strided;
+  if (operand.row_stride == 0) return Access::repeated;
+  const int64_t element = size_of(operand.type);
+  const bool is_aligned = operand.alignment % (run * element) == 0 &&
+                          operand.col_stride % run == 0 && operand.col_bend == 0;
+  return is_aligned ? Access::chunked : Access::adjacent;
+}
+
+int64_t run_of(int64_t bytes, const Target& target,
+               std::initializer_list<const Operand*> operands) {
+  const auto width = [](const Operand* operand) {
+    return operand->empty() ? 0 : size_of(operand->type);
+  };
+  const DType type = std::ranges::max(operands, {}, width)->type;
+  // A CPU runtime converts f16 one element at a time, so longer runs only take longer to compile.
+  if (is_cpu(target) && type == DType::f16) bytes = std::min<int64_t>(bytes, 4);
+  for (const Operand* operand : operands) {
+    if (operand->row_stride != 0 && operand->row_stride != 1) return 1;
+  }
+  return std::max<int64_t>(bytes / size_of(type), 1);
+}
+
+int64_t strip_width(int64_t bytes, DType type) {
+  constexpr int64_t kWidestVector = 64;
+  return std::max<int64_t>(std::min(bytes, kWidestVector) / size_of(accumulator_of(type)), 1);
+}
+
+void define_strip(KernelSpec& kernel, int64_t width, DType type) {
+  kernel.defines.insert(kernel.defines.end(),
+                        {{"STRIP_WIDTH", width}, {"LANES", width * (is_complex(type) ? 2 : 1)}});
+}
+
+bool is_narrow_band(const Operand& operand) {
+  // No more, or a problem's miniature could fall on the other side and check another kernel.
+  constexpr int64_t kWideBand = 256;
+  return std::max(operand.below, operand.above) < kWideBand;
+}
+
+void append_band(std::vector<int64_t>& sizes, const Layout& layout) {
+  sizes.insert(sizes.end(), {layout.row_stride, layout.col_stride, layout.row_bend, layout.col_bend,
+                             layout.below, layout.above, layout.conjugated, layout.is_mirrored(),
+                             layout.structure == Structure::hermitian, layout.unit_diagonal});
+}
+
+double estimated_seconds(const Traffic& traffic, const Target& target) {
+  return is_cpu(target) ? seconds_on_cpu(traffic, cpu_model_of(target.device))
+                        : seconds_on_gpu(traffic, gpu_model_of(target.device));
+}
+
+}  // namespace temper::impl

@@ -1,0 +1,199 @@
+#include "families/map/map.hpp"
+
+#include "families/hardware/streaming.hpp"
+#include "families/map/transpose.hpp"
+#include "families/matmul/launch.hpp"
+#include "families/parameter_table.hpp"
+
+namespace temper::impl {
+namespace {
+
+struct Mapping {
+  int64_t threads_rows, threads_cols, run_bytes, item_runs, item_cols, rounds;
+
+  int64_t group_size() const { return threads_rows * threads_cols; }
+};
+
+const ParameterTable<Mapping>& table() {
+  static const auto& parameters = *new ParameterTable<Mapping>(
+      "map", {
+                 // The work-group.
+                 {"threads_rows", &Mapping::threads_rows, {1, 8, 16, 32, 64, 128, 256, 512}, 16},
+                 {"threads_cols", &Mapping::threads_cols, {1, 2, 4, 8, 16}, 1},
+                 // An item has item_runs x item_cols runs of adjacent elements in flight.
+                 {"run_bytes", &Mapping::run_bytes, {4, 8, 16, 32, 64}, 4},
+                 {"item_runs", &Mapping::item_runs, {1, 2, 4}, 1},
+                 {"item_cols", &Mapping::item_cols, {1, 2, 4, 8}, 1},
+                 // How often a group then moves on down its columns.
+                 {"rounds", &Mapping::rounds, {1, 4, 16, 128, 1024}, 16},
+             });
+  return parameters;
+}
+
+/// Mirrors FORMULA in kernels/map/map.cl.
+enum class Formula : uint8_t { scaled, product, rank_two, swap, rotation, modified_rotation };
+
+Formula formula_of(Operation operation) {
+  switch (operation) {
+    case Operation::hadamard:
+    case Operation::ger:
+    case Operation::syr: return Formula::product;
+    case Operation::syr2: return Formula::rank_two;
+    case Operation::swap: return Formula::swap;
+    case Operation::rot: return Formula::rotation;
+    case Operation::rotm: return Formula::modified_rotation;
+    default: return Formula::scaled;
+  }
+}
+
+bool moves_patches(const Problem& problem) {
+  return problem.operation == Operation::im2col || problem.operation == Operation::col2im;
+}
+
+Plan plan_patches(const Problem& problem, const Mapping& mapping, const Target& target) {
+  const int64_t rounds = mapping.rounds * mapping.item_runs;
+  const int64_t groups_down = ceil_div(problem.m(), rounds * mapping.group_size());
+  Launch launch = {.kernel = {"map_patches", matmul_defines(problem), mapping.group_size()},
+                   .groups = groups_down * problem.n(),
+                   .sizes = matmul_sizes(problem, {})};
+  launch.kernel.defines.push_back({"TO_IMAGE", problem.operation == Operation::col2im});
+  for (const Sweep& sweep : {problem.window.down, problem.window.across}) {
+    launch.sizes.insert(launch.sizes.end(), {sweep.extent, sweep.kernel, sweep.padding,
+                                             sweep.stride, sweep.dilation, sweep.positions()});
+  }
+  launch.sizes.insert(launch.sizes.end(),
+                      {problem.window.flipped, problem.first_row, groups_down, rounds});
+  const int64_t element = size_of(problem.c.type);
+  const Traffic traffic = {
+      bytes_of(problem),           launch.groups, mapping.group_size(),
+      static_cast<double>(rounds), element,       rounds * mapping.group_size() * element};
+  return {.launches = {std::move(launch)}, .estimated_seconds = estimated_seconds(traffic, target)};
+}
+
+bool reads_b(const Problem& problem) {
+  const Formula formula = formula_of(problem.operation);
+  return formula == Formula::product || formula == Formula::rank_two;
+}
+
+/// What map.cl and map_cpu.cl are both told.
+Launch launch_of(const char* name, const Problem& problem, int64_t group_size, int64_t groups_down,
+                 int64_t groups_across, int64_t rounds) {
+  Launch launch = {.kernel = {name, matmul_defines(problem), group_size},
+                   .groups = groups_down * groups_across * problem.batch(),
+                   .sizes = matmul_sizes(problem, {})};
+  launch.kernel.defines.insert(launch.kernel.defines.end(),
+                               {{"FORMULA", static_cast<int64_t>(formula_of(problem.operation))},
+                                {"RANK_UPDATE", is_rank_update(problem.operation)}});
+  append_band(launch.sizes, problem.c);
+  launch.sizes.insert(launch.sizes.end(),
+                      {problem.a.conjugated, problem.b.conjugated,
+                       problem.operation == Operation::scal, groups_down, groups_across, rounds});
+  return launch;
+}
+
+Planned plan_runs(const Problem& problem, const Mapping& mapping, const Target& target) {
+  const int64_t run = run_of(mapping.run_bytes, target,
+                             {&problem.c, &problem.a, reads_b(problem) ? &problem.b : &problem.a});
+  constexpr int64_t kMostElements = 64;
+  if (run * mapping.item_runs * mapping.item_cols > kMostElements) {
+    return Refusal{fmt::format("an item would hold more than {} elements", kMostElements)};
+  }
+
+  const int64_t step = mapping.threads_rows * mapping.item_runs * run;
+  const int64_t rounds = std::min(mapping.rounds, ceil_div(problem.m(), step));
+  Launch launch =
+      launch_of("map", problem, mapping.group_size(), ceil_div(problem.m(), step * rounds),
+                ceil_div(problem.n(), mapping.threads_cols * mapping.item_cols), rounds);
+  const auto access = [&](const Operand& o) { return static_cast<int64_t>(access_of(o, run)); };
+  std::vector<Define>& defines = launch.kernel.defines;
+  // clang-format off
+  defines.insert(defines.end(), {
+      {"THREADS_ROWS", mapping.threads_rows},   {"RUN", run},
+      {"ITEM_RUNS", mapping.item_runs},         {"ITEM_COLS", mapping.item_cols},
+      {"A_ACCESS", access(problem.a)},          {"B_ACCESS", reads_b(problem) ? access(problem.b) : 0},
+      {"C_ACCESS", access(problem.c)}});
+  // clang-format on
+
+  // An item that meets an edge takes its elements one by one.
+  const bool is_ragged = problem.m() < step || problem.n() < mapping.item_cols;
+  const int64_t element = size_of(problem.c.type);
+  const Traffic traffic = {.bytes = bytes_of(problem),
+                           .groups = launch.groups,
+                           .group_size = mapping.group_size(),
+                           .rounds = static_cast<double>(
+                               is_ragged ? run * mapping.item_runs * mapping.item_cols : rounds),
+                           .access_bytes = is_ragged ? element : run * element,
+                           .line_bytes = std::min(step * rounds, problem.m()) * element};
+  return Plan{.launches = {std::move(launch)},
+              .estimated_seconds = estimated_seconds(traffic, target)};
+}
+
+/// For one item on a CPU. The parameters give the strips in its part, of however many columns.
+Plan plan_strips(const Problem& problem, const Mapping& mapping, const Target& target) {
+  const Operand& c = problem.c;
+  const int64_t width = c.row_stride == 1 ? strip_width(mapping.run_bytes, c.type) : 1;
+  constexpr int64_t kStripsPerRound = 8;
+  const int64_t strips = kStripsPerRound * mapping.item_runs * mapping.rounds;
+  const int64_t rounds = std::clamp<int64_t>(ceil_div(problem.m(), width), 1, strips);
+  Launch launch = launch_of("map_cpu", problem, 1, ceil_div(problem.m(), rounds * width),
+                            ceil_div(problem.n(), strips / rounds * mapping.item_cols), rounds);
+
+  // Of the rank updates, only that of rank two walks along b.
+  const bool b_is_adjacent = is_rank_update(problem.operation)
+                                 ? problem.operation != Operation::syr2 || problem.b.col_stride == 1
+                                 : !reads_b(problem) || problem.b.row_stride == 1;
+  define_strip(launch.kernel, width, c.type);
+  launch.kernel.defines.push_back(
+      {"UNIT_STRIDES", c.row_stride == 1 && problem.a.row_stride == 1 && b_is_adjacent});
+  const Traffic traffic = {.bytes = bytes_of(problem),
+                           .groups = launch.groups,
+                           .access_bytes = width * size_of(c.type),
+                           .line_bytes = rounds * width * size_of(c.type)};
+  return {.launches = {std::move(launch)}, .estimated_seconds = estimated_seconds(traffic, target)};
+}
+
+Planned plan_of(const Problem& problem, const Config& config, const Target& target) {
+  Mapping mapping = {};
+  if (auto refusal = table().read(config, mapping)) return *refusal;
+  if (moves_patches(problem)) return plan_patches(problem, mapping, target);
+  if (problem.n() == 1 && mapping.threads_cols * mapping.item_cols > 1) {
+    return Refusal{"a vector has one column, so threads_cols and item_cols must be 1"};
+  }
+  if (is_cpu(target) && mapping.group_size() == 1) return plan_strips(problem, mapping, target);
+  return plan_runs(problem, mapping, target);
+}
+
+bool solves(const Problem& problem) {
+  return is_rank_update(problem.operation) || moves_patches(problem) ||
+         (is_pointwise(problem.operation) && !transpose_family().solves(problem));
+}
+
+std::vector<Config> starting_points(const Problem& /*problem*/, const Target& target) {
+  std::vector<Config> configs;
+  if (is_cpu(target)) {
+    for (const int64_t rounds : {16, 128, 1024})
+      configs.push_back(table().write({1, 1, 64, 4, 1, rounds}));
+    return configs;
+  }
+  for (const auto& [rows, cols] : {std::pair{256, 1}, {128, 1}, {64, 1}, {32, 4}, {8, 16}}) {
+    for (const auto& [runs, item_cols] : {std::pair{1, 1}, {2, 1}, {1, 4}}) {
+      configs.push_back(table().write({rows, cols, 16, runs, item_cols, 1}));
+    }
+  }
+  return configs;
+}
+
+}  // namespace
+
+const Family& map_family() {
+  static const Family& family = *new Family{.name = table().family(),
+                                            .version = 1,
+                                            .parameters = table().parameters(),
+                                            .solves = solves,
+                                            .suits = suits_every_device,
+                                            .plan = plan_of,
+                                            .starting_points = starting_points};
+  return family;
+}
+
+}  // namespace temper::impl

@@ -1,0 +1,108 @@
+#include "families/map/transpose.hpp"
+
+#include "families/hardware/streaming.hpp"
+#include "families/matmul/launch.hpp"
+#include "families/parameter_table.hpp"
+
+namespace temper::impl {
+namespace {
+
+struct Tiling {
+  int64_t tile, item_elements, padding, diagonal_order, aligned_bytes;
+};
+
+const ParameterTable<Tiling>& table() {
+  static const auto& parameters = *new ParameterTable<Tiling>(
+      "transpose",
+      {
+          {"tile", &Tiling::tile, {8, 16, 32, 64, 128}, 8},
+          {"item_elements",
+           &Tiling::item_elements,
+           {1, 2, 4, 8, 16, 32, 256, 1024, 4096, 16384},
+           4},
+          // A spare element moves each column of the tile to another local-memory bank.
+          {"padding", &Tiling::padding, {0, 1}, 1},
+          {"diagonal_order", &Tiling::diagonal_order, {0, 1}, 0},
+          // Where the columns of c are not aligned, read more rows so as to write from such
+          // addresses.
+          {"aligned_bytes", &Tiling::aligned_bytes, {0, 32, 64}, 0},
+      });
+  return parameters;
+}
+
+Planned plan_of(const Problem& problem, const Config& config, const Target& target) {
+  Tiling tiling = {};
+  if (auto refusal = table().read(config, tiling)) return *refusal;
+  const int64_t tile = tiling.tile;
+  if (tiling.item_elements > tile * tile) return Refusal{"item_elements exceeds the tile"};
+
+  const Operand& a = problem.a;
+  const int64_t element = size_of(a.type);
+  const bool unit_strides = problem.c.row_stride == 1 && (a.is_mirrored() || a.col_stride == 1);
+  const bool is_aligned =
+      problem.c.col_stride * element % 32 == 0 && problem.c.alignment == kMaxAlignment;
+  const int64_t shear =
+      unit_strides && !is_aligned && !a.is_mirrored() ? tiling.aligned_bytes / element : 0;
+  const int64_t tiles_down = ceil_div(problem.m() + std::max<int64_t>(shear - 1, 0), tile);
+  const int64_t tiles_across = ceil_div(problem.n(), tile);
+  const int64_t group_size = tile * tile / tiling.item_elements;
+  const int64_t local_bytes =
+      tile * (tile + shear + tiling.padding) * size_of(accumulator_of(a.type));
+  Launch launch = {.kernel = {"transpose", matmul_defines(problem), group_size, local_bytes},
+                   .groups = tiles_down * tiles_across,
+                   .sizes = matmul_sizes(problem, {})};
+  launch.kernel.defines.insert(launch.kernel.defines.end(), {{"TILE", tile},
+                                                             {"PADDING", tiling.padding},
+                                                             {"A_BY_COLUMNS", is_by_columns(a)},
+                                                             {"SHEAR", shear},
+                                                             {"UNIT_STRIDES", unit_strides}});
+  append_band(launch.sizes, a);
+  launch.sizes.insert(launch.sizes.end(),
+                      {problem.first_row, tiles_down, tiles_across, tiling.diagonal_order});
+
+  // The parts of tiles that lie beyond the edges cost time too.
+  const double bank_conflicts = tiling.padding == 0 ? 1.3 : 1;
+  const double shared_sectors = is_aligned || shear > 0 ? 1 : 1.2;
+  const Traffic traffic = {
+      .bytes = static_cast<double>(launch.groups * tile * (2 * tile + shear) * element) *
+               bank_conflicts * shared_sectors,
+      .groups = launch.groups,
+      .group_size = group_size,
+      .rounds = static_cast<double>(ceil_div(tiling.item_elements, 16)),
+      .access_bytes = element,
+      .line_bytes = tile * element,
+      .local_bytes = local_bytes};
+  return Plan{.launches = {std::move(launch)},
+              .estimated_seconds = estimated_seconds(traffic, target)};
+}
+
+bool solves(const Problem& problem) {
+  return problem.operation == Operation::omatcopy &&
+         (problem.a.is_mirrored() || (problem.m() > 1 && !is_by_columns(problem.a)));
+}
+
+std::vector<Config> starting_points(const Problem& /*problem*/, const Target& target) {
+  std::vector<Config> configs;
+  for (const int64_t tile : {16, 32, 64}) {
+    for (const int64_t group_size : {128, 256}) {
+      configs.push_back(table().write(
+          {tile, tile * tile / (is_cpu(target) ? 1 : group_size), 1, 0, is_cpu(target) ? 0 : 32}));
+    }
+  }
+  return configs;
+}
+
+}  // namespace
+
+const Family& transpose_family() {
+  static const Family& family = *new Family{.name = table().family(),
+                                            .version = 3,
+                                            .parameters = table().parameters(),
+                                            .solves = solves,
+                                            .suits = suits_every_device,
+                                            .plan = plan_of,
+                                            .starting_points = starting_points};
+  return family;
+}
+
+}  // namespace temper::impl

@@ -1,0 +1,96 @@
+#include "families/matmul/cpu/gemm_cpu.hpp"
+
+#include "families/matmul/cpu/schedule.hpp"
+#include "families/matmul/cpu/starting_points.hpp"
+#include "families/parameter_table.hpp"
+
+namespace temper::impl {
+namespace blocked {
+namespace {
+
+const ParameterTable<Blocking>& table() {
+  static const auto& parameters = *new ParameterTable<Blocking>(
+      "gemm_cpu",
+      {
+          // The tile of c in registers. Its rows count native vectors, whatever their width.
+          {"tile_vectors", &Blocking::tile_vectors, {1, 2, 3, 4}, 2},
+          {"tile_cols", &Blocking::tile_cols, {1, 2, 3, 4, 5, 6, 8, 12}, 3},
+          // The largest block of a. Sums of i8 stay exact only to a depth of 1024.
+          {"block_m", &Blocking::block_m, {32, 64, 96, 128, 192, 256, 384, 512, 1024}, 32},
+          {"block_k", &Blocking::block_k, {16, 32, 64, 128, 192, 256, 384, 512, 1024}, 32},
+          // The columns in a block of b.
+          {"block_n", &Blocking::block_n, {12, 24, 48, 96, 192}, 12},
+          // Packing pays where a block is used often enough; otherwise it is read in place.
+          {"pack_a", &Blocking::pack_a, {0, 1}, 1},
+          {"pack_b", &Blocking::pack_b, {0, 1}, 1},
+          // More strips even out cores of unequal speed, but read the inputs more often.
+          {"strips_per_core", &Blocking::strips_per_core, {1, 2, 4}, 1},
+          // Where the blocks are too few for the cores, divide k before dividing c further.
+          {"split_k", &Blocking::split_k, {0, 1}, 0},
+      });
+  return parameters;
+}
+
+KernelSpec kernel_of(Problem problem, const Schedule& schedule) {
+  const Blocking& blocking = schedule.blocking;
+  if (schedule.split.splits > 1) problem.c.type = accumulator_of(problem.a.type);
+  std::vector<Define> defines = matmul_defines(problem);
+  // clang-format off
+  defines.insert(defines.end(), {
+      {"LANES", schedule.vector_rows * (is_complex(problem.a.type) ? 2 : 1)},
+      {"TILE_VECTORS", blocking.tile_vectors},          {"TILE_COLS", blocking.tile_cols},
+      {"PACK_A", blocking.packs_a()},                   {"PACK_B", blocking.packs_b()},
+      {"A_ADJACENT", static_cast<int64_t>(schedule.a)}, {"A_CONJUGATED", problem.a.conjugated},
+      {"B_ADJACENT", static_cast<int64_t>(schedule.b)}, {"B_CONJUGATED", problem.b.conjugated}});
+  // clang-format on
+  return {.name = "gemm_cpu", .defines = std::move(defines), .local_bytes = schedule.local_bytes};
+}
+
+Planned plan(const Problem& problem, const Config& config, const Target& target) {
+  Blocking blocking = {};
+  if (auto refusal = table().read(config, blocking)) return *refusal;
+  const auto outcome = schedule_of(problem, blocking, target, cpu_model_of(target.device));
+  if (const auto* refusal = std::get_if<Refusal>(&outcome)) return *refusal;
+  const auto& schedule = std::get<Schedule>(outcome);
+
+  const KSplit& split = schedule.split;
+  Plan result = {.scratch_bytes = split.scratch_bytes, .estimated_seconds = schedule.seconds};
+  result.launches.push_back(
+      {.kernel = kernel_of(problem, schedule),
+       .groups = schedule.groups,
+       .sizes = matmul_sizes(problem, {schedule.strips_m, schedule.strips_n, split.splits,
+                                       split.depth, schedule.block_k, schedule.block_n,
+                                       schedule.packed_b_start, schedule.carried_start})});
+  if (split.splits > 1) result.launches.push_back(sum_splits_launch(problem, target, split.splits));
+  return result;
+}
+
+/// Its blocks cut up the long lines that a matrix-vector product should stream.
+bool suits(const Problem& problem, const Target& target) {
+  return is_cpu(target) && !is_matvec(problem.operation);
+}
+
+std::vector<Config> starting_points(const Problem& problem, const Target& target) {
+  std::vector<Config> configs;
+  for (const Blocking& blocking : promising_blockings(problem, target)) {
+    configs.push_back(table().write(blocking));
+  }
+  return configs;
+}
+
+}  // namespace
+}  // namespace blocked
+
+const Family& gemm_cpu_family() {
+  static const Family& family =
+      *new Family{.name = blocked::table().family(),
+                  .version = 1,
+                  .parameters = blocked::table().parameters(),
+                  .solves = [](const Problem& problem) { return problem.is_plain_product(); },
+                  .suits = blocked::suits,
+                  .plan = blocked::plan,
+                  .starting_points = blocked::starting_points};
+  return family;
+}
+
+}  // namespace temper::impl

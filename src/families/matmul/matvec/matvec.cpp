@@ -1,0 +1,215 @@
+#include "families/matmul/matvec/matvec.hpp"
+
+#include "families/hardware/cpu_model.hpp"
+#include "families/hardware/streaming.hpp"
+#include "families/matmul/launch.hpp"
+#include "families/matmul/matvec/division.hpp"
+#include "families/parameter_table.hpp"
+
+namespace temper::impl {
+namespace {
+
+struct Blocking {
+  int64_t by_lines, threads, run_bytes, steps, lines, groups_per_unit;
+};
+
+const ParameterTable<Blocking>& table() {
+  static const auto& parameters = *new ParameterTable<Blocking>(
+      "matvec",
+      {
+          // 0 sums each row where it lies, in one launch; the other parameters are then unused.
+          {"by_lines", &Blocking::by_lines, {0, 1}, 0},
+          // A group's segment of a line is `steps` runs for each of its threads.
+          {"threads", &Blocking::threads, {1, 32, 64, 128, 256}, 32},
+          {"run_bytes", &Blocking::run_bytes, {4, 8, 16, 32, 64}, 4},
+          {"steps", &Blocking::steps, {1, 2, 4, 64, 256, 1024}, 1},
+          // The lines that an item reads at once.
+          {"lines", &Blocking::lines, {2, 4, 8, 16}, 4},
+          // The lines are divided into ranges until there are about this many groups.
+          {"groups_per_unit", &Blocking::groups_per_unit, {1, 2, 4, 8, 16, 32, 64}, 4},
+      });
+  return parameters;
+}
+
+/// As add_rows_launch, for matvec_cpu_rows.cl.
+void add_cpu_rows_launch(const Problem& problem, const Target& target, const Division& division,
+                         int64_t terms, Plan& plan) {
+  constexpr int64_t kGroupRows = 512;
+  const int64_t groups = ceil_div(problem.m(), kGroupRows) * problem.batch();
+  plan.launches.push_back({{"matvec_cpu_rows", matmul_defines(problem), 1},
+                           groups,
+                           sizes_of(problem, division, 1, Source::partials, false)});
+  plan.launches.back().kernel.defines.push_back({"GROUP_ROWS", kGroupRows});
+  const int64_t bytes = value_bytes(problem);
+  plan.estimated_seconds +=
+      estimated_seconds({.bytes = static_cast<double>(problem.m() * problem.batch()) *
+                                  static_cast<double>(terms * bytes),
+                         .groups = groups,
+                         .access_bytes = bytes,
+                         .line_bytes = kGroupRows * bytes},
+                        target);
+}
+
+int64_t band_width(const Layout& a) {
+  const int64_t diagonals = std::min(a.below, a.rows) + std::min(a.above, a.cols);
+  return std::min((a.is_mirrored() ? 2 : 1) * diagonals + 1, a.cols);
+}
+
+Plan plan_by_rows(const Problem& problem, const Target& target) {
+  const bool overwrites_x = problem.operation == Operation::trmv;
+  const Division division = {.partials = overwrites_x ? problem.m() : 0};
+  Plan plan = {.scratch_bytes = division.partials * problem.batch() * value_bytes(problem)};
+  add_rows_launch(problem, target, division, band_width(problem.a), Source::matrix, overwrites_x,
+                  plan);
+  if (overwrites_x) add_rows_launch(problem, target, division, 1, Source::staged, false, plan);
+  return plan;
+}
+
+Division divide(const Problem& problem, const Blocking& blocking, const Target& target,
+                int64_t& run) {
+  const Operand& a = problem.a;
+  Division division = undivided(a);
+  const Operand& lines = division.lines;
+  run = run_of(blocking.run_bytes, target, {&lines});
+  if (blocking.threads == 1)
+    run = lines.row_stride == 1 ? strip_width(blocking.run_bytes, a.type) : 1;
+  division.segment = blocking.threads * blocking.steps * run;
+  division.segments = ceil_div(lines.rows, division.segment);
+
+  // A part of a band leaves sums only near its own rows, or in the segments that hold those. So the
+  // parts can lie much closer than a whole vector apart.
+  const int64_t overlap = std::clamp<int64_t>(lines.below, 0, lines.rows) +
+                          std::clamp<int64_t>(lines.above, 0, lines.cols);
+  division.spread_pitch = std::min(lines.rows, overlap + 2 * division.segment);
+  division.gathered_pitch = std::min(lines.cols, overlap);
+
+  // Half of a triangle's groups find nothing to do.
+  const int64_t groups = blocking.groups_per_unit * target.device.limits.compute_units *
+                         (a.structure != Structure::general ? 2 : 1);
+  const int64_t gathered =
+      division.gathers ? (division.segments - 1) * division.gathered_pitch + lines.cols : 0;
+  const int64_t room = target.scratch_limit / value_bytes(problem) / problem.batch() - gathered;
+  int64_t ranges = ceil_div(groups, division.segments * problem.batch());
+  if (division.spreads) ranges = std::clamp<int64_t>(room / lines.rows, 1, ranges);
+  division.range = round_up(ceil_div(lines.cols, ranges), blocking.lines);
+  division.ranges = ceil_div(lines.cols, division.range);
+  division.gathered_start =
+      division.spreads ? (division.ranges - 1) * division.spread_pitch + lines.rows : 0;
+  division.partials = division.gathered_start + gathered;
+  return division;
+}
+
+KernelSpec kernel_for_gpus(const Problem& problem, const Blocking& blocking,
+                           const Division& division, int64_t run) {
+  const int64_t local_values = (blocking.lines + 1) * (blocking.threads + 1);
+  KernelSpec kernel = {"matvec", matmul_defines(problem), blocking.threads,
+                       round_up(local_values * value_bytes(problem), kMaxAlignment)};
+  const Access x_access = problem.b.row_stride == 1 ? access_of(problem.b, run) : Access::strided;
+  kernel.defines.insert(
+      kernel.defines.end(),
+      {{"RUN", run},
+       {"STEPS", blocking.steps},
+       {"IS_PLAIN", problem.a.is_plain()},
+       {"BENDS", division.lines.col_bend != 0},
+       {"A_ACCESS", static_cast<int64_t>(access_of(division.lines, run))},
+       {"X_ACCESS", static_cast<int64_t>(division.gathers ? x_access : Access::strided)}});
+  return kernel;
+}
+
+KernelSpec kernel_for_cpus(const Problem& problem, const Division& division, int64_t run) {
+  KernelSpec kernel = {"matvec_cpu", matmul_defines(problem), 1};
+  define_strip(kernel, run, problem.a.type);
+  kernel.defines.push_back({"X_IS_ADJACENT", !division.gathers || problem.b.row_stride == 1});
+  return kernel;
+}
+
+Planned plan_of(const Problem& problem, const Config& config, const Target& target) {
+  Blocking blocking = {};
+  if (auto refusal = table().read(config, blocking)) return *refusal;
+  if (blocking.by_lines == 0) return plan_by_rows(problem, target);
+  if (problem.k() == 0) return Refusal{"an empty matrix has no lines"};
+  const bool is_alone = blocking.threads == 1;
+  if (is_alone && is_narrow_band(problem.a)) blocking.lines = 1;
+  if (is_alone && !is_cpu(target)) return Refusal{"one item alone suits only a CPU"};
+  // matvec.cl loads the places beside the stored ones too, which could then lie outside the buffer.
+  if (!is_alone && !problem.a.is_plain() &&
+      std::min(problem.a.row_stride, problem.a.col_stride) < 0) {
+    return Refusal{"the lines of a band or triangle need strides that are not negative"};
+  }
+
+  int64_t run = 1;
+  const Division division = divide(problem, blocking, target, run);
+  constexpr int64_t kMostElements = 128;
+  const int64_t unrolled = blocking.lines * run * (blocking.threads > 1 ? blocking.steps : 1);
+  if (unrolled > kMostElements) {
+    return Refusal{fmt::format("an item would hold more than {} elements", kMostElements)};
+  }
+  KernelSpec kernel = is_alone ? kernel_for_cpus(problem, division, run)
+                               : kernel_for_gpus(problem, blocking, division, run);
+  kernel.defines.insert(
+      kernel.defines.end(),
+      {{"SPREADS", division.spreads}, {"GATHERS", division.gathers}, {"LINES", blocking.lines}});
+
+  const int64_t groups = division.segments * division.ranges * problem.batch();
+  Plan result = {
+      .launches = {{kernel, groups, sizes_of(problem, division, 1, Source::partials, false)}},
+      .scratch_bytes = division.partials * problem.batch() * value_bytes(problem)};
+  const int64_t element = size_of(problem.a.type);
+  const int64_t width = band_width(problem.a);
+  const int64_t lines_met = std::min(division.range, width + division.segment);
+  const int64_t rounds_per_block = blocking.steps + (division.gathers ? 1 : 0);
+  result.estimated_seconds = estimated_seconds(
+      {.bytes = stored_elements(problem.a) * static_cast<double>(element) +
+                static_cast<double>(result.scratch_bytes),
+       .groups = problem.a.structure != Structure::general ? ceil_div(groups, 2) : groups,
+       .group_size = blocking.threads,
+       .rounds = static_cast<double>(ceil_div(lines_met, blocking.lines) * rounds_per_block),
+       .access_bytes = width < 4 * run ? element : run * element,
+       .line_bytes = std::min({division.segment, division.lines.rows,
+                               band_width(transposed(division.lines))}) *
+                     element,
+       .local_bytes = kernel.local_bytes},
+      target);
+  const int64_t terms = (division.spreads ? std::min(division.ranges, width) : 0) +
+                        (division.gathers ? std::min(division.segments, width) : 0);
+  if (is_alone) {
+    add_cpu_rows_launch(problem, target, division, terms, result);
+  } else {
+    add_rows_launch(problem, target, division, terms, Source::partials, false, result);
+  }
+  return result;
+}
+
+bool solves(const Problem& problem) { return is_matvec(problem.operation); }
+
+std::vector<Config> starting_points(const Problem& /*problem*/, const Target& target) {
+  std::vector<Config> configs = {safe_config(matvec_family())};
+  if (is_cpu(target)) {
+    const int64_t vector_bytes = cpu_model_of(target.device).vector_bytes;
+    for (const int64_t groups : {2, 8})
+      configs.push_back(table().write({1, 1, vector_bytes, 1024, 4, groups}));
+    return configs;
+  }
+  for (const int64_t threads : {32, 128, 256}) {
+    for (const int64_t groups : {2, 8, 16, 32}) {
+      for (const int64_t steps : {1, 2})
+        configs.push_back(table().write({1, threads, 16, steps, 8, groups}));
+    }
+  }
+  return configs;
+}
+
+}  // namespace
+
+const Family& matvec_family() {
+  static const Family& family = *new Family{.name = table().family(),
+                                            .version = 1,
+                                            .parameters = table().parameters(),
+                                            .solves = solves,
+                                            .suits = suits_every_device,
+                                            .plan = plan_of,
+                                            .starting_points = starting_points};
+  return family;
+}
+
+}  // namespace temper::impl

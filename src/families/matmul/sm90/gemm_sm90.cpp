@@ -1,0 +1,208 @@
+#include "families/matmul/sm90/gemm_sm90.hpp"
+
+#include <algorithm>
+
+#include "families/matmul/sm90/geometry.hpp"
+#include "families/parameter_table.hpp"
+
+namespace temper::impl {
+namespace sm90 {
+namespace {
+
+const ParameterTable<Schedule>& table() {
+  static const auto& parameters = *new ParameterTable<Schedule>(
+      "gemm_sm90",
+      {
+          {"tile_m", &Schedule::tile_m, {64, 128, 192, 256}, 64},
+          // Warpgroups, each with 64 columns of the tile.
+          {"consumers", &Schedule::consumers, {1, 2, 3, 4}, 2},
+          {"stages", &Schedule::stages, {2, 3, 4, 5, 6, 8, 12}, 3},
+          // Groups that share their loads of a.
+          {"cluster", &Schedule::cluster, {1, 2}, 1},
+          // Compute the transposed product, since the kernel can do more for b than for a.
+          {"swap_inputs", &Schedule::swap_inputs, {0, 1}, 0},
+          // As in the gemm family.
+          {"split_groups", &Schedule::split_groups, {0, 1, 2}, 0},
+      });
+  return parameters;
+}
+
+std::optional<Refusal> check_problem(const Problem& problem, const Target& target) {
+  if (target.device.ptx_architecture() != 90) {
+    return Refusal{"it needs NVIDIA compute capability 9.0"};
+  }
+  if (target.device.lacks_sm90a) return Refusal{"it needs NVRTC 12 or later"};
+  const DType type = problem.a.type;
+  if (size_of(type) > 2 && (type != DType::f32 || problem.mode == MathMode::standard)) {
+    return Refusal{"warpgroup instructions take f16, bf16, i8, and f32 in the tf32 or split mode"};
+  }
+  if (is_three_tf32(problem) && problem.k() < 128) {
+    return Refusal{"a split product matches f32's accuracy only from a k of 128"};
+  }
+  if (problem.batch_by_offsets) return Refusal{"TMA needs evenly spaced matrices"};
+  const auto [least, most] = std::minmax({problem.m(), problem.n(), problem.k(), problem.batch()});
+  if (least == 0 || most > INT32_MAX / 2) {
+    return Refusal{"TMA needs extents from 1 to 2^30"};
+  }
+  return check_matmul_types(type, problem.c.type);
+}
+
+std::optional<Refusal> check_schedule(const Schedule& schedule, const Target& target) {
+  if (schedule.cluster > 1 && target.device.backend() != Backend::cuda) {
+    return Refusal{"clusters need the CUDA back end"};
+  }
+  if (schedule.tile_m % (64 * schedule.cluster) != 0) {
+    return Refusal{"tile_m must be a multiple of 64 * cluster"};
+  }
+  return std::nullopt;
+}
+
+Launch product_launch(const Problem& problem, const Geometry& geometry, Backend backend) {
+  const Schedule& schedule = geometry.schedule;
+  const TensorMap c = geometry.c.value_or(TensorMap{});
+  std::vector<Define> defines = matmul_defines(problem);
+  defines.insert(defines.end(), {{"TILE_M", schedule.tile_m},
+                                 {"CONSUMERS", schedule.consumers},
+                                 {"STAGES", schedule.stages},
+                                 {"CLUSTER_SIZE", schedule.cluster},
+                                 {"THREE_TF32", is_three_tf32(problem)},
+                                 {"MAPS_FROM_HOST", backend == Backend::cuda},
+                                 {"A_ELEMENT", static_cast<int64_t>(geometry.a.map.element)},
+                                 {"B_ELEMENT", static_cast<int64_t>(geometry.b.map.element)},
+                                 {"C_ELEMENT", static_cast<int64_t>(c.element)},
+                                 {"A_ALONG_ROWS", geometry.a.along_rows},
+                                 {"B_ALONG_ROWS", geometry.b.along_rows},
+                                 {"A_PACKED", geometry.a.pack.has_value()},
+                                 {"B_PACKED", geometry.b.pack.has_value()},
+                                 {"B_IN_REGISTERS", geometry.b_in_registers},
+                                 {"TRADES_REGISTERS", geometry.trades_registers},
+                                 {"C_VECTOR", output_vector(problem, 2)},
+                                 {"C_BY_TMA", geometry.c.has_value()}});
+  Launch launch = {
+      .kernel = {.name = "gemm_sm90",
+                 .defines = std::move(defines),
+                 .group_size = 128 * schedule.consumers + (geometry.trades_registers ? 128 : 32),
+                 .local_bytes = geometry.local_bytes,
+                 .resident_groups = geometry.resident_groups,
+                 .needs_sm90a = true},
+      .groups = geometry.clusters * schedule.cluster,
+      .sizes = matmul_sizes(problem, {})};
+
+  std::vector<int64_t>& sizes = launch.sizes;
+  append_tile_order(sizes, problem, schedule.tile_m, schedule.tile_n() * schedule.cluster,
+                    geometry.split);
+  sizes.insert(sizes.end(), {geometry.assignments, geometry.clusters});
+  for (const Tensor& tensor : {geometry.a.map.tensor, geometry.b.map.tensor, c.tensor}) {
+    sizes.insert(sizes.end(), {tensor.length, tensor.lines, tensor.matrices, tensor.line_bytes,
+                               tensor.matrix_bytes, tensor.box_length, tensor.box_lines});
+  }
+  sizes.insert(sizes.end(),
+               {geometry.maps_at, geometry.a.map.scratch_offset, geometry.b.map.scratch_offset});
+  if (backend == Backend::cuda) {
+    launch.tensor_maps = {geometry.a.map, geometry.b.map};
+    if (geometry.c) launch.tensor_maps.push_back(c);
+  }
+  return launch;
+}
+
+Problem transposed_product(Problem problem) {
+  std::swap(problem.a, problem.b);
+  for (Operand* operand : {&problem.a, &problem.b, &problem.c}) *operand = transposed(*operand);
+  return problem;
+}
+
+/// The rows of a to take at a time, so that a packed panel of it fits in scratch memory.
+int64_t panel_rows(const Problem& problem, const Geometry& whole, const Target& target) {
+  constexpr int64_t kMostPanels = 32;
+  const int64_t tile_m = whole.schedule.tile_m;
+  const int64_t room = target.scratch_limit - (whole.scratch_bytes - whole.a.packed_bytes);
+  if (!whole.a.pack || whole.a.packed_bytes <= room || whole.split.splits > 1 ||
+      !problem.c.is_plain())
+    return problem.m();
+  const int64_t tile_bytes = tile_m * whole.a.map.tensor.line_bytes * whole.a.map.tensor.matrices;
+  const int64_t tiles = ceil_div(problem.m(), tile_m);
+  if (room / tile_bytes * kMostPanels < tiles) return problem.m();
+  return ceil_div(tiles, ceil_div(tiles, room / tile_bytes)) * tile_m;
+}
+
+Planned plan(const Problem& asked, const Config& config, const Target& target) {
+  Schedule schedule = {};
+  if (auto refusal = table().read(config, schedule)) return *refusal;
+  if (auto refusal = check_problem(asked, target)) return *refusal;
+  if (auto refusal = check_schedule(schedule, target)) return *refusal;
+  const GpuModel gpu = gpu_model_of(target.device);
+  const Problem problem = schedule.swap_inputs != 0 ? transposed_product(asked) : asked;
+  const Geometry whole = geometry_of(problem, schedule, target, gpu);
+  if (whole.resident_groups == 0) return Refusal{"the sums do not fit in registers"};
+  if (whole.assignments > INT32_MAX) return Refusal{"it would have 2^31 tiles or more"};
+
+  const int64_t rows = panel_rows(problem, whole, target);
+  if (rows < problem.m()) schedule.split_groups = 0;  // Partial sums would displace the packed b.
+  Plan result;
+  for (int64_t row = 0; row < problem.m(); row += rows) {
+    Problem panel = problem;
+    panel.a.rows = panel.c.rows = std::min(rows, problem.m() - row);
+    const Geometry geometry = geometry_of(panel, schedule, target, gpu);
+    const auto add = [&](Launch launch) {
+      launch.rebinding = {.swaps_inputs = schedule.swap_inputs != 0,
+                          .a_shift = row * problem.a.row_stride,
+                          .c_shift = row * problem.c.row_stride};
+      result.launches.push_back(std::move(launch));
+      result.estimated_seconds += gpu.launch_seconds;
+    };
+    if (geometry.b.pack && row == 0) add(*geometry.b.pack);
+    if (geometry.a.pack) add(*geometry.a.pack);
+    add(product_launch(panel, geometry, target.device.backend()));
+    if (geometry.split.splits > 1) add(sum_splits_launch(panel, target, geometry.split.splits));
+    result.scratch_bytes = std::max(result.scratch_bytes, geometry.scratch_bytes);
+    result.estimated_seconds += estimated_seconds(panel, geometry, gpu);
+  }
+  return result;
+}
+
+bool suits(const Problem& problem, const Target& target) { return !check_problem(problem, target); }
+
+std::vector<Config> starting_points(const Problem& problem, const Target& /*target*/) {
+  constexpr auto kSchedules = std::to_array<Schedule>({
+      {256, 2, 4, 2},
+      {256, 2, 4, 1},
+      {192, 2, 4, 1},
+      {128, 2, 5, 1},
+      {128, 2, 4, 1},
+      {128, 1, 8, 1},
+      {128, 1, 3, 1},
+      {64, 3, 4, 1},
+      {64, 2, 6, 1},
+      {64, 1, 8, 1},
+      {64, 1, 5, 1},
+  });
+  std::vector<Config> configs;
+  for (Schedule schedule : kSchedules) {
+    for (const int64_t swap_inputs : {0, 1}) {
+      if (swap_inputs == 1 && problem.a.type != DType::f32) continue;
+      for (const int64_t split_groups : {0, 1}) {
+        schedule.swap_inputs = swap_inputs;
+        schedule.split_groups = split_groups;
+        configs.push_back(table().write(schedule));
+      }
+    }
+  }
+  return configs;
+}
+
+}  // namespace
+}  // namespace sm90
+
+const Family& gemm_sm90_family() {
+  static const Family& family =
+      *new Family{.name = sm90::table().family(),
+                  .version = 1,
+                  .parameters = sm90::table().parameters(),
+                  .solves = [](const Problem& problem) { return problem.is_plain_product(); },
+                  .suits = sm90::suits,
+                  .plan = sm90::plan,
+                  .starting_points = sm90::starting_points};
+  return family;
+}
+
+}  // namespace temper::impl

@@ -1,0 +1,152 @@
+#include "families/matmul/tiled/cost.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+// The constants here were fitted to some 5,000 times on an H100, in every type.
+namespace temper::impl::tiled {
+namespace {
+
+double real(int64_t value) { return static_cast<double>(value); }
+
+/// The time of two things that overlap, though never perfectly.
+double overlapped(double x, double y) { return std::cbrt(x * x * x + y * y * y); }
+
+/// What one warp does for one step along k.
+struct StepWork {
+  double issue_cycles;  ///< On its scheduler.
+  double local_cycles;  ///< On the unit's local memory.
+};
+
+StepWork step_work(const Problem& problem, const Geometry& geometry, const GpuModel& gpu) {
+  const Tiling& tiling = geometry.tiling;
+  const DType type = problem.a.type;
+  const double bytes = real(size_of(type));
+  const double k_run = std::min({real(tiling.slice_k()), 4.0, 16 / bytes});
+
+  double other_instructions = 64;
+  double local_bytes = 0;
+  const auto add_side = [&](const Side& side, int64_t item, int64_t other_threads) {
+    const double values = real(item * tiling.slice_k());
+    const double per_load = side.local_along_k ? k_run : real(side.run);
+    if (tiling.matrix_unit != 0) {
+      const double elements = values / real(4 * side.run);  // The warp shares them out.
+      const bool whole_blocks = !geometry.widens && (side.local_along_k ? bytes <= 4 : bytes == 2);
+      const bool rounds = bytes == 4 && !geometry.widens;
+      other_instructions += elements * ((whole_blocks ? bytes / 16 : 1) + (rounds ? 1 : 0));
+      local_bytes += elements * (whole_blocks ? bytes : std::max(bytes, 4.0));
+    } else {
+      other_instructions += values / per_load + (bytes < 4 ? values : 0);
+      // Items that want the same wide load share it in pairs.
+      const double shared = other_threads > 1 ? 2 : 1;
+      local_bytes += values / per_load * std::max(per_load * bytes / shared, 4.0);
+    }
+
+    const bool scatters = side.along_k != side.local_along_k;
+    const double stores = tiling.async() ? 0 : scatters ? real(side.vector) : 1;
+    other_instructions += real(side.copies) * (9 + stores);
+    local_bytes += real(side.copies) * 2 * std::max(real(side.vector) * bytes, 8.0);
+  };
+  add_side(geometry.a, tiling.item_m, tiling.threads_n);
+  add_side(geometry.b, tiling.item_n, tiling.threads_m);
+
+  const double multiply_adds =
+      real(tiling.item_m * tiling.item_n * tiling.slice_k()) * (is_complex(type) ? 4 : 1);
+  const double slot = real(gpu.warp * gpu.schedulers);
+  double instructions = multiply_adds;
+  double lanes = gpu.lanes_for(type);
+  if (tiling.matrix_unit != 0 && gpu.matrix_lanes_for(matrix_type(problem)) > 0) {
+    instructions /= real(4 * matrix_depth(type));
+    lanes = gpu.matrix_lanes_for(matrix_type(problem));
+  }
+  // Matrix and f64 instructions go on in units of their own, while others are issued.
+  const bool has_own_unit = tiling.matrix_unit != 0 || needs_fp64(type);
+  return {.issue_cycles = std::hypot((instructions + other_instructions) * slot / gpu.lanes,
+                                     has_own_unit ? multiply_adds * slot / lanes : 0),
+          .local_cycles = local_bytes * real(gpu.warp) / gpu.local_bytes_per_cycle};
+}
+
+/// Whether the operands stay in the cache from one call to the next.
+bool fits_cache(const Problem& problem, const GpuModel& gpu) {
+  const double m = real(problem.m());
+  const double n = real(problem.n());
+  const double bytes = (m + n) * real(problem.k()) * real(size_of(problem.a.type)) +
+                       m * n * real(size_of(problem.c.type));
+  return bytes * real(problem.batch()) < 0.62 * real(gpu.cache_bytes);
+}
+
+/// The cycles that a unit needs for `groups` groups side by side.
+double wave_cycles(const Problem& problem, const Geometry& geometry, const GpuModel& gpu,
+                   bool is_cached, int64_t groups) {
+  if (groups == 0) return 0;
+  const Tiling& tiling = geometry.tiling;
+  const StepWork work = step_work(problem, geometry, gpu);
+  const int64_t warps = groups * ceil_div(geometry.group_size(), gpu.warp);
+  const double per_scheduler = real(ceil_div(warps, gpu.schedulers));
+  // Other warps fill a warp's stalls; with few of them some stalls show.
+  const double busy =
+      std::max(work.issue_cycles * (per_scheduler + 0.25), work.local_cycles * real(warps));
+  const double latency = gpu.memory_latency_cycles * (is_cached ? 1 : 2.5);
+  const double step = overlapped(busy, latency / real(tiling.stages() - 1));
+
+  const int64_t sums = tiling.item_m * tiling.item_n * (is_complex(problem.a.type) ? 2 : 1);
+  const DType written = geometry.split.splits > 1 ? accumulator_of(problem.a.type) : problem.c.type;
+  double waiting = 2 * gpu.memory_latency_cycles + 1000 * real(geometry.passes) +
+                   real(tiling.tile_m() * tiling.tile_n() * size_of(written)) / 32;
+  // Over several waves groups fall out of step, and one's start and end hide behind the others.
+  if (geometry.working_groups > gpu.units * geometry.resident_groups) waiting /= real(groups);
+  return real(geometry.split.depth / tiling.tile_k) * step + 20 * real(sums) * per_scheduler +
+         waiting;
+}
+
+double traffic_cycles(const Problem& problem, const Geometry& geometry, const GpuModel& gpu,
+                      bool is_cached) {
+  const Tiling& tiling = geometry.tiling;
+  const int64_t element = size_of(problem.a.type);
+  const double output_bytes =
+      real(problem.m()) * real(problem.n()) * real(problem.batch() * size_of(problem.c.type));
+  double distinct = output_bytes;
+  double through_cache = output_bytes;
+  const auto add_side = [&](const Side& side, int64_t rows, int64_t tile_rows, int64_t readers) {
+    // A short line wastes part of each transfer.
+    const double waste = 1 + 4 / real((side.along_k ? tiling.tile_k : tile_rows) * element);
+    const double bytes = real(rows) * real(problem.k()) * real(problem.batch() * element) * waste;
+    // An asynchronous copy to a place that is out of step with its source fetches sectors twice.
+    const bool straddles = tiling.async() && side.pitch * element % 32 != 0;
+    const double refetching = side.vector * element < kMaxAlignment ? 1.15 : (straddles ? 2 : 1);
+    distinct += bytes;
+    through_cache += bytes * real(readers) * refetching;
+  };
+  add_side(geometry.a, problem.m(), tiling.tile_m(), geometry.tiles_n);
+  add_side(geometry.b, problem.n(), tiling.tile_n(), geometry.tiles_m);
+
+  // A unit cannot take up all of the share that idle ones leave.
+  const double units = std::min(real(gpu.units), 2.4 * real(geometry.working_groups));
+  const double from_memory = is_cached ? 0 : distinct + 0.05 * through_cache;
+  return std::max(through_cache / (gpu.cache_bytes_per_cycle * units),
+                  from_memory / (gpu.memory_bytes_per_cycle * real(gpu.units)));
+}
+
+}  // namespace
+
+double estimated_seconds(const Problem& problem, const Geometry& geometry, const GpuModel& gpu) {
+  const bool is_cached = fits_cache(problem, gpu);
+  const int64_t on_busiest_unit = ceil_div(geometry.working_groups, gpu.units);
+  const int64_t resident = geometry.resident_groups;
+  double compute =
+      real(on_busiest_unit / resident) * wave_cycles(problem, geometry, gpu, is_cached, resident) +
+      wave_cycles(problem, geometry, gpu, is_cached, on_busiest_unit % resident);
+  if (geometry.registers > gpu.registers_per_item) {
+    compute *= 3 * real(geometry.registers) / real(gpu.registers_per_item);  // Spills.
+  }
+  double seconds =
+      gpu.launch_seconds +
+      overlapped(compute, traffic_cycles(problem, geometry, gpu, is_cached)) / gpu.hertz;
+  if (geometry.split.splits > 1) {
+    const double bytes_per_second = gpu.cache_bytes_per_cycle * real(gpu.units) * gpu.hertz;
+    seconds += gpu.launch_seconds + 3 * real(geometry.split.scratch_bytes) / bytes_per_second;
+  }
+  return seconds;
+}
+
+}  // namespace temper::impl::tiled

@@ -1,0 +1,120 @@
+#include "families/matmul/tiled/gemm.hpp"
+
+#include <algorithm>
+
+#include "families/matmul/tiled/cost.hpp"
+#include "families/matmul/tiled/geometry.hpp"
+#include "families/matmul/tiled/starting_points.hpp"
+#include "families/parameter_table.hpp"
+
+namespace temper::impl {
+namespace tiled {
+namespace {
+
+const ParameterTable<Tiling>& table() {
+  static const auto& parameters = *new ParameterTable<Tiling>(
+      "gemm",
+      {
+          // The grid of work-items over a tile of c, and the elements that each one sums.
+          {"threads_m", &Tiling::threads_m, {1, 2, 4, 8, 16, 32, 64}, 4},
+          {"threads_n", &Tiling::threads_n, {1, 2, 4, 8, 16, 32, 64}, 4},
+          {"item_m", &Tiling::item_m, {1, 2, 3, 4, 5, 6, 8, 12, 16}, 2},
+          {"item_n", &Tiling::item_n, {1, 2, 3, 4, 5, 6, 8, 12, 16}, 2},
+          // The depth of one step through local memory.
+          {"tile_k", &Tiling::tile_k, {4, 8, 16, 32, 64, 128, 256}, 8},
+          // Copies of the grid that share each step, so that a small tile still fills a unit.
+          {"slices", &Tiling::slices, {1, 2, 4, 8, 16, 32}, 1},
+          // Steps in local memory with asynchronous copies; 0 copies through registers.
+          {"async_stages", &Tiling::async_stages, {0, 2, 3, 4, 6}, 0},
+          // Turn an input that runs along k as it is copied: dearer copies, fewer registers.
+          {"transpose_a", &Tiling::transpose_a, {0, 1}, 1},
+          {"transpose_b", &Tiling::transpose_b, {0, 1}, 1},
+          // Multiply with mma.sync rather than with plain multiply-adds.
+          {"matrix_unit", &Tiling::matrix_unit, {0, 1}, 0},
+          // Split k until each unit has about this many groups. Unlike a count of splits, this
+          // carries over to other sizes and devices.
+          {"split_groups", &Tiling::split_groups, {0, 1, 2, 3, 4, 6, 8, 12, 16}, 0},
+      });
+  return parameters;
+}
+
+KernelSpec kernel_of(const Problem& problem, const Geometry& geometry) {
+  const Tiling& tiling = geometry.tiling;
+  const Side& a = geometry.a;
+  const Side& b = geometry.b;
+  std::vector<Define> defines = matmul_defines(problem);
+  // clang-format off
+  defines.insert(defines.end(), {
+      {"THREADS_M", tiling.threads_m},      {"THREADS_N", tiling.threads_n},
+      {"ITEM_M", tiling.item_m},            {"ITEM_N", tiling.item_n},
+      {"TILE_K", tiling.tile_k},            {"SLICES", tiling.slices},
+      {"STAGES", tiling.stages()},          {"ASYNC_COPY", tiling.async()},
+      {"A_RUN", a.run},                     {"B_RUN", b.run},
+      {"A_CONJUGATED", a.conjugated},       {"B_CONJUGATED", b.conjugated},
+      {"A_ALONG_K", a.along_k},             {"B_ALONG_K", b.along_k},
+      {"A_UNIT_STRIDE", a.unit_stride},     {"B_UNIT_STRIDE", b.unit_stride},
+      {"A_VECTOR", a.vector},               {"B_VECTOR", b.vector},
+      {"A_LANES", a.lanes},                 {"B_LANES", b.lanes},
+      {"A_LOCAL_ALONG_K", a.local_along_k}, {"B_LOCAL_ALONG_K", b.local_along_k},
+      {"A_PITCH", a.pitch},                 {"B_PITCH", b.pitch},
+      {"A_COPIES", a.copies},               {"B_COPIES", b.copies},
+      {"A_STAGE_SIZE", a.stage_size},       {"B_STAGE_SIZE", b.stage_size},
+      {"C_VECTOR", geometry.c_vector},      {"C_PITCH", geometry.c_pitch},
+      {"PASSES", geometry.passes},          {"MATRIX_UNIT", tiling.matrix_unit},
+      {"SUBTILE_GROUPS", geometry.subtile_groups},            {"WIDENS", geometry.widens},
+      {"A_SWAPS_HALVES", a.swaps_halves},   {"B_SWAPS_HALVES", b.swaps_halves}});
+  // clang-format on
+  return {.name = "gemm",
+          .defines = std::move(defines),
+          .group_size = geometry.group_size(),
+          .local_bytes = geometry.local_bytes,
+          .resident_groups = geometry.resident_groups};
+}
+
+Planned plan(const Problem& problem, const Config& config, const Target& target) {
+  Tiling tiling = {};
+  if (auto refusal = table().read(config, tiling)) return *refusal;
+  const GpuModel gpu = gpu_model_of(target.device);
+  const auto outcome = geometry_of(problem, tiling, target, gpu);
+  if (const auto* refusal = std::get_if<Refusal>(&outcome)) return *refusal;
+  const auto& geometry = std::get<Geometry>(outcome);
+
+  const KSplit& split = geometry.split;
+  Plan result = {.scratch_bytes = split.scratch_bytes,
+                 .estimated_seconds = estimated_seconds(problem, geometry, gpu)};
+  std::vector<int64_t> sizes = matmul_sizes(problem, {});
+  append_tile_order(sizes, problem, tiling.tile_m(), tiling.tile_n(), split);
+  result.launches.push_back({kernel_of(problem, geometry), geometry.groups, std::move(sizes)});
+  if (split.splits > 1) result.launches.push_back(sum_splits_launch(problem, target, split.splits));
+  return result;
+}
+
+/// Mesa 22 takes many minutes to compile even its smallest config.
+bool suits(const Problem& /*problem*/, const Target& target) {
+  return !is_cpu(target) && !is_mesa_22(target.device.strings);
+}
+
+std::vector<Config> starting_points(const Problem& problem, const Target& target) {
+  std::vector<Config> configs;
+  for (const Tiling& tiling : promising_tilings(problem, target)) {
+    configs.push_back(table().write(tiling));
+  }
+  return configs;
+}
+
+}  // namespace
+}  // namespace tiled
+
+const Family& gemm_family() {
+  static const Family& family =
+      *new Family{.name = tiled::table().family(),
+                  .version = 1,
+                  .parameters = tiled::table().parameters(),
+                  .solves = [](const Problem& problem) { return problem.is_plain_product(); },
+                  .suits = tiled::suits,
+                  .plan = tiled::plan,
+                  .starting_points = tiled::starting_points};
+  return family;
+}
+
+}  // namespace temper::impl

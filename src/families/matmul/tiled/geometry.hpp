@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <variant>
+
+#include "families/family.hpp"
+#include "families/hardware/gpu_model.hpp"
+#include "families/matmul/launch.hpp"
+
+namespace temper::impl::tiled {
+
+/// The parameters of the gemm family; gemm.cpp says what each means.
+struct Tiling {
+  int64_t threads_m, threads_n;
+  int64_t item_m, item_n;
+  int64_t tile_k;
+  int64_t slices;
+  int64_t async_stages;
+  int64_t transpose_a, transpose_b;
+  int64_t matrix_unit;
+  int64_t split_groups;
+
+  int64_t tile_m() const { return threads_m * item_m; }
+  int64_t tile_n() const { return threads_n * item_n; }
+  int64_t subtile_group_size() const { return threads_m * threads_n * slices; }
+  int64_t slice_k() const { return tile_k / slices; }
+  bool async() const { return async_stages > 0; }
+  int64_t stages() const { return async() ? async_stages : 2; }
+};
+
+/// How one input is copied and held; kernels/matmul/tiled/tiling.h describes the members.
+struct Side {
+  int64_t run;
+  bool conjugated;
+  bool along_k;
+  bool unit_stride;
+  int64_t vector;
+  int64_t lanes;
+  bool local_along_k;
+  int64_t pitch;
+  bool swaps_halves;
+  int64_t copies;      ///< By each work-item, for each step.
+  int64_t stage_size;  ///< Elements of local memory for one step.
+};
+
+/// All that follows from a tiling, a problem and a device.
+struct Geometry {
+  Tiling tiling;
+  Side a, b;
+  bool widens;  ///< See matrix_type.
+  int64_t c_vector, c_pitch;
+  int64_t passes;  ///< Of the sums through local memory; 0 if they go straight to c.
+  int64_t local_bytes;
+  int64_t registers;        ///< For each work-item, estimated.
+  int64_t resident_groups;  ///< That a unit holds at once.
+  int64_t tiles_m, tiles_n;
+  KSplit split;
+  int64_t subtile_groups;  ///< In a group, each with a tile of its own.
+  int64_t groups;
+  int64_t working_groups;  ///< The others lie outside a triangle, and end at once.
+
+  int64_t group_size() const { return subtile_groups * tiling.subtile_group_size(); }
+};
+
+/// The values of k in one matrix instruction.
+constexpr int64_t matrix_depth(DType type) { return size_of(type) >= 4 ? 8 : 32 / size_of(type); }
+
+/// The type in which a matrix unit multiplies. It would round f32 inputs, so unless the mode allows
+/// that they are widened to f64.
+DType matrix_type(const Problem& problem);
+
+/// Holds every rule of the family.
+std::variant<Geometry, Refusal> geometry_of(const Problem& problem, const Tiling& tiling,
+                                            const Target& target, const GpuModel& gpu);
+
+}  // namespace temper::impl::tiled

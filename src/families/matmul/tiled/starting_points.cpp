@@ -1,0 +1,130 @@
+#include "families/matmul/tiled/starting_points.hpp"
+
+#include <algorithm>
+#include <array>
+#include <tuple>
+#include <utility>
+
+#include "families/hardware/undocumented.hpp"
+#include "families/matmul/tiled/cost.hpp"
+
+namespace temper::impl::tiled {
+namespace {
+
+struct Shape {
+  int64_t threads_m, threads_n, item_m, item_n, tile_k, slices;
+};
+
+/// Each is also tried with m and n exchanged.
+constexpr auto kShapes = std::to_array<Shape>({
+    // Large tiles, for units with many registers.
+    {16, 16, 16, 8, 16, 1},
+    {16, 16, 12, 8, 16, 1},
+    {8, 16, 16, 8, 16, 1},
+    {16, 16, 8, 8, 16, 1},
+    {16, 8, 8, 8, 16, 1},
+    {16, 8, 8, 8, 32, 2},
+    {8, 8, 8, 8, 16, 1},
+    {8, 8, 8, 8, 32, 2},
+    {8, 8, 8, 8, 32, 4},
+    // Middling ones, which are also the largest that integrated and phone GPUs run well.
+    {16, 16, 4, 4, 16, 1},
+    {16, 8, 4, 8, 16, 1},
+    {16, 8, 8, 4, 32, 1},
+    {8, 8, 8, 4, 8, 1},
+    {8, 8, 8, 4, 32, 2},
+    {8, 8, 4, 4, 16, 1},
+    {8, 8, 4, 4, 32, 2},
+    {8, 8, 4, 4, 64, 4},
+    {8, 4, 8, 8, 32, 4},
+    // Small ones, to spread a small product over the device.
+    {8, 4, 4, 4, 64, 8},
+    {8, 8, 2, 2, 16, 1},
+    {8, 8, 2, 2, 64, 4},
+    {4, 4, 4, 2, 64, 8},
+    // Tiny ones, of which a group takes several from a large batch.
+    {4, 4, 4, 4, 16, 1},
+    {4, 4, 2, 2, 8, 1},
+    {4, 4, 1, 1, 4, 1},
+    // Skinny ones.
+    {32, 4, 4, 12, 16, 1},
+    {16, 8, 8, 5, 16, 1},
+    {16, 4, 4, 6, 32, 2},
+    {32, 4, 4, 4, 16, 1},
+    {16, 2, 8, 8, 32, 4},
+    {16, 2, 4, 8, 32, 4},
+    {8, 4, 4, 4, 32, 4},
+    {16, 2, 4, 4, 64, 4},
+    {16, 1, 4, 4, 64, 8},
+    {8, 1, 4, 4, 64, 16},
+    {32, 1, 1, 4, 32, 2},
+    {16, 1, 1, 1, 128, 8},
+    {8, 1, 1, 1, 256, 16},
+});
+
+/// For matrix units. Here tile_k counts instructions, whose depth depends on the type.
+constexpr auto kMatrixShapes = std::to_array<Shape>({
+    {32, 8, 8, 16, 2, 1}, {16, 8, 8, 16, 2, 1}, {16, 8, 8, 16, 4, 1}, {16, 16, 8, 8, 2, 1},
+    {16, 8, 8, 8, 2, 1},  {16, 8, 8, 8, 4, 1},  {16, 8, 4, 8, 2, 1},  {16, 8, 4, 8, 4, 1},
+    {32, 8, 4, 8, 1, 1},  {16, 8, 4, 8, 8, 2},  {16, 8, 4, 4, 4, 1},  {16, 8, 2, 4, 8, 1},
+    {16, 8, 2, 4, 2, 1},  {8, 4, 4, 8, 8, 4},   {8, 4, 2, 4, 8, 4},   {32, 4, 2, 4, 8, 1},
+    {32, 4, 4, 4, 2, 1},  {16, 4, 2, 2, 8, 2},  {8, 4, 2, 2, 16, 4},  {8, 16, 6, 4, 4, 1},
+    {8, 4, 2, 2, 8, 4},   {8, 4, 4, 2, 8, 4},   {8, 4, 4, 4, 8, 4},   {8, 4, 4, 8, 4, 2},
+    {8, 4, 8, 4, 4, 2},   {16, 16, 8, 8, 4, 1}, {32, 8, 4, 8, 2, 1},  {16, 16, 6, 8, 2, 1},
+    {16, 16, 4, 6, 8, 1}, {32, 8, 4, 16, 2, 1}, {16, 16, 4, 8, 2, 1}, {8, 4, 4, 8, 16, 8},
+    {8, 8, 6, 4, 16, 4},  {16, 4, 4, 8, 16, 4},
+});
+
+constexpr size_t kMostTilings = 16;
+
+}  // namespace
+
+std::vector<Tiling> promising_tilings(const Problem& problem, const Target& target) {
+  const GpuModel gpu = gpu_model_of(target.device);
+  const DeviceLimits& limits = target.device.limits;
+  const int64_t local_bytes = usable_local_bytes(target.device);
+
+  // For each shape, its best way of copying and splitting.
+  std::vector<std::pair<double, Tiling>> ranked;
+  const auto add_best_variant = [&](const Shape& shape, int64_t matrix_unit) {
+    std::pair<double, Tiling> best = {0, {}};
+    for (const int64_t async_stages : {4, 3, 2, 0}) {
+      // Copies through registers measure slower wherever there is a choice.
+      if (async_stages > 0 ? !gpu.async_copy : best.first > 0) continue;
+      for (int64_t transpose = 0; transpose < 2 - matrix_unit; ++transpose) {
+        for (const int64_t split_groups : {0, 1, 2, 4}) {
+          const Tiling tiling = {shape.threads_m, shape.threads_n, shape.item_m, shape.item_n,
+                                 shape.tile_k,    shape.slices,    async_stages, transpose,
+                                 transpose,       matrix_unit,     split_groups};
+          const auto outcome = geometry_of(problem, tiling, target, gpu);
+          const auto* geometry = std::get_if<Geometry>(&outcome);
+          if (geometry == nullptr || geometry->local_bytes > local_bytes) break;
+          if (split_groups > 0 && geometry->split.splits == 1) continue;
+          const double seconds = estimated_seconds(problem, *geometry, gpu);
+          if (best.first == 0 || seconds < best.first) best = {seconds, tiling};
+        }
+      }
+    }
+    if (best.first > 0 && best.second.subtile_group_size() <= limits.max_work_group)
+      ranked.push_back(best);
+  };
+  for (Shape shape : kShapes) {
+    add_best_variant(shape, 0);
+    if (shape.threads_m == shape.threads_n && shape.item_m == shape.item_n) continue;
+    std::swap(shape.threads_m, shape.threads_n);
+    std::swap(shape.item_m, shape.item_n);
+    add_best_variant(shape, 0);
+  }
+  for (Shape shape : kMatrixShapes) {
+    if (gpu.matrix_lanes_for(matrix_type(problem)) == 0) break;
+    shape.tile_k *= matrix_depth(problem.a.type);
+    if (shape.tile_k <= 256) add_best_variant(shape, 1);
+  }
+
+  std::ranges::stable_sort(ranked, {}, &std::pair<double, Tiling>::first);
+  std::vector<Tiling> tilings(std::min(ranked.size(), kMostTilings));
+  for (size_t i = 0; i < tilings.size(); ++i) tilings[i] = ranked[i].second;
+  return tilings;
+}
+
+}  // namespace temper::impl::tiled

@@ -1,0 +1,1 @@
+temper_layer(os USES temper_core PRIVATE ${CMAKE_DL_LIBS})

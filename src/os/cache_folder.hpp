@@ -1,0 +1,41 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "os/files.hpp"
+
+namespace temper::impl {
+
+/// TEMPER_CACHE_MIB, in bytes.
+int64_t cache_limit_bytes();
+
+/// Disposable files that are private to their user, and together stay below a limit on size. A
+/// folder that cannot be read or written is merely empty. Threads and processes may share one.
+class CacheFolder {
+ public:
+  enum class Shelf { kernels, index };
+
+  /// An empty path turns the cache off.
+  explicit CacheFolder(const std::string& path, int64_t limit_bytes = cache_limit_bytes());
+
+  /// Nothing if the entry is missing, or if another user could have written it.
+  std::optional<File> open(Shelf shelf, std::string_view key) const;
+
+  /// Makes room by removing the entries that have gone unused for longest.
+  void store(Shelf shelf, std::string_view key, std::string_view content) const;
+
+ private:
+  std::string path_of(Shelf shelf, std::string_view key) const;
+  void trim_to(int64_t bytes) const;
+
+  std::string path_;
+  int64_t limit_bytes_;
+  /// How much more may be stored before the folder is measured again.
+  mutable std::atomic<int64_t> allowance_ = 0;
+};
+
+}  // namespace temper::impl

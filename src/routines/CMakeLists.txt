@@ -1,0 +1,1 @@
+temper_layer(routines USES temper_dispatch)

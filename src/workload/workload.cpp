@@ -1,0 +1,109 @@
+#include "workload/workload.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <tuple>
+#include <unordered_map>
+
+#include "core/error.hpp"
+#include "dispatch/task.hpp"
+#include "routines/steps.hpp"
+#include "workload/routine.hpp"
+
+namespace temper::impl {
+
+Problem problem_of(const WorkloadRow& call) {
+  Problem problem = checked_problem_of(find_routine(call.routine), call.shape);
+  const std::array<Operand*, 3> operands = {&problem.a, &problem.b, &problem.c};
+  for (size_t i = 0; i < operands.size(); ++i) {
+    const int64_t bytes = call.alignments[i];
+    if (bytes < size_of(operands[i]->type) || (bytes & (bytes - 1)) != 0) {
+      reject("an alignment is {}; it must be a power of two, and at least the {} bytes of one {}",
+             bytes, size_of(operands[i]->type), name_of(operands[i]->type));
+    }
+    if (bytes < access_bytes(*operands[i])) operands[i]->alignment = bytes;
+  }
+  return problem;
+}
+
+std::string to_string(const WorkloadRow& call) {
+  const Shape& shape = call.shape;
+  std::string text = fmt::format("{} {}", call.routine, name_of(shape.type));
+  if (shape.out_type != shape.type) text += fmt::format(">{}", name_of(shape.out_type));
+  if (shape.mode != MathMode::standard) text += fmt::format(" {}", name_of(shape.mode));
+  const Routine& routine = find_routine(call.routine);
+  if (routine.takes('a')) text += {' ', static_cast<char>(shape.trans_a)};
+  if (routine.takes('b')) text += static_cast<char>(shape.trans_b);
+  char separator = ' ';
+  for (const auto& [name, size] : {std::pair{'m', shape.m}, {'n', shape.n}, {'k', shape.k}}) {
+    if (routine.takes(name)) text += std::exchange(separator, 'x') + std::to_string(size);
+  }
+  if (shape.batch != 1) text += fmt::format(" batch {}", shape.batch);
+  if (problem_of(call) != problem_of(WorkloadRow{call.routine, shape})) {
+    text +=
+        fmt::format(" align {}/{}/{}", call.alignments[0], call.alignments[1], call.alignments[2]);
+  }
+  return text;
+}
+
+Workload merge_repeats(const Workload& workload) {
+  Workload distinct;
+  // By hash, since a problem is several times as large as its row.
+  std::unordered_multimap<size_t, size_t> positions;
+  for (const WorkloadRow& call : workload) {
+    const Problem problem = problem_of(call);
+    const size_t hash = ProblemHash()(problem);
+    const auto [first, last] = positions.equal_range(hash);
+    const auto found = std::find_if(first, last, [&](const auto& entry) {
+      return problem_of(distinct[entry.second]) == problem;
+    });
+    if (found == last) {
+      positions.emplace(hash, distinct.size());
+      distinct.push_back(call);
+    } else if (std::optional<int64_t>& count = distinct[found->second].count; count || call.count) {
+      const int64_t earlier = count.value_or(1);
+      count =
+          earlier + std::min(call.count.value_or(1), std::numeric_limits<int64_t>::max() - earlier);
+    }
+  }
+  return distinct;
+}
+
+Workload tunable_calls(const Workload& workload, const Target& target) {
+  Workload calls;
+  for (const WorkloadRow& call : workload) {
+    const Problem whole = problem_of(call);
+    for (const auto& [problem, count] : parts_of(whole, target)) {
+      const std::optional<Problem> stored = problem_of(task_of(problem));
+      WorkloadRow part = call;
+      if (stored && (problem != whole || stored->operation != whole.operation)) {
+        part = {.routine = std::string(routine_of(*stored).name),
+                .shape = shape_of(*stored),
+                .count = call.count};
+        for (int64_t& bytes : part.alignments)
+          bytes = std::max(task_of(problem).alignment,
+                           std::max(size_of(problem.a.type), size_of(problem.c.type)));
+      }
+      if (part.count && __builtin_mul_overflow(*part.count, count, &*part.count)) {
+        part.count = std::numeric_limits<int64_t>::max();
+      }
+      calls.push_back(std::move(part));
+    }
+  }
+  return merge_repeats(calls);
+}
+
+Workload shard_of(Workload workload, int64_t index, int64_t count) {
+  std::ranges::stable_sort(workload, {}, [](const WorkloadRow& call) {
+    const Shape& shape = call.shape;
+    return std::tie(call.routine, shape.type, shape.out_type, shape.mode, shape.trans_a,
+                    shape.trans_b);
+  });
+  const auto size = static_cast<int64_t>(workload.size());
+  const auto start = [&](int64_t part) {
+    return workload.begin() + part * (size / count) + std::min(part, size % count);
+  };
+  return {start(index), start(index + 1)};
+}
+
+}  // namespace temper::impl
