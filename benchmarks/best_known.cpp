@@ -55,7 +55,7 @@ class BestKnown {
   }
 
   Outcome run(const Workload& workload) {
-    workers_.prepare(problem_of(workload.front()));
+    workers_.prepare(tuned_problem_of(workload.front()));
     // With rows that share kernels together, timing the first group overlaps compiling the next.
     for (const WorkloadRow& call : shard_of(workload, 0, 1)) {
       const Row& row = rows_.emplace_back(row_for(call));
@@ -95,7 +95,7 @@ class BestKnown {
   }
 
   Row row_for(const WorkloadRow& call) {
-    Row row = {.call = call, .problem = problem_of(call)};
+    Row row = {.call = call, .problem = tuned_problem_of(call)};
     row.space = space_of(row.problem, target_);
     for (const auto& database : choosers_) {
       row.choices.push_back(choose(row.problem, target_, *database).winner.config);
@@ -142,7 +142,7 @@ class BestKnown {
     if (row.call.routine != "gemm" || row.pace < kLongCall || row.call.shape.k < 512) return false;
     WorkloadRow shallow = row.call;
     shallow.shape.k = std::max<int64_t>(shallow.shape.k / 16 / 64, 1) * 64 + shallow.shape.k % 64;
-    const Problem problem = problem_of(shallow);
+    const Problem problem = tuned_problem_of(shallow);
     const Config& leader = shipped_choice(row);
     const auto time = [&](const Config& one) -> std::optional<double> {
       const std::optional<Forecast> forecast = space_of(problem, target_).forecast(one);
@@ -241,7 +241,7 @@ class BestKnown {
       Json shares = Json::object();
       for (size_t i = 0; i < names_.size(); ++i) {
         cells.push_back(fmt::format("{:.3f}", row.shares[i]));
-        shares.set(names_[i], row.shares[i]);
+        shares[names_[i]] = row.shares[i];
       }
       cells.push_back(to_string(row.best.config));
       rows.push_back(Json::object({{"problem", cells.front()},
@@ -257,7 +257,7 @@ class BestKnown {
       shares.reserve(rows_.size());
       for (const Row& row : rows_) shares.push_back(row.shares[i]);
       cells.push_back(fmt::format("{:.3f}", *geometric_mean(shares)));
-      means.set(names_[i], geometric_mean(shares));
+      means[names_[i]] = geometric_mean(shares);
     }
     std::string text = fmt::format("{}\n\n{}\nConfigs, over all rows:\n", describe(target_.device),
                                    to_string(table));

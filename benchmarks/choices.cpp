@@ -2,9 +2,9 @@
 // described devices. Compare its output before and after a change that must leave them alone.
 
 #include "core/error.hpp"
-#include "core/shape.hpp"
 #include "dispatch/choose.hpp"
 #include "dispatch/task.hpp"
+#include "routines/example.hpp"
 #include "routines/steps.hpp"
 #include "workload/workload.hpp"
 

@@ -8,7 +8,8 @@ target_include_directories(temper_cli PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(temper_cli PUBLIC temper_tune nlohmann_json::nlohmann_json
                                  PRIVATE CLI11::CLI11)
 temper_embed(temper_cli report_styles ROOT ${CMAKE_CURRENT_SOURCE_DIR}/support PATTERNS *.css)
-target_precompile_headers(temper_cli REUSE_FROM temper_standard_headers)
+temper_precompile(temper_cli_headers <nlohmann/json.hpp>)
+target_precompile_headers(temper_cli REUSE_FROM temper_cli_headers)
 # Parsing a command line takes no time; optimising CLI11 takes a lot.
 set_source_files_properties(support/command.cpp PROPERTIES COMPILE_OPTIONS -O0
                                                           SKIP_PRECOMPILE_HEADERS ON)

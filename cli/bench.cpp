@@ -32,18 +32,19 @@ Json to_json(const Comparison::Row& row, const Comparison& comparison) {
   for (size_t i = 0; i < comparison.peers.size(); ++i) {
     if (!comparison.peers[i].missing.empty()) continue;
     Json peer = to_json(row.theirs[i]);
-    peer.set("ratio", row.ratio(i));
-    peers.set(comparison.peers[i].kind->name, peer);
+    peer["ratio"] = row.ratio(i);
+    peers[comparison.peers[i].kind->name] = peer;
   }
   Json json = cli::to_json(row.call);
-  json.merge(to_json(row.ours));
-  json.set({{"gflops", row.ours.seconds ? Json(rate_of(row.call, *row.ours.seconds)) : Json()},
-            {"level", row.chosen ? Json(name_of(row.chosen->level)) : Json()},
-            {"family", row.chosen ? Json(row.chosen->config.family) : Json()},
-            {"parameters", row.chosen ? Json(row.chosen->config.parameters) : Json()},
-            {"share_of_copy", comparison.share_of_copy(row)},
-            {"noise", row.noise},
-            {"peers", peers}});
+  json.update(to_json(row.ours));
+  json.update(Json::object(
+      {{"gflops", row.ours.seconds ? Json(rate_of(row.call, *row.ours.seconds)) : Json()},
+       {"level", row.chosen ? Json(name_of(row.chosen->level)) : Json()},
+       {"family", row.chosen ? Json(row.chosen->config.family) : Json()},
+       {"parameters", row.chosen ? Json(row.chosen->config.parameters) : Json()},
+       {"share_of_copy", comparison.share_of_copy(row)},
+       {"noise", row.noise},
+       {"peers", peers}}));
   return json;
 }
 
@@ -52,8 +53,8 @@ Json to_json(const Comparison& comparison, const DeviceInfo& device) {
   Json missing = Json::object();
   for (size_t i = 0; i < comparison.peers.size(); ++i) {
     const auto& [kind, reason] = comparison.peers[i];
-    if (const auto mean = geometric_mean(comparison.ratios(i))) means.set(kind->name, *mean);
-    if (!reason.empty()) missing.set(kind->name, reason);
+    if (const auto mean = geometric_mean(comparison.ratios(i))) means[kind->name] = *mean;
+    if (!reason.empty()) missing[kind->name] = reason;
   }
   return Json::object({{"device", cli::to_json(device)},
                        {"geomean", means},

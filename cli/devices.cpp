@@ -42,7 +42,7 @@ Outcome devices() {
                           std::to_string(device.limits.compute_units),
                           fmt::format("{:.1f} GiB", gibibytes), device.limits.fp64 ? "yes" : "no"});
     Json entry = to_json(device);
-    entry.set("default", device.id == chosen);
+    entry["default"] = device.id == chosen;
     list.push_back(entry);
   }
   return {Json::object({{"devices", list}}),

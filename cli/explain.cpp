@@ -15,6 +15,8 @@ namespace {
 
 struct Flags {
   std::string routine;
+  std::optional<std::string> file;
+  int64_t row = 1;
   ProblemFlags problem;
   std::string device;
   DescriptionFlags description;
@@ -37,7 +39,7 @@ Json to_json(const Candidate& candidate) {
 Json to_json(const Choice& choice) {
   const auto refusal = [](const RefusedCandidate& refused) {
     Json json = to_json(refused.candidate);
-    json.set("reason", refused.reason);
+    json["reason"] = refused.reason;
     return json;
   };
   const auto launch = [](const Launch& one) {
@@ -48,11 +50,11 @@ Json to_json(const Choice& choice) {
                          {"local_bytes", one.kernel.local_bytes}});
   };
   Json json = to_json(choice.winner);
-  json.set({{"refused", Json::array(choice.refused, refusal)},
-            {"steps", Json::array(choice.steps)},
-            {"launches", Json::array(choice.plan.launches, launch)},
-            {"scratch_bytes", choice.plan.scratch_bytes},
-            {"estimated_seconds", choice.plan.estimated_seconds}});
+  json.update(Json::object({{"refused", array_of(choice.refused, refusal)},
+                            {"steps", array_of(choice.steps)},
+                            {"launches", array_of(choice.plan.launches, launch)},
+                            {"scratch_bytes", choice.plan.scratch_bytes},
+                            {"estimated_seconds", choice.plan.estimated_seconds}}));
   return json;
 }
 
@@ -82,14 +84,27 @@ Table to_table(const Choice& choice, const WorkloadRow& call, const DeviceInfo& 
   return table;
 }
 
+WorkloadRow call_of(const Flags& flags) {
+  if (flags.file) {
+    if (!flags.routine.empty() || flags.problem.names_sizes())
+      reject("give either --workload or a routine with its sizes, not both");
+    const Workload rows = read_workload(*flags.file);
+    if (flags.row < 1 || flags.row > std::ssize(rows))
+      reject("--row is {}, but {} has {} rows", flags.row, *flags.file, rows.size());
+    return rows[flags.row - 1];
+  }
+  if (flags.routine.empty()) reject("explain needs a routine, such as gemm, or --workload");
+  const Routine& routine = find_routine(flags.routine);
+  if (!flags.problem.names_sizes() && !routine.uses.empty())
+    reject("explain needs sizes, as in -m 1024 -n 1024 -k 1024");
+  return {std::string(routine.name), flags.problem.shape_for(routine)};
+}
+
 Outcome explain(const Flags& flags) {
   if (flags.description.given() && !flags.device.empty()) {
     reject("give either --device or a description, not both");
   }
-  const Routine& routine = find_routine(flags.routine);
-  const WorkloadRow call = {std::string(routine.name), flags.problem.shape_for(routine)};
-  if (!flags.problem.names_sizes() && !routine.uses.empty())
-    reject("explain needs sizes, as in -m 1024 -n 1024 -k 1024");
+  const WorkloadRow call = call_of(flags);
   const Problem problem = problem_of(call);
   const DeviceInfo device =
       flags.description.given() ? flags.description.device() : named_device(flags.device);
@@ -102,20 +117,21 @@ Outcome explain(const Flags& flags) {
   for (const auto& [part, count] : parts) {
     const Candidate chosen = choose_for(part, device).winner;
     Json entry = to_json(chosen);
-    entry.set({{"task", to_string(task_of(part))}, {"count", count}});
+    entry.update(Json::object({{"task", to_string(task_of(part))}, {"count", count}}));
     part_list.push_back(entry);
     if (parts.size() == 1) continue;
     table.rows.push_back({"Part", fmt::format("{} x {}", count, to_string(task_of(part)))});
     table.rows.push_back(
         {"", fmt::format("{} ({})", to_string(chosen.config), name_of(chosen.level))});
   }
-  json.set("parts", part_list);
+  json["parts"] = part_list;
   std::optional<std::string> advice;
   if (choice.winner.level > Level::neighbour) {
     advice = tuning_command(call, device);
     table.rows.push_back({"To tune", *advice});
   }
-  json.set({{"tune", advice}, {"problem", cli::to_json(call)}, {"device", cli::to_json(device)}});
+  json.update(Json::object(
+      {{"tune", advice}, {"problem", cli::to_json(call)}, {"device", cli::to_json(device)}}));
   return {json, to_string(table)};
 }
 
@@ -124,7 +140,9 @@ Outcome explain(const Flags& flags) {
 void add_explain(Command temper) {
   auto flags = std::make_shared<Flags>();
   Command command = temper.subcommand("explain", "Show which config a problem gets, and why");
-  command.option("routine", flags->routine, "Such as gemm").required();
+  command.option("routine", flags->routine, "Such as gemm");
+  command.option("--workload", flags->file, "A CSV file of problems, in place of a routine");
+  command.option("--row", flags->row, "Which of the file's problems (default 1)");
   command.option("--device", flags->device, "An id or part of a name");
   flags->problem.add_to(command);
   flags->description.add_to(command);

@@ -82,18 +82,18 @@ std::string status_of(std::span<const TunedRow> rows, double seconds_left) {
 
 Json to_json(const TunedRow& row) {
   Json failures = Json::object();
-  for (const auto& [failure, count] : row.failures) failures.set(name_of(failure), count);
+  for (const auto& [failure, count] : row.failures) failures[name_of(failure)] = count;
   Json json = cli::to_json(row.call);
-  json.set({{"before", row.before ? Json(row.before->seconds) : Json()},
-            {"after", row.after ? Json(row.after->seconds) : Json()},
-            {"level_before", row.before ? Json(name_of(row.level_before)) : Json()},
-            {"family", row.after ? Json(row.after->config.family) : Json()},
-            {"parameters", row.after ? Json(row.after->config.parameters) : Json()},
-            {"trials", row.trials},
-            {"tuned", row.is_tuned},
-            {"noise", row.noise},
-            {"failed_trials", failures},
-            {"failure", row.error.empty() ? Json() : Json(row.error)}});
+  json.update(Json::object({{"before", row.before ? Json(row.before->seconds) : Json()},
+                            {"after", row.after ? Json(row.after->seconds) : Json()},
+                            {"level_before", row.before ? Json(name_of(row.level_before)) : Json()},
+                            {"family", row.after ? Json(row.after->config.family) : Json()},
+                            {"parameters", row.after ? Json(row.after->config.parameters) : Json()},
+                            {"trials", row.trials},
+                            {"tuned", row.is_tuned},
+                            {"noise", row.noise},
+                            {"failed_trials", failures},
+                            {"failure", row.error.empty() ? Json() : Json(row.error)}}));
   return json;
 }
 

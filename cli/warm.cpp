@@ -26,10 +26,11 @@ Outcome warm(const WorkloadFlags& flags) {
   // Loading makes sure of each choice, and compiles the next candidate if one does not build.
   std::vector<KernelSpec> kernels;
   for (const WorkloadRow& call : workload) {
-    for (const Part& part : parts_of(problem_of(call), queue.target())) {
+    for (const Part& part : possible_parts_of(problem_of(call), queue.target())) {
       const Choice choice = choose_on(queue, part.problem);
       for (const Launch& launch : choice.plan.launches) {
-        if (std::ranges::count(kernels, launch.kernel) == 0) kernels.push_back(launch.kernel);
+        KernelSpec spec = spec_of(launch);
+        if (std::ranges::count(kernels, spec) == 0) kernels.push_back(std::move(spec));
       }
     }
   }

@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "database/rank/evidence.hpp"
 #include "dispatch/task.hpp"
+#include "routines/keys.hpp"
 
 namespace temper::impl::cli {
 namespace {
@@ -61,7 +62,7 @@ Outcome check_files(const DatabaseFlag& flag) {
   std::string text;
   for (const std::string& problem : problems) text += printable(problem) + "\n";
   text += fmt::format("Files checked: {}. Problems: {}.\n", files.size(), problems.size());
-  Outcome outcome = {Json::object({{"files", files.size()}, {"problems", Json::array(problems)}}),
+  Outcome outcome = {Json::object({{"files", files.size()}, {"problems", array_of(problems)}}),
                      text, !problems.empty()};
   report_thin_problems(combined, outcome);
   return outcome;

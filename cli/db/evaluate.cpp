@@ -16,7 +16,7 @@ Json score_json(const DeviceScore& score) {
   Json json = Json::object({{"name", score.name},
                             {"architecture", score.identity.architecture},
                             {"level", name_of(score.level)}});
-  json.set({{"default", score.of_default}, {"best_of_5", score.of_best_of_5}});
+  json.update(Json::object({{"default", score.of_default}, {"best_of_5", score.of_best_of_5}}));
   return json;
 }
 
@@ -46,7 +46,7 @@ Outcome evaluate_kernel(const Flags& flags) {
   }
   table.rows.push_back({"mean", "", "", figure(of_default), figure(of_best_of_5)});
   return {Json::object(
-              {{"devices", Json::array(scores, score_json)},
+              {{"devices", array_of(scores, score_json)},
                {"mean", Json::object({{"default", of_default}, {"best_of_5", of_best_of_5}})}}),
           to_string(table)};
 }

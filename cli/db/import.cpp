@@ -30,7 +30,7 @@ Outcome import_files(const Flags& flags) {
     files.push_back(std::move(imported.content));
   }
   Outcome outcome = add_records(database, flags.database.folder(), files);
-  outcome.json.set("refused", refused);
+  outcome.json["refused"] = refused;
   if (refused > 0) outcome.text.insert(0, fmt::format("Results refused: {}.\n", refused));
   return outcome;
 }

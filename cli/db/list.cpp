@@ -49,7 +49,7 @@ Outcome list_files(const DatabaseFlag& flag) {
     Json kernels = Json::array();
     for (const auto& [kernel, counts] : counts_by_kernel(*file)) {
       kernels.push_back(Json::object({{"kernel", kernel},
-                                      {"types", Json::array(counts.types)},
+                                      {"types", array_of(counts.types)},
                                       {"problems", counts.tasks},
                                       {"times", counts.times},
                                       {"failures", counts.failures}}));
@@ -60,10 +60,10 @@ Outcome list_files(const DatabaseFlag& flag) {
                             std::to_string(counts.failures)});
     }
     Json json = identity_json(file->identity);
-    json.set({{"name", name},
-              {"path", file->origin.name},
-              {"shipped", file->origin.shipped},
-              {"kernels", kernels}});
+    json.update(Json::object({{"name", name},
+                              {"path", file->origin.name},
+                              {"shipped", file->origin.shipped},
+                              {"kernels", kernels}}));
     files.push_back(json);
   }
   return {Json::object({{"devices", files}}),

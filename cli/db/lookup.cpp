@@ -10,6 +10,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "dispatch/task.hpp"
+#include "routines/keys.hpp"
 
 namespace temper::impl::cli {
 namespace {
@@ -172,7 +173,7 @@ std::string no_answer(const Task& task, const Tables& tables) {
 
 Json candidate_json(const Candidate& candidate) {
   Json json = config_json(candidate.config);
-  json.set({{"level", name_of(candidate.level)}, {"origin", candidate.origin}});
+  json.update(Json::object({{"level", name_of(candidate.level)}, {"origin", candidate.origin}}));
   return json;
 }
 
@@ -205,8 +206,8 @@ Outcome look_up_configs(const Flags& flags) {
   }
   text += "\n" + (found ? to_string(table) : no_answer(query.task, tables));
   return {Json::object({{"level", found ? Json(name_of(answer.candidates[0].level)) : Json()},
-                        {"candidates", Json::array(answer.candidates, candidate_json)},
-                        {"steps", Json::array(answer.steps)}}),
+                        {"candidates", array_of(answer.candidates, candidate_json)},
+                        {"steps", array_of(answer.steps)}}),
           text, !found};
 }
 

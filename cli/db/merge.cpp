@@ -32,7 +32,7 @@ Outcome merge_sources(const Flags& flags) {
   for (const std::string& problem : problems) log::warn("{}", problem);
 
   Outcome outcome = add_records(flags.database.open_for_adding(), flags.database.folder(), files);
-  outcome.json.set("problems", Json::array(problems));
+  outcome.json["problems"] = array_of(problems);
   outcome.failed = !problems.empty();
   return outcome;
 }

@@ -11,6 +11,7 @@
 #include "core/settings.hpp"
 #include "database/rank/defaults.hpp"
 #include "dispatch/task.hpp"
+#include "routines/keys.hpp"
 
 namespace temper::impl::cli {
 namespace {
@@ -82,7 +83,7 @@ Outcome add_records(const Database& database, const std::string& folder,
           : fmt::format("That is for a sample: {} problems were not examined.\n", unexamined);
   return {Json::object({{"added", added},
                         {"known", offered - added},
-                        {"changed_defaults", Json::array(changes, change_json)},
+                        {"changed_defaults", array_of(changes, change_json)},
                         {"unexamined_problems", unexamined}}),
           fmt::format("Records: {} added, {} already known.\n{}{}", added, offered - added,
                       changes_text(changes), remark)};
@@ -108,7 +109,7 @@ void report_thin_problems(const IndexedFiles& files, Outcome& outcome) {
     }
   }
   if (table.rows.empty()) return;
-  outcome.json.set("thin", thin);
+  outcome.json["thin"] = thin;
   outcome.text += fmt::format(
       "\nToo thin to contribute: {}. Tune these until each has tried at least {} configs.\n{}",
       table.rows.size(), kTrialsToTune, to_string(table));

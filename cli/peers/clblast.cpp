@@ -19,8 +19,13 @@ constexpr int kNonUnit = 131;
 constexpr int kLeft = 141;
 
 /// A buffer, an offset, and an increment or a leading dimension.
-std::tuple<void*, size_t, size_t> place_of(const View& view, int64_t step = 1) {
-  return {view.memory.handle, view.offset, step};
+using Place = std::tuple<void*, size_t, size_t>;
+
+Place vector_at(const View& view) { return {view.memory.handle, view.offset, increment_of(view)}; }
+
+Place matrix_at(const View& view, Transpose transpose = Transpose::none) {
+  return {view.memory.handle, view.offset,
+          leading_dimension_of(view, transpose != Transpose::none)};
 }
 
 std::tuple<void*, size_t> result_in(const View& view) { return {view.memory.handle, view.offset}; }
@@ -54,7 +59,7 @@ class Clblast : public Peer {
     const std::function<void()> run = prepare(call, trial);
     const Verdict verdict = trial.check([&] {
       // CLBlast writes only the low half of an index.
-      if (const View& index = trial.c(); index.type == DType::i64) {
+      if (const View& index = trial.result(); index.type == DType::i64) {
         queue_.stream().write(index.memory, index.offset * size_of(index.type),
                               std::array<std::byte, sizeof(int64_t)>{});
       }
@@ -87,55 +92,55 @@ class Clblast : public Peer {
     const std::string& routine = call.routine;
     const std::string name = letter + routine;
     const int64_t m = shape.m, n = shape.n, k = shape.k;
-    const auto [a, b, c] = std::tie(trial.a(), trial.b(), trial.c());
-    const auto alpha = scalar_of<Value>(shape.type, trial.alpha().value);
-    const auto beta = tuple(scalar_of<Value>(shape.type, trial.beta().value));
+    const auto [a, b, c, alpha_value, beta_value] = BlasArguments(trial);
+    const auto alpha = scalar_of<Value>(shape.type, alpha_value);
+    const auto beta = tuple(scalar_of<Value>(shape.type, beta_value));
     const int layout = kCblasColumnMajor;
     const int trans_a = cblas_transpose(shape.trans_a);
-    const bool a_is_plain = shape.trans_a == Transpose::none;
-    const bool b_is_plain = shape.trans_b == Transpose::none;
     const bool is_real = !is_complex(shape.type);
 
     if (routine == "gemm") {
       const tuple head(layout, trans_a, cblas_transpose(shape.trans_b), m, n, k, alpha);
-      const auto a_place = place_of(a, a_is_plain ? m : k);
-      const auto b_place = place_of(b, b_is_plain ? k : n);
-      if (shape.batch == 1) return bound(name, head, a_place, b_place, beta, place_of(c, m));
+      const auto a_place = matrix_at(a, shape.trans_a);
+      const auto b_place = matrix_at(b, shape.trans_b);
+      if (shape.batch == 1) return bound(name, head, a_place, b_place, beta, matrix_at(c));
       return bound(name + "StridedBatched", head, a_place, tuple(a.batch_stride), b_place,
-                   tuple(b.batch_stride), beta, place_of(c, m), tuple(c.batch_stride, shape.batch));
+                   tuple(b.batch_stride), beta, matrix_at(c), tuple(c.batch_stride, shape.batch));
     }
-    if (shape.batch > 1 || !b_is_plain) pass_over(call);
+    if (shape.batch > 1 || shape.trans_b != Transpose::none) pass_over(call);
 
-    if (routine == "axpy") return bound(name, tuple(n, alpha), place_of(a), place_of(c));
+    if (routine == "axpy") return bound(name, tuple(n, alpha), vector_at(a), vector_at(c));
     if (routine == "dot")
-      return bound(is_real ? name : name + 'u', tuple(n), result_in(c), place_of(a), place_of(b));
-    if (routine == "nrm2" && is_real) return bound(name, tuple(n), result_in(c), place_of(a));
+      return bound(is_real ? name : name + 'u', tuple(n), result_in(c), vector_at(a), vector_at(b));
+    if (routine == "nrm2" && is_real) return bound(name, tuple(n), result_in(c), vector_at(a));
     if (routine == "iamax")
-      return bound('i' + letter + "amax", tuple(n), result_in(c), place_of(a));
+      return bound('i' + letter + "amax", tuple(n), result_in(c), vector_at(a));
 
     if (routine == "gemv")
-      return bound(name, tuple(layout, trans_a, m, n, alpha), place_of(a, m), place_of(b), beta,
-                   place_of(c));
+      return bound(name, tuple(layout, trans_a, m, n, alpha), matrix_at(a, shape.trans_a),
+                   vector_at(b), beta, vector_at(c));
     if (routine == "symv" && is_real)
-      return bound(name, tuple(layout, kLower, n, alpha), place_of(a, n), place_of(b), beta,
-                   place_of(c));
+      return bound(name, tuple(layout, kLower, n, alpha), matrix_at(a), vector_at(b), beta,
+                   vector_at(c));
     if (routine == "ger")
-      return bound(is_real ? name : name + 'u', tuple(layout, m, n, alpha), place_of(a),
-                   place_of(b), place_of(c, m));
+      return bound(is_real ? name : name + 'u', tuple(layout, m, n, alpha), vector_at(a),
+                   vector_at(b), matrix_at(c));
     if (routine == "trsv")
-      return bound(name, tuple(layout, kLower, trans_a, kNonUnit, n), place_of(a, n), place_of(c));
+      return bound(name, tuple(layout, kLower, trans_a, kNonUnit, n), matrix_at(a, shape.trans_a),
+                   vector_at(c));
     if (routine == "omatcopy")
-      return bound(name, tuple(layout, trans_a, m, n, alpha), place_of(a, m), place_of(c, c.rows));
+      return bound(name, tuple(layout, trans_a, m, n, alpha), matrix_at(a, shape.trans_a),
+                   matrix_at(c));
 
     if (routine == "symm")
-      return bound(name, tuple(layout, kLeft, kLower, m, n, alpha), place_of(a, m), place_of(b, m),
-                   beta, place_of(c, m));
+      return bound(name, tuple(layout, kLeft, kLower, m, n, alpha), matrix_at(a), matrix_at(b),
+                   beta, matrix_at(c));
     if (routine == "syrk")
-      return bound(name, tuple(layout, kLower, trans_a, n, k, alpha),
-                   place_of(a, a_is_plain ? n : k), beta, place_of(c, n));
+      return bound(name, tuple(layout, kLower, trans_a, n, k, alpha), matrix_at(a, shape.trans_a),
+                   beta, matrix_at(c));
     if (routine == "trmm" || routine == "trsm")
       return bound(name, tuple(layout, kLeft, kLower, trans_a, kNonUnit, m, n, alpha),
-                   place_of(a, m), place_of(c, m));
+                   matrix_at(a, shape.trans_a), matrix_at(c));
     pass_over(call);
   }
 

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <map>
+#include <sstream>
 
 #include "cli/support/workload_flags.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
+#include "routines/overlap.hpp"
 #include "routines/steps.hpp"
 #include "tune/warm.hpp"
 #include "workload/routine.hpp"
@@ -13,11 +15,37 @@
 namespace temper::impl::cli {
 namespace {
 
+/// A trial gives each element a value of its own.
+void require_distinct_inputs(const Problem& problem) {
+  for (Argument& argument : arguments_like(problem.operands, 1)) {
+    if (argument.batch_stride == 0) argument.batch = 1;
+    if (!argument.empty() && argument.is_plain() && overlaps_itself(region_of(argument))) {
+      fail(ErrorKind::unsupported, "an input's elements overlap, so the result cannot be checked");
+    }
+  }
+}
+
+/// Peers are told leading dimensions and increments, and no other detail.
+void require_plain_blas_call(const WorkloadRow& call, const Problem& problem) {
+  const Shape shape = shape_of(problem);
+  // A result of one row was turned into a column.
+  bool is_plain = problem.as<Map>() == nullptr || shape.m == 0 ||
+                  (shape.m == call.shape.m && shape.n == call.shape.n);
+  std::istringstream words(call.details);
+  for (std::string word; words >> word;) {
+    is_plain &=
+        word.find("_stride=") != std::string::npos || word.find(".alignment=") != std::string::npos;
+    is_plain &= word.find('-') == std::string::npos;
+  }
+  if (!is_plain) fail(ErrorKind::unsupported, "a call with these operands is not compared with it");
+}
+
 void measure(Comparison::Row& row, Queue& queue, std::span<const std::unique_ptr<Peer>> peers) {
   const Problem problem = problem_of(row.call);
   const Problem main_part = parts_of(problem, queue.target()).front().problem;
   queue.executable_for(main_part);  // With TEMPER_TUNE=race, this changes the choice.
   row.chosen = choose_on(queue, main_part).winner;
+  require_distinct_inputs(problem);
   Trial trial(queue, problem);
 
   std::vector<Round> rounds;
@@ -37,6 +65,7 @@ void measure(Comparison::Row& row, Queue& queue, std::span<const std::unique_ptr
             trial, [&] { call_routine(queue, trial); }, [&] { queue.stream().finish(); }));
   for (size_t i = 0; i < peers.size(); ++i) {
     try {
+      if (peers[i]) require_plain_blas_call(row.call, problem);
       if (peers[i]) admit(row.theirs[i], peers[i]->enter(row.call, trial));
     } catch (const Error& error) {
       row.theirs[i].failure = error.what();
@@ -75,8 +104,8 @@ std::optional<double> measure_copy_rate(Queue& queue,
 }
 
 bool is_bound_by_memory(const WorkloadRow& call) {
-  const Operation operation = find_routine(call.routine).operation;
-  return !is_level_3(operation) && !is_givens(operation);
+  const Routine& routine = find_routine(call.routine);
+  return routine.level != 3 && !std::holds_alternative<Givens>(routine.kind);
 }
 
 }  // namespace

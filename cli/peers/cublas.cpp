@@ -40,8 +40,8 @@ int data_type(DType type) {
 
 /// The mode `split` stands in for true f32, and so is compared with that.
 ComputeType compute_type(const Problem& problem) {
-  if (is_integer(problem.a.type)) return kCompute32I;
-  if (needs_fp64(problem.a.type)) return kCompute64F;
+  if (is_integer(problem.value_type)) return kCompute32I;
+  if (needs_fp64(problem.value_type)) return kCompute64F;
   return problem.mode == MathMode::tf32 ? kComputeTf32 : kCompute32F;
 }
 
@@ -85,7 +85,14 @@ class Cublas : public Peer {
     if (call.routine != "gemm") return enter_other(call, trial);
     library_.function<int(Handle, int)>("cublasSetPointerMode_v2")(handle_.get(), 0);
     library_.function<int(Handle, int)>("cublasSetMathMode")(handle_.get(), 0);
-    const BlasSizes sizes(call.shape);
+    const BlasArguments given(trial);
+    const std::array sizes = {narrowed(call.shape.m),
+                              narrowed(call.shape.n),
+                              narrowed(call.shape.k),
+                              narrowed(call.shape.batch),
+                              leading_dimension_of(given.a, call.shape.trans_a != Transpose::none),
+                              leading_dimension_of(given.b, call.shape.trans_b != Transpose::none),
+                              leading_dimension_of(given.c, false)};
     const int trans_a = operation(call.shape.trans_a);
     const int trans_b = operation(call.shape.trans_b);
     const int in = data_type(call.shape.type);
@@ -93,7 +100,7 @@ class Cublas : public Peer {
     const int compute = compute_type(trial.problem());
     store_element(accumulator_of(call.shape.type), 1, alpha_.data());
 
-    const auto gemm = [=, this, a = trial.a(), b = trial.b(), c = trial.c()] {
+    const auto gemm = [=, this, a = given.a, b = given.b, c = given.c] {
       const auto& [m, n, k, batch, lda, ldb, ldc] = sizes;
       if (batch == 1) {
         check(gemm_(handle_.get(), trans_a, trans_b, m, n, k, alpha_.data(), address_of(a), in, lda,
@@ -120,8 +127,7 @@ class Cublas : public Peer {
     void* function = reinterpret_cast<void*>(library_.function<void()>(blas->symbol().c_str()));
 
     // A result stays on the device, as Temper's does.
-    const bool has_result =
-        is_reduction(trial.problem().operation) || is_givens(trial.problem().operation);
+    const bool has_result = trial.problem().as<Reduce>() != nullptr;
     const auto set_pointer_mode = library_.function<int(Handle, int)>("cublasSetPointerMode_v2");
     const auto set_math_mode = library_.function<int(Handle, int)>("cublasSetMathMode");
     constexpr int kTf32Math = 3;
@@ -130,7 +136,7 @@ class Cublas : public Peer {
     const auto run = [=] { check(call_with<int>(function, arguments), blas->symbol()); };
     const Verdict verdict = trial.check([&] {
       run();
-      if (finds_index(trial.problem().operation)) count_from_zero(trial.c());
+      if (trial.result().type == DType::i64) count_from_zero(trial.result());
     });
     return {verdict, round_of(run, [this] { queue_.stream().finish(); })};
   }

@@ -93,12 +93,13 @@ class OpenBlas : public Peer {
     }
     void* function =
         reinterpret_cast<void*>(library_.function<void()>(calls->front().symbol().c_str()));
-    if (!is_reduction(trial.problem().operation)) {
+    if (trial.problem().as<Reduce>() == nullptr) {
       return [=] {
         for (const PeerCall& one : *calls) call_with<void>(function, one.arguments());
       };
     }
-    return [=, type = trial.c().type, result = static_cast<std::byte*>(address_of(trial.c(), 0))] {
+    return [=, type = trial.result().type,
+            result = static_cast<std::byte*>(address_of(trial.result(), 0))] {
       store_element(type, returned_by(function, calls->front().arguments(), type), result);
     };
   }

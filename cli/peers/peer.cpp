@@ -18,11 +18,6 @@ constexpr PeerKind kPeers[] = {
      open_openblas},
 };
 
-int narrowed(int64_t size) {
-  if (!std::in_range<int>(size)) fail(ErrorKind::unsupported, "{} is too large for an int", size);
-  return static_cast<int>(size);
-}
-
 }  // namespace
 
 std::vector<const PeerKind*> find_peers(std::string_view names, const DeviceInfo& device) {
@@ -47,14 +42,35 @@ Entrant entrant_for(Trial& trial, const std::function<void()>& call,
   return {trial.check(call), round_of(call, finish)};
 }
 
-BlasSizes::BlasSizes(const Shape& shape)
-    : m(narrowed(shape.m)),
-      n(narrowed(shape.n)),
-      k(narrowed(shape.k)),
-      batch(narrowed(shape.batch)),
-      lda(shape.trans_a == Transpose::none ? m : k),
-      ldb(shape.trans_b == Transpose::none ? k : n),
-      ldc(m) {}
+BlasArguments::BlasArguments(const Trial& trial) {
+  const Routine& routine = base_routine_of(trial.problem());
+  const Arguments& given = trial.arguments();
+  a = given[routine.a];
+  c = given[routine.c];
+  if (const Slot slot = routine.slot_of('b'); slot != kNoSlot) b = given[slot];
+  Number* next = &alpha;
+  for (const Argument& argument : given) {
+    if (argument.source == Source::host) *std::exchange(next, &beta) = argument.value;
+  }
+}
+
+int narrowed(int64_t size) {
+  if (!std::in_range<int>(size)) fail(ErrorKind::unsupported, "{} is too large for an int", size);
+  return static_cast<int>(size);
+}
+
+int leading_dimension_of(View matrix, bool is_transposed) {
+  if (is_transposed) matrix = transposed(matrix);
+  if (matrix.rows > 1 && matrix.row_stride != 1)
+    fail(ErrorKind::unsupported, "it needs matrices with adjacent elements");
+  if (matrix.storage() != Storage::banded)
+    return narrowed(std::max(matrix.col_stride, matrix.rows));
+  return narrowed(std::max(matrix.col_stride, matrix.below + matrix.above) + 1);
+}
+
+int increment_of(const View& vector) {
+  return narrowed(std::max({vector.row_stride, vector.col_stride, int64_t{1}}));
+}
 
 int cblas_transpose(Transpose transpose) {
   if (transpose == Transpose::none) return 111;

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "dispatch/queue.hpp"
-#include "dispatch/timing.hpp"
-#include "dispatch/trial.hpp"
+#include "verify/timing.hpp"
+#include "verify/trial.hpp"
 #include "workload/workload.hpp"
 
 namespace temper::impl::cli {
@@ -48,13 +48,20 @@ std::unique_ptr<Peer> open_openblas(Queue& queue);
 Entrant entrant_for(Trial& trial, const std::function<void()>& call,
                     const std::function<void()>& finish);
 
-/// The sizes of a call on tight operands, as BLAS interfaces take them.
-struct BlasSizes {
-  /// Fails if one is too large for an int.
-  explicit BlasSizes(const Shape& shape);
+/// A trial's arguments by the names that BLAS gives them. Those that the routine lacks are empty.
+struct BlasArguments {
+  explicit BlasArguments(const Trial& trial);
 
-  int m, n, k, batch, lda, ldb, ldc;
+  View a, b, c;
+  Number alpha = 1, beta = 0;
 };
+
+/// Fails if the size is too large.
+int narrowed(int64_t size);
+
+/// Fails if BLAS cannot describe the matrix.
+int leading_dimension_of(View matrix, bool is_transposed);
+int increment_of(const View& vector);
 
 /// CBLAS's numbers, which CLBlast uses too.
 inline constexpr int kCblasColumnMajor = 102;

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <utility>
 
+#include "cli/peers/peer.hpp"
 #include "core/error.hpp"
 
 namespace temper::impl::cli {
@@ -15,65 +16,63 @@ namespace {
 ///   t u     the transposes         l < d   lower, on the left, not a unit diagonal
 ///   r s     the result's rows and columns  o   stored by columns
 std::string_view signature_of(const Routine& routine, const Shape& shape, bool is_cublas) {
-  const bool is_banded = routine.storage == Storage::banded;
-  const bool is_packed = routine.storage == Storage::packed;
-  switch (routine.operation) {
-    case Operation::gemm: return "tumnk*ab+c";
-    case Operation::gemv: return is_banded ? "tmnkk*ab+c" : "tmn*ab+c";
-    case Operation::symm: return "<lmn*ab+c";
-    case Operation::symv: return is_banded ? "lnk*ab+c" : (is_packed ? "ln*Ab+c" : "ln*ab+c");
-    case Operation::syrk: return "ltnk*a+c";
-    case Operation::syr2k: return "ltnk*ab+c";
-    case Operation::trmv:
-    case Operation::trsv: return is_banded ? "ltdnkac" : (is_packed ? "ltdnAc" : "ltdnac");
-    case Operation::trmm:
-    case Operation::trsm:
-      if (shape.trans_b != Transpose::none) return {};
-      return is_cublas && routine.operation == Operation::trmm ? "<ltdmn*acc" : "<ltdmn*ac";
-    case Operation::ger: return "mn*abc";
-    case Operation::syr: return is_packed ? "ln*aC" : "ln*ac";
-    case Operation::syr2: return is_packed ? "ln*abC" : "ln*abc";
-    case Operation::omatcopy: return is_cublas ? "turs*a+cc" : "otmn*ac";
-    case Operation::copy:
-    case Operation::swap: return "nac";
-    case Operation::scal: return "n*c";
-    case Operation::axpy: return "n*ac";
-    case Operation::rot: return "nac*+";
-    case Operation::dot: return is_cublas ? "nabC" : "nab";
-    case Operation::nrm2:
-    case Operation::asum:
-    case Operation::iamax:
-    case Operation::iamin: return is_cublas ? "naC" : "na";
-    default: return {};
+  struct Row {
+    std::string_view routines, signature;
+    std::string_view in_cublas = signature;
+  };
+  static constexpr Row kRows[] = {
+      {" gemm ", "tumnk*ab+c"},
+      {" gemv ", "tmn*ab+c"},
+      {" gbmv ", "tmnkk*ab+c"},
+      {" symm hemm ", "<lmn*ab+c"},
+      {" symv hemv ", "ln*ab+c"},
+      {" sbmv hbmv ", "lnk*ab+c"},
+      {" spmv hpmv ", "ln*Ab+c"},
+      {" syrk herk ", "ltnk*a+c"},
+      {" syr2k her2k ", "ltnk*ab+c"},
+      {" trmv trsv ", "ltdnac"},
+      {" tbmv tbsv ", "ltdnkac"},
+      {" tpmv tpsv ", "ltdnAc"},
+      {" trmm ", "<ltdmn*ac", "<ltdmn*acc"},
+      {" trsm ", "<ltdmn*ac"},
+      {" ger gerc ", "mn*abc"},
+      {" syr her ", "ln*ac"},
+      {" spr hpr ", "ln*aC"},
+      {" syr2 her2 ", "ln*abc"},
+      {" spr2 hpr2 ", "ln*abC"},
+      {" omatcopy ", "otmn*ac", "turs*a+cc"},
+      {" copy swap ", "nac"},
+      {" scal ", "n*c"},
+      {" axpy ", "n*ac"},
+      {" rot ", "nac*+"},
+      {" dot dotc ", "nab", "nabC"},
+      {" nrm2 asum iamax iamin ", "na", "naC"},
+  };
+  if (std::holds_alternative<Solve>(routine.kind) && shape.trans_b != Transpose::none) return {};
+  for (const Row& row : kRows) {
+    if (row.routines.find(fmt::format(" {} ", routine.name)) != std::string_view::npos) {
+      return is_cublas ? row.in_cublas : row.signature;
+    }
   }
+  return {};
 }
 
-std::string symbol_of(const Problem& problem, bool is_cublas) {
-  const DType type = problem.a.type;
-  const Operation operation = problem.operation;
+std::string symbol_of(const Routine& routine, DType type, bool is_cublas) {
   const auto letter_of = [](DType of) {
     return "sdcz"[static_cast<int>(of) - static_cast<int>(DType::f32)];
   };
-  std::string name(routine_of(problem).name);
+  const ArgumentSpec& result = routine.signature[routine.c];
+  std::string name(routine.name);
   if (is_complex(type) && (name == "dot" || name == "ger")) name += 'u';
-  if (is_cublas && operation == Operation::omatcopy) name = "geam";
-  if (is_complex(type) && operation == Operation::rot)
-    name.insert(name.begin(), letter_of(real_of(type)));
+  if (is_cublas && name == "omatcopy") name = "geam";
+  if (is_complex(type) && name == "rot") name.insert(name.begin(), letter_of(real_of(type)));
 
-  name.insert(name.begin() + (finds_index(operation) ? 1 : 0), letter_of(type));
-  if (is_complex(type) && (operation == Operation::nrm2 || operation == Operation::asum)) {
+  name.insert(name.begin() + (result.is(ArgumentSpec::kIndex) ? 1 : 0), letter_of(type));
+  if (is_complex(type) && result.is(ArgumentSpec::kReal))
     name.insert(name.begin(), letter_of(real_of(type)));
-  }
   if (!is_cublas) return name + '_';
   name.front() = static_cast<char>(std::toupper(name.front()));
-  return "cublas" + name + (operation == Operation::omatcopy ? "" : "_v2");
-}
-
-/// Or 1, the increment of a vector.
-int64_t leading_dimension_of(const View& view, bool is_vector, bool is_transposed) {
-  if (is_vector) return 1;
-  if (view.storage() == Storage::banded) return view.below + view.above + 1;
-  return is_transposed ? view.cols : view.rows;
+  return "cublas" + name + (routine.name == "omatcopy" ? "" : "_v2");
 }
 
 }  // namespace
@@ -81,7 +80,7 @@ int64_t leading_dimension_of(const View& view, bool is_vector, bool is_transpose
 PeerCall::PeerCall(const WorkloadRow& call, const Trial& trial, const Dialect& dialect)
     : is_cublas_(dialect.is_cublas) {
   const Problem& problem = trial.problem();
-  const Operation operation = problem.operation;
+  const BlasArguments given(trial);
   const Routine& routine = routine_of(problem);
   const Shape& shape = call.shape;
   const DType type = shape.type;
@@ -90,28 +89,28 @@ PeerCall::PeerCall(const WorkloadRow& call, const Trial& trial, const Dialect& d
       shape.out_type != usual_out_type(routine, type) || (is_cublas_ && shape.batch > 1)) {
     fail(ErrorKind::unsupported, "this {} is not compared with it", call.routine);
   }
-  symbol_ = symbol_of(problem, is_cublas_);
+  symbol_ = symbol_of(routine, type, is_cublas_);
 
-  const bool is_rank_k = operation == Operation::syrk || operation == Operation::syr2k;
+  const bool is_rank_k = routine.level == 3 && given.c.is_mirrored();
   Transpose trans_a = routine.takes('a') ? shape.trans_a : Transpose::none;
   if (is_rank_k && trans_a != Transpose::none) {
     trans_a =
-        problem.c.structure == Structure::hermitian ? Transpose::conjugate : Transpose::transpose;
+        given.c.structure == Structure::hermitian ? Transpose::conjugate : Transpose::transpose;
   }
   const Transpose trans_b = routine.takes('b') ? shape.trans_b : Transpose::none;
   const auto add_transpose = [&](Transpose transpose) {
     add_option(static_cast<char>(transpose),
                static_cast<int>(std::string_view("NTC").find(static_cast<char>(transpose))));
   };
-  const bool all_matrices = is_level_3(operation) || operation == Operation::omatcopy;
-  const bool a_is_matrix = is_product(operation) || is_in_place(operation);
-  const char matrix = is_rank_update(operation) ? 'c' : (a_is_matrix ? 'a' : ' ');
   const auto add_operand = [&](char letter, View view, bool is_transposed) {
     // BLAS points to the unused corner of banded storage.
     if (view.storage() == Storage::banded) view.offset -= is_transposed ? view.below : view.above;
     arguments_.push_back(dialect.address_of(view));
     if (std::isupper(letter) != 0) return;
-    add_integer(leading_dimension_of(view, !all_matrices && letter != matrix, is_transposed));
+    const bool is_vector =
+        routine.signature[letter == 'a' ? routine.a : routine.slot_of(letter)].form ==
+        ArgumentSpec::Form::vector;
+    add_integer(is_vector ? increment_of(view) : leading_dimension_of(view, is_transposed));
   };
 
   for (const char letter : signature) {
@@ -122,8 +121,8 @@ PeerCall::PeerCall(const WorkloadRow& call, const Trial& trial, const Dialect& d
       case 'r': add_integer(problem.m()); break;
       case 's': add_integer(problem.n()); break;
       // A real scalar is the start of a complex one.
-      case '*': add_number(type, trial.alpha().value); break;
-      case '+': add_number(type, trial.beta().value); break;
+      case '*': add_number(type, given.alpha); break;
+      case '+': add_number(type, given.beta); break;
       case 't': add_transpose(trans_a); break;
       case 'u': add_transpose(trans_b); break;
       case 'l':
@@ -131,19 +130,17 @@ PeerCall::PeerCall(const WorkloadRow& call, const Trial& trial, const Dialect& d
       case 'd': add_option('N', 0); break;
       case 'o': add_option('C', 0); break;
       case 'a':
-      case 'A': add_operand(letter, trial.a(), trans_a != Transpose::none); break;
+      case 'A': add_operand(letter, given.a, trans_a != Transpose::none); break;
       case 'b':
-        add_operand(letter, trial.b(),
-                    is_rank_k ? trans_a == Transpose::none : trans_b != Transpose::none);
+        add_operand(letter, given.b, (is_rank_k ? trans_a : trans_b) != Transpose::none);
         break;
-      default: add_operand(letter, trial.c(), false);
+      default: add_operand(letter, given.c, false);
     }
   }
 }
 
 void PeerCall::add_integer(int64_t value) {
-  if (!std::in_range<int32_t>(value))
-    fail(ErrorKind::unsupported, "{} is too large for an int", value);
+  narrowed(value);
   if (is_cublas_) return arguments_.push_back(reinterpret_cast<void*>(value));
   add_number(DType::i32, static_cast<double>(value));
 }

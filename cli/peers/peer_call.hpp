@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "dispatch/trial.hpp"
+#include "verify/trial.hpp"
 #include "workload/workload.hpp"
 
 namespace temper::impl::cli {

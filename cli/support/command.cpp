@@ -39,12 +39,13 @@ void convert(const std::string& option, const std::string& text, std::optional<T
 void put(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); }
 
 void put_json(const Outcome& outcome) {
-  const std::string document = outcome.json.dump() + "\n";
+  const std::string document =
+      outcome.json.dump(2, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) + "\n";
   if (!outcome.row) return put(document);
   put("{\n  \"rows\": [");
   for (size_t i = 0; i < outcome.row_count; ++i) {
     put(i > 0 ? ",\n" : "\n");
-    put(outcome.row(i).dump());
+    put(outcome.row(i).dump(2, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace));
   }
   put("\n  ],");
   put(std::string_view(document).substr(1));

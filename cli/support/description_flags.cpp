@@ -79,15 +79,15 @@ DeviceInfo DescriptionFlags::device() const {
 
 Json to_json(const DeviceStrings& strings) {
   Json json = Json::object();
-  for (const auto& field : kStrings) json.set(field.name, strings.*field.member);
-  json.set("device_type", name_of(strings.type));
+  for (const auto& field : kStrings) json[field.name] = strings.*field.member;
+  json["device_type"] = name_of(strings.type);
   return json;
 }
 
 Json to_json(const DeviceLimits& limits) {
   Json json = Json::object();
-  for (const auto& field : kLimits) json.set(field.name, limits.*field.member);
-  json.set("fp64", limits.fp64);
+  for (const auto& field : kLimits) json[field.name] = limits.*field.member;
+  json["fp64"] = limits.fp64;
   return json;
 }
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "cli/support/command.hpp"
-#include "core/shape.hpp"
+#include "routines/example.hpp"
 
 namespace temper::impl::cli {
 

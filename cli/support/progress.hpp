@@ -3,7 +3,7 @@
 #include <functional>
 #include <string_view>
 
-#include "dispatch/timing.hpp"
+#include "verify/timing.hpp"
 
 namespace temper::impl::cli {
 

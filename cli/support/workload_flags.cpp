@@ -70,11 +70,14 @@ Workload WorkloadFlags::workload(const DeviceInfo& on, size_t most_of_spread) co
   do {
     if (problem.type) std::getline(types, one_type.type.emplace(), ',');
     for (WorkloadRow call : rows) {
-      call.shape = one_type.applied_to(find_routine(call.routine), call.shape);
+      const Shape recorded =
+          std::exchange(call.shape, one_type.applied_to(find_routine(call.routine), call.shape));
+      // The details of one call do not fit another.
+      if (call.shape != recorded) call.details.clear();
       // A row recorded for a narrower type cannot ask for less than one element.
-      const std::array<DType, 3> of = {call.shape.type, call.shape.type, call.shape.out_type};
-      for (size_t i = 0; i < of.size(); ++i) {
-        call.alignments[i] = std::max(call.alignments[i], size_of(of[i]));
+      for (size_t i = 0; i < call.alignments.size(); ++i) {
+        call.alignments[i] =
+            std::max(call.alignments[i], size_of(type_for_alignment(call.shape, i)));
       }
       problem_of(call);
       result.push_back(std::move(call));
@@ -99,8 +102,9 @@ std::string describe(const DeviceInfo& device) {
 Json to_json(const DeviceInfo& device) {
   Json json = Json::object(
       {{"id", device.id.empty() ? Json() : Json(device.id)}, {"name", device.strings.name}});
-  json.merge(identity_json(identify(device.strings)));
-  json.set({{"description", to_json(device.strings)}, {"limits", to_json(device.limits)}});
+  json.update(identity_json(identify(device.strings)));
+  json.update(
+      Json::object({{"description", to_json(device.strings)}, {"limits", to_json(device.limits)}}));
   return json;
 }
 
@@ -119,6 +123,7 @@ Json to_json(const WorkloadRow& call) {
                        {"align_a", call.alignments[0]},
                        {"align_b", call.alignments[1]},
                        {"align_c", call.alignments[2]},
+                       {"operands", call.details},
                        {"count", call.count}});
 }
 

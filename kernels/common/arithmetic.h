@@ -27,8 +27,18 @@ FUNCTION Value conjugate_if(bool wanted, Value x) {
 FUNCTION Value negative(Value x) { return -x; }
 FUNCTION Value times_real(Real factor, Value x) { return factor * x; }
 FUNCTION Real imaginary_part(Value x) { return 0; }
+#if IS_INTEGER
+FUNCTION Real magnitude(Value x) { return x < 0 ? -x : x; }
+#else
 FUNCTION Real magnitude(Value x) { return fabs(x); }
+#endif
 FUNCTION Value times(Value factor, Value x) { return factor * x; }
 FUNCTION Value conjugate_if(bool wanted, Value x) { return x; }
 
 #endif
+
+FUNCTION Value real_value(Value x) { return from_real(real_part(x)); }
+FUNCTION Value magnitude_value(Value x) { return from_real(magnitude(x)); }
+FUNCTION Value maximum(Value x, Value y) {
+  return real_part(x) > real_part(y) || real_part(x) != real_part(x) ? x : y;
+}

@@ -1,10 +1,4 @@
-// Matrices of any structure and storage; mirrors Layout on the host, and append_band.
-
-typedef struct {
-  long row_stride, col_stride, row_bend, col_bend;
-  long below, above;
-  long conjugated, mirrored, hermitian, unit_diagonal;
-} Band;
+// Matrices of any structure and storage. A Band has the members of Layout on the host.
 
 FUNCTION long place_of(const Band band, long row, long col) {
   return row * band.row_stride + col * band.col_stride +

@@ -20,33 +20,30 @@ FUNCTION Chunk zero_chunk(void) {
 // out of registers.
 
 FUNCTION Input input_in(Chunk chunk, int i) {
-#if INPUT_TYPE == F16 || INPUT_TYPE == BF16 || INPUT_TYPE == I8
+#if IS_NARROW(INPUT_TYPE) || INPUT_TYPE == I8
   return (Input)(chunk.words[i * sizeof(Input) / 4] >> i * sizeof(Input) % 4 * 8);
 #else
   return chunk.values[i];
 #endif
 }
 
-FUNCTION Value output_in(Chunk chunk, int i) {
-#if NARROW_OUTPUT
-  return from_output((Output)(chunk.words[i / 2] >> i % 2 * 16));
-#else
-  return chunk.values[i];
-#endif
+// Element i of a chunk of elements of the constant `type`.
+FUNCTION Value value_in(int type, Chunk chunk, int i) {
+  if (type == VALUE_TYPE) return chunk.values[i % MAX_CHUNK_VALUES];
+  if (type == F32) return from_real(float_from_bits(chunk.words[i % 4]));
+  return from_real(widen(type, chunk.words[i / 2 % 4] >> i % 2 * 16));
 }
 
-// The first `count` values, rounded to Output.
-FUNCTION Chunk as_outputs(Chunk chunk, int count) {
-#if NARROW_OUTPUT
-  Chunk outputs = zero_chunk();
-#pragma unroll
-  for (int i = 0; i < MAX_CHUNK_VALUES; ++i) {
-    if (i < count) outputs.words[i / 2] |= (uint)to_output(chunk.values[i]) << i % 2 * 16;
+// Sets that element, which was zero.
+FUNCTION Chunk with_value(int type, Chunk chunk, int i, Value x) {
+  if (type == VALUE_TYPE) {
+    chunk.values[i % MAX_CHUNK_VALUES] = x;
+  } else if (type == F32) {
+    chunk.words[i % 4] = bits_of_float(real_part(x));
+  } else {
+    chunk.words[i / 2 % 4] |= (uint)narrow(type, real_part(x)) << i % 2 * 16;
   }
-  return outputs;
-#else
   return chunk;
-#endif
 }
 
 FUNCTION Chunk load_global(GLOBAL const void* from, int bytes) {

@@ -1,9 +1,10 @@
 // Hints to the core and the compiler that OpenCL C cannot express. Results never depend on them.
 
 #define CACHE_LINE 64
-// How many elements to ask for in advance, in each of so many streams. The core's own guesses end
-// at each page.
-#define AHEAD(streams) (((streams) == 1 ? 2048 : 512) / (int)sizeof(Input))
+// How much to ask for in advance, in each of so many streams. The core's own guesses end at each
+// page.
+#define AHEAD_BYTES(streams) ((streams) == 1 ? 2048 : 512)
+#define AHEAD(streams) (AHEAD_BYTES(streams) / (int)sizeof(Input))
 
 // A core takes long runs of groups. In this order, any run of a triangle's parts is equal work.
 FUNCTION uint from_both_ends(uint turn, uint parts) {

@@ -8,7 +8,7 @@
 #define PARTS (IS_COMPLEX ? 2 : 1)
 #define VECTOR_ELEMENTS (LANES / PARTS)
 
-#if INPUT_TYPE == F64 || INPUT_TYPE == C64
+#if VALUE_TYPE == F64 || VALUE_TYPE == C64
 typedef WIDE(double) Vector;
 #else
 typedef WIDE(float) Vector;
@@ -23,47 +23,43 @@ typedef Vector Values;
 FUNCTION Values to_values(Vector x) { return x; }
 #endif
 
-#if NARROW_TYPE == F16
+// Each `type` is a constant: Value's, or a 16-bit one that widens to it.
+#define HAS_VECTOR_ACCESS(type) ((type) == VALUE_TYPE || (IS_NARROW(type) && VALUE_TYPE == F32))
 
-FUNCTION Vector load_widened(GLOBAL const ushort* from) {
-  return WIDE(vload_half)(0, (GLOBAL const half*)from);
-}
-FUNCTION void store_narrowed(GLOBAL ushort* to, Vector x) {
-  JOIN(WIDE(vstore_half), _rte)(x, 0, (GLOBAL half*)to);
-}
-
-#elif NARROW_TYPE == BF16
-
-FUNCTION Vector load_widened(GLOBAL const ushort* from) {
-  return WIDE(as_float)(WIDE(convert_uint)(WIDE(vload)(0, from)) << 16);
-}
-FUNCTION void store_narrowed(GLOBAL ushort* to, Vector x) {
-  const WIDE(uint) bits = WIDE(as_uint)(x);
-  const WIDE(uint) rounded = (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
-  WIDE(vstore)(WIDE(convert_ushort)(x != x ? (WIDE(uint))0x7fff : rounded), 0, to);
-}
-
+FUNCTION Values load_values(int type, GLOBAL const void* from) {
+#if VALUE_TYPE == F32
+#if USES_F16
+  if (type == F16) return WIDE(vload_half)(0, (GLOBAL const half*)from);
 #endif
+  if (type == BF16) {
+    return WIDE(as_float)(WIDE(convert_uint)(WIDE(vload)(0, (GLOBAL const ushort*)from)) << 16);
+  }
+#endif
+  return WIDE(vload)(0, (GLOBAL const Real*)from);
+}
+
+FUNCTION void store_values(int type, GLOBAL void* to, Values x) {
+  if (type == VALUE_TYPE) WIDE(vstore)(x, 0, (GLOBAL Real*)to);
+#if VALUE_TYPE == F32
+#if USES_F16
+  if (type == F16) JOIN(WIDE(vstore_half), _rte)(x, 0, (GLOBAL half*)to);
+#endif
+  if (type == BF16) {
+    const WIDE(uint) bits = WIDE(as_uint)(x);
+    const WIDE(uint) rounded = (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+    WIDE(vstore)
+    (WIDE(convert_ushort)(x != x ? (WIDE(uint))0x7fff : rounded), 0, (GLOBAL ushort*)to);
+  }
+#endif
+}
 
 FUNCTION Vector load_inputs(GLOBAL const Input* from) {
-#if NARROW_INPUT
-  return load_widened(from);
-#elif INPUT_TYPE == I8
+#if INPUT_TYPE == I8
   return WIDE(convert_float)(WIDE(vload)(0, (GLOBAL const char*)from));
 #else
-  return WIDE(vload)(0, (GLOBAL const Real*)from);
+  return load_values(INPUT_TYPE, from);
 #endif
 }
-
-#if NARROW_OUTPUT
-FUNCTION Values load_outputs(GLOBAL const Output* from) { return load_widened(from); }
-FUNCTION void store_outputs(GLOBAL Output* to, Values x) { store_narrowed(to, x); }
-#else
-FUNCTION Values load_outputs(GLOBAL const Output* from) {
-  return WIDE(vload)(0, (GLOBAL const Real*)from);
-}
-FUNCTION void store_outputs(GLOBAL Output* to, Values x) { WIDE(vstore)(x, 0, (GLOBAL Real*)to); }
-#endif
 
 // By unzipping it log2(LANES) times.
 FUNCTION void transpose_square(Vector square[LANES]) {

@@ -1,4 +1,4 @@
-// Runs of RUN elements along a line of an operand; mirrors families/streaming.hpp.
+// Runs of RUN elements along a line of an operand. Each `type` and `access` is a constant.
 
 // As Access on the host.
 #define STRIDED 0
@@ -10,36 +10,26 @@ FUNCTION long stride_for(int access, long stride) {
   return access == STRIDED ? stride : access != REPEATED;
 }
 
-FUNCTION void load_run(int access, GLOBAL const Input* from, long stride, Value run[RUN]) {
+#ifdef RUN
+
+FUNCTION void load_run(int type, int access, GLOBAL const void* from, long stride, Value run[RUN]) {
   Chunk chunk;
-  if (access == CHUNKED) chunk = load_global(from, RUN * sizeof(Input));
+  if (access == CHUNKED) chunk = load_global(from, RUN * BYTES_OF(type));
 #pragma unroll
   for (int i = 0; i < RUN; ++i) {
-    run[i] = from_input(access == CHUNKED ? input_in(chunk, i % MAX_CHUNK_INPUTS)
-                                          : from[i * stride_for(access, stride)]);
+    run[i] = access == CHUNKED ? value_in(type, chunk, i)
+                               : load_value(type, from, i * stride_for(access, stride));
   }
 }
 
-FUNCTION void load_output_run(int access, GLOBAL const Output* from, long stride, Value run[RUN]) {
-  Chunk chunk;
-  if (access == CHUNKED) chunk = load_global(from, RUN * sizeof(Output));
-#pragma unroll
-  for (int i = 0; i < RUN; ++i) {
-    run[i] = access == CHUNKED ? output_in(chunk, i % (16 / sizeof(Output)))
-                               : from_output(from[i * stride_for(access, stride)]);
-  }
-}
-
-FUNCTION void store_run(int access, GLOBAL Output* to, long stride, const Value run[RUN]) {
+FUNCTION void store_run(int type, int access, GLOBAL void* to, long stride, const Value run[RUN]) {
   Chunk chunk = zero_chunk();
 #pragma unroll
   for (int i = 0; i < RUN; ++i) {
-    if (access != CHUNKED) to[i * stride_for(access, stride)] = to_output(run[i]);
-#if NARROW_OUTPUT
-    chunk.words[i / 2 % 4] |= (uint)to_output(run[i]) << i % 2 * 16;
-#else
-    chunk.values[i % MAX_CHUNK_VALUES] = run[i];
-#endif
+    if (access != CHUNKED) store_value(type, to, i * stride_for(access, stride), run[i]);
+    if (access == CHUNKED) chunk = with_value(type, chunk, i, run[i]);
   }
-  if (access == CHUNKED) store_global(to, chunk, RUN * sizeof(Output));
+  if (access == CHUNKED) store_global(to, chunk, RUN * BYTES_OF(type));
 }
+
+#endif

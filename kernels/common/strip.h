@@ -2,7 +2,11 @@
 // reliably find by itself. strip_add and the like do to each Value what add and the like do.
 // LOAD_STRIP and STORE_STRIP take a pointer to Values in any kind of memory.
 
-#if STRIP_WIDTH == 1
+#ifndef STRIPS_ARE_VECTORS
+#define STRIPS_ARE_VECTORS (STRIP_WIDTH > 1)
+#endif
+
+#if !STRIPS_ARE_VECTORS
 
 typedef Value Strip;
 
@@ -13,6 +17,10 @@ FUNCTION Strip strip_of(Value x) { return x; }
 #define strip_add add
 #define strip_negative negative
 #define strip_conjugate_if conjugate_if
+#define strip_conjugate conjugate
+#define strip_real_value real_value
+#define strip_magnitude_value magnitude_value
+#define strip_maximum maximum
 #define strip_times times
 #define strip_multiply multiply
 #define strip_multiply_add multiply_add
@@ -22,7 +30,7 @@ FUNCTION Strip strip_of(Value x) { return x; }
 
 #include "common/cpu_vector.h"
 
-typedef Vector Strip;
+typedef Values Strip;
 
 FUNCTION Strip strip_add(Strip x, Strip y) { return x + y; }
 FUNCTION Strip strip_negative(Strip x) { return -x; }
@@ -50,6 +58,13 @@ FUNCTION Strip imaginary_parts(Strip x) {
 FUNCTION Strip strip_conjugate_if(bool wanted, Strip x) {
   return x * strip_of(complex_value(1, wanted ? -1 : 1));
 }
+FUNCTION Strip strip_real_value(Strip x) {
+  x.odd = 0;
+  return x;
+}
+FUNCTION Strip strip_magnitude_value(Strip x) {
+  return strip_real_value(fabs(x) + fabs(x).WIDE(PARTS_SWAPPED_));
+}
 FUNCTION Strip strip_times(Value factor, Strip x) {
   return factor.im == 0 ? factor.re * x : scale(factor, x);
 }
@@ -72,12 +87,25 @@ FUNCTION Strip strip_add_multiple(Value factor, Strip x, Strip sum) {
 
 FUNCTION Strip strip_of(Value x) { return x; }
 FUNCTION Strip strip_conjugate_if(bool wanted, Strip x) { return x; }
+FUNCTION Strip real_parts(Strip x) { return x; }
+FUNCTION Strip strip_real_value(Strip x) { return x; }
+#if IS_INTEGER
+FUNCTION Strip strip_magnitude_value(Strip x) { return x < 0 ? -x : x; }
+#else
+FUNCTION Strip strip_magnitude_value(Strip x) { return fabs(x); }
+#endif
 FUNCTION Strip strip_times(Value factor, Strip x) { return factor * x; }
 FUNCTION Strip strip_multiply(Strip x, Strip y) { return x * y; }
 FUNCTION Strip strip_multiply_add(Strip x, Strip y, Strip sum) { return x * y + sum; }
 FUNCTION Strip strip_add_multiple(Value factor, Strip x, Strip sum) { return factor * x + sum; }
 
 #endif
+
+FUNCTION Strip strip_conjugate(Strip x) { return strip_conjugate_if(true, x); }
+FUNCTION Strip strip_maximum(Strip x, Strip y) {
+  return real_parts(x) > real_parts(y) || real_parts(x) != real_parts(x) ? x : y;
+}
+
 #endif
 
 FUNCTION Value total_of(Strip strip) {

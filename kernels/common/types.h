@@ -1,7 +1,7 @@
 // Element types and their arithmetic.
 //
-// INPUT_TYPE and OUTPUT_TYPE choose Input and Output, the types in memory. Both widen to Value, in
-// which all arithmetic is done. 16-bit floats stay raw bits, so no device needs fp16.
+// VALUE_TYPE chooses Value, in which all arithmetic is done. Each operand has a type of its own in
+// memory, and widens to Value. 16-bit floats stay raw bits, so no device needs fp16.
 
 // As DType on the host.
 #define F16 0
@@ -14,17 +14,16 @@
 #define I32 7
 #define I64 8
 
-#define IS_COMPLEX (INPUT_TYPE == C32 || INPUT_TYPE == C64)
-#define NARROW_INPUT (INPUT_TYPE == F16 || INPUT_TYPE == BF16)
-#define NARROW_OUTPUT (OUTPUT_TYPE == F16 || OUTPUT_TYPE == BF16)
-// The one 16-bit type that a kernel may have.
-#define NARROW_TYPE (NARROW_INPUT ? INPUT_TYPE : OUTPUT_TYPE)
+#define IS_NARROW(type) ((type) == F16 || (type) == BF16)
+#define BYTES_OF(type) (IS_NARROW(type) ? 2 : (type) == F32 ? 4 : (int)sizeof(Value))
+#define IS_COMPLEX (VALUE_TYPE == C32 || VALUE_TYPE == C64)
+#define IS_INTEGER (VALUE_TYPE >= I32)
 
-#if INPUT_TYPE == F64 || INPUT_TYPE == C64
+#if VALUE_TYPE == F64 || VALUE_TYPE == C64
 typedef double Real;
-#elif INPUT_TYPE == I8 || INPUT_TYPE == I32
+#elif VALUE_TYPE == I32
 typedef int Real;
-#elif INPUT_TYPE == I64
+#elif VALUE_TYPE == I64
 typedef long Real;
 #else
 typedef float Real;
@@ -76,42 +75,63 @@ FUNCTION Value multiply_add(Value x, Value y, Value sum) { return x * y + sum; }
 FUNCTION Value zero(void) { return from_real(0); }
 FUNCTION Value one(void) { return from_real(1); }
 
-#if NARROW_TYPE == F16 && PTX_ARCHITECTURE
+// Each `type` is a constant, so that one branch remains.
 
-FUNCTION float widen(ushort bits) {
-  float value;
-  asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
-  return value;
-}
-FUNCTION ushort narrow(float value) {
-  ushort bits;
-  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
-  return bits;
-}
-
-#elif NARROW_TYPE == F16
-
-FUNCTION float widen(ushort bits) { return vload_half(0, (const half*)&bits); }
-FUNCTION ushort narrow(float value) {
-  ushort bits;
-  vstore_half_rte(value, 0, (half*)&bits);
-  return bits;
+FUNCTION float widen(int type, ushort bits) {
+#if USES_F16 && PTX_ARCHITECTURE
+  if (type == F16) {
+    float value;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
+    return value;
+  }
+#elif USES_F16
+  if (type == F16) return vload_half(0, (const half*)&bits);
+#endif
+  return float_from_bits((uint)bits << 16);
 }
 
-#elif NARROW_TYPE == BF16
-
-FUNCTION float widen(ushort bits) { return float_from_bits((uint)bits << 16); }
-FUNCTION ushort narrow(float value) {
+FUNCTION ushort narrow(int type, float value) {
+#if USES_F16
+  if (type == F16) {
+    ushort half_bits;
+#if PTX_ARCHITECTURE
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(half_bits) : "f"(value));
+#else
+    vstore_half_rte(value, 0, (half*)&half_bits);
+#endif
+    return half_bits;
+  }
+#endif
   const uint bits = bits_of_float(value);
   if (value != value) return 0x7fff;  // Rounding could carry a NaN into the sign.
   return (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
 }
 
-#endif
+// An operand has Value's type, or a real one that is no wider than Real.
+FUNCTION Value load_value(int type, GLOBAL const void* from, long index) {
+  if (type == VALUE_TYPE) return ((GLOBAL const Value*)from)[index];
+  if (IS_NARROW(type)) return from_real(widen(type, ((GLOBAL const ushort*)from)[index]));
+  if (type == F32) return from_real(((GLOBAL const float*)from)[index]);
+  return from_real(((GLOBAL const Real*)from)[index]);
+}
 
-#if NARROW_INPUT
+FUNCTION void store_value(int type, GLOBAL void* to, long index, Value x) {
+  if (type == VALUE_TYPE) {
+    ((GLOBAL Value*)to)[index] = x;
+  } else if (IS_NARROW(type)) {
+    ((GLOBAL ushort*)to)[index] = narrow(type, real_part(x));
+  } else if (type == F32) {
+    ((GLOBAL float*)to)[index] = real_part(x);
+  } else {
+    ((GLOBAL Real*)to)[index] = real_part(x);
+  }
+}
+
+// Input and Output are the types of the operands that a kernel's own code reads and writes.
+
+#if IS_NARROW(INPUT_TYPE)
 typedef ushort Input;
-FUNCTION Value from_input(Input x) { return widen(x); }
+FUNCTION Value from_input(Input x) { return widen(INPUT_TYPE, x); }
 #elif INPUT_TYPE == I8
 typedef signed char Input;
 FUNCTION Value from_input(Input x) { return x; }
@@ -120,10 +140,11 @@ typedef Value Input;
 FUNCTION Value from_input(Input x) { return x; }
 #endif
 
+#define NARROW_OUTPUT IS_NARROW(OUTPUT_TYPE)
 #if NARROW_OUTPUT
 typedef ushort Output;
-FUNCTION Value from_output(Output x) { return widen(x); }
-FUNCTION Output to_output(Value x) { return narrow(x); }
+FUNCTION Value from_output(Output x) { return widen(OUTPUT_TYPE, x); }
+FUNCTION Output to_output(Value x) { return narrow(OUTPUT_TYPE, x); }
 #else
 typedef Value Output;
 FUNCTION Value from_output(Output x) { return x; }

@@ -1,13 +1,6 @@
-// Constructs a plane rotation: rotg, or rotmg with MODIFIED. Operation on the host says where each
-// number is.
+// Constructs a plane rotation or, with MODIFIED, the form of one that needs no square roots.
 
-#include "common/types.h"
-#include "common/arguments.h"
-#include "common/arithmetic.h"
-
-typedef struct {
-  long parameter_stride;
-} Sizes;
+#include "common/prelude.h"
 
 #if MODIFIED
 
@@ -98,13 +91,10 @@ FUNCTION void construct(GLOBAL Real* a, GLOBAL Real* b, GLOBAL Real* cosine, GLO
 
 KERNEL givens(KERNEL_PARAMETERS) {
   await_earlier_kernels();
-  GLOBAL Value* first = (GLOBAL Value*)a + call.a_offset;
-  GLOBAL Real* third = (GLOBAL Real*)alphas + call.alpha_offset;
-  GLOBAL Value* fourth = (GLOBAL Value*)betas + call.beta_offset;
+  const Operands at = OPERANDS_AT(0);
 #if MODIFIED
-  construct(first, c + call.c_offset, third, *fourth, (GLOBAL Real*)b + call.b_offset,
-            sizes.parameter_stride);
+  construct(at.d1, at.d2, at.x1, *at.y1, at.parameters, sizes.parameters.row_stride);
 #else
-  construct(first, c + call.c_offset, third, fourth);
+  construct(at.a, at.b, at.cosine, at.sine);
 #endif
 }

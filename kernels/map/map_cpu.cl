@@ -1,15 +1,13 @@
 // map.cl for CPUs: a work-group is one item, which walks down its columns a strip at a time. Its
-// rules are in families/map.cpp.
+// rules are in src/families/map/map.cpp.
 
-#include "common/types.h"
-#include "common/arguments.h"
-#include "common/arithmetic.h"
+#include "common/prelude.h"
 #include "common/band.h"
 #include "common/cpu_hints.h"
-#include "common/matmul.h"
 #include "common/strip.h"
 #include "common/strip_access.h"
-#include "map/map_formula.h"
+#include "common/run.h"
+#include "generated/formulas.h"
 
 // A core draws more from memory in several streams than in one.
 #define STREAMS (UNIT_STRIDES ? 4 : 1)
@@ -31,55 +29,58 @@ FUNCTION Strip spliced(Strip head, int count, Strip tail) {
 }
 
 // The first `done` elements have their new values already.
-FUNCTION void map_strip(const Sizes sizes, const Product product, const Factors factors, Inputs in,
-                        long row, long col, int count, int done) {
-  const bool reads_a = RANK_UPDATE || needs_a(sizes, product);
-  const bool reads_c = RANK_UPDATE || CHANGES_A || !is_zero(product.beta);
-  const Strides a = sizes.shape.a, b = sizes.shape.b;
-  const long a_stride = UNIT_STRIDES ? 1 : a.row, c_stride = UNIT_STRIDES ? 1 : sizes.c.row_stride;
-  const long b_stride = UNIT_STRIDES ? 1 : (RANK_UPDATE ? b.col : b.row);
-  GLOBAL const Input* at_a = product.a + (row * a_stride + col * a.col);
-  GLOBAL const Input* at_b = product.b + (row * b_stride + (RANK_UPDATE ? 0 : col * b.col));
-  GLOBAL Output* at_c = product.c + (row * c_stride + place_of(sizes.c, 0, col));
-  if (UNIT_STRIDES && !RANK_UPDATE) fetch_soon(at_a + AHEAD(STREAMS));
-  if (UNIT_STRIDES) fetch_soon(at_c + AHEAD(STREAMS));
-
-  if (reads_a) in.a = read_strip(at_a, a_stride, count);
-  if (reads_a && READS_B && !RANK_UPDATE) in.b = read_strip(at_b, b_stride, count);
-  if (FORMULA == RANK_TWO) in.mirrored_b = read_strip(at_b, b_stride, count);
+FUNCTION void map_strip(const Sizes sizes, const Operands operands, StripInputs in, long row,
+                        long col, int count, int done) {
+  const bool reads_old = needs_old(operands);
+  bool is_in_place = reads_old;
+#define ROW_STRIDE(x, access) stride_for(access, sizes.x.row_stride)
+#define FETCH_AHEAD(at) \
+  if (UNIT_STRIDES) fetch_soon((GLOBAL const char*)(at) + AHEAD_BYTES(STREAMS));
+#define LOAD_INPUT(x, type, access, is_shared)                                                     \
+  is_in_place |= (GLOBAL const void*)operands.x == (GLOBAL const void*)operands.c;                 \
+  if (access != REPEATED && needs_##x(operands)) {                                                 \
+    GLOBAL const void* at = operands.x + (row * ROW_STRIDE(x, access) + col * sizes.x.col_stride); \
+    if (!is_shared) FETCH_AHEAD(at)                                                                \
+    in.x = read_strip(type, at, ROW_STRIDE(x, access), count);                                     \
+  }
+#define LOAD_OLD(c, type, access, is_shared)                                                    \
+  GLOBAL void* at_##c = operands.c + (row * ROW_STRIDE(c, access) + place_of(sizes.c, 0, col)); \
+  FETCH_AHEAD(at_##c)                                                                           \
+  if (reads_old || done > 0) in.c = read_strip(type, at_##c, ROW_STRIDE(c, access), count);
+#define STORE(c, type, access, is_shared)                                                         \
+  write_strip(type, spliced(in.c, done, new_##c##_strip(sizes, operands, in, reads_old)), at_##c, \
+              ROW_STRIDE(c, access), count);
+  FOR_EACH_INPUT(LOAD_INPUT)
   // c may be write-only. Unless it is an input too, its first elements can be computed again.
-  if (!reads_c && (GLOBAL const void*)at_a != at_c && (GLOBAL const void*)at_b != at_c) done = 0;
-  if (reads_c || done > 0) in.c = read_output_strip(at_c, c_stride, count);
-  const Strip c = new_c(sizes, factors, in, reads_a, reads_c);
-  write_strip(spliced(in.c, done, c), at_c, c_stride, count);
-  if (CHANGES_A)
-    write_strip(spliced(in.a, done, new_a(factors, in)), (GLOBAL Output*)at_a, a_stride, count);
+  if (!is_in_place) done = 0;
+  FOR_EACH_OUTPUT(LOAD_OLD)
+  FOR_EACH_OUTPUT(STORE)
 }
 
 // What is the same all down a column.
-FUNCTION Inputs inputs_of_column(const Sizes sizes, const Product product, long col) {
-  Inputs in = {strip_of(zero())};
-  if (RANK_UPDATE) in.b = strip_of(from_input(product.b[col * sizes.shape.b.col]));
-  if (FORMULA == RANK_TWO) in.mirrored_a = strip_of(from_input(product.a[col * sizes.shape.a.row]));
+FUNCTION StripInputs inputs_of_column(const Sizes sizes, const Operands operands, long col) {
+  StripInputs in = {0};
+#define LOAD_REPEATED(x, type, access, is_shared) \
+  if (access == REPEATED && needs_##x(operands))  \
+    in.x = strip_of(load_value(type, operands.x, col * sizes.x.col_stride));
+  FOR_EACH_INPUT(LOAD_REPEATED)
   return in;
 }
 
 // The pieces go side by side as far as the shortest reaches, and then one by one.
-FUNCTION void map_pieces(const Sizes sizes, const Product product, const Factors factors,
-                         const Piece pieces[STREAMS]) {
-  Inputs ins[STREAMS];
-  long common = sizes.shape.m;
+FUNCTION void map_pieces(const Sizes sizes, const Operands operands, const Piece pieces[STREAMS]) {
+  StripInputs ins[STREAMS];
+  long common = sizes.m;
 #pragma unroll
   for (int i = 0; i < STREAMS; ++i) {
-    ins[i] = inputs_of_column(sizes, product, pieces[i].col);
+    ins[i] = inputs_of_column(sizes, operands, pieces[i].col);
     common = min(common, max(pieces[i].end - pieces[i].first, 0L) & -STRIP_WIDTH);
   }
 #pragma unroll 1
   for (long at = 0; at < common; at += STRIP_WIDTH) {
 #pragma unroll
     for (int i = 0; i < STREAMS; ++i) {
-      map_strip(sizes, product, factors, ins[i], pieces[i].first + at, pieces[i].col, STRIP_WIDTH,
-                0);
+      map_strip(sizes, operands, ins[i], pieces[i].first + at, pieces[i].col, STRIP_WIDTH, 0);
     }
   }
 
@@ -90,13 +91,13 @@ FUNCTION void map_pieces(const Sizes sizes, const Product product, const Factors
     for (long row = piece.first + common; row < piece.end; row += STRIP_WIDTH) {
       // A whole strip is much quicker than part of one, so the last reaches back.
       const long start = UNIT_STRIDES ? max(min(row, piece.end - STRIP_WIDTH), piece.first) : row;
-      map_strip(sizes, product, factors, inputs_of_column(sizes, product, piece.col), start,
-                piece.col, min(piece.end - start, (long)STRIP_WIDTH), row - start);
+      map_strip(sizes, operands, inputs_of_column(sizes, operands, piece.col), start, piece.col,
+                min(piece.end - start, (long)STRIP_WIDTH), row - start);
     }
 #if C_HERMITIAN && IS_COMPLEX
-    // Beta is 1, so whatever the diagonal's imaginary part held has stayed in that part.
+    // An update adds to c, so whatever the diagonal's imaginary part held has stayed in that part.
     if (piece.first <= piece.col && piece.col < piece.end) {
-      product.c[place_of(sizes.c, piece.col, piece.col)].im = 0;
+      operands.c[place_of(sizes.c, piece.col, piece.col)].im = 0;
     }
 #endif
   }
@@ -121,15 +122,12 @@ KERNEL map_cpu(KERNEL_PARAMETERS) {
   const uint others = group_index() / (uint)sizes.groups_down;
   const uint turn = others % (uint)sizes.groups_across;
   const long across = C_TRIANGLE == WHOLE ? turn : from_both_ends(turn, sizes.groups_across);
-  const Product product =
-      product_at(others / (uint)sizes.groups_across, sizes.shape, CALL_ARGUMENTS);
-  if (changes_nothing(sizes, product)) return;
+  const Operands operands = OPERANDS_AT(others / (uint)sizes.groups_across);
 
-  const Factors factors = factors_of(product, sizes.shape.b.row);
   const long rows = sizes.rounds * STRIP_WIDTH;
-  const long cols = (sizes.shape.n + sizes.groups_across - 1) / sizes.groups_across;
-  const long first = down * rows, end = min(first + rows, sizes.shape.m);
-  const long end_col = min((across + 1) * cols, sizes.shape.n);
+  const long cols = (sizes.n + sizes.groups_across - 1) / sizes.groups_across;
+  const long first = down * rows, end = min(first + rows, sizes.m);
+  const long end_col = min((across + 1) * cols, sizes.n);
 #pragma unroll 1
   for (long col = across * cols; col < end_col;) {
     const bool by_columns = col + STREAMS <= end_col;
@@ -139,7 +137,7 @@ KERNEL map_cpu(KERNEL_PARAMETERS) {
       pieces[i] = by_columns ? piece_of(sizes, col + i, first, end)
                              : share_of(piece_of(sizes, col, first, end), i);
     }
-    map_pieces(sizes, product, factors, pieces);
+    map_pieces(sizes, operands, pieces);
     col += by_columns ? STREAMS : 1;
   }
 }

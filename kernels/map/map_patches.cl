@@ -1,19 +1,7 @@
-// im2col, or col2im with TO_IMAGE. Window on the host says what the rows and columns are.
+// Makes c the patches of the image a or, with TO_IMAGE, adds the patches a to the image c. Window
+// on the host says what the rows and columns are.
 
-#include "common/types.h"
-#include "common/arguments.h"
-#include "common/matmul.h"
-
-typedef struct {
-  long extent, kernel_size, padding, stride, dilation, positions;
-} Sweep;
-
-typedef struct {
-  MatMulSizes shape;
-  Sweep down, across;
-  long flipped, first_row;
-  long groups_down, rounds;
-} Sizes;
+#include "common/prelude.h"
 
 FUNCTION Value patch_element(const Sizes sizes, GLOBAL const Input* image, Index position,
                              Index col) {
@@ -25,8 +13,9 @@ FUNCTION Value patch_element(const Sizes sizes, GLOBAL const Input* image, Index
   const long x = position % (Index)across.positions * across.stride - across.padding +
                  tap % (Index)across.kernel_size * across.dilation;
   if (y < 0 || y >= down.extent || x < 0 || x >= across.extent) return zero();
-  const Strides strides = sizes.shape.a;
-  return from_input(image[(y * across.extent + x) * strides.row + col / taps * strides.col]);
+  const Strides strides = sizes.a;
+  return from_input(
+      image[(y * across.extent + x) * strides.row_stride + col / taps * strides.col_stride]);
 }
 
 // Where the kernel stands when this tap meets this pixel; negative if it never does.
@@ -49,9 +38,11 @@ FUNCTION Value sum_over_patches(const Sizes sizes, GLOBAL const Input* patches, 
       if (x < 0) continue;
       const long tap = i * across.kernel_size + j;
       const long col = channel * taps + (sizes.flipped ? taps - 1 - tap : tap);
-      const Strides strides = sizes.shape.a;
-      sum = add(sum,
-                from_input(patches[(y * across.positions + x) * strides.row + col * strides.col]));
+      const Strides strides = sizes.a;
+      sum = add(
+          sum,
+          from_input(
+              patches[(y * across.positions + x) * strides.row_stride + col * strides.col_stride]));
     }
   }
   return sum;
@@ -59,14 +50,14 @@ FUNCTION Value sum_over_patches(const Sizes sizes, GLOBAL const Input* patches, 
 
 KERNEL map_patches(KERNEL_PARAMETERS) {
   const long first = group_index() % (uint)sizes.groups_down * sizes.rounds * GROUP_SIZE;
-  const long end = min(first + sizes.rounds * GROUP_SIZE, sizes.shape.m);
+  const long end = min(first + sizes.rounds * GROUP_SIZE, sizes.m);
   const uint col = group_index() / (uint)sizes.groups_down;
 
   await_earlier_kernels();
-  const Product product = product_at(0, sizes.shape, CALL_ARGUMENTS);
+  const Operands operands = OPERANDS_AT(0);
   for (long row = first + item_index(); row < end; row += GROUP_SIZE) {
-    GLOBAL Output* to = product.c + (row * sizes.shape.c.row + col * sizes.shape.c.col);
-    *to = to_output(TO_IMAGE ? add(from_output(*to), sum_over_patches(sizes, product.a, row, col))
-                             : patch_element(sizes, product.a, sizes.first_row + row, col));
+    GLOBAL Output* to = operands.c + (row * sizes.c.row_stride + col * sizes.c.col_stride);
+    *to = to_output(TO_IMAGE ? add(from_output(*to), sum_over_patches(sizes, operands.a, row, col))
+                             : patch_element(sizes, operands.a, sizes.first_row + row, col));
   }
 }

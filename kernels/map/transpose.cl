@@ -1,11 +1,10 @@
-// c = alpha * a, where a does not lie by columns as c does. A tile passes through local memory, so
-// that both are accessed along their lines. Its rules are in families/transpose.cpp.
+// c is a formula of one input, x0, which does not lie by columns as c does. A tile passes through
+// local memory, so that both are accessed along their lines. Its rules are in
+// src/families/map/transpose.cpp.
 
-#include "common/types.h"
-#include "common/arguments.h"
-#include "common/arithmetic.h"
+#include "common/prelude.h"
 #include "common/band.h"
-#include "common/matmul.h"
+#include "generated/formulas.h"
 
 // Where c's columns start anywhere, each column of a tile is moved up by less than SHEAR rows, to
 // an aligned address. The tile then holds as many more rows, and no two groups write one sector.
@@ -25,13 +24,6 @@
 // from issuing accesses as fast as its memory serves them.
 #define UNROLLS (UNIT_STRIDES && GROUP_SIZE >= TILE)
 
-typedef struct {
-  MatMulSizes shape;
-  Band a;
-  long first_row;  // Of a, which c's first row is made from.
-  long tiles_down, tiles_across, diagonal_order;
-} Sizes;
-
 FUNCTION void load_inner(GLOBAL const Input* corner, const Band band, LOCAL Value* tile) {
   const int first = item_index() / TILE, col = item_index() % TILE;
   Input burst[ITEM_LINES];
@@ -44,7 +36,7 @@ FUNCTION void load_inner(GLOBAL const Input* corner, const Band band, LOCAL Valu
 #pragma unroll
   for (int i = 0; i < ITEM_LINES; ++i) {
     if ((i + 1) * LINES > HEIGHT && first + i * LINES >= HEIGHT) continue;
-    tile[col * PITCH + first + i * LINES] = conjugate_if(band.conjugated, from_input(burst[i]));
+    tile[col * PITCH + first + i * LINES] = from_input(burst[i]);
   }
 }
 
@@ -63,7 +55,7 @@ FUNCTION void load_general(GLOBAL const Input* corner, const Band band, int leas
 #pragma unroll
       for (int i = 0; i < BURST; ++i) {
         if (HEIGHT % (BURST * LINES) != 0 && first + i * LINES >= HEIGHT) continue;
-        tile[col * PITCH + first + i * LINES] = conjugate_if(band.conjugated, from_input(burst[i]));
+        tile[col * PITCH + first + i * LINES] = from_input(burst[i]);
       }
     }
   }
@@ -91,13 +83,19 @@ FUNCTION int top_of(GLOBAL const Output* column) {
   return SHEAR - (SHEAR > 0 ? (int)((size_t)column / sizeof(Output)) & (SHEAR - 1) : 0);
 }
 
-FUNCTION void store_inner(LOCAL const Value* tile, Value alpha, GLOBAL Output* columns, Index pitch,
-                          Index first_row) {
+FUNCTION Output result_of(const Sizes sizes, const Operands operands, Value x) {
+  Inputs in = {0};
+  in.x0 = x;
+  return to_output(new_c(sizes, operands, in, false));
+}
+
+FUNCTION void store_inner(const Sizes sizes, const Operands operands, LOCAL const Value* tile,
+                          GLOBAL Output* columns, Index pitch, Index first_row) {
 #pragma unroll
   for (int i = 0; i < TILE / LINES; ++i) {
     const int col = item_index() / TILE + i * LINES;
     const int row = top_of(columns + col * pitch) + item_index() % TILE;
-    columns[col * pitch + first_row + row] = to_output(times(alpha, tile[col * PITCH + row]));
+    columns[col * pitch + first_row + row] = result_of(sizes, operands, tile[col * PITCH + row]);
   }
 }
 
@@ -109,43 +107,44 @@ KERNEL transpose(KERNEL_PARAMETERS) {
   const uint across = (group_index() / (uint)sizes.tiles_down + (sizes.diagonal_order ? down : 0)) %
                       (uint)sizes.tiles_across;
   const long first_row = (long)down * TILE - SHEAR, first_col = (long)across * TILE;
-  const int least = max(-first_row, 0L), rows = min(sizes.shape.m - first_row, (long)HEIGHT);
-  const int cols = min(sizes.shape.n - first_col, (long)TILE);
+  const int least = max(-first_row, 0L), rows = min(sizes.m - first_row, (long)HEIGHT);
+  const int cols = min(sizes.n - first_col, (long)TILE);
 
   await_earlier_kernels();
-  const Product product = product_at(0, sizes.shape, CALL_ARGUMENTS);
-  const bool reads_a = !is_zero(product.alpha);
+  const Operands operands = OPERANDS_AT(0);
+  const bool reads_a = needs_x0(operands);
+  Band band = sizes.x0;
+  band.conjugated = 0;  // The formula does that.
   const long a_row = sizes.first_row + first_row;
   const bool is_inner = UNROLLS && reads_a && least == 0 && rows == HEIGHT && cols == TILE;
-  if (reads_a && !sizes.a.mirrored) {
-    GLOBAL const Input* corner = product.a + place_of(sizes.a, a_row, first_col);
+  if (reads_a && !band.mirrored) {
+    GLOBAL const Input* corner = operands.x0 + place_of(band, a_row, first_col);
     if (is_inner) {
-      load_inner(corner, sizes.a, tile);
+      load_inner(corner, band, tile);
     } else {
-      load_general(corner, sizes.a, least, rows - 1, cols, tile);
+      load_general(corner, band, least, rows - 1, cols, tile);
     }
   } else if (reads_a && SHEAR == 0) {
-    load_mirrored(product.a, sizes.a, a_row, first_col, rows, cols, tile);
+    load_mirrored(operands.x0, band, a_row, first_col, rows, cols, tile);
   }
   group_barrier();
 
-  GLOBAL Output* columns = product.c + first_col * sizes.shape.c.col;
+  GLOBAL Output* columns = operands.c + first_col * sizes.c.col_stride;
   if (is_inner) {
-    store_inner(tile, product.alpha, columns, sizes.shape.c.col, first_row);
+    store_inner(sizes, operands, tile, columns, sizes.c.col_stride, first_row);
     return;
   }
-  const long stride = UNIT_STRIDES ? 1 : sizes.shape.c.row;
+  const long stride = UNIT_STRIDES ? 1 : sizes.c.row_stride;
 #if GROUP_SIZE > 1
 #pragma unroll 4
 #endif
   for (int col = item_index() / LANES; col < cols; col += LINES) {
-    GLOBAL Output* column = columns + col * sizes.shape.c.col;
+    GLOBAL Output* column = columns + col * sizes.c.col_stride;
     const int top = top_of(column);
     for (int along = item_index() % LANES; along < TILE; along += LANES) {
       const int row = top + along;
       if (row < least || row >= rows) continue;
-      column[(first_row + row) * stride] =
-          to_output(reads_a ? times(product.alpha, tile[col * PITCH + row]) : zero());
+      column[(first_row + row) * stride] = result_of(sizes, operands, tile[col * PITCH + row]);
     }
   }
 }

@@ -1,32 +1,25 @@
 // Finishes a product that was split along k: adds the partial sums in scratch memory, in a fixed
 // order, and writes c. Scratch holds a tight m x n matrix for each split of each product.
 
-#include "common/types.h"
-#include "common/arguments.h"
+#include "common/prelude.h"
 #include "common/chunk.h"
-#include "common/matmul.h"
+#include "matmul/epilogue.h"
 #include "matmul/store.h"
-
-typedef struct {
-  MatMulSizes product;
-  long splits;
-  long team;  // Items that share one chunk of c; a power of two. Few chunks need large teams.
-} Sizes;
 
 KERNEL gemm_sum_splits(KERNEL_PARAMETERS) {
   DECLARE_LOCAL_MEMORY(local_memory);
   LOCAL Value* shares = (LOCAL Value*)local_memory;
-  const MatMulSizes shape = sizes.product;
+  // A team is the items that share one chunk of c: a power of two, and large where chunks are few.
   const uint splits = sizes.splits, team = sizes.team;
   const uint chunks_per_group = GROUP_SIZE / team;
   const uint member = item_index() / chunks_per_group;
 
   // The plan keeps all of scratch memory within 32-bit indices.
-  const uint elements = shape.m * shape.n;
+  const uint elements = sizes.m * sizes.n;
   const uint index =
       (group_index() * chunks_per_group + item_index() % chunks_per_group) * C_VECTOR;
   const uint matrix = index / elements, element = index % elements;
-  const bool inside = matrix < shape.batch;
+  const bool inside = matrix < sizes.batch;
 
   await_earlier_kernels();
   Chunk sums = zero_chunk();
@@ -46,9 +39,9 @@ KERNEL gemm_sum_splits(KERNEL_PARAMETERS) {
       const uint item = item_index() + other * chunks_per_group;
       sums = add_sums(sums, load_local(shares + item * C_VECTOR, C_VALUE_BYTES));
     }
-    const Product product = product_at(matrix, shape, CALL_ARGUMENTS);
+    const Operands operands = OPERANDS_AT(matrix);
     const Corner corner =
-        corner_at(product, shape, scratch, element % (uint)shape.m, element / (uint)shape.m);
-    write_chunk(corner, store_mode_of(product, false), 0, 0, sums);
+        corner_at(sizes, operands, scratch, element % (uint)sizes.m, element / (uint)sizes.m);
+    write_chunk(sizes, corner, store_mode_of(operands, false), 0, 0, sums);
   }
 }

@@ -1,37 +1,41 @@
-// Writes finished sums to global memory, C_VECTOR rows at a time.
+// Writes a tile's sums to global memory, C_VECTOR rows at a time.
 
 #define C_VALUE_BYTES (C_VECTOR * (int)sizeof(Value))
 #define C_OUTPUT_BYTES (C_VECTOR * (int)sizeof(Output))
 
-// Callers branch on the way once, around their loops, so that the loops hold no branches.
+// Callers branch on the mode once, around their loops, so that the loops hold no branches.
 enum StoreMode {
-  OVERWRITE,  // Beta is zero, so c is not read.
+  OVERWRITE,  // The epilogue does not read c.
   BLEND,
-  PARTIAL,  // k is split: unscaled sums go to a tight m x n matrix in scratch memory.
+  PARTIAL,  // k is split: bare sums go to a tight m x n matrix in scratch memory.
 };
 
 // The output, from some element on.
 typedef struct {
-  Product product;
+  Operands operands;
+  GLOBAL Output* c;
   GLOBAL Value* partial;
+  Index row, col;    // Of that element.
   Index rows, cols;  // That remain.
   Index row_stride, col_stride, partial_stride;
 } Corner;
 
-FUNCTION enum StoreMode store_mode_of(const Product product, bool is_split) {
-  return is_split ? PARTIAL : is_zero(product.beta) ? OVERWRITE : BLEND;
+FUNCTION enum StoreMode store_mode_of(const Operands operands, bool is_split) {
+  return is_split ? PARTIAL : needs_old(operands) ? BLEND : OVERWRITE;
 }
 
-FUNCTION Corner corner_at(const Product product, const MatMulSizes sizes, GLOBAL Value* partial,
+FUNCTION Corner corner_at(const Sizes sizes, const Operands operands, GLOBAL Value* partial,
                           Index row, Index col) {
   Corner corner;
-  corner.row_stride = C_VECTOR > 1 ? 1 : (Index)sizes.c.row;
-  corner.col_stride = sizes.c.col;
+  corner.operands = operands;
+  corner.row = row;
+  corner.col = col;
+  corner.row_stride = C_VECTOR > 1 ? 1 : (Index)sizes.c.row_stride;
+  corner.col_stride = sizes.c.col_stride;
   corner.partial_stride = sizes.m;
   corner.rows = (Index)sizes.m - row;
   corner.cols = (Index)sizes.n - col;
-  corner.product = product;
-  corner.product.c += row * corner.row_stride + col * corner.col_stride;
+  corner.c = operands.c + (row * corner.row_stride + col * corner.col_stride);
   corner.partial = partial + (row + (long)col * corner.partial_stride);
   return corner;
 }
@@ -43,22 +47,24 @@ FUNCTION Chunk add_sums(Chunk sums, Chunk more) {
 }
 
 // Skips a chunk that lies outside the matrix.
-FUNCTION void write_chunk(const Corner corner, enum StoreMode mode, int row, int col, Chunk sums) {
-  const Index below = corner.cols - corner.rows + row - col;  // A triangle's matrix is square.
-  const bool inside = row < corner.rows && col < corner.cols && writes_any(below, 1, 1);
+FUNCTION void write_chunk(const Sizes sizes, const Corner corner, enum StoreMode mode, int row,
+                          int col, Chunk sums) {
+  const bool inside = row < corner.rows && col < corner.cols &&
+                      writes_any(corner.row - corner.col + row - col, 1, 1);
   if (mode == PARTIAL) {
     GLOBAL Value* to = corner.partial + col * corner.partial_stride + row;
     if (inside) store_global(to, sums, C_VALUE_BYTES);
     return;
   }
-  GLOBAL Output* to = corner.product.c + col * corner.col_stride + row * corner.row_stride;
+  GLOBAL Output* to = corner.c + col * corner.col_stride + row * corner.row_stride;
   const Chunk old = mode == BLEND && inside ? load_global(to, C_OUTPUT_BYTES) : zero_chunk();
+  Chunk results = zero_chunk();
 #pragma unroll
   for (int i = 0; i < C_VECTOR; ++i) {
-    const Value result =
-        mode == BLEND ? blend(corner.product, sums.values[i], as_element(output_in(old, i), below))
-                      : multiply(corner.product.alpha, sums.values[i]);
-    sums.values[i] = as_element(result, below);
+    results =
+        with_value(OUTPUT_TYPE, results, i,
+                   finished(sizes, corner.operands, sums.values[i], value_in(OUTPUT_TYPE, old, i),
+                            mode == BLEND, corner.row + row + i, corner.col + col));
   }
-  if (inside) store_global(to, as_outputs(sums, C_VECTOR), C_OUTPUT_BYTES);
+  if (inside) store_global(to, results, C_OUTPUT_BYTES);
 }

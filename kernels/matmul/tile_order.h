@@ -1,28 +1,19 @@
 // Numbers the work of a batch of products: matrix by matrix, split by split, tile by tile.
 
-// Division as a multiplication, for numbers below 2^31. It shortens each group's start, and lets
-// NVIDIA's compiler keep the results in registers that a warp shares.
-typedef struct {
-  long value, multiplier, shift;
-} Divisor;
-
-// Returns the quotient, and leaves the remainder in `number`.
+// Returns the quotient, and leaves the remainder in `number`, which is below 2^31. It multiplies,
+// which shortens each group's start, and lets NVIDIA's compiler keep the results in registers that
+// a warp shares.
 FUNCTION uint divide(uint* number, const Divisor divisor) {
   const uint quotient = (ulong)*number * (uint)divisor.multiplier >> (uint)divisor.shift;
   *number -= quotient * (uint)divisor.value;
   return quotient;
 }
 
-// Tiles are taken in bands of several rows, so that neighbours share the cache.
-typedef struct {
-  Divisor tiles, band_tiles, band_rows, last_band_rows, splits;
-  long last_band, k_per_split;
-} TileOrder;
-
 typedef struct {
   uint matrix, split, tile_m, tile_n;
 } Assignment;
 
+// Tiles are taken in bands of several rows, so that neighbours share the cache.
 FUNCTION Assignment assignment_at(const TileOrder order, uint index) {
   Assignment work;
   work.split = divide(&index, order.tiles);
@@ -39,15 +30,15 @@ typedef struct {
   Index first, count;
 } Depth;
 
-FUNCTION Depth depth_of(const TileOrder order, const Assignment work, const Product product) {
+FUNCTION Depth depth_of(const Sizes sizes, const Operands operands, const Assignment work) {
+  const Index k = depth_of_sums(sizes, operands), k_per_split = sizes.order.k_per_split;
   Depth depth;
-  depth.first = min((Index)work.split * (Index)order.k_per_split, product.k);
-  depth.count = min((Index)order.k_per_split, product.k - depth.first);
+  depth.first = min((Index)work.split * k_per_split, k);
+  depth.count = min(k_per_split, k - depth.first);
   return depth;
 }
 
-// Where a split assignment's m x n matrix of unscaled sums goes.
-FUNCTION GLOBAL Value* partial_of(const TileOrder order, const Assignment work,
-                                  const MatMulSizes sizes, GLOBAL Value* scratch) {
-  return scratch + (work.matrix * order.splits.value + work.split) * sizes.m * sizes.n;
+// Where a split assignment's m x n matrix of bare sums goes.
+FUNCTION GLOBAL Value* partial_of(const Sizes sizes, const Assignment work, GLOBAL Value* scratch) {
+  return scratch + (work.matrix * sizes.order.splits.value + work.split) * sizes.m * sizes.n;
 }

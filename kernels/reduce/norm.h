@@ -2,7 +2,7 @@
 // numbers are summed apart, each scaled so as neither to underflow nor to overflow. The limits
 // leave room for 2^40 terms.
 
-#if INPUT_TYPE == F64 || INPUT_TYPE == C64
+#if VALUE_TYPE == F64 || VALUE_TYPE == C64
 #define SMALL_BELOW 0x1p-400
 #define SMALL_SCALE 0x1p600
 #define LARGE_ABOVE 0x1p400
@@ -38,7 +38,7 @@ FUNCTION State absorb_part(State state, Real x) {
   return state;
 }
 
-FUNCTION State absorb(State state, Value a, Value b, Index index) {
+FUNCTION State absorb(State state, Value a, Index index) {
   state = absorb_part(state, real_part(a));
   return IS_COMPLEX ? absorb_part(state, imaginary_part(a)) : state;
 }
@@ -63,10 +63,4 @@ FUNCTION Real norm_of(State state) {
   return sqrt(state.middling + state.small * (1 / SMALL_SCALE) * (1 / SMALL_SCALE));
 }
 
-FUNCTION void write_result(State state, const Product product, GLOBAL Output* c, long offset) {
-#if IS_COMPLEX
-  ((GLOBAL Real*)c)[offset] = norm_of(state);
-#else
-  c[offset] = to_output(norm_of(state));
-#endif
-}
+FUNCTION Value value_of(State state) { return from_real(norm_of(state)); }

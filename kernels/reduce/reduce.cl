@@ -1,15 +1,20 @@
 // Reduces a vector to one number. Each group takes a slice; if there are several, they leave their
-// states in scratch memory for a second launch of one group. Its rules are in families/reduce.cpp.
+// states in scratch memory for a second launch of one group. Its rules are in src/families/reduce.
 
-#include "common/types.h"
-#include "common/arguments.h"
-#include "common/arithmetic.h"
+#include "common/prelude.h"
 #include "common/chunk.h"
-#include "common/matmul.h"
 #include "common/run.h"
-#if SIGN
+#include "common/strip.h"
+#include "generated/formulas.h"
+
+// FOLD is one of these; as Fold on the host.
+#define SUM 0
+#define NORM 1
+#define INDEX_OF_MAXIMUM 2
+
+#if FOLD == INDEX_OF_MAXIMUM
 #include "reduce/extreme.h"
-#elif IS_NORM
+#elif FOLD == NORM
 #include "reduce/norm.h"
 #else
 #include "reduce/sum.h"
@@ -20,31 +25,30 @@
 // Sums start afresh this often, so that their rounding errors stay small on any length.
 #define STRETCH (512 * RUN_PITCH)
 
-typedef struct {
-  MatMulSizes shape;
-  long a_conjugated, b_conjugated;
-  long slice;  // Elements for each group; 0 in the second launch.
-  long slices;
-} Sizes;
+#define PLACE(x, access, index) (operands.x + (index)*stride_for(access, sizes.x.row_stride))
+
+FUNCTION Value term_at(const Sizes sizes, const Operands operands, long index) {
+  Inputs in = {0};
+#define LOAD_INPUT(x, type, access, is_shared) \
+  if (needs_##x(operands)) in.x = load_value(type, PLACE(x, access, index), 0);
+  FOR_EACH_INPUT(LOAD_INPUT)
+  return term(sizes, operands, in, false);
+}
 
 #if STRIP_WIDTH > 1
 #include "reduce/sum_strips.h"
 #endif
 
-FUNCTION State absorb_pair(const Sizes sizes, State state, Value a, Value b, Index index,
-                           const bool hasty) {
-#if IS_NORM
-  if (hasty) return absorb_hastily(state, a);
+FUNCTION State absorb_term(State state, Value x, Index index, const bool hasty) {
+#if FOLD == NORM
+  if (hasty) return absorb_hastily(state, x);
 #endif
-  return absorb(state, conjugate_if(sizes.a_conjugated, a), conjugate_if(sizes.b_conjugated, b),
-                index);
+  return absorb(state, x, index);
 }
 
 // The item's share of the elements from `first` to `end`.
-FUNCTION State reduce_stretch(const Sizes sizes, const Product product, long first, long end,
+FUNCTION State reduce_stretch(const Sizes sizes, const Operands operands, long first, long end,
                               const bool hasty) {
-  const long a_stride = stride_for(A_ACCESS, sizes.shape.a.row);
-  const long b_stride = stride_for(B_ACCESS, sizes.shape.b.row);
   // A state for each element of a run, so that a CPU can keep them in vectors.
   State lanes[RUN];
 #pragma unroll
@@ -53,16 +57,21 @@ FUNCTION State reduce_stretch(const Sizes sizes, const Product product, long fir
   long at = first + item_index() * RUN;
 #pragma unroll 1
   for (; at + (STEP - RUN_PITCH + RUN) <= end; at += STEP) {
-    Value as[ITEM_RUNS][RUN], bs[ITEM_RUNS][RUN];
+#define DECLARE_RUNS(x, type, access, is_shared) Value x##_runs[ITEM_RUNS][RUN];
+#define LOAD_RUN(x, type, access, is_shared) \
+  load_run(type, access, PLACE(x, access, at + i * RUN_PITCH), sizes.x.row_stride, x##_runs[i]);
+#define TAKE(x, type, access, is_shared) in.x = x##_runs[i][r];
+    FOR_EACH_INPUT(DECLARE_RUNS)
 #pragma unroll
     for (int i = 0; i < ITEM_RUNS; ++i) {
-      load_run(A_ACCESS, product.a + (at + i * RUN_PITCH) * a_stride, a_stride, as[i]);
-      if (READS_B) load_run(B_ACCESS, product.b + (at + i * RUN_PITCH) * b_stride, b_stride, bs[i]);
+      FOR_EACH_INPUT(LOAD_RUN)
     }
 #pragma unroll
     for (int element = 0; element < ITEM_RUNS * RUN; ++element) {
       const int i = element / RUN, r = element % RUN;
-      lanes[r] = absorb_pair(sizes, lanes[r], as[i][r], READS_B ? bs[i][r] : zero(),
+      Inputs in = {0};
+      FOR_EACH_INPUT(TAKE)
+      lanes[r] = absorb_term(lanes[r], term(sizes, operands, in, false),
                              (Index)at + (i * RUN_PITCH + r), hasty);
     }
   }
@@ -72,8 +81,7 @@ FUNCTION State reduce_stretch(const Sizes sizes, const Product product, long fir
   for (; at < end; at += RUN_PITCH) {
 #pragma unroll 1
     for (long i = at; i < min(at + RUN, end); ++i) {
-      state = absorb_pair(sizes, state, from_input(product.a[i * a_stride]),
-                          READS_B ? from_input(product.b[i * b_stride]) : zero(), i, hasty);
+      state = absorb_term(state, term_at(sizes, operands, i), i, hasty);
     }
   }
 #if GROUP_SIZE == 1
@@ -97,23 +105,22 @@ KERNEL reduce(KERNEL_PARAMETERS) {
   const bool is_second = sizes.slice == 0;
 
   await_earlier_kernels();
-  Product product = product_at(0, sizes.shape, CALL_ARGUMENTS);
-  product.k = sizes.shape.m;
+  const Operands operands = OPERANDS_AT(0);
   State state = empty_state();
-  const long first = group_index() * sizes.slice, end = min(first + sizes.slice, sizes.shape.m);
+  const long first = group_index() * sizes.slice, end = min(first + sizes.slice, sizes.m);
 #pragma unroll 1
   for (long at = first; at < end; at += STRETCH) {
-#if IS_NORM && GROUP_SIZE == 1
-    const State hasty = reduce_stretch(sizes, product, at, min(at + STRETCH, end), true);
+#if FOLD == NORM && GROUP_SIZE == 1
+    const State hasty = reduce_stretch(sizes, operands, at, min(at + STRETCH, end), true);
     if (is_sound(hasty)) {
       state = joined(state, hasty);
       continue;
     }
 #endif
 #if STRIP_WIDTH > 1
-    state = joined(state, sum_strips(sizes, product, at, min(at + STRETCH, end)));
+    state = joined(state, sum_strips(sizes, operands, at, min(at + STRETCH, end)));
 #else
-    state = joined(state, reduce_stretch(sizes, product, at, min(at + STRETCH, end), false));
+    state = joined(state, reduce_stretch(sizes, operands, at, min(at + STRETCH, end), false));
 #endif
   }
 #pragma unroll 4
@@ -134,7 +141,12 @@ KERNEL reduce(KERNEL_PARAMETERS) {
   for (int i = 1; i < TEAM; ++i) state = joined(state, states[i]);
 #endif
   if (is_second || sizes.slices == 1) {
-    write_result(state, product, c, call.c_offset);
+#if FOLD == INDEX_OF_MAXIMUM
+    *operands.c = sizes.m > 0 ? index_of(state, term_at(sizes, operands, 0)) : -1;
+#else
+    const Inputs in = {value_of(state)};
+    store_value(RESULT_TYPE, operands.c, 0, epilogue(sizes, operands, in, false));
+#endif
   } else {
     partials[group_index()] = state;
   }

@@ -1,36 +1,35 @@
-// The sums of sum.h on a CPU, over adjacent elements.
+// The sum of sum.h on a CPU, over adjacent elements.
 
 #include "common/cpu_hints.h"
-#include "common/strip.h"
 #include "common/strip_access.h"
 
-FUNCTION Strip absorb_strip(const Sizes sizes, const Product product, Strip sum, long at,
-                            int count) {
-  fetch_early(product.a + (at + AHEAD(1 + READS_B)));
-  const Strip a = strip_conjugate_if(sizes.a_conjugated, read_strip(product.a + at, 1, count));
-  if (!READS_B) return sum + (OF_MAGNITUDES ? fabs(a) : a);
-  fetch_early(product.b + (at + AHEAD(1 + READS_B)));
-  const Strip b = strip_conjugate_if(sizes.b_conjugated, read_strip(product.b + at, 1, count));
-  return strip_multiply_add(a, b, sum);
+#define COUNT_INPUT(x, type, access, is_shared) +1
+#define STREAMS (0 FOR_EACH_INPUT(COUNT_INPUT))
+
+FUNCTION Strip terms_at(const Sizes sizes, const Operands operands, long at) {
+  StripInputs in = {0};
+#define LOAD_INPUT_STRIP(x, type, access, is_shared)                         \
+  fetch_early((GLOBAL const char*)(operands.x + at) + AHEAD_BYTES(STREAMS)); \
+  in.x = read_strip(type, operands.x + at, 1, STRIP_WIDTH);
+  FOR_EACH_INPUT(LOAD_INPUT_STRIP)
+  return term_strip(sizes, operands, in, false);
 }
 
-FUNCTION Value sum_strips(const Sizes sizes, const Product product, long at, long end) {
+FUNCTION Value sum_strips(const Sizes sizes, const Operands operands, long at, long end) {
   Strip sums[ITEM_RUNS];
 #pragma unroll
   for (int i = 0; i < ITEM_RUNS; ++i) sums[i] = 0;
 #pragma unroll 1
   while (at + ITEM_RUNS * STRIP_WIDTH <= end) {
 #pragma unroll
-    for (int i = 0; i < ITEM_RUNS; ++i, at += STRIP_WIDTH) {
-      sums[i] = absorb_strip(sizes, product, sums[i], at, STRIP_WIDTH);
-    }
+    for (int i = 0; i < ITEM_RUNS; ++i, at += STRIP_WIDTH) sums[i] += terms_at(sizes, operands, at);
   }
 #pragma unroll 1
-  for (; at < end; at += STRIP_WIDTH) {
-    sums[0] = absorb_strip(sizes, product, sums[0], at, min(end - at, (long)STRIP_WIDTH));
-  }
+  for (; at + STRIP_WIDTH <= end; at += STRIP_WIDTH) sums[0] += terms_at(sizes, operands, at);
 #pragma unroll
   for (int i = 1; i < ITEM_RUNS; ++i) sums[0] += sums[i];
-  const Value total = total_of(sums[0]);
-  return OF_MAGNITUDES ? from_real(magnitude(total)) : total;
+  Value total = total_of(sums[0]);
+#pragma unroll 1
+  for (; at < end; ++at) total = add(total, term_at(sizes, operands, at));
+  return total;
 }

@@ -9,18 +9,11 @@
 // Loads that an item has in flight.
 #define BURST (BLOCK / LINES < BURST_LIMIT ? BLOCK / LINES : BURST_LIMIT)
 
-typedef struct {
-  MatMulSizes shape;
-  Band a;
-  long blocks, targets;
-  long launch;
-} Sizes;
-
 // What lies outside the matrix or is not stored becomes part of the identity matrix.
 FUNCTION void stage_a(const Sizes sizes, GLOBAL const Input* matrix, long first_row, long first_col,
                       LOCAL Value* block) {
   const Band band = sizes.a;
-  const int rows = min(sizes.shape.m - first_row, (long)BLOCK);
+  const int rows = min(sizes.m - first_row, (long)BLOCK);
   // The bounds of row minus column, within the block.
   const long distance = first_row - first_col;
   const int least = max(band.unit_diagonal - distance, -(long)BLOCK);
@@ -67,25 +60,25 @@ FUNCTION void stage_a(const Sizes sizes, GLOBAL const Input* matrix, long first_
 // As move_c, for whole squares of a strip's width, whose columns run forwards or backwards.
 FUNCTION void move_squares(const bool back, const Strides strides, GLOBAL Output* corner, int rows,
                            int cols, LOCAL Value* block) {
-  const int lowest = strides.row < 0 ? STRIP_WIDTH - 1 : 0;
+  const int lowest = strides.row_stride < 0 ? STRIP_WIDTH - 1 : 0;
 #pragma unroll 1
   for (int col = 0; col < cols; col += STRIP_WIDTH) {
 #pragma unroll 1
     for (int row = lowest; row < rows; row += STRIP_WIDTH) {
-      GLOBAL Output* outside = corner + (row * strides.row + col * strides.col);
+      GLOBAL Output* outside = corner + (row * strides.row_stride + col * strides.col_stride);
       LOCAL Value* inside = block + (row * C_PITCH + col);
       Strip square[STRIP_WIDTH];
 #pragma unroll
       for (int i = 0; i < STRIP_WIDTH; ++i) {
-        if (!back) fetch_early(outside + (i + STRIP_WIDTH) * strides.col);
-        square[i] = back ? LOAD_STRIP(inside + i * strides.row * C_PITCH)
-                         : load_outputs(outside + i * strides.col);
+        if (!back) fetch_early(outside + (i + STRIP_WIDTH) * strides.col_stride);
+        square[i] = back ? LOAD_STRIP(inside + i * strides.row_stride * C_PITCH)
+                         : load_values(OUTPUT_TYPE, outside + i * strides.col_stride);
       }
       transpose_square(square);
 #pragma unroll
       for (int i = 0; i < STRIP_WIDTH; ++i) {
-        if (back) store_outputs(outside + i * strides.col, square[i]);
-        if (!back) STORE_STRIP(square[i], inside + i * strides.row * C_PITCH);
+        if (back) store_values(OUTPUT_TYPE, outside + i * strides.col_stride, square[i]);
+        if (!back) STORE_STRIP(square[i], inside + i * strides.row_stride * C_PITCH);
       }
     }
   }
@@ -95,27 +88,30 @@ FUNCTION void move_squares(const bool back, const Strides strides, GLOBAL Output
 // Copies a block of c to local memory, with zeros beyond its edges, or back.
 FUNCTION void move_c(const bool back, const Sizes sizes, GLOBAL Output* matrix, long first_row,
                      long first_col, LOCAL Value* block) {
-  const Strides strides = sizes.shape.c;
-  const int rows = min(sizes.shape.m - first_row, (long)BLOCK);
-  const int cols = min(sizes.shape.n - first_col, (long)COLS);
-  GLOBAL Output* corner = matrix + (first_row * strides.row + first_col * strides.col);
+  const Strides strides = sizes.c;
+  const int rows = min(sizes.m - first_row, (long)BLOCK);
+  const int cols = min(sizes.n - first_col, (long)COLS);
+  GLOBAL Output* corner =
+      matrix + (first_row * strides.row_stride + first_col * strides.col_stride);
 #if GROUP_SIZE == 1
   if (!back && (rows < BLOCK || cols < COLS)) {
     for (int i = 0; i < BLOCK * C_PITCH; ++i) block[i] = zero();
   }
 #if MOVES_SQUARES
-  if (abs(strides.row) == 1 && (rows | cols) % STRIP_WIDTH == 0) {
+  if (abs(strides.row_stride) == 1 && (rows | cols) % STRIP_WIDTH == 0) {
     move_squares(back, strides, corner, rows, cols, block);
     return;
   }
 #endif
-  const long stride = C_BY_COLUMNS ? strides.row : strides.col;
+  const long stride = C_BY_COLUMNS ? strides.row_stride : strides.col_stride;
 #pragma unroll 1
   for (int line = 0; line < (C_BY_COLUMNS ? cols : rows); ++line) {
-    GLOBAL Output* outside = corner + line * (C_BY_COLUMNS ? strides.col : strides.row);
+    GLOBAL Output* outside =
+        corner + line * (C_BY_COLUMNS ? strides.col_stride : strides.row_stride);
     LOCAL Value* inside = block + line * (C_BY_COLUMNS ? 1 : C_PITCH);
     // The lines are too short for the core to foresee.
-    GLOBAL const Output* ahead = outside + 4 * (C_BY_COLUMNS ? strides.col : strides.row);
+    GLOBAL const Output* ahead =
+        outside + 4 * (C_BY_COLUMNS ? strides.col_stride : strides.row_stride);
 #pragma unroll 1
     for (int i = 0; i < (C_BY_COLUMNS ? BLOCK : COLS) && !back; i += CACHE_LINE / sizeof(Output))
       fetch_soon(ahead + i);
@@ -130,7 +126,7 @@ FUNCTION void move_c(const bool back, const Sizes sizes, GLOBAL Output* matrix, 
   for (uint i = item_index(); i < BLOCK * COLS; i += GROUP_SIZE) {
     const int row = C_BY_COLUMNS ? i % BLOCK : i / COLS, col = C_BY_COLUMNS ? i / BLOCK : i % COLS;
     const bool inside = row < rows && col < cols;
-    GLOBAL Output* at = corner + (row * strides.row + col * strides.col);
+    GLOBAL Output* at = corner + (row * strides.row_stride + col * strides.col_stride);
     if (back && inside) *at = to_output(block[row * C_PITCH + col]);
     if (!back) block[row * C_PITCH + col] = inside ? from_output(*at) : zero();
   }

@@ -1,11 +1,6 @@
 // Zeroes the first words of scratch memory, for a kernel whose groups signal to each other there.
 
-#include "common/types.h"
-#include "common/arguments.h"
-
-typedef struct {
-  long words;
-} Sizes;
+#include "common/prelude.h"
 
 KERNEL clear_scratch(KERNEL_PARAMETERS) {
   const long word = (long)group_index() * GROUP_SIZE + item_index();

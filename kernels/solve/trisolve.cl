@@ -1,22 +1,20 @@
 // c = inverse(a) * c by substitution if SOLVES, or else c = a * c, for a lower triangle. The host
-// reverses an upper one. Its rules are in families/trisolve.
+// reverses an upper one. Its rules are in src/families/solve.
 //
 // There is a launch for each block of BLOCK rows, the lead. In it, the block before the lead is
 // applied to the lead and to all below it, a group for each, and the lead's group also applies its
 // own triangle. A solve takes the leads from the top; a product takes them from the bottom.
 //
 // A 16-bit c cannot hold unfinished rows. There the lead alone has a group, which applies all the
-// blocks before it, and alpha.
+// blocks before it, and the scale.
 
-#include "common/types.h"
-#include "common/arguments.h"
-#include "common/arithmetic.h"
+#include "common/prelude.h"
 #include "common/band.h"
 #if GROUP_SIZE == 1
 #include "common/cpu_hints.h"
 #endif
-#include "common/matmul.h"
 #include "common/strip.h"
+#include "generated/formulas.h"
 #include "solve/divisor.h"
 #include "solve/blocks.h"
 
@@ -103,9 +101,9 @@ FUNCTION void apply_small_triangle(LOCAL Value* a, int first, LOCAL Value* targe
 }
 
 // Every item passes the same barriers, whether or not its group is the lead.
-FUNCTION void apply_triangle(const Sizes sizes, const Product product, bool is_lead, long first_row,
-                             int rows, LOCAL Value* a, LOCAL Value* target) {
-  if (is_lead) stage_a(sizes, product.a, first_row, first_row, a);
+FUNCTION void apply_triangle(const Sizes sizes, const Operands operands, bool is_lead,
+                             long first_row, int rows, LOCAL Value* a, LOCAL Value* target) {
+  if (is_lead) stage_a(sizes, operands.a, first_row, first_row, a);
   group_barrier();
 #if SOLVES
   for (int k = item_index(); k < BLOCK && is_lead; k += GROUP_SIZE) {
@@ -146,47 +144,49 @@ KERNEL trisolve(KERNEL_PARAMETERS) {
   LOCAL Value* block = (LOCAL Value*)local_memory;
   LOCAL Value* target = block + BLOCK * A_PITCH;
   LOCAL Value* source = target + BLOCK * C_PITCH;
-  const long lead = SOLVES ? sizes.launch : sizes.blocks - 1 - sizes.launch;
+  const long lead = SOLVES ? sizes.repeat : sizes.blocks - 1 - sizes.repeat;
   const long own = lead + group_index() % (uint)sizes.targets;
   const long first_row = own * BLOCK, source_row = (lead - 1) * BLOCK;
   const long first_col = (long)(group_index() / (uint)sizes.targets) * COLS;
-  const int rows = min(sizes.shape.m - first_row, (long)BLOCK);
+  const int rows = min(sizes.m - first_row, (long)BLOCK);
   const bool is_lead = own == lead, updates = lead > 0 && own < sizes.blocks;
 
   await_earlier_kernels();
-  const Product product = product_at(0, sizes.shape, CALL_ARGUMENTS);
-  if (is_lead || updates) move_c(false, sizes, product.c, first_row, first_col, target);
+  const Operands operands = OPERANDS_AT(0);
+  if (is_lead || updates) move_c(false, sizes, operands.c, first_row, first_col, target);
 #if NARROW_OUTPUT
-  scale_block(product.alpha, target);
+  const Inputs none = {0};
+  const Value factor = scale_factor(sizes, operands, none, false);
+  scale_block(factor, target);
 #else
-  if (updates) move_c(false, sizes, product.c, source_row, first_col, source);
+  if (updates) move_c(false, sizes, operands.c, source_row, first_col, source);
 #endif
 #if !SOLVES
-  apply_triangle(sizes, product, is_lead, first_row, rows, block, target);
+  apply_triangle(sizes, operands, is_lead, first_row, rows, block, target);
 #endif
 #if NARROW_OUTPUT
 #pragma unroll 1
   for (long row = max(first_row - sizes.a.below, 0L) / BLOCK * BLOCK; row < first_row;
        row += BLOCK) {
-    move_c(false, sizes, product.c, row, first_col, source);
-    if (!SOLVES) scale_block(product.alpha, source);
-    stage_a(sizes, product.a, first_row, row, block);
+    move_c(false, sizes, operands.c, row, first_col, source);
+    if (!SOLVES) scale_block(factor, source);
+    stage_a(sizes, operands.a, first_row, row, block);
     group_barrier();
     update(block, source, BLOCK, 0, rows, target);
     group_barrier();
   }
 #else
-  if (updates) stage_a(sizes, product.a, first_row, source_row, block);
+  if (updates) stage_a(sizes, operands.a, first_row, source_row, block);
   group_barrier();
   if (updates) update(block, source, BLOCK, 0, rows, target);
   group_barrier();
 #endif
 #if SOLVES
-  apply_triangle(sizes, product, is_lead, first_row, rows, block, target);
+  apply_triangle(sizes, operands, is_lead, first_row, rows, block, target);
 #endif
 #if NARROW_OUTPUT
   // Wipes out whatever came of a, which then does not count.
-  scale_block(is_zero(product.alpha) ? zero() : one(), target);
+  scale_block(is_zero(factor) ? zero() : one(), target);
 #endif
-  if (is_lead || updates) move_c(true, sizes, product.c, first_row, first_col, target);
+  if (is_lead || updates) move_c(true, sizes, operands.c, first_row, first_col, target);
 }

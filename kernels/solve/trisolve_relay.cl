@@ -1,5 +1,5 @@
 // c = inverse(a) * c for a lower triangle and one column, in one launch. Its rules are in
-// families/trisolve.
+// src/families/solve.
 //
 // A group owns BLOCK rows. It subtracts each earlier block's part as that block's solution arrives,
 // solves its own triangle, and posts the result. Groups take blocks in the order in which they
@@ -7,12 +7,9 @@
 
 #define STRIP_WIDTH 1
 
-#include "common/types.h"
-#include "common/arguments.h"
-#include "common/arithmetic.h"
+#include "common/prelude.h"
 #include "common/band.h"
 #include "common/chunk.h"
-#include "common/matmul.h"
 #include "common/strip.h"
 #include "solve/divisor.h"
 
@@ -21,11 +18,6 @@
 #define SHARE (BLOCK / SLICES)
 #define PITCH (BLOCK + 1)
 #define WORDS ((int)sizeof(Value) / 4)
-
-typedef struct {
-  MatMulSizes shape;
-  Band a;
-} Sizes;
 
 // Scratch memory starts as zeros: a count of the blocks taken, then a message for each word of the
 // solution. A message carries its own mark, so no fence need order the two.
@@ -60,7 +52,7 @@ FUNCTION void load_share(const Sizes sizes, GLOBAL const Input* matrix, long row
   for (int i = 0; i < SHARE; ++i) {
     const long col = first_col + i * SLICES;
     share[i] = from_real(row == col);
-    if (row < sizes.shape.m && row - col >= band.unit_diagonal && row - col <= band.below) {
+    if (row < sizes.m && row - col >= band.unit_diagonal && row - col <= band.below) {
       share[i] = from_input(
           matrix[BENDS ? place_of(band, row, col) : row * band.row_stride + col * band.col_stride]);
     }
@@ -102,15 +94,15 @@ KERNEL trisolve_relay(KERNEL_PARAMETERS) {
   const int slice = A_BY_COLUMNS ? item / BLOCK : item % SLICES;
 
   await_earlier_kernels();
-  const Product product = product_at(0, sizes.shape, CALL_ARGUMENTS);
+  const Operands operands = OPERANDS_AT(0);
   if (item == 0) *ticket = count_up((GLOBAL uint*)scratch);
   group_barrier();
   const long first_row = (long)*ticket * BLOCK, row = first_row + own_row;
 
   Value share[SHARE];
-  load_share(sizes, product.a, row, first_row + slice, share);
+  load_share(sizes, operands.a, row, first_row + slice, share);
   Value rest = zero();
-  if (slice == 0 && row < sizes.shape.m) rest = from_output(product.c[row * sizes.shape.c.row]);
+  if (slice == 0 && row < sizes.m) rest = from_output(operands.c[row * sizes.c.row_stride]);
 #pragma unroll
   for (int i = 0; i < SHARE; ++i) {
     triangle[(slice + i * SLICES) * PITCH + own_row] = conjugate_if(sizes.a.conjugated, share[i]);
@@ -122,7 +114,7 @@ KERNEL trisolve_relay(KERNEL_PARAMETERS) {
   for (long col = max(first_row - sizes.a.below, 0L) / BLOCK * BLOCK; col < first_row;
        col += BLOCK) {
     LOCAL Value* x = arrivals + (col & BLOCK);
-    load_share(sizes, product.a, row, col + slice, share);
+    load_share(sizes, operands.a, row, col + slice, share);
     if (item < BLOCK) x[item] = negative(receive(mailbox, col + item));
     group_barrier();
 #pragma unroll
@@ -148,8 +140,8 @@ KERNEL trisolve_relay(KERNEL_PARAMETERS) {
       if (item >= k + STEP_ROWS) rests[item] = rest;
     }
   }
-  if (item < BLOCK && first_row + item < sizes.shape.m) {
+  if (item < BLOCK && first_row + item < sizes.m) {
     post(mailbox, first_row + item, rest);
-    product.c[(first_row + item) * sizes.shape.c.row] = to_output(rest);
+    operands.c[(first_row + item) * sizes.c.row_stride] = to_output(rest);
   }
 }

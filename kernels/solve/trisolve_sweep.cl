@@ -1,19 +1,11 @@
 // c = inverse(a) * c for a lower triangle and one column, by a single item. It reads the matrix in
-// place, STEP_ROWS whole lines at a time, as suits a CPU. Its rules are in families/trisolve.
+// place, STEP_ROWS whole lines at a time, as suits a CPU. Its rules are in src/families/solve.
 
-#include "common/types.h"
-#include "common/arguments.h"
-#include "common/arithmetic.h"
+#include "common/prelude.h"
 #include "common/band.h"
 #include "common/cpu_hints.h"
-#include "common/matmul.h"
 #include "common/strip.h"
 #include "solve/divisor.h"
-
-typedef struct {
-  MatMulSizes shape;
-  Band a;
-} Sizes;
 
 typedef struct {
   Band band;
@@ -75,7 +67,7 @@ FUNCTION void subtract_strips(const System system, long line, long first, long s
     Strip xs = LOAD_STRIP(x + at * x_stride);
 #pragma unroll
     for (int l = 0; l < STEP_ROWS; ++l) {
-      if (IS_NARROW) fetch_soon(lines[l] + (at * a_stride + ahead));
+      if (IS_NARROW_BAND) fetch_soon(lines[l] + (at * a_stride + ahead));
       const Strip elements =
           strip_conjugate_if(system.band.conjugated, LOAD_STRIP(lines[l] + at * a_stride));
       if (A_BY_COLUMNS) xs = strip_multiply_add(factors[l], elements, xs);
@@ -93,9 +85,9 @@ FUNCTION void subtract_strips(const System system, long line, long first, long s
 
 KERNEL trisolve_sweep(KERNEL_PARAMETERS) {
   await_earlier_kernels();
-  const Product product = product_at(0, sizes.shape, CALL_ARGUMENTS);
-  const System system = {sizes.a, product.a, product.c, sizes.shape.c.row};
-  const long order = sizes.shape.m, below = min(sizes.a.below, order);
+  const Operands operands = OPERANDS_AT(0);
+  const System system = {sizes.a, operands.a, operands.c, sizes.c.row_stride};
+  const long order = sizes.m, below = min(sizes.a.below, order);
 #pragma unroll 1
   for (long first = 0; first < order; first += STEP_ROWS) {
     const long end = min(first + STEP_ROWS, order);

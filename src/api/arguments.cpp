@@ -132,24 +132,19 @@ Window window_of(const temper_window* window) {
   return {sweep(0), sweep(1), given.flipped != 0};
 }
 
-ScalarArgument::ScalarArgument(const temper_scalar* scalar, const Queue& queue,
-                               std::string_view name) {
+Argument scalar_of(const temper_scalar* scalar, const Queue& queue, std::string_view name) {
   const temper_scalar given = read_struct(scalar, kFirstScalarSize, name);
   if (given.on_device != nullptr && given.per_matrix != nullptr) {
     reject("{} has both on_device and per_matrix; set at most one", name);
   }
-  if (given.on_device != nullptr) {
-    on_device_ = view_of(given.on_device, queue, name);
-    scalar_.device = &on_device_;
-  } else if (given.per_matrix != nullptr || given.per_matrix_count != 0) {
-    if (given.per_matrix_count < 0 || given.per_matrix == nullptr) {
-      reject("{}'s per_matrix must point to per_matrix_count pairs of doubles", name);
-    }
-    scalar_.per_matrix = {reinterpret_cast<const Number*>(given.per_matrix),
-                          static_cast<size_t>(given.per_matrix_count)};
-  } else {
-    scalar_.value = {given.real, given.imag};
+  if (given.on_device != nullptr) return {view_of(given.on_device, queue, name), Source::device};
+  if (given.per_matrix == nullptr && given.per_matrix_count == 0)
+    return Number(given.real, given.imag);
+  if (given.per_matrix_count < 0 || given.per_matrix == nullptr) {
+    reject("{}'s per_matrix must point to per_matrix_count pairs of doubles", name);
   }
+  return std::span(reinterpret_cast<const Number*>(given.per_matrix),
+                   static_cast<size_t>(given.per_matrix_count));
 }
 
 OptionsArgument::OptionsArgument(const temper_options* options, const temper_queue& queue) {

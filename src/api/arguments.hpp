@@ -8,9 +8,7 @@
 #include <vector>
 
 #include "api/handles.hpp"
-#include "core/view.hpp"
-#include "core/window.hpp"
-#include "routines/call_options.hpp"
+#include "routines/run.hpp"
 
 // The arguments of routines, from their C form.
 namespace temper::impl::api {
@@ -24,19 +22,7 @@ View view_of(const temper_view* view, const Queue& queue, std::string_view name)
 
 Window window_of(const temper_window* window);
 
-/// A Scalar, with the view that it may point to.
-class ScalarArgument {
- public:
-  ScalarArgument(const temper_scalar* scalar, const Queue& queue, std::string_view name);
-  ScalarArgument(const ScalarArgument&) = delete;
-  ScalarArgument& operator=(const ScalarArgument&) = delete;
-
-  operator const Scalar&() const { return scalar_; }
-
- private:
-  Scalar scalar_;
-  View on_device_;
-};
+Argument scalar_of(const temper_scalar* scalar, const Queue& queue, std::string_view name);
 
 class OptionsArgument {
  public:

@@ -17,8 +17,7 @@ std::string_view name_of(Backend backend);
 std::string_view name_of(DeviceType type);
 DeviceType parse_device_type(std::string_view name);
 
-/// The platform name of Mesa's OpenCL.
-inline constexpr std::string_view kRusticlPlatform = "rusticl";
+inline constexpr std::string_view kPoclPlatform = "Portable Computing Language";
 /// What the CUDA back end, whose driver has no such string, reports as its platform.
 inline constexpr std::string_view kCudaPlatform = "CUDA";
 /// The platform name of NVIDIA's OpenCL driver.
@@ -37,10 +36,6 @@ struct DeviceStrings {
 
   bool operator==(const DeviceStrings&) const = default;
 };
-
-inline bool is_mesa_22(const DeviceStrings& strings) {
-  return strings.platform == kRusticlPlatform && strings.driver_version.starts_with("22.");
-}
 
 /// The defaults describe a modest GPU, for a device whose limits nobody gave.
 struct DeviceLimits {

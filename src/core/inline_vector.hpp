@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cstddef>
 #include <initializer_list>
+#include <memory>
 #include <new>
+#include <span>
 #include <stdexcept>
 #include <type_traits>
 
@@ -15,7 +17,7 @@ class InlineVector {
   static_assert(std::is_trivially_copyable_v<T>);
 
  public:
-  InlineVector() = default;
+  InlineVector() {}  // NOLINT(modernize-use-equals-default): `= {}` would then zero all places.
   InlineVector(std::initializer_list<T> elements) {
     for (const T& element : elements) push_back(element);
   }
@@ -24,6 +26,12 @@ class InlineVector {
     if (size_ == N) throw std::length_error("an InlineVector is full");
     return *new (begin() + size_++) T(element);
   }
+
+  void assign(std::span<const T> elements) {
+    if (elements.size() > N) throw std::length_error("an InlineVector is full");
+    size_ = std::uninitialized_copy(elements.begin(), elements.end(), begin()) - begin();
+  }
+  void clear() { size_ = 0; }
 
   T* begin() { return storage_.elements; }
   const T* begin() const { return storage_.elements; }

@@ -112,14 +112,21 @@ inline void pack_by_columns(Layout& layout) {
   layout.col_bend = layout.is_lower() ? -1 : 1;
 }
 
-/// Alpha or beta: one host value, a host value for each matrix, or values on the device.
-struct Scalar {
-  Number value;
-  std::span<const Number> per_matrix;
-  const View* device = nullptr;  ///< A batch of 1x1 matrices: one, or one for each matrix.
+/// Gives strides that no element depends on a fixed value, so that equal layouts compare equal.
+inline void normalize_strides(Layout& layout) {
+  if (layout.rows <= 1 || layout.empty()) layout.row_stride = 0;
+  if (layout.cols <= 1 || layout.empty()) layout.col_stride = 0;
+  if (layout.batch <= 1 || layout.empty()) layout.batch_stride = 0;
+}
 
-  bool is_host_value() const { return per_matrix.data() == nullptr && device == nullptr; }
-  bool is(double number) const { return is_host_value() && value == number; }
-};
+/// Whether a matrix is read as stored by columns (N), transposed (T), or conjugated too (C).
+enum class Transpose : char { none = 'N', transpose = 'T', conjugate = 'C' };
+
+Transpose parse_transpose(std::string_view letter);
+Transpose transpose_of(const Layout& layout);
+inline bool is_by_columns(const Layout& layout) { return transpose_of(layout) == Transpose::none; }
+
+/// Of the whole batch.
+double stored_elements(const Layout& layout);
 
 }  // namespace temper::impl

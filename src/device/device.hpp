@@ -8,7 +8,7 @@
 #include <string>
 
 #include "core/device_info.hpp"
-#include "core/plan.hpp"
+#include "core/kernel.hpp"
 #include "core/view.hpp"
 #include "device/binary_cache.hpp"
 #include "device/stream.hpp"

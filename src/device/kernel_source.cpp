@@ -1,9 +1,9 @@
 #include "device/kernel_source.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <span>
 
+#include "core/capabilities.hpp"
 #include "core/embedded.hpp"
 #include "core/error.hpp"
 #include "core/hash.hpp"
@@ -14,7 +14,6 @@ std::span<const EmbeddedFile> kernel_files();
 
 namespace {
 
-/// Mesa has no use for hints on loops, and aborts on the SPIR-V that some of them give.
 void comment_out_loop_hints(std::string& source) {
   constexpr std::string_view kHint = "#pragma unroll";
   for (size_t at = source.find(kHint); at != std::string::npos; at = source.find(kHint, at)) {
@@ -23,7 +22,11 @@ void comment_out_loop_hints(std::string& source) {
 }
 
 /// `name` is a path under kernels/, or the last part of one.
-void append_file(std::string_view name, std::string& source) {
+void append_file(std::string_view name, const KernelSpec& spec, std::string& source) {
+  if (name.starts_with("generated/")) {
+    source += name.ends_with("arguments.h") ? spec.arguments : spec.formulas;
+    return;
+  }
   const auto files = kernel_files();
   const auto file = std::ranges::find_if(files, [&](const EmbeddedFile& candidate) {
     return candidate.name == name || candidate.name.substr(candidate.name.rfind('/') + 1) == name;
@@ -36,34 +39,29 @@ void append_file(std::string_view name, std::string& source) {
     source += rest.substr(0, at + 1);
     rest.remove_prefix(at + kInclude.size());
     const size_t quote = rest.find('"');
-    append_file(rest.substr(0, quote), source);
+    append_file(rest.substr(0, quote), spec, source);
     rest.remove_prefix(quote + 1);
   }
   source += rest;
 }
 
-/// Between 3.1 and 7.1, PoCL takes inline assembly for a request for local memory, and aborts.
-bool assembly_crashes_compiler(const DeviceStrings& device) {
-  const int major = std::atoi(device.driver_version.c_str());
-  return device.platform == "Portable Computing Language" && major > 3 && major < 7;
-}
-
 }  // namespace
 
 std::string kernel_source(const KernelSpec& spec, const DeviceInfo& device) {
+  const Quirks quirks = quirks_of(device.strings);
   std::string source;
   const auto define = [&](std::string_view name, int64_t value) {
     source += fmt::format("#define {} {}\n", name, value);
   };
   define("PTX_ARCHITECTURE", device.ptx_architecture());
-  define("ASSEMBLY_CRASHES_COMPILER", assembly_crashes_compiler(device.strings));
+  define("ASSEMBLY_CRASHES_COMPILER", quirks.assembly_crashes_compiler);
   define("GROUP_SIZE", spec.group_size);
   define("LOCAL_BYTES", spec.local_bytes);
   define("RESIDENT_GROUPS", spec.resident_groups);
   for (const Define& own : spec.defines) define(own.name, own.value);
-  append_file(fmt::format("dialect_{}.h", name_of(device.backend())), source);
-  append_file(fmt::format("{}.cl", spec.name), source);
-  if (device.strings.platform == kRusticlPlatform) comment_out_loop_hints(source);
+  append_file(fmt::format("dialect_{}.h", name_of(device.backend())), spec, source);
+  append_file(fmt::format("{}.cl", spec.name), spec, source);
+  if (quirks.loop_hints_crash_compiler) comment_out_loop_hints(source);
   return source;
 }
 

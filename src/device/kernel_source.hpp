@@ -3,7 +3,7 @@
 #include <string>
 
 #include "core/device_info.hpp"
-#include "core/plan.hpp"
+#include "core/kernel.hpp"
 
 namespace temper::impl {
 

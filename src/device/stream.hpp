@@ -7,7 +7,9 @@
 #include <span>
 
 #include "core/device_info.hpp"
-#include "core/plan.hpp"
+#include "core/inline_vector.hpp"
+#include "core/kernel.hpp"
+#include "core/view.hpp"
 
 namespace temper::impl {
 
@@ -17,19 +19,13 @@ class Kernel {
   virtual ~Kernel() = default;
 };
 
-/// What every kernel is given; mirrors KERNEL_PARAMETERS in kernels/common/arguments.h.
+/// A kernel takes one struct of 64-bit words, then its buffers, then any tensor maps.
 struct KernelArguments {
-  /// Mirrors Call.
-  struct Call {
-    int64_t a_offset, b_offset, c_offset;
-    int64_t alpha_offset, alpha_stride, beta_offset, beta_stride;
-    std::array<std::byte, sizeof(Number)> alpha, beta;
-  };
+  static constexpr size_t kMostBuffers = 16;
 
-  std::span<const int64_t> sizes;
-  Call call;
-  /// Of a, b, c, alphas, betas, batch offsets and scratch. Null where unused.
-  std::array<void*, 7> memory;
+  InlineVector<int64_t, 256> words;
+  InlineVector<void*, kMostBuffers> buffers;    ///< Null where unused.
+  InlineVector<int64_t, kMostBuffers> offsets;  ///< Of each operand in its buffer, in elements.
   std::span<const TensorMap> tensor_maps;
 };
 

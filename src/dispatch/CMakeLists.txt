@@ -1,1 +1,1 @@
-temper_layer(dispatch USES temper_database temper_device temper_families)
+temper_layer(dispatch USES temper_database temper_verify)

@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "core/error.hpp"
-#include "core/plan.hpp"
-#include "core/problem.hpp"
 #include "database/database.hpp"
 #include "families/family.hpp"
+#include "families/plan.hpp"
+#include "problems/problem.hpp"
 
 namespace temper::impl {
 

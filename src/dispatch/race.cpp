@@ -10,8 +10,8 @@
 #include "core/settings.hpp"
 #include "core/text.hpp"
 #include "dispatch/task.hpp"
-#include "dispatch/timing.hpp"
-#include "dispatch/trial.hpp"
+#include "verify/timing.hpp"
+#include "verify/trial.hpp"
 
 namespace temper::impl {
 namespace {
@@ -44,9 +44,9 @@ bool user_has_class(Query query, const Database& database) {
 /// The program may need most of the device's memory itself.
 bool has_room_for(const Problem& problem, const DeviceLimits& limits) {
   double room = static_cast<double>(limits.global_memory_bytes) / 4;
-  for (const Operand* operand : {&problem.a, &problem.b, &problem.c}) {
-    room -= stored_elements(*operand) *
-            static_cast<double>(size_of(operand->type) * (operand->is_plain() ? 1 : 2));
+  for (const Operand& operand : problem.operands) {
+    room -= stored_elements(operand) *
+            static_cast<double>(size_of(operand.type) * (operand.is_plain() ? 1 : 2));
   }
   return room > 0;
 }
@@ -87,7 +87,6 @@ std::vector<Record> race(const Problem& problem, std::span<const Candidate> cand
   Arena arena(problem, callers);
   Queue& queue = arena.queue();
   Trial& trial = arena.trial();
-  const Bindings bindings = trial.bindings();
   std::vector<Record> records;
   std::vector<Round> rounds;
   for (const auto& [config, level, origin] : candidates) {
@@ -96,7 +95,7 @@ std::vector<Record> race(const Problem& problem, std::span<const Candidate> cand
     try {
       const Executable executable = queue.prepare(problem, config);
       if (trial.check_beyond_doubt(executable).correct) {
-        rounds.push_back(round_of([&, executable] { queue.launch(executable, bindings); },
+        rounds.push_back(round_of([&, executable] { queue.launch(executable, trial.arguments()); },
                                   [&] { queue.stream().finish(); }));
       } else {
         record.failure = Failure::wrong_answer;
@@ -136,11 +135,11 @@ void race_if_new(const Problem& problem, const Queue& queue) {
   const std::lock_guard lock(one_race_at_a_time);
   Database& database = queue.database();
   const std::string& folder = database.sources().user_dir;
-  if (folder.empty() || folder == unwritable_folder || problem.a.empty()) return;
+  if (folder.empty() || folder == unwritable_folder || flops_of(problem) == 0) return;
 
   try {
     // Tight operands with the same task: the caller's may be strided over far more memory.
-    const std::optional<Problem> tight = problem_of(task_of(problem));
+    const std::optional<Problem> tight = problem.keys->problem_of(task_of(problem));
     if (!tight || !has_room_for(*tight, queue.target().device.limits)) return;
     Query query = query_for(*tight, queue.target());
     if (user_has_class(query, database)) return;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/problem.hpp"
 #include "dispatch/queue.hpp"
+#include "problems/problem.hpp"
 
 namespace temper::impl {
 

@@ -2,17 +2,28 @@
 
 #include <optional>
 
-#include "core/problem.hpp"
 #include "database/query.hpp"
 #include "families/family.hpp"
+#include "problems/problem.hpp"
 
 namespace temper::impl {
 
-/// The problem in the database's terms.
-Task task_of(const Problem& problem);
+/// Says what the database calls a problem. The routine table implements it, so that nothing below
+/// knows a routine's name.
+class RecordKeys {
+ public:
+  virtual Task task_of(const Problem& problem) const = 0;
+  /// A problem whose task this is; nothing for a task of somebody else's kernel.
+  virtual std::optional<Problem> problem_of(const Task& task) const = 0;
+  /// Whether the extent n is the length of a vector.
+  virtual bool is_on_vectors() const = 0;
 
-/// A problem whose task this is; nothing for a task of somebody else's kernel.
-std::optional<Problem> problem_of(const Task& task);
+ protected:
+  ~RecordKeys() = default;
+};
+
+/// The problem in the database's terms.
+inline Task task_of(const Problem& problem) { return problem.keys->task_of(problem); }
 
 /// The record of a trial with the present kernels, but for its method and its time or failure.
 Record record_of(const Problem& problem, const Config& config);

@@ -1,1 +1,1 @@
-temper_layer(families USES temper_core)
+temper_layer(families USES temper_problems)

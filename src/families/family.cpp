@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 
-#include "families/hardware/undocumented.hpp"
 #include "families/map/givens.hpp"
 #include "families/map/map.hpp"
 #include "families/map/transpose.hpp"
@@ -50,14 +49,15 @@ namespace {
 /// The limits that hold for every family.
 std::optional<Refusal> check_limits(const Plan& plan, const Target& target) {
   const DeviceLimits& limits = target.device.limits;
+  const int64_t local_bytes = capabilities_of(target.device).local_bytes;
   for (const Launch& launch : plan.launches) {
     if (launch.kernel.group_size > limits.max_work_group) {
       return Refusal{fmt::format("it needs work-groups of {}; the device allows {}",
                                  launch.kernel.group_size, limits.max_work_group)};
     }
-    if (launch.kernel.local_bytes > usable_local_bytes(target.device)) {
+    if (launch.kernel.local_bytes > local_bytes) {
       return Refusal{fmt::format("it needs {} bytes of local memory; the device has {}",
-                                 launch.kernel.local_bytes, usable_local_bytes(target.device))};
+                                 launch.kernel.local_bytes, local_bytes)};
     }
     if (launch.groups > INT32_MAX) {
       return Refusal{
@@ -71,9 +71,8 @@ std::optional<Refusal> check_limits(const Plan& plan, const Target& target) {
   return std::nullopt;
 }
 
-/// llvmpipe ends an item's loops after 65,535 rounds in all, and gives the wrong result as a
-/// success.
-std::optional<Refusal> check_llvmpipes_rounds(const Problem& problem, const Plan& plan) {
+/// See Quirks::cuts_loops_short.
+std::optional<Refusal> check_loop_rounds(const Problem& problem, const Plan& plan) {
   constexpr int64_t kMostSteps = 16'384;  // A step can take a round of several nested loops.
   int64_t items = 1;
   for (const Launch& launch : plan.launches) {
@@ -81,8 +80,7 @@ std::optional<Refusal> check_llvmpipes_rounds(const Problem& problem, const Plan
   }
   const double steps = std::max(flops_of(problem) / 2, bytes_of(problem) / 4);
   // With few rows or columns, most items are idle.
-  const bool is_deep =
-      (problem.is_plain_product() || is_matvec(problem.operation)) && problem.k() > kMostSteps;
+  const bool is_deep = problem.as<MatMul>() != nullptr && Product(problem).k() > kMostSteps;
   if (!is_deep && steps <= kMostSteps * static_cast<double>(items)) return std::nullopt;
   return Refusal{"it is too large for llvmpipe, which cuts long loops short; install PoCL"};
 }
@@ -99,15 +97,15 @@ Planned plan(const Problem& problem, const Config& config, const Target& target)
   if (family == nullptr || !family->solves(problem)) {
     return Refusal{fmt::format("no kernel family called '{}' solves this problem", config.family)};
   }
-  if (needs_fp64(problem.a.type) && !target.device.limits.fp64) {
-    return Refusal{
-        fmt::format("{} needs double precision, which the device lacks", name_of(problem.a.type))};
+  if (needs_fp64(problem.value_type) && !target.device.limits.fp64) {
+    return Refusal{fmt::format("{} needs double precision, which the device lacks",
+                               name_of(problem.value_type))};
   }
   Planned planned = family->plan(problem, config, target);
   if (const auto* accepted = std::get_if<Plan>(&planned)) {
     if (auto refusal = check_limits(*accepted, target)) return *refusal;
-    if (target.device.strings.name.starts_with("llvmpipe")) {
-      if (auto refusal = check_llvmpipes_rounds(problem, *accepted)) return *refusal;
+    if (quirks_of(target.device.strings).cuts_loops_short) {
+      if (auto refusal = check_loop_rounds(problem, *accepted)) return *refusal;
     }
   }
   return planned;

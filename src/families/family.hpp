@@ -1,16 +1,16 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <random>
 #include <span>
 #include <string_view>
 #include <vector>
 
+#include "core/capabilities.hpp"
 #include "core/config.hpp"
-#include "core/device_info.hpp"
-#include "core/plan.hpp"
-#include "core/problem.hpp"
+#include "families/plan.hpp"
 
 namespace temper::impl {
 
@@ -24,12 +24,7 @@ struct Target {
   int64_t forced_k_splits = 0;
 };
 
-/// Whether kernels should be written as for a CPU. Mesa runs a CPU as it would a GPU, with an item
-/// in each lane of a vector.
-inline bool is_cpu(const Target& target) {
-  const DeviceStrings& strings = target.device.strings;
-  return strings.type == DeviceType::cpu && strings.platform != kRusticlPlatform;
-}
+inline bool is_cpu(const Target& target) { return capabilities_of(target.device).runs_like_cpu; }
 
 struct Parameter {
   std::string_view name;
@@ -46,11 +41,13 @@ struct Family {
   /// Whether the problem is of a kind that its kernels compute.
   bool (*solves)(const Problem&);
 
+  // These three are asked only about a problem that it solves, so they may take it as its kind.
+
   /// Whether it is worth considering here. `plan` may accept more, for overrides and tests.
-  bool (*suits)(const Problem&, const Target&);
-  Planned (*plan)(const Problem&, const Config&, const Target&);
+  std::function<bool(const Problem&, const Target&)> suits;
+  std::function<Planned(const Problem&, const Config&, const Target&)> plan;
   /// Plausible configs for the cost model to rank. Some may be refused.
-  std::vector<Config> (*starting_points)(const Problem&, const Target&);
+  std::function<std::vector<Config>(const Problem&, const Target&)> starting_points;
 };
 
 std::span<const Family* const> all_families();

@@ -1,12 +1,24 @@
 #pragma once
 
+#include <memory>
+#include <span>
+
 #include "dispatch/queue.hpp"
-#include "routines/call_options.hpp"
-#include "routines/work.hpp"
+#include "routines/routine.hpp"
 
 namespace temper::impl {
 
-/// Lowers the work to problems and enqueues them, after and before the events of the options.
-void run(Queue& queue, Work work, const CallOptions& options);
+struct CallOptions {
+  MathMode mode = MathMode::standard;
+  std::span<const Event* const> wait_for;
+  std::unique_ptr<Event>* completion = nullptr;  ///< Receives an event that covers all the work.
+};
+
+/// Enqueues a call that has its problem, after and before the events of the options.
+void run(Queue& queue, const Call& call, const CallOptions& options = {});
+
+/// Checks the call's arguments, lowers it and runs it. An error starts with the routine's name.
+void call_routine(Queue& queue, const Routine& routine, Call& call, const CallOptions& options = {},
+                  const Window& window = {});
 
 }  // namespace temper::impl

@@ -2,24 +2,46 @@
 
 #include <vector>
 
-#include "core/function_ref.hpp"
-#include "families/family.hpp"
-#include "routines/work.hpp"
+#include "routines/routine.hpp"
+#include "routines/workspace.hpp"
 
-// The routines that no one kernel family solves, as sequences of work that one does.
+// A call that no one kernel family solves runs as steps: calls that one does.
 namespace temper::impl {
+
+/// Where a composite routine puts its steps, in order.
+class Steps {
+ public:
+  using Visit = FunctionRef<void(const Call&)>;
+
+  /// `scratch` is as large as the limit, and needs a handle only to be launched on.
+  Steps(MathMode mode, FunctionRef<Memory()> scratch, Visit visit)
+      : mode_(mode), scratch_(scratch), visit_(visit) {}
+
+  Memory scratch() const { return scratch_(); }
+
+  Call call_of(const Routine& routine, const Arguments& arguments, const Window& window = {}) const;
+
+  void emit(const Call& call) const;
+  void emit(const Routine& routine, const Arguments& arguments) const {
+    emit(call_of(routine, arguments));
+  }
+
+  /// Set while the steps keep an operand in a Workspace, so that their kernels keep out of it.
+  bool uses_workspace = false;
+
+ private:
+  MathMode mode_;
+  FunctionRef<Memory()> scratch_;
+  Visit visit_;
+};
 
 bool has_steps(const Problem& problem, int64_t scratch_limit);
 
-/// Whether the steps keep an operand in the upper half of the scratch memory.
-bool needs_workspace(const Work& work);
+void for_each_step(Call call, int64_t scratch_limit, FunctionRef<Memory()> scratch,
+                   Steps::Visit visit);
 
-/// In order. `scratch` is as large as the limit, and needs a handle only to be launched on.
-void for_each_step(const Work& work, const Memory& scratch,
-                   const FunctionRef<void(const Work&)>& visit);
-
-/// A step's problem, in a call under `mode`.
-Problem problem_of_step(const Work& step, MathMode mode);
+/// What kernels get of a problem that is small enough to be a step of its own routine.
+Problem as_step(Problem problem);
 
 /// A problem that a family solves, and how often a call runs it.
 struct Part {
@@ -27,7 +49,11 @@ struct Part {
   int64_t count = 1;
 };
 
-/// Most arithmetic first. A problem without steps is its own only part.
+/// Most arithmetic first, where the host's scalars are 1. A problem without steps is its own only
+/// part.
 std::vector<Part> parts_of(const Problem& problem, const Target& target);
+
+/// All that the problem may run, whatever its scalars are.
+std::vector<Part> possible_parts_of(const Problem& problem, const Target& target);
 
 }  // namespace temper::impl

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "database/store/record.hpp"
-#include "dispatch/timing.hpp"
 #include "tune/workers.hpp"
+#include "verify/timing.hpp"
 
 namespace temper::impl {
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "core/problem.hpp"
 #include "database/database.hpp"
+#include "problems/problem.hpp"
 
 namespace temper::impl {
 

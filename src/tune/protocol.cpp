@@ -13,7 +13,7 @@
 namespace temper::impl {
 namespace {
 
-constexpr size_t kLongestText = 4096;
+constexpr size_t kLongestText = 16384;
 
 template <typename Head>
 void send_packet(int socket, const Head& head, std::string_view text) {
@@ -34,8 +34,7 @@ bool receive_packet(int socket, Head& head, std::string& text) {
 }
 
 /// The inverse of to_string, for the names that families use.
-Config parse_config(const std::string& text) {
-  std::istringstream words(text);
+Config read_config(std::istream& words) {
   Config config;
   words >> config.family;
   for (std::string name; std::getline(words >> std::ws, name, '=');) {
@@ -47,7 +46,10 @@ Config parse_config(const std::string& text) {
 }  // namespace
 
 void send_message(int socket, const Request& request) {
-  send_packet(socket, request.head, to_string(request.config));
+  // Formulas are pointers, so they go as text.
+  std::ostringstream text;
+  for_each_formula(request.head.problem, [&](Formula formula) { text << formula; });
+  send_packet(socket, request.head, text.str() + to_string(request.config));
 }
 
 void send_message(int socket, const Reply& reply) {
@@ -58,7 +60,10 @@ std::optional<Request> receive_request(int socket) {
   Request::Head head;
   std::string text;
   if (!receive_packet(socket, head, text)) return std::nullopt;
-  return Request{head, parse_config(text)};
+  std::istringstream words(text);
+  for_each_formula(head.problem, [&](Formula& formula) { words >> formula; });
+  head.problem.keys = nullptr;  // A worker never asks the database.
+  return Request{head, read_config(words)};
 }
 
 std::optional<Reply> receive_reply(int socket) {

@@ -5,8 +5,8 @@
 #include <string>
 
 #include "core/config.hpp"
-#include "core/problem.hpp"
 #include "database/store/record.hpp"
+#include "problems/problem.hpp"
 
 // What the tuner and its workers say to each other. Both ends are the same build of Temper, so
 // plain structs cross as bytes, each message in one packet of a socket pair.

@@ -136,7 +136,7 @@ class Tuner {
     constexpr size_t kRowsPerReport = 1024;
     std::vector<Pending> pending;
     for (TunedRow& row : rows_) {
-      const Problem problem = problem_of(row.call);
+      const Problem problem = tuned_problem_of(row.call);
       const size_t tried = earlier_.of(problem).size();
       row.is_tuned = tried > 0 && counts_as_tuned(tried, config_count_of(problem, target_));
       pending.push_back({&row});
@@ -184,8 +184,8 @@ class Tuner {
   }
 
   void add_state(TunedRow& row) {
-    auto state =
-        std::make_unique<ProblemState>(ProblemState{.row = &row, .problem = problem_of(row.call)});
+    auto state = std::make_unique<ProblemState>(
+        ProblemState{.row = &row, .problem = tuned_problem_of(row.call)});
     state->space = space_of(state->problem, target_);
     state->modelled_seconds = modelled_seconds(row, state->problem);
     if (row.error.empty()) states_.push_back(std::move(state));

@@ -24,10 +24,12 @@ size_t precompile(const Workload& workload, Queue& queue,
   std::set<KernelIds> seen;
   for (const WorkloadRow& call : workload) {
     try {
-      for (const Part& part : parts_of(problem_of(call), queue.target())) {
+      for (const Part& part : possible_parts_of(problem_of(call), queue.target())) {
         const Choice choice = choose(part.problem, queue.target(), queue.database());
         if (!seen.insert(kernels_of(choice.plan)).second) continue;
-        const auto is_cached = [&](const Launch& l) { return queue.device()->is_cached(l.kernel); };
+        const auto is_cached = [&](const Launch& l) {
+          return queue.device()->is_cached(spec_of(l));
+        };
         if (!std::ranges::all_of(choice.plan.launches, is_cached)) {
           workers.compile(part.problem, choice.winner.config);
         }

@@ -12,10 +12,10 @@
 
 #include "core/error.hpp"
 #include "dispatch/queue.hpp"
-#include "dispatch/self_check.hpp"
-#include "dispatch/timing.hpp"
-#include "dispatch/trial.hpp"
 #include "tune/protocol.hpp"
+#include "verify/first_use.hpp"
+#include "verify/timing.hpp"
+#include "verify/trial.hpp"
 
 namespace temper::impl {
 namespace {
@@ -28,10 +28,6 @@ Reply done(double seconds) { return {{.kind = Reply::Kind::done, .seconds = seco
 
 Reply failed(Failure failure, const std::string& message) {
   return {{.kind = Reply::Kind::failed, .failure = failure}, message};
-}
-
-int64_t bytes_of(const Trial& trial) {
-  return trial.a().memory.bytes + trial.b().memory.bytes + trial.c().memory.bytes;
 }
 
 class Worker {
@@ -54,8 +50,8 @@ class Worker {
     }
     Plan& accepted = std::get<Plan>(planned);
     try {
-      if (!only_compiles) return run(request, *trial, load(std::move(accepted), *trial));
-      queue_.device()->precompile(accepted.launches.at(request.head.number).kernel);
+      if (!only_compiles) return run(request, *trial, load(std::move(accepted)));
+      queue_.device()->precompile(spec_of(accepted.launches.at(request.head.number)));
       return done(0);
     } catch (const Error& error) {
       // Another process may hold the memory just now.
@@ -74,7 +70,7 @@ class Worker {
       return trials_.front();
     }
     int64_t room = queue_.target().device.limits.global_memory_bytes / 4;
-    trials_.remove_if([&](const Trial& trial) { return (room -= bytes_of(trial)) < 0; });
+    trials_.remove_if([&](const Trial& trial) { return (room -= trial.bytes()) < 0; });
     try {
       return trials_.emplace_front(queue_, problem);
     } catch (const Error&) {
@@ -85,11 +81,8 @@ class Worker {
   }
 
   /// Finding a kernel hashes its source, which takes longer than many a trial.
-  const Executable& load(Plan accepted, const Trial& trial) {
-    const DType scalar_type = accumulator_of(trial.problem().a.type);
-    if (accepted.launches != latest_.plan.launches || scalar_type != latest_.scalar_type) {
-      latest_ = queue_.load(std::move(accepted), scalar_type);
-    }
+  const Executable& load(Plan accepted) {
+    if (accepted.launches != latest_.plan.launches) latest_ = queue_.load(std::move(accepted));
     return latest_;
   }
 
@@ -109,9 +102,8 @@ class Worker {
       return failed(Failure::wrong_answer, *fault);
     }
     reply(Reply::Kind::running);
-    const Bindings bindings = trial.bindings();
-    const Round round =
-        round_of([&] { queue_.launch(executable, bindings); }, [&] { queue_.stream().finish(); });
+    const Round round = round_of([&] { queue_.launch(executable, trial.arguments()); },
+                                 [&] { queue_.stream().finish(); });
     if (request.head.kind == Request::Kind::time) return done(round(request.head.number));
 
     double seconds = 0;

@@ -17,12 +17,22 @@ uint64_t hash_of(const std::vector<int64_t>& values) {
   return hash_bytes(values.data(), values.size() * sizeof(int64_t));
 }
 
-/// A kernel's defines always come in the same order, so their names add nothing.
-uint64_t id_of(const KernelSpec& spec) {
+/// Tells kernels apart as their sources would, but quickly. A kernel's defines always come in the
+/// same order, so their names add nothing.
+uint64_t id_of(const Launch& launch) {
+  const KernelSpec& spec = launch.kernel;
   std::vector<int64_t> values = {
       static_cast<int64_t>(hash_bytes(spec.name.data(), spec.name.size())), spec.group_size,
       spec.local_bytes, spec.resident_groups};
   for (const Define& define : spec.defines) values.push_back(define.value);
+  for (const auto& [name, formula] : launch.formulas)
+    values.push_back(reinterpret_cast<intptr_t>(formula.operator->()));
+  for (const BufferArgument& buffer : launch.buffers) {
+    values.insert(
+        values.end(),
+        {static_cast<int64_t>(buffer.operand.type), static_cast<int64_t>(buffer.operand.source),
+         static_cast<int64_t>(buffer.access), buffer.by_offsets, buffer.is_shared_column});
+  }
   return hash_of(values);
 }
 
@@ -42,15 +52,15 @@ size_t count_compilers(const DeviceInfo& device) {
 KernelIds kernels_of(const Plan& plan) {
   KernelIds kernels;
   kernels.reserve(plan.launches.size());
-  for (const Launch& launch : plan.launches) kernels.push_back(id_of(launch.kernel));
+  for (const Launch& launch : plan.launches) kernels.push_back(id_of(launch));
   return kernels;
 }
 
 uint64_t fingerprint_of(const Plan& plan) {
   std::vector<int64_t> values;
   for (const Launch& launch : plan.launches) {
-    values.insert(values.end(), {static_cast<int64_t>(id_of(launch.kernel)), launch.groups});
-    values.insert(values.end(), launch.sizes.begin(), launch.sizes.end());
+    values.insert(values.end(), {static_cast<int64_t>(id_of(launch)), launch.groups});
+    launch.sizes.append_values(values);
   }
   return hash_of(values);
 }

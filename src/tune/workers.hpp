@@ -11,9 +11,9 @@
 #include <unordered_set>
 #include <vector>
 
-#include "dispatch/timing.hpp"
 #include "families/family.hpp"
 #include "tune/worker_process.hpp"
+#include "verify/timing.hpp"
 
 namespace temper::impl {
 

@@ -95,6 +95,12 @@ constexpr Column kColumns[] = {
      [](std::string_view cell, WorkloadRow& call) { call.alignments[1] = parse_size(cell); }},
     {"align_c",
      [](std::string_view cell, WorkloadRow& call) { call.alignments[2] = parse_size(cell); }},
+    {"operands",
+     [](std::string_view cell, WorkloadRow& call) {
+       if (cell.find('=') == std::string_view::npos)
+         reject("'{}' is not a detail, such as A.col_stride=100", printable(cell));
+       call.details = cell;
+     }},
     {"count", [](std::string_view cell, WorkloadRow& call) { call.count = parse_size(cell); }},
 };
 enum : size_t { kRoutine, kM, kN, kK, kType, kOutType, kMode };

@@ -2,7 +2,8 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "routines/routines.hpp"
+#include "routines/run.hpp"
+#include "workload/recorder.hpp"
 
 namespace temper::impl {
 namespace {
@@ -45,11 +46,10 @@ std::vector<Shape> gemm_spread(const DeviceInfo& device) {
 }
 
 /// 16-bit routines have steps that write f32, or read it. Those are tuned as rows of their own.
-bool has_types_of_a_step(Operation operation, const Shape& shape) {
-  if (operation == Operation::omatcopy && shape.type == DType::f32)
-    return is_narrow(shape.out_type);
-  return (operation == Operation::omatcopy || operation == Operation::gemmt ||
-          is_in_place(operation)) &&
+bool has_types_of_a_step(const Routine& routine, const Shape& shape) {
+  const bool is_copy = routine.name == "omatcopy";
+  if (is_copy && shape.type == DType::f32) return is_narrow(shape.out_type);
+  return (is_copy || routine.name == "gemmt" || std::holds_alternative<Solve>(routine.kind)) &&
          is_narrow(shape.type) && shape.out_type == DType::f32;
 }
 
@@ -65,8 +65,7 @@ void check_shape(const Routine& routine, const Shape& shape) {
   if (shape.batch < 1) reject("batch is {}; it must be at least 1", shape.batch);
   if (shape.batch > 1 && !routine.takes('*'))
     reject("batch is {}, but it takes no batch", shape.batch);
-  if (!has_types_of_a_step(routine.operation, shape))
-    require_types(routine.operation, shape.type, shape.out_type);
+  if (!has_types_of_a_step(routine, shape)) require_types(routine, shape.type, shape.out_type);
 }
 
 }  // namespace
@@ -92,80 +91,44 @@ std::optional<BlasName> parse_blas_name(std::string_view text) {
   for (const auto& [letters, type] : kLetters) {
     if (!name.substr(start).starts_with(letters)) continue;
     const Routine* routine = routine_named(std::string(name).erase(start, letters.size()));
-    if (routine != nullptr && (letters.size() == 1 || is_level_1(routine->operation))) {
+    if (routine != nullptr && (letters.size() == 1 || routine->level == 1)) {
       return BlasName{routine, type};
     }
   }
   return std::nullopt;
 }
 
-Problem checked_problem_of(const Routine& routine, Shape shape) try {
+Problem checked_problem_of(const Routine& routine, const Shape& shape) try {
   check_shape(routine, shape);
-  if (!takes_math_mode(routine.operation, shape.type)) shape.mode = MathMode::standard;
   return problem_of(routine, shape);
 } catch (const Error& error) {
   reject("{}: {}", routine.name, error.what());
 }
 
 void call_routine(Queue& queue, const Trial& trial) {
-  const auto [a, b, c] = std::tie(trial.a(), trial.b(), trial.c());
-  const auto [alpha, beta] = std::tie(trial.alpha(), trial.beta());
-  const Window& window = trial.problem().window;
-  const CallOptions options = {.mode = trial.problem().mode};
-  switch (trial.problem().operation) {
-    case Operation::gemm: return gemm(queue, alpha, a, b, beta, c, options);
-    case Operation::gemv: return gemv(queue, alpha, a, b, beta, c);
-    case Operation::symm: return symm(queue, alpha, a, b, beta, c, options);
-    case Operation::symv: return symv(queue, alpha, a, b, beta, c);
-    case Operation::gemmt: return gemmt(queue, alpha, a, b, beta, c, options);
-    case Operation::syrk: return syrk(queue, alpha, a, beta, c, options);
-    case Operation::syr2k:
-      return syr2k(queue, alpha, a, mirrored(b, c.structure), beta, c, options);
-    case Operation::trmv: return trmv(queue, a, c);
-    case Operation::trmm: return trmm(queue, alpha, a, c, options);
-    case Operation::trsm: return trsm(queue, alpha, a, c, options);
-    case Operation::trsv: return trsv(queue, a, c);
-    case Operation::ger: return ger(queue, alpha, a, b, c);
-    case Operation::syr: return syr(queue, alpha, a, c);
-    case Operation::syr2: return syr2(queue, alpha, a, mirrored(b, c.structure), c);
-    case Operation::copy: return copy(queue, a, c);
-    case Operation::omatcopy: return omatcopy(queue, alpha, a, c);
-    case Operation::scal: return scal(queue, alpha, c);
-    case Operation::axpy: return axpy(queue, alpha, a, c);
-    case Operation::hadamard: return hadamard(queue, alpha, a, b, beta, c);
-    case Operation::swap: return swap(queue, a, c);
-    case Operation::rot: return rot(queue, a, c, alpha, beta);
-    case Operation::rotm: return rotm(queue, a, c, b);
-    case Operation::dot: return dot(queue, a, b, c);
-    case Operation::sdsdot: return sdsdot(queue, alpha, a, b, c);
-    case Operation::nrm2: return nrm2(queue, a, c);
-    case Operation::asum: return asum(queue, a, c);
-    case Operation::sum: return sum(queue, a, c);
-    case Operation::iamax: return iamax(queue, a, c);
-    case Operation::iamin: return iamin(queue, a, c);
-    case Operation::imax: return imax(queue, a, c);
-    case Operation::imin: return imin(queue, a, c);
-    case Operation::im2col: return im2col(queue, window, a, c);
-    case Operation::col2im: return col2im(queue, window, a, c);
-    case Operation::convgemm: return convgemm(queue, window, a, b, c, options);
-    case Operation::rotg: return rotg(queue, a, c, *alpha.device, *beta.device);
-    case Operation::rotmg: return rotmg(queue, a, c, *alpha.device, *beta.device, b);
-  }
+  const Problem& problem = trial.problem();
+  const Routine& routine = base_routine_of(problem);
+  const auto* patches = problem.as<Patches>();
+  Call call;
+  call.arguments.assign({trial.arguments().begin(), routine.signature.size()});
+  call_routine(queue, routine, call, {.mode = problem.mode},
+               patches != nullptr ? patches->window : Window{});
+  record(call);
 }
 
 std::vector<Shape> spread_of(const Routine& routine, const DeviceInfo& device) {
-  const Operation operation = routine.operation;
-  if (operation == Operation::gemm) return gemm_spread(device);
+  if (routine.name == "gemm") return gemm_spread(device);
   if (routine.uses.empty()) return {{}};
-  if (takes_window(operation)) return {{.m = 56, .n = 56, .k = 64}, {.m = 14, .n = 14, .k = 256}};
+  if (std::holds_alternative<Patches>(routine.kind))
+    return {{.m = 56, .n = 56, .k = 64}, {.m = 14, .n = 14, .k = 256}};
 
   // Large enough not to fit the cache, and small enough for the cost of a launch to show.
   const bool is_large = device.strings.type != DeviceType::cpu && device.limits.compute_units >= 32;
-  const int64_t full = (is_level_3(operation) ? 1024 : 4096) * int64_t{is_large ? 2 : 1};
+  const int64_t full = (routine.level == 3 ? 1024 : 4096) * int64_t{is_large ? 2 : 1};
   std::vector<Shape> shapes;
   for (const int64_t order : {full, full / 8}) {
     Shape shape = {.m = routine.takes('m') ? order : 0,
-                   .n = is_level_1(operation) ? order * order : order,
+                   .n = routine.level == 1 ? order * order : order,
                    .k = routine.takes('k') ? order : 0};
     if (routine.storage == Storage::banded) shape.k = order / 32;
     shapes.push_back(shape);

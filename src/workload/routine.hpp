@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "core/device_info.hpp"
-#include "core/shape.hpp"
 #include "dispatch/queue.hpp"
-#include "dispatch/trial.hpp"
+#include "routines/example.hpp"
+#include "verify/trial.hpp"
 
 // What the commands need to know of a routine.
 namespace temper::impl {
@@ -21,7 +21,7 @@ struct BlasName {
 std::optional<BlasName> parse_blas_name(std::string_view text);
 
 /// Rejects a shape that is empty or that the routine does not take.
-Problem checked_problem_of(const Routine& routine, Shape shape);
+Problem checked_problem_of(const Routine& routine, const Shape& shape);
 
 /// Calls the trial's routine as a program would, on the trial's operands.
 void call_routine(Queue& queue, const Trial& trial);

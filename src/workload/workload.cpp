@@ -7,24 +7,67 @@
 
 #include "core/error.hpp"
 #include "dispatch/task.hpp"
+#include "routines/keys.hpp"
 #include "routines/steps.hpp"
+#include "workload/details.hpp"
 #include "workload/routine.hpp"
 
 namespace temper::impl {
 
-Problem problem_of(const WorkloadRow& call) {
-  Problem problem = checked_problem_of(find_routine(call.routine), call.shape);
-  const std::array<Operand*, 3> operands = {&problem.a, &problem.b, &problem.c};
-  for (size_t i = 0; i < operands.size(); ++i) {
-    const int64_t bytes = call.alignments[i];
-    if (bytes < size_of(operands[i]->type) || (bytes & (bytes - 1)) != 0) {
-      reject("an alignment is {}; it must be a power of two, and at least the {} bytes of one {}",
-             bytes, size_of(operands[i]->type), name_of(operands[i]->type));
-    }
-    if (bytes < access_bytes(*operands[i])) operands[i]->alignment = bytes;
-  }
-  return problem;
+namespace {
+
+/// Of the operands that a row's alignments are about. One that the routine lacks is kNoSlot.
+std::array<Slot, 3> slots_of(const Routine& routine) {
+  return {routine.a, routine.slot_of('b'), routine.c};
 }
+
+}  // namespace
+
+Problem problem_of(const WorkloadRow& call) {
+  const Routine& routine = find_routine(call.routine);
+  Problem problem = checked_problem_of(routine, call.shape);
+  bool is_tight = true;
+  for (size_t i = 0; i < call.alignments.size(); ++i) {
+    const int64_t bytes = call.alignments[i];
+    const DType type = type_for_alignment(call.shape, i);
+    if (bytes < size_of(type) || (bytes & (bytes - 1)) != 0) {
+      reject("an alignment is {}; it must be a power of two, and at least the {} bytes of one {}",
+             bytes, size_of(type), name_of(type));
+    }
+    const Slot slot = slots_of(routine)[i];
+    if (slot == kNoSlot || bytes >= access_bytes(problem.operands[slot])) continue;
+    problem.operands[slot].alignment = bytes;
+    is_tight = false;
+  }
+  if (call.details.empty()) return is_tight ? problem : lowered_again(problem);
+  try {
+    return with_details(problem, call.details);
+  } catch (const Error& error) {
+    reject("{}: {}", routine.name, error.what());
+  }
+}
+
+WorkloadRow row_of(const Problem& problem) {
+  const Routine& routine = routine_of(problem);
+  WorkloadRow row = {std::string(routine.name), shape_of(problem)};
+  // A row's sizes are positive. The details say which operands are empty.
+  for (const auto& [name, size] :
+       {std::pair{'m', &row.shape.m}, {'n', &row.shape.n}, {'k', &row.shape.k}}) {
+    if (routine.takes(name) && (name != 'k' || routine.storage != Storage::banded))
+      *size = std::max<int64_t>(*size, 1);
+  }
+  const Problem tight = problem_of(row);
+  for (size_t i = 0; i < row.alignments.size(); ++i) {
+    const Slot slot = slots_of(routine)[i];
+    if (slot != kNoSlot && problem.operands[slot].alignment < tight.operands[slot].alignment) {
+      row.alignments[i] = problem.operands[slot].alignment;
+    }
+  }
+  row.details = details_of(problem, problem_of(row));
+  return row;
+}
+
+Problem tuned_problem_of(const WorkloadRow& call) { return as_step(problem_of(call)); }
 
 std::string to_string(const WorkloadRow& call) {
   const Shape& shape = call.shape;
@@ -39,11 +82,12 @@ std::string to_string(const WorkloadRow& call) {
     if (routine.takes(name)) text += std::exchange(separator, 'x') + std::to_string(size);
   }
   if (shape.batch != 1) text += fmt::format(" batch {}", shape.batch);
-  if (problem_of(call) != problem_of(WorkloadRow{call.routine, shape})) {
+  if (problem_of(WorkloadRow{call.routine, shape, call.alignments}) !=
+      problem_of(WorkloadRow{call.routine, shape})) {
     text +=
         fmt::format(" align {}/{}/{}", call.alignments[0], call.alignments[1], call.alignments[2]);
   }
-  return text;
+  return call.details.empty() ? text : text + ' ' + call.details;
 }
 
 Workload merge_repeats(const Workload& workload) {
@@ -74,15 +118,16 @@ Workload tunable_calls(const Workload& workload, const Target& target) {
   for (const WorkloadRow& call : workload) {
     const Problem whole = problem_of(call);
     for (const auto& [problem, count] : parts_of(whole, target)) {
+      if (flops_of(problem) == 0) continue;
       const std::optional<Problem> stored = problem_of(task_of(problem));
       WorkloadRow part = call;
-      if (stored && (problem != whole || stored->operation != whole.operation)) {
+      if (stored &&
+          (problem != as_step(whole) || stored->keys != whole.keys || !call.details.empty())) {
         part = {.routine = std::string(routine_of(*stored).name),
                 .shape = shape_of(*stored),
                 .count = call.count};
-        for (int64_t& bytes : part.alignments)
-          bytes = std::max(task_of(problem).alignment,
-                           std::max(size_of(problem.a.type), size_of(problem.c.type)));
+        part.alignments.fill(std::max(
+            {task_of(problem).alignment, size_of(part.shape.type), size_of(part.shape.out_type)}));
       }
       if (part.count && __builtin_mul_overflow(*part.count, count, &*part.count)) {
         part.count = std::numeric_limits<int64_t>::max();

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "core/shape.hpp"
 #include "families/family.hpp"
+#include "routines/example.hpp"
 
 namespace temper::impl {
 
@@ -19,6 +19,7 @@ struct WorkloadRow {
   /// In bytes, for a, b and c: caps the width of an access, as odd offsets and strides do.
   std::array<int64_t, 3> alignments = {kMaxAlignment, kMaxAlignment, kMaxAlignment};
   std::optional<int64_t> count;  ///< How often the program makes it.
+  std::string details;           ///< See details.hpp.
 };
 
 using Workload = std::vector<WorkloadRow>;
@@ -26,7 +27,19 @@ using Workload = std::vector<WorkloadRow>;
 /// Rejects a call that is empty or that the routine does not take.
 Problem problem_of(const WorkloadRow& call);
 
-/// "gemm f32 NT 64x64x32", with the batch, output type, mode and alignment where they are unusual.
+/// The row whose problem is exactly this one, which a call gave.
+WorkloadRow row_of(const Problem& problem);
+
+/// The type of the operand that `alignments[i]` is about.
+inline DType type_for_alignment(const Shape& shape, size_t i) {
+  return i < 2 ? shape.type : shape.out_type;
+}
+
+/// What the tuner runs for one of tunable_calls.
+Problem tuned_problem_of(const WorkloadRow& call);
+
+/// "gemm f32 NT 64x64x32", with the batch, output type, mode, alignment and details where they are
+/// unusual.
 std::string to_string(const WorkloadRow& call);
 
 /// Reads the format of docs/cli.md. Rejects what is wrong or ambiguous, naming the file and line.

@@ -1,12 +1,12 @@
-#include "routines/routines.hpp"
+#include "routines/run.hpp"
 
 #include <cmath>
 
 #include "dispatch/choose.hpp"
-#include "dispatch/trial.hpp"
 #include "support/checks.hpp"
 #include "support/product.hpp"
 #include "support/setup.hpp"
+#include "verify/trial.hpp"
 
 namespace temper::testing {
 namespace {
@@ -18,12 +18,12 @@ class Gemm : public ::testing::Test {
   /// For sizes at which a product on the host would take too long.
   bool computes_large(const Shape& shape, int calls = 1) {
     Trial trial(queue, problem_of(shape));
-    const auto run = [&] {
+    const auto repeat = [&] {
       for (int call = 0; call < calls; ++call) {
-        gemm(queue, {.value = 1}, trial.a(), trial.b(), {.value = 0}, trial.c());
+        run(queue, {trial.problem(), trial.arguments()});
       }
     };
-    return trial.check(run).correct;
+    return trial.check(repeat).correct;
   }
 
   Queue queue = new_queue();
@@ -74,7 +74,7 @@ TEST_P(GemmOfType, EmptyOutputChangesNothing) {
   for (int64_t ProductCase::*extent : {&ProductCase::m, &ProductCase::n, &ProductCase::batch}) {
     ProductCase empty = usual;
     empty.*extent = 0;
-    const Product product(queue, empty);
+    const TestProduct product(queue, empty);
     product.run();
     EXPECT_TRUE(product.is_untouched());
   }
@@ -82,7 +82,7 @@ TEST_P(GemmOfType, EmptyOutputChangesNothing) {
 
 TEST_P(GemmOfType, NanAndInfinityReachOnlyTheirOwnRowAndColumn) {
   if (is_integer(usual.type)) GTEST_SKIP() << "integers have neither";
-  Product product(queue, usual);
+  TestProduct product(queue, usual);
   product.a.set(usual.m - 1, usual.k - 1, 0, NAN);
   product.b.set(0, usual.n - 1, 0, INFINITY);
   product.a.upload();
@@ -150,12 +150,12 @@ TEST_F(Gemm, TakesVectorsAndSingleElements) {
 
 TEST_F(Gemm, AnInputMayRepeatOneColumn) {
   const ProductCase shape;
-  Product product(queue, shape);
+  TestProduct product(queue, shape);
   for (int64_t col = 1; col < shape.k; ++col) {
     for (int64_t row = 0; row < shape.m; ++row) product.a.set(row, col, 0, product.a.at(row, 0, 0));
   }
   product.a.upload();
-  Work call = product.call();
+  GemmArguments call = product.call();
   call.a.col_stride = 0;
   product.run(call);
   EXPECT_TRUE(product.is_right());
@@ -171,7 +171,7 @@ TEST_F(Gemm, SixteenBitTypesSumInF32) {
   // Summed in 16 bits, these would stall long before the end.
   constexpr int64_t kDepth = 100'001;
   for (const DType type : {DType::f16, DType::bf16}) {
-    Product product(queue, {.m = 3, .n = 3, .k = kDepth, .type = type, .alpha = 1, .beta = 0});
+    TestProduct product(queue, {.m = 3, .n = 3, .k = kDepth, .type = type, .alpha = 1, .beta = 0});
     for (int64_t i = 0; i < 3 * kDepth; ++i) {
       product.a.set(i % 3, i / 3, 0, 0x1p-14);
       product.b.set(i / 3, i % 3, 0, 1);
@@ -184,7 +184,7 @@ TEST_F(Gemm, SixteenBitTypesSumInF32) {
 }
 
 TEST_F(Gemm, ResultsRepeatBitForBit) {
-  const Product product(queue, {.m = 13, .n = 7, .k = 20'001, .beta = 0});
+  const TestProduct product(queue, {.m = 13, .n = 7, .k = 20'001, .beta = 0});
   product.run();
   const std::vector<std::byte> first = product.c.download();
   for (int again = 0; again < 5; ++again) {
@@ -226,7 +226,7 @@ TEST_F(Gemm, TakesScalarsForEachMatrixAndOnTheDevice) {
 }
 
 TEST_F(Gemm, ABatchMayOutgrowTheQueuesTables) {
-  constexpr int64_t kPerTable = Queue::kTableBytes / (3 * sizeof(int64_t));
+  constexpr int64_t kPerTable = Queue::kMatricesPerTable;
   for (const int64_t batch : {kPerTable, 2 * kPerTable + 1}) {
     EXPECT_TRUE(computes(queue, {.m = 3,
                                  .n = 3,
@@ -246,14 +246,14 @@ TEST_F(Gemm, ABatchMayOutgrowTheQueuesTables) {
 }
 
 TEST_F(Gemm, CallsInFlightKeepTheirOwnTables) {
-  std::vector<std::unique_ptr<Product>> products;
+  std::vector<std::unique_ptr<TestProduct>> products;
   for (int64_t batch = 7; batch < 15; ++batch) {
     products.push_back(
-        std::make_unique<Product>(queue, ProductCase{.batch = batch,
-                                                     .c = {.batching = Batching::offsets},
-                                                     .alpha = static_cast<double>(batch),
-                                                     .alpha_form = ScalarForm::per_matrix,
-                                                     .beta_form = ScalarForm::per_matrix}));
+        std::make_unique<TestProduct>(queue, ProductCase{.batch = batch,
+                                                         .c = {.batching = Batching::offsets},
+                                                         .alpha = static_cast<double>(batch),
+                                                         .alpha_form = ScalarForm::per_matrix,
+                                                         .beta_form = ScalarForm::per_matrix}));
   }
   for (const auto& product : products) product->run();
   for (const auto& product : products) EXPECT_TRUE(product->is_right());
@@ -276,8 +276,8 @@ TEST_F(Gemm, FallsBackOnADeviceWithSmallWorkGroups) {
   DeviceInfo small = queue.target().device;
   small.limits.max_work_group = 16;
   const Placement by_rows = {.by_rows = true};
-  const Product product(queue,
-                        {.m = 3, .n = 1000, .k = 2048, .a = by_rows, .b = by_rows, .c = by_rows});
+  const TestProduct product(
+      queue, {.m = 3, .n = 1000, .k = 2048, .a = by_rows, .b = by_rows, .c = by_rows});
   const Choice choice = choose(product.problem(), {.device = small}, queue.database());
   for (const Launch& launch : choice.plan.launches) EXPECT_LE(launch.kernel.group_size, 16);
   force(queue, choice.winner.config);

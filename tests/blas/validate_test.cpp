@@ -1,4 +1,4 @@
-#include "routines/validate.hpp"
+#include "routines/view_checks.hpp"
 
 #include <set>
 
@@ -14,8 +14,8 @@ using namespace impl;
 /// Spoils the arguments of a sound product: 8x6x4, in a batch of 3.
 class BadGemm : public ::testing::Test {
  protected:
-  void expect_rejected(std::string_view words, const std::function<void(Work&)>& spoil) {
-    Work call = product.call();
+  void expect_rejected(std::string_view words, const std::function<void(GemmArguments&)>& spoil) {
+    GemmArguments call = product.call();
     spoil(call);
     EXPECT_TRUE(rejects(words, [&] { product.run(call); })) << "expected: " << words;
     EXPECT_TRUE(product.is_untouched());
@@ -23,37 +23,38 @@ class BadGemm : public ::testing::Test {
 
   /// For each of A, B and C, whose name the message must start with.
   void expect_each_rejected(std::string_view words, const std::function<void(View&)>& spoil) {
-    expect_rejected(fmt::format("gemm: A{}", words), [&](Work& call) { spoil(call.a); });
-    expect_rejected(fmt::format("gemm: B{}", words), [&](Work& call) { spoil(call.b); });
-    expect_rejected(fmt::format("gemm: C{}", words), [&](Work& call) { spoil(call.c); });
+    expect_rejected(fmt::format("gemm: A{}", words), [&](GemmArguments& call) { spoil(call.a); });
+    expect_rejected(fmt::format("gemm: B{}", words), [&](GemmArguments& call) { spoil(call.b); });
+    expect_rejected(fmt::format("gemm: C{}", words), [&](GemmArguments& call) { spoil(call.c); });
   }
 
   Queue queue = new_queue();
-  Product product{queue, {.m = 8, .n = 6, .k = 4, .batch = 3}};
+  TestProduct product{queue, {.m = 8, .n = 6, .k = 4, .batch = 3}};
 };
 
 TEST_F(BadGemm, MismatchedShapes) {
   expect_rejected("gemm: A is 8x3 but B is 4x6; A's columns must equal B's rows",
-                  [](Work& call) { call.a.cols = 3; });
-  expect_rejected("C is 7x6 but A times B is 8x6", [](Work& call) { call.c.rows = 7; });
-  expect_rejected("C is 8x0 but A times B is 8x6", [](Work& call) { call.c.cols = 0; });
-  expect_rejected("A has a batch of 2", [](Work& call) { call.a.batch = 2; });
-  expect_rejected("B has a batch of 0", [](Work& call) { call.b.batch = 0; });
-  expect_rejected("the output's is 1", [](Work& call) { call.c.batch = 1; });
+                  [](GemmArguments& call) { call.a.cols = 3; });
+  expect_rejected("C is 7x6 but A times B is 8x6", [](GemmArguments& call) { call.c.rows = 7; });
+  expect_rejected("C is 8x0 but A times B is 8x6", [](GemmArguments& call) { call.c.cols = 0; });
+  expect_rejected("A has a batch of 2", [](GemmArguments& call) { call.a.batch = 2; });
+  expect_rejected("B has a batch of 0", [](GemmArguments& call) { call.b.batch = 0; });
+  expect_rejected("the output's is 1", [](GemmArguments& call) { call.c.batch = 1; });
 }
 
 TEST_F(BadGemm, MismatchedTypes) {
-  expect_rejected("A is f16 but B is f32", [](Work& call) { call.a.type = DType::f16; });
+  expect_rejected("A is f16 but B is f32", [](GemmArguments& call) { call.a.type = DType::f16; });
   expect_rejected("no result from f32 to f16; the output must be f32",
-                  [](Work& call) { call.c.type = DType::f16; });
-  expect_rejected("the input is i32",
-                  [](Work& call) { call.a.type = call.b.type = call.c.type = DType::i32; });
+                  [](GemmArguments& call) { call.c.type = DType::f16; });
+  expect_rejected("the input is i32", [](GemmArguments& call) {
+    call.a.type = call.b.type = call.c.type = DType::i32;
+  });
 }
 
 TEST_F(BadGemm, NegativeSizes) {
   expect_each_rejected(" is -1x", [](View& view) { view.rows = -1; });
-  expect_rejected("cannot be negative", [](Work& call) { call.b.cols = INT64_MIN; });
-  expect_rejected("cannot be negative", [](Work& call) { call.c.batch = -1; });
+  expect_rejected("cannot be negative", [](GemmArguments& call) { call.b.cols = INT64_MIN; });
+  expect_rejected("cannot be negative", [](GemmArguments& call) { call.c.batch = -1; });
 }
 
 TEST_F(BadGemm, MemoryThatIsMissingOrMisaligned) {
@@ -93,34 +94,40 @@ TEST_F(BadGemm, SizesOffsetsAndStridesThatWrap) {
 }
 
 TEST_F(BadGemm, OutputsThatOverlap) {
-  expect_rejected("its elements overlap", [](Work& call) { call.c.col_stride = 7; });
+  expect_rejected("its elements overlap", [](GemmArguments& call) { call.c.col_stride = 7; });
   expect_rejected("two matrices of C's batch overlap",
-                  [](Work& call) { call.c.batch_stride = 47; });
-  expect_rejected("two matrices of C's batch overlap", [](Work& call) { call.c.batch_stride = 0; });
+                  [](GemmArguments& call) { call.c.batch_stride = 47; });
+  expect_rejected("two matrices of C's batch overlap",
+                  [](GemmArguments& call) { call.c.batch_stride = 0; });
   static constexpr std::array<int64_t, 3> kRepeated = {48, 0, 48};
   expect_rejected("two matrices of C's batch overlap",
-                  [](Work& call) { call.c.batch_offsets = kRepeated; });
-  expect_rejected("C overlaps A", [](Work& call) { call.a.memory = call.c.memory; });
-  expect_rejected("C overlaps B", [](Work& call) { call.b.memory = call.c.memory; });
+                  [](GemmArguments& call) { call.c.batch_offsets = kRepeated; });
+  expect_rejected("C overlaps A", [](GemmArguments& call) { call.a.memory = call.c.memory; });
+  expect_rejected("C overlaps B", [](GemmArguments& call) { call.b.memory = call.c.memory; });
 }
 
 TEST_F(BadGemm, ScalarsThatDoNotSuit) {
-  expect_rejected("alpha has the imaginary part", [](Work& call) { call.alpha = {{1, 1}}; });
+  expect_rejected("alpha has the imaginary part",
+                  [](GemmArguments& call) { call.alpha = Number(1, 1); });
   const std::array<Number, 3> values = {1.0, 2.0, Number(0, 1)};
   expect_rejected("beta has the imaginary part",
-                  [&](Work& call) { call.beta.per_matrix = values; });
-  expect_rejected("beta has 2 values for a batch of 3",
-                  [&](Work& call) { call.beta.per_matrix = std::span(values).first(2); });
-  expect_rejected("must be a plain 1x1 view of f32",
-                  [&](Work& call) { call.alpha.device = &call.a; });
+                  [&](GemmArguments& call) { call.beta = std::span<const Number>(values); });
+  expect_rejected("beta has 2 values for a batch of 3", [&](GemmArguments& call) {
+    call.beta = std::span<const Number>(values).first(2);
+  });
+  expect_rejected("must be a plain 1x1 view of f32", [&](GemmArguments& call) {
+    call.alpha = {call.a, Source::device};
+  });
   const View in_c = {{.rows = 1, .cols = 1}, product.c.view().memory, 9};
-  expect_rejected("C overlaps alpha", [&](Work& call) { call.alpha.device = &in_c; });
-  EXPECT_TRUE(rejects("needs a 32-bit integer",
-                      [] { require_scalar({.value = 0.5}, "alpha", DType::i32, 1); }));
+  expect_rejected("C overlaps alpha", [&](GemmArguments& call) {
+    call.alpha = {in_c, Source::device};
+  });
+  EXPECT_TRUE(
+      rejects("needs a 32-bit integer", [] { require_scalar(0.5, "alpha", DType::i32, 1); }));
 }
 
 TEST_F(BadGemm, AConjugatedOutput) {
-  const Product complex(queue, {.type = DType::c32, .c = {.conjugated = true}});
+  const TestProduct complex(queue, {.type = DType::c32, .c = {.conjugated = true}});
   EXPECT_TRUE(rejects("C is conjugated", [&] { complex.run(); }));
   EXPECT_TRUE(complex.is_untouched());
 }

@@ -1,4 +1,4 @@
-#include "core/shape.hpp"
+#include "routines/example.hpp"
 
 #include "support/checks.hpp"
 

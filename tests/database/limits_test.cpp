@@ -101,13 +101,14 @@ TEST_F(Limits, TypedFilesAreSmall) {
               HasSubstr("4096 rules"));
 }
 
-TEST_F(Limits, ARuleThatCouldHangOrFailALookUpIsRefused) {
+TEST_F(Limits, ARuleThatCannotBeUsedIsRefused) {
   const std::pair<std::string, std::string> cases[] = {
-      {"((a{255}){255}){255}", "512 items"},  {"a{99999999999}", "512 items"},
-      {"a" + repeated("+", 40), "512 items"}, {repeated("(", 50'000), "512 bytes"},
-      {repeated("(^|$)", 30), "8 anchors"},   {"(a*|b*)*", "may be empty"},
-      {"(a*)(a*)\\1\\2b", "refers back"},     {"a)|(b", "did not open"},
-      {"[[:alpha:", "ends too early"},
+      {repeated("(", 50'000), "512 bytes"},
+      {"(a*)(a*)\\1\\2b", "refers back"},
+      {"a)|(b", "did not open"},
+      {"[[:alpha:", "not a regular expression"},
+      {"(?i)a", "not a regular expression"},
+      {"a{x}", "not a regular expression"},
   };
   for (const auto& [pattern, cause] : cases) {
     EXPECT_THAT(problem_of_pattern(pattern), HasSubstr(cause)) << pattern.substr(0, 60);

@@ -42,8 +42,8 @@ class Nvrtc : public ::testing::TestWithParam<Machine> {
     for (const Launch& launch : std::get<Plan>(planned).launches) {
       if (launch.kernel.needs_sm90a && !compiler->targets_sm90a()) continue;
       std::string code;
-      EXPECT_NO_THROW(code = compiler->compile(kernel_source(launch.kernel, target.device)))
-          << to_string(config) << " for " << name_of(problem.a.type);
+      EXPECT_NO_THROW(code = compiler->compile(kernel_source(spec_of(launch), target.device)))
+          << to_string(config) << " for " << name_of(shape_of(problem).type);
       EXPECT_THAT(code, ::testing::HasSubstr(std::string(launch.kernel.name)));
     }
     return true;
@@ -68,9 +68,11 @@ TEST_P(Nvrtc, CompilesGemmInEveryType) {
     const Problem plain = problem_of({2048, 2048, 4096, 1, types.first, types.second,
                                       MathMode::standard, transpose(), transpose()});
     Problem varied = plain;
-    if (random() % 2 == 0) varied.a.cols = varied.b.rows = varied.c.rows = varied.a.rows = 255;
+    if (random() % 2 == 0)
+      operand(varied, 'a').cols = operand(varied, 'b').rows = operand(varied, 'c').rows =
+          operand(varied, 'a').rows = 255;
     if (random() % 3 == 0) {
-      varied.alpha = varied.beta = ScalarSource::memory;
+      varied.operands[0].source = varied.operands[3].source = Source::device;
       varied.batch_by_offsets = true;
     }
     ++turn;

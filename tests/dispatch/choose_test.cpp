@@ -1,7 +1,9 @@
 #include "dispatch/choose.hpp"
 
 #include "dispatch/task.hpp"
+#include "routines/keys.hpp"
 #include "support/checks.hpp"
+#include "support/problems.hpp"
 #include "support/setup.hpp"
 
 namespace temper::testing {
@@ -98,7 +100,7 @@ TEST(Tasks, SurviveTheRoundTripThroughAProblem) {
     for (const int64_t alignment : {size_of(types.second), kMaxAlignment}) {
       Problem problem = problem_of({64, 32, 16, 5, types.first, types.second, MathMode::standard,
                                     Transpose::transpose, Transpose::none});
-      problem.c.alignment = alignment;
+      operand(problem, 'c').alignment = alignment;
       const Task task = task_of(problem);
       EXPECT_TRUE(task_of(problem_of(task).value()) == task) << name_of(types.first);
     }

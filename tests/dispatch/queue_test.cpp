@@ -1,9 +1,9 @@
 #include "dispatch/queue.hpp"
 
-#include "dispatch/trial.hpp"
 #include "support/checks.hpp"
 #include "support/product.hpp"
 #include "support/setup.hpp"
+#include "verify/trial.hpp"
 
 namespace temper::testing {
 namespace {
@@ -41,7 +41,7 @@ TEST_F(OnQueue, AConfigThatCannotRunIsRefusedOrPassedOver) {
 
 TEST_F(OnQueue, LiftingTheScratchLimitDoesNotTakeAllMemory) {
   queue.set_scratch_limit(INT64_MAX);
-  queue.load({.scratch_bytes = 1}, DType::f32);
+  queue.load({.scratch_bytes = 1});
   EXPECT_GT(queue.scratch_bytes(), kDefaultScratchLimit);
   EXPECT_LE(queue.scratch_bytes(), 1024 * kMiB);
 }
@@ -58,12 +58,12 @@ TEST_F(OnQueue, TrialCatchesOneWrongElementWhereverItIs) {
     for (const int64_t element : {0, 1000, 37 * 19 * 3 - 1}) {
       for (const Number error : {slightly, Number(NAN)}) {
         const auto run_and_spoil = [&] {
-          queue.launch(executable, trial.bindings());
+          queue.launch(executable, trial.arguments());
           std::vector<std::byte> bytes(size_of(type));
-          const int64_t at = (trial.c().offset + element) * size_of(type);
-          queue.stream().read(trial.c().memory, at, bytes);
+          const int64_t at = (trial.result().offset + element) * size_of(type);
+          queue.stream().read(trial.result().memory, at, bytes);
           store_element(type, load_element(type, bytes.data()) + error, bytes.data());
-          queue.stream().write(trial.c().memory, at, bytes);
+          queue.stream().write(trial.result().memory, at, bytes);
         };
         EXPECT_FALSE(trial.check(run_and_spoil).correct) << name_of(type) << " at " << element;
       }
@@ -73,7 +73,7 @@ TEST_F(OnQueue, TrialCatchesOneWrongElementWhereverItIs) {
 
 TEST_F(OnQueue, TheReferenceCatchesAWrongElementAndAStrayWrite) {
   for (const int64_t element : {0, 37}) {  // The second is padding.
-    const Product product(queue, {.c = {.padding = 2}});
+    const TestProduct product(queue, {.c = {.padding = 2}});
     product.run();
     ASSERT_TRUE(product.is_right());
     float value = 0;

@@ -17,7 +17,7 @@ TEST(Race, StoresFiveCandidatesOncePerSizeClassAndLeavesTheCallersDataAlone) {
   const auto records = [&] { return database->records_of(queue.target().device, "gemm"); };
   const size_t shipped = records().size();
 
-  const testing::Product product(queue, {.m = 64, .n = 64, .k = 64});
+  const testing::TestProduct product(queue, {.m = 64, .n = 64, .k = 64});
   race_if_new(product.problem(), queue);
   EXPECT_TRUE(product.is_untouched());
   std::vector<Record> raced = records();

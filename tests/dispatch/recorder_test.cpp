@@ -1,20 +1,21 @@
-#include "dispatch/recorder.hpp"
+#include "workload/recorder.hpp"
 
 #include <gmock/gmock.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "core/shape.hpp"
 #include "os/files.hpp"
+#include "routines/example.hpp"
 #include "support/checks.hpp"
 
 namespace temper::impl {
 namespace {
 
 const std::string kHeader =
-    "routine,type,m,n,k,trans_a,trans_b,batch,out_type,mode,align_a,align_b,align_c,count\n";
+    "routine,type,m,n,k,trans_a,trans_b,batch,out_type,mode,align_a,align_b,align_c,operands,"
+    "count\n";
 const Problem kSquare = problem_of(Shape{.m = 8, .n = 8, .k = 8});
-const std::string kSquareRow = "gemm,f32,8,8,8,N,N,1,f32,default,16,16,16,";
+const std::string kSquareRow = "gemm,f32,8,8,8,N,N,1,f32,default,16,16,16,,";
 
 class RecorderTest : public ::testing::Test {
  protected:
@@ -43,12 +44,14 @@ TEST_F(RecorderTest, CountsFromManyThreadsAndProcessesAddUpInOneRow) {
   EXPECT_EQ(read_file(path), kHeader + kSquareRow + "60000\n");
 }
 
-TEST_F(RecorderTest, ANewProblemIsWrittenAtOnceWithWhatItsStridesAllow) {
+TEST_F(RecorderTest, ANewProblemIsWrittenAtOnceWithItsAlignmentAndStrides) {
   Problem padded = kSquare;
-  padded.b.col_stride = 9;
+  padded.operands[1].alignment = 4;
+  padded.operands[2].col_stride = 9;
   Recorder recorder(path);
   recorder.note(padded);
-  EXPECT_EQ(read_file(path), kHeader + "gemm,f32,8,8,8,N,N,1,f32,default,16,4,16,1\n");
+  EXPECT_EQ(read_file(path),
+            kHeader + "gemm,f32,8,8,8,N,N,1,f32,default,4,16,16,B.col_stride=9,1\n");
 }
 
 TEST_F(RecorderTest, KeepsTheRowsOfAUsersOwnWorkload) {

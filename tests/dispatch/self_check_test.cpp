@@ -1,16 +1,16 @@
-#include "dispatch/self_check.hpp"
+#include "verify/first_use.hpp"
 
 #include <cstdlib>
 #include <set>
 
 #include "dispatch/choose.hpp"
-#include "dispatch/miniature.hpp"
-#include "dispatch/trial.hpp"
 #include "routines/steps.hpp"
 #include "support/checks.hpp"
 #include "support/problems.hpp"
 #include "support/product.hpp"
 #include "support/setup.hpp"
+#include "verify/miniature.hpp"
+#include "verify/trial.hpp"
 
 namespace temper::testing {
 namespace {
@@ -38,9 +38,9 @@ TEST(SelfCheck, AMiscompiledConfigIsLoggedOnceAndTheNextOneServes) {
     in_fresh_process([&] {
       setenv("TEMPER_CACHE_DIR", cache_dir.c_str(), 1);
       Queue queue = new_queue();
-      const Product product(queue, {.m = 70, .n = 50, .k = 30});
+      const TestProduct product(queue, {.m = 70, .n = 50, .k = 30});
       const Choice first = choose(product.problem(), queue.target(), queue.database());
-      if (is_first) plant_miscompile(*queue.device(), cache_dir, first.plan.launches[0].kernel);
+      if (is_first) plant_miscompile(*queue.device(), cache_dir, spec_of(first.plan.launches[0]));
 
       ::testing::internal::CaptureStderr();
       product.run();
@@ -68,8 +68,8 @@ TEST(SelfCheck, ATrialNoticesAKernelThatGetsEitherScalarWrong) {
     EXPECT_TRUE(trial.check(executable).correct) << name;
     // It stands for a kernel that is right only with the scalars that are timed.
     EXPECT_FALSE(trial
-                     .check_each_store([&](const Bindings& /*asked*/) {
-                       queue.launch(executable, trial.bindings());
+                     .check_each_store([&](const Arguments& /*asked*/) {
+                       queue.launch(executable, trial.arguments());
                      })
                      .correct)
         << name;
@@ -87,8 +87,8 @@ TEST(SelfCheck, RunsPartialBlocksAndBothWaysOfStoringWithTheKernelsThatServe) {
     std::set<std::pair<bool, size_t>> partial_and_launches;
     for (const CheckCase& next : check_cases(problem, config, served, target)) {
       const Plan& checked = std::get<Plan>(next.planned);
-      EXPECT_EQ(checked.launches[0].kernel, served.launches[0].kernel);
-      const Problem& small = next.problem;
+      EXPECT_EQ(spec_of(checked.launches[0]), spec_of(served.launches[0]));
+      const Product small = next.problem;
       partial_and_launches.emplace(small.m() % 64 != 0 && small.n() % 64 != 0 && small.k() % 8 != 0,
                                    checked.launches.size());
     }
@@ -108,7 +108,7 @@ TEST(Miniatures, AreSmallAndHaveTheKernelsOfTheirProblems) {
         const Choice choice = choose(part.problem, target, shipped);
         const Plan checked = std::get<Plan>(plan(small, choice.winner.config, target));
         for (const Launch& launch : choice.plan.launches) {
-          EXPECT_GT(std::ranges::count(checked.launches, launch.kernel, &Launch::kernel), 0)
+          EXPECT_GT(std::ranges::count(checked.launches, spec_of(launch), spec_of), 0)
               << routine.name << " has another " << launch.kernel.name;
         }
       }

@@ -1,9 +1,9 @@
-#include "dispatch/timing.hpp"
+#include "verify/timing.hpp"
 
 #include <gmock/gmock.h>
 
-#include "dispatch/trial.hpp"
 #include "support/setup.hpp"
+#include "verify/trial.hpp"
 
 namespace temper::impl {
 namespace {
@@ -63,12 +63,12 @@ TEST(Trial, PassesTheProductAndFailsOneWrongOrMissingElement) {
 
   for (const int64_t element : {0, 64 * 64 - 1}) {
     const Verdict verdict = trial.check([&] {
-      queue.launch(executable, trial.bindings());
+      queue.launch(executable, trial.arguments());
       float value = 0;
       const auto bytes = std::as_writable_bytes(std::span(&value, 1));
-      queue.stream().read(trial.c().memory, 4 * element, bytes);
+      queue.stream().read(trial.result().memory, 4 * element, bytes);
       value += 0.001F;
-      queue.stream().write(trial.c().memory, 4 * element, bytes);
+      queue.stream().write(trial.result().memory, 4 * element, bytes);
     });
     EXPECT_FALSE(verdict.correct);
   }

@@ -5,9 +5,9 @@
 
 #include "dispatch/choose.hpp"
 #include "dispatch/task.hpp"
-#include "dispatch/trial.hpp"
 #include "support/problems.hpp"
 #include "support/setup.hpp"
+#include "verify/trial.hpp"
 
 namespace temper::testing {
 namespace {

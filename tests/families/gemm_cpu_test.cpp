@@ -65,7 +65,7 @@ TEST(GemmCpuRules, BlockSizesShareOneBinary) {
   };
   const Launch small = kernel_of({});
   const Launch large = kernel_of({{"block_m", 192}, {"block_n", 96}, {"block_k", 256}});
-  EXPECT_TRUE(small.kernel == large.kernel);
+  EXPECT_TRUE(spec_of(small) == spec_of(large));
   EXPECT_NE(small.sizes, large.sizes);
 }
 
@@ -99,19 +99,13 @@ class GemmCpuKernel : public ::testing::Test {
   }
 
   /// Runs what was planned for another CPU. Vectors of any width compile for this one.
-  void run_as(const Target& target, const Config& config, const Product& product) {
-    const Work call = product.call();
-    const Executable executable = queue.load(
-        std::get<Plan>(plan(product.problem(), config, target)), accumulator_of(call.a.type));
-    queue.launch(executable, {.a = {call.a.memory.handle, call.a.offset},
-                              .b = {call.b.memory.handle, call.b.offset},
-                              .c = {call.c.memory.handle, call.c.offset},
-                              .alpha = {.value = call.alpha.value},
-                              .beta = {.value = call.beta.value}});
+  void run_as(const Target& target, const Config& config, const TestProduct& product) {
+    const Call call = product.lowered(product.call());
+    queue.launch(queue.load(std::get<Plan>(plan(call.problem, config, target))), call.arguments);
   }
 
   void expect_right(const Target& target, const Config& config, const ProductCase& shape) {
-    const Product product(queue, shape);
+    const TestProduct product(queue, shape);
     run_as(target, config, product);
     EXPECT_TRUE(product.is_right()) << to_string(config) << '\n' << to_string(shape);
   }
@@ -144,7 +138,7 @@ TEST_F(GemmCpuKernel, PanelsReadInPlaceStayInsideTheirMatricesAtEveryRemainder) 
 
 TEST_F(GemmCpuKernel, SixteenBitSumsAreRoundedOnlyOnce) {
   // The first block of k sums to 256, beside which bf16 would lose each later block's 1/2.
-  Product product(
+  TestProduct product(
       queue, {.m = 70, .n = 500, .k = int64_t{32} * 9, .type = DType::bf16, .alpha = 1, .beta = 0});
   for (int64_t k = 0; k < product.a.view().cols; ++k) {
     for (int64_t row = 0; row < 70; ++row) product.a.set(row, k, 0, k < 32 ? 8 : 1.0 / 64);
@@ -163,7 +157,7 @@ TEST_F(GemmCpuKernel, SumsOfI8StayExactAtTheDeepestBlock) {
   const auto& parameters = find_family("gemm_cpu")->parameters;
   const int64_t deepest = std::ranges::find(parameters, "block_k", &Parameter::name)->values.back();
   const int64_t depth = 2 * deepest;
-  Product product(queue, {.m = 4, .n = 2, .k = depth, .type = DType::i8});
+  TestProduct product(queue, {.m = 4, .n = 2, .k = depth, .type = DType::i8});
   // The largest products, and an odd one that a float would lose beyond 2^24.
   for (int64_t k = 0; k < depth; ++k) {
     const double value = k == deepest - 1 ? 127 : -128;

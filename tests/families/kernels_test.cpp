@@ -7,10 +7,10 @@
 #include <cstdlib>
 #include <sstream>
 
-#include "dispatch/trial.hpp"
-#include "routines/routines.hpp"
+#include "routines/run.hpp"
 #include "support/product.hpp"
 #include "support/setup.hpp"
+#include "verify/trial.hpp"
 
 namespace temper::testing {
 namespace {
@@ -98,7 +98,7 @@ class FamilyKernels : public ::testing::TestWithParam<const Family*> {
   void check_shapes(const Config& config, const std::vector<ProductCase>& shapes) {
     force(queue, config);
     for (const ProductCase& shape : shapes) {
-      const Product product(queue, shape);
+      const TestProduct product(queue, shape);
       if (std::holds_alternative<Refusal>(plan(product.problem(), config, queue.target())))
         continue;
       RC_LOG() << to_string(config) << "\n  " << to_string(shape) << '\n';
@@ -113,7 +113,7 @@ class FamilyKernels : public ::testing::TestWithParam<const Family*> {
   void check_configs(int count, const ConfigSource& source) {
     const auto property = [&] {
       const std::vector<ProductCase> shapes = draw_shapes(draw_kind(queue.target().device));
-      const Problem middling = Product(queue, shapes[1]).problem();
+      const Problem middling = TestProduct(queue, shapes[1]).problem();
       RC_PRE(takes(middling));
       std::mt19937_64 random(draw(0, INT32_MAX));
       const std::optional<Config> config = source(middling, random);
@@ -164,7 +164,7 @@ TEST_P(FamilyKernels, TheSafeConfigMatchesTheReference) {
 
 TEST_P(FamilyKernels, ScratchStaysWithinItsCap) {
   const ProductCase deep = {.m = 16, .n = 16, .k = 4096, .type = DType::f16};
-  const Problem problem = Product(queue, deep).problem();
+  const Problem problem = TestProduct(queue, deep).problem();
   std::mt19937_64 random(1);
   std::optional<Config> config;
   int64_t wanted = 0;
@@ -200,8 +200,8 @@ TEST_P(FamilyKernels, IndicesMayExceedThirtyTwoBits) {
   constexpr int64_t kBytes = 2 * ((kOrder - 1) * kPitch + 3 * kOrder);
   if (kBytes > queue.target().device.limits.max_allocation_bytes) GTEST_SKIP() << "needs 4 GiB";
   const Buffer buffer(queue.device(), kBytes);
-  Product tight(queue, {.m = kOrder, .n = kOrder, .k = kOrder, .type = DType::f16});
-  Work call = tight.call();
+  TestProduct tight(queue, {.m = kOrder, .n = kOrder, .k = kOrder, .type = DType::f16});
+  GemmArguments call = tight.call();
 
   const auto copy_columns = [&](const View& from, const View& to) {
     std::array<std::byte, 2 * kOrder> column = {};
@@ -218,7 +218,7 @@ TEST_P(FamilyKernels, IndicesMayExceedThirtyTwoBits) {
     view->offset = kOrder * block++;
     copy_columns(original, *view);
   }
-  const Problem problem = problem_of(call, MathMode::standard);
+  const Problem problem = tight.lowered(call).problem;
   if (!takes(problem)) GTEST_SKIP() << family.name << " refuses such strides";
   force(queue, safe_config(family));
   ASSERT_TRUE(uses(queue, problem, safe_config(family)));

@@ -5,11 +5,11 @@
 #include <iostream>
 #include <limits>
 
-#include "dispatch/trial.hpp"
 #include "families/matmul/sm90/gemm_sm90.hpp"
 #include "families/matmul/tiled/gemm.hpp"
 #include "support/product.hpp"
 #include "support/setup.hpp"
+#include "verify/trial.hpp"
 
 namespace temper::testing {
 namespace {
@@ -28,12 +28,12 @@ std::string name_of_atom(const ::testing::TestParamInfo<Atom>& info) {
 
 bool accepts(Queue& queue, const Config& config, const ProductCase& product) {
   return std::holds_alternative<Plan>(
-      plan(Product(queue, product).problem(), config, queue.target()));
+      plan(TestProduct(queue, product).problem(), config, queue.target()));
 }
 
 void expect_right(Queue& queue, const Config& config, const ProductCase& shape) {
   SCOPED_TRACE(to_string(config) + "; " + to_string(shape));
-  const Product product(queue, shape);
+  const TestProduct product(queue, shape);
   force(queue, config);
   ASSERT_TRUE(uses(queue, product.problem(), config));
   product.run();
@@ -101,7 +101,7 @@ TEST(SubtileGroups, ShareAGroupInALargeBatchOfSmallMatrices) {
   // The last group has subtile groups to spare.
   const int64_t batch = 32 * queue.target().device.limits.compute_units + 3;
   const ProductCase shape = {.m = 7, .n = 8, .k = 19, .batch = batch};
-  const Planned planned = plan(Product(queue, shape).problem(), config, queue.target());
+  const Planned planned = plan(TestProduct(queue, shape).problem(), config, queue.target());
   EXPECT_LE(std::get<Plan>(planned).launches.at(0).groups, batch / 2 + 1);
   expect_right(queue, config, shape);
 }
@@ -116,7 +116,7 @@ class Hopper : public ::testing::Test {
     return safe_config(gemm_sm90_family(), changes);
   }
 
-  static Number result(const Product& product, const std::vector<std::byte>& c, int64_t row,
+  static Number result(const TestProduct& product, const std::vector<std::byte>& c, int64_t row,
                        int64_t col) {
     return load_element(DType::f32, &c[product.c.byte_offset(row, col, 0)]);
   }
@@ -174,14 +174,14 @@ TEST_P(WarpgroupAtom, WritesOnlyATriangleWhereAsked) {
 TEST_F(Hopper, AnInputTooLargeToPackGoesInPanels) {
   const ProductCase shape = {.m = 501, .n = 72, .k = 131, .type = DType::f16};
   queue.set_scratch_limit(64 * kKiB);
-  const Planned planned = plan(Product(queue, shape).problem(), schedule({}), queue.target());
+  const Planned planned = plan(TestProduct(queue, shape).problem(), schedule({}), queue.target());
   EXPECT_GT(std::get<Plan>(planned).launches.size(), 4);
   expect_right(queue, schedule({}), shape);
 }
 
 TEST_F(Hopper, SplitErrsAtMostTwiceAsMuchAsTrueF32) {
   const auto squared_error = [&](const Config& config, const ProductCase& shape) {
-    const Product product(queue, shape);
+    const TestProduct product(queue, shape);
     force(queue, config);
     EXPECT_TRUE(uses(queue, product.problem(), config));
     product.run();
@@ -212,7 +212,7 @@ TEST_F(Hopper, SplitKeepsTheRangeOfF32AndItsInfinitiesAndNans) {
   constexpr double kLargest = std::numeric_limits<float>::max();
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
   const std::vector<double> values = {kLargest, 1.2345678e-30, -kInfinity, std::nan("")};
-  Product product(queue, split);
+  TestProduct product(queue, split);
   for (int64_t row = 0; row < std::ssize(values); ++row) {
     for (int64_t k = 0; k < split.k; ++k) product.a.set(row, k, 0, k == 0 ? values[row] : 0);
   }

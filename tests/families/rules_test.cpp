@@ -63,13 +63,13 @@ TEST(Rules, SomeTiledSafeConfigRunsEveryProblemOnEveryDeviceWithoutScratch) {
                refusal_of(plan(problem, safe_config(*family), target)).empty();
       };
       EXPECT_TRUE(std::ranges::any_of(all_families(), runs))
-          << name_of(problem.a.type) << ", m " << problem.m();
+          << name_of(shape_of(problem).type) << ", m " << problem.m();
     }
   }
 }
 
 TEST(Rules, LlvmpipeGetsNoProblemWhoseLoopsItWouldCutShort) {
-  const Target target = {{.strings = {.platform = std::string(kRusticlPlatform),
+  const Target target = {{.strings = {.platform = std::string("rusticl"),
                                       .name = "llvmpipe (LLVM 15.0.6, 256 bits)",
                                       .driver_version = "22.3.6"}}};
   const auto refusal = [&](const Problem& problem) {
@@ -94,7 +94,7 @@ TEST(Rules, AcceptedPlansFitTheDeviceAndHaveACost) {
           ++accepted;
           ASSERT_LE(result->scratch_bytes, kMiB) << to_string(config);
           ASSERT_TRUE(std::isfinite(result->estimated_seconds) && result->estimated_seconds > 0)
-              << to_string(config) << ", k " << problem.k();
+              << to_string(config) << ", k " << Product(problem).k();
           for (const Launch& launch : result->launches) {
             ASSERT_GE(launch.groups, 1) << to_string(config);
             ASSERT_LE(launch.kernel.group_size, device.limits.max_work_group);

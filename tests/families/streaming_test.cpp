@@ -2,12 +2,12 @@
 
 #include <gmock/gmock.h>
 
-#include "dispatch/expectation.hpp"
 #include "dispatch/task.hpp"
-#include "dispatch/trial.hpp"
 #include "routines/steps.hpp"
 #include "support/problems.hpp"
 #include "support/setup.hpp"
+#include "verify/reference.hpp"
+#include "verify/trial.hpp"
 
 namespace temper::testing {
 namespace {
@@ -67,8 +67,8 @@ TEST(ProductsByLines, RefuseABandWhoseGapsMayLieOutsideItsBuffer) {
   Problem problem = problem_of(find_routine("gbmv"), {.m = 200, .n = 200, .k = 3});
   EXPECT_TRUE(std::holds_alternative<Plan>(plan(problem, config, target)));
   // Each diagonal is contiguous.
-  problem.a.row_stride = 200;
-  problem.a.col_stride = -199;
+  operand(problem, 'a').row_stride = 200;
+  operand(problem, 'a').col_stride = -199;
   EXPECT_TRUE(std::holds_alternative<Refusal>(plan(problem, config, target)));
 }
 
@@ -187,14 +187,15 @@ TEST(Routines, ATrialRejectsACallThatDoesNothing) {
 
 TEST(Routines, ATrialAcceptsLongSumsOfSquaresInTheirPlainOrder) {
   for (const int64_t k : {4096, 50000}) {
-    const Expectation expectation(problem_of(find_routine("syrk"), {.n = 20, .k = k}));
-    const Pattern& exact = expectation.new_c.exact;
-    for (int64_t i = 0; i < exact.rows; ++i) {
+    const Problem problem = problem_of(find_routine("syrk"), {.n = 20, .k = k});
+    const Reference reference(problem);
+    const Pattern& a = reference.contents(base_routine_of(problem).a).pattern;
+    const Expected expected = reference.results(reference.scalar_sets()[0])[0];
+    for (int64_t i = 0; i < problem.m(); ++i) {
       float sum = 0;
-      for (int64_t j = 0; j < k; ++j)
-        sum += static_cast<float>(std::norm(expectation.a.pattern.at(i, j, 0)));
-      EXPECT_NEAR(sum, exact.at(i, i, 0).real(), expectation.new_c.tolerances[i + i * exact.rows])
-          << "k = " << k;
+      for (int64_t j = 0; j < k; ++j) sum += static_cast<float>(std::norm(a.at(i, j, 0)));
+      const auto [exact, error] = expected.values.at(i, i, 0);
+      EXPECT_NEAR(sum, exact.real(), error) << "k = " << k;
     }
   }
 }

@@ -1,8 +1,6 @@
 // Gives libFuzzer's input to the reader that TEMPER_FUZZ_READER names, and uses what that accepts.
 // Rejecting the input is fine. Any other exception is a fault, as is a rejection further on.
 
-#include <regex.h>
-
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -12,12 +10,13 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "database/database.hpp"
-#include "database/identity/pattern_limits.hpp"
+#include "database/identity/word_pattern.hpp"
 #include "database/import/import.hpp"
 #include "database/rank/look_up.hpp"
 #include "database/store/device_fields.hpp"
 #include "database/store/prune.hpp"
 #include "dispatch/task.hpp"
+#include "routines/keys.hpp"
 #include "workload/workload.hpp"
 
 namespace temper::impl {
@@ -147,14 +146,8 @@ void read_rules(const std::string& text) {
 
 /// The limits on time and memory are the check.
 void read_pattern(const std::string& text) {
-  if (!unless_rejected([&] { return require_bounded_pattern(text), true; })) return;
-  regex_t regex;
-  if (regcomp(&regex, ("(^| )(" + lowercase(text) + ")( |$)").c_str(), REG_EXTENDED) != 0) return;
-  regmatch_t groups[12];
-  if (regexec(&regex, "aaaaaaaaaaaaaaaaaaaaaaaa ab 7900 xt", std::size(groups), groups, 0) == 0) {
-    require(groups[2].rm_so >= 0, "a pattern stays within its parentheses");
-  }
-  regfree(&regex);
+  unless_rejected(
+      [&] { return WordPattern(text).find_in("aaaaaaaaaaaaaaaaaaaaaaaa ab 7900 xt").has_value(); });
 }
 
 using Reader = void (*)(const std::string&);

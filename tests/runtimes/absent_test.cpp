@@ -6,11 +6,12 @@
 
 #include "device/kernel_source.hpp"
 #include "dispatch/choose.hpp"
-#include "dispatch/miniature.hpp"
+#include "launch/launcher.hpp"
 #include "routines/steps.hpp"
 #include "runtimes/devices.hpp"
 #include "support/checks.hpp"
 #include "support/problems.hpp"
+#include "verify/miniature.hpp"
 
 namespace temper::testing {
 namespace {
@@ -62,7 +63,7 @@ TEST(AmdCompiler, TurnsEveryPortableKernelIntoMachineCode) {
     for (const Launch& launch : plan.launches) {
       if (!compiled.emplace(launch.kernel.name, type).second) continue;
       names.insert(launch.kernel.name);
-      std::ofstream(file + ".cl") << kernel_source(launch.kernel, target.device);
+      std::ofstream(file + ".cl") << kernel_source(spec_of(launch), target.device);
       EXPECT_EQ(std::system(command.c_str()), 0) << launch.kernel.name << " in " << name_of(type);
     }
   };
@@ -70,7 +71,7 @@ TEST(AmdCompiler, TurnsEveryPortableKernelIntoMachineCode) {
   for (const Routine& routine : all_routines()) {
     const Problem problem = random_problem(routine, target.device, random);
     for (const Part& part : parts_of(problem, target)) {
-      compile(choose(part.problem, target, shipped).plan, problem.a.type);
+      compile(choose(part.problem, target, shipped).plan, shape_of(problem).type);
     }
   }
   compile(choose(problem_of({.m = 16, .n = 16, .k = 100'000}), target, shipped).plan, DType::f32);

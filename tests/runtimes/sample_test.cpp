@@ -3,11 +3,11 @@
 // --gtest_shuffle --gtest_random_seed=N draws another sample.
 
 #include "dispatch/task.hpp"
-#include "dispatch/trial.hpp"
 #include "routines/steps.hpp"
 #include "support/checks.hpp"
 #include "support/problems.hpp"
 #include "support/setup.hpp"
+#include "verify/trial.hpp"
 
 namespace temper::testing {
 namespace {
@@ -27,8 +27,7 @@ class Sample : public ::testing::Test {
   bool check(const Problem& problem, const Config& config) {
     const Planned planned = plan(problem, config, target);
     if (std::holds_alternative<Refusal>(planned)) return false;
-    const Executable executable =
-        queue.load(std::get<Plan>(planned), accumulator_of(problem.a.type));
+    const Executable executable = queue.load(std::get<Plan>(planned));
     EXPECT_TRUE(Trial(queue, problem).check(executable).correct)
         << to_string(task_of(problem)) << ": " << to_string(config);
     return true;
@@ -85,8 +84,8 @@ TEST_F(Sample, PlantedRaceAndStrayAccess) {
   const Problem problem = problem_of(find_routine("axpy"), {.n = 2048});
   const Config config = safe_config(*find_family("map"));
   Problem racing = problem;
-  racing.c.row_stride = 0;
-  racing.a.row_stride = 2;
+  operand(racing, 'c').row_stride = 0;
+  operand(racing, 'a').row_stride = 2;
   EXPECT_FALSE(Trial(queue, problem).check(queue.prepare(racing, config)).correct);
 }
 

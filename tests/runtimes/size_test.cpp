@@ -1,8 +1,8 @@
 // Operands of more than 2^31 elements, every one of which is checked.
 
-#include "dispatch/trial.hpp"
 #include "support/checks.hpp"
 #include "support/setup.hpp"
+#include "verify/trial.hpp"
 
 namespace temper::testing {
 namespace {

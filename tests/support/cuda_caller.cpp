@@ -14,9 +14,8 @@ constexpr const char* kEmptyKernel = R"(
   .version 6.0
   .target sm_50
   .address_size 64
-  .visible .entry empty(.param .align 8 .b8 sizes[144], .param .align 8 .b8 scalars[88],
-                        .param .u64 a, .param .u64 b, .param .u64 c, .param .u64 d,
-                        .param .u64 e, .param .u64 f, .param .u64 g) { ret; })";
+  .visible .entry empty(.param .align 8 .b8 sizes[336], .param .u64 a, .param .u64 b,
+                        .param .u64 c, .param .u64 scratch) { ret; })";
 
 /// Works as a program of the CUDA runtime does: in the primary context, which it makes current.
 class CudaCaller final : public Caller {
@@ -92,8 +91,8 @@ class CudaCaller final : public Caller {
       check(cu_.cuModuleLoadData(&module_, kEmptyKernel));
       check(cu_.cuModuleGetFunction(&kernel_, module_, "empty"));
     }
-    const std::array<int64_t, 18> zeros = {};
-    std::array<const void*, 9> parameters = {};
+    const std::array<int64_t, 42> zeros = {};
+    std::array<const void*, 5> parameters = {};
     parameters.fill(&zeros);
     const LaunchConfig config = {.grid = {1, 1, 1}, .block = {1, 1, 1}, .stream = stream_};
     check(cu_.cuLaunchKernelEx(&config, kernel_, parameters.data(), nullptr));

@@ -89,13 +89,11 @@ class OpenClCaller final : public Caller {
 
   void launch_empty_kernel() override {
     if (!kernel_) build_empty_kernel();
-    const std::array<int64_t, 18> sizes = {};
-    const std::array<int64_t, 11> call = {};
+    const std::array<int64_t, 42> sizes = {};
     check(clSetKernelArg(kernel_.get(), 0, sizeof sizes, &sizes));
-    check(clSetKernelArg(kernel_.get(), 1, sizeof call, &call));
-    for (cl_uint i = 0; i < 7; ++i) {
+    for (cl_uint i = 0; i < 4; ++i) {
       cl_mem buffer = i < 3 ? buffers_.at(i) : nullptr;
-      check(clSetKernelArg(kernel_.get(), 2 + i, sizeof(cl_mem), &buffer));
+      check(clSetKernelArg(kernel_.get(), 1 + i, sizeof(cl_mem), &buffer));
     }
     const size_t items = 1;
     check(clEnqueueNDRangeKernel(queue_.get(), kernel_.get(), 1, nullptr, &items, &items, 0,
@@ -112,10 +110,9 @@ class OpenClCaller final : public Caller {
 
   void build_empty_kernel() {
     const char* source = R"(
-      typedef struct { long values[18]; } Sizes;
-      typedef struct { long values[11]; } Call;
-      kernel void empty(Sizes sizes, Call call, global float* a, global float* b, global float* c,
-                        global float* d, global float* e, global float* f, global float* g) {})";
+      typedef struct { long values[42]; } Sizes;
+      kernel void empty(Sizes sizes, global float* a, global float* b, global float* c,
+                        global float* scratch) {})";
     const Owned<cl_program> program(
         create(clCreateProgramWithSource, context_.get(), 1, &source, nullptr));
     check(clBuildProgram(program.get(), 0, nullptr, "", nullptr, nullptr));

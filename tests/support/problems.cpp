@@ -1,6 +1,7 @@
 #include "support/problems.hpp"
 
 #include "core/error.hpp"
+#include "routines/steps.hpp"
 
 namespace temper::testing {
 
@@ -12,8 +13,8 @@ Problem random_problem(const Routine& routine, const DeviceInfo& device, std::mt
     const int64_t size = 2 + static_cast<int64_t>(random() % most);
     return random() % 2 == 0 ? round_up(size, 8) : size;
   };
-  const bool is_image = takes_window(routine.operation);
-  const bool is_vector = is_level_1(routine.operation);
+  const bool is_image = std::holds_alternative<Patches>(routine.kind);
+  const bool is_vector = routine.level == 1;
   for (;;) {
     const auto type = static_cast<DType>(random() % 6);
     const Shape shape = {.m = draw(is_image ? 20 : largest),
@@ -24,7 +25,7 @@ Problem random_problem(const Routine& routine, const DeviceInfo& device, std::mt
                          .trans_a = random() % 2 == 0 ? Transpose::none : Transpose::conjugate,
                          .trans_b = random() % 2 == 0 ? Transpose::none : Transpose::transpose};
     try {
-      require_types(routine.operation, shape.type, shape.out_type);
+      require_types(routine, shape.type, shape.out_type);
       if (device.limits.fp64 || !needs_fp64(type)) return problem_of(routine, shape);
     } catch (const Error&) {
       continue;
@@ -37,10 +38,10 @@ Problem random_problem_for(const Family& family, const DeviceInfo& device, std::
   for (;;) {
     Problem problem =
         random_problem(all_routines()[random() % all_routines().size()], device, random, largest);
-    if (problem.a.is_mirrored() && random() % 2 == 0) problem.a = transposed(problem.a);
-    if (random() % 3 == 0) problem.a.alignment = size_of(problem.a.type);
-    if (problem.operation == Operation::scal) problem.c = problem.a;
-    if (problem.operation == Operation::syr) problem.b = mirrored(problem.a, problem.c.structure);
+    Operand& a = problem.operands[base_routine_of(problem).a];
+    if (a.is_mirrored() && random() % 2 == 0) a = transposed(a);
+    if (random() % 3 == 0) a.alignment = size_of(a.type);
+    problem = as_step(lowered_again(problem));
     if (family.solves(problem)) return problem;
   }
 }

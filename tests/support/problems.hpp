@@ -2,10 +2,15 @@
 
 #include <random>
 
-#include "core/shape.hpp"
 #include "families/family.hpp"
+#include "routines/example.hpp"
 
 namespace temper::testing {
+
+/// By the letter that workload files give it: a, b or c.
+inline impl::Operand& operand(impl::Problem& problem, char letter) {
+  return problem.operands[impl::base_routine_of(problem).slot_of(letter)];
+}
 
 /// In a type that the routine and the device have, with awkward sizes. Matrices have up to about
 /// `largest` rows and columns.

@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "core/error.hpp"
-#include "routines/routines.hpp"
+#include "routines/call_checks.hpp"
 
 namespace temper::testing {
 
@@ -158,13 +158,12 @@ TestScalar::TestScalar(Queue& queue, const ProductCase& product, Number value, S
   }
 }
 
-Scalar TestScalar::scalar() const {
-  if (on_device_) return {.device = &on_device_->view()};
-  if (form_ == ScalarForm::per_matrix) return {.per_matrix = values_};
-  return {.value = values_[0]};
+Argument TestScalar::scalar() const {
+  if (on_device_) return {on_device_->view(), Source::device};
+  return form_ == ScalarForm::per_matrix ? Argument(std::span(values_)) : Argument(values_[0]);
 }
 
-Product::Product(Queue& queue, const ProductCase& product)
+TestProduct::TestProduct(Queue& queue, const ProductCase& product)
     : a(queue, product.type, product.m, product.k, product.batch, product.a),
       b(queue, product.type, product.k, product.n, product.batch, product.b),
       c(queue, product.out_type, product.m, product.n, product.batch, product.c),
@@ -183,16 +182,24 @@ Product::Product(Queue& queue, const ProductCase& product)
   for (TestMatrix* operand : {&a, &b, &c}) operand->upload();
 }
 
-Work Product::call() const {
-  return {Operation::gemm, alpha_.scalar(), a.view(), b.view(), beta_.scalar(), c.view()};
+GemmArguments TestProduct::call() const {
+  return {alpha_.scalar(), a.view(), b.view(), beta_.scalar(), c.view()};
 }
 
-void Product::run(const Work& call, CallOptions options) const {
+Call TestProduct::lowered(const GemmArguments& given) const {
+  Call gemm = {.arguments = {given.alpha, given.a, given.b, given.beta, given.c}};
+  check_call(routine<"gemm">(), gemm.arguments, {});
+  lower(routine<"gemm">(), gemm, case_.mode);
+  return gemm;
+}
+
+void TestProduct::run(const GemmArguments& call, CallOptions options) const {
   options.mode = case_.mode;
-  gemm(queue_, call.alpha, call.a, call.b, call.beta, call.c, options);
+  Call gemm = {.arguments = {call.alpha, call.a, call.b, call.beta, call.c}};
+  call_routine(queue_, routine<"gemm">(), gemm, options);
 }
 
-AssertionResult Product::is_right() const {
+AssertionResult TestProduct::is_right() const {
   std::vector<std::byte> result = c.download();
   for (int64_t matrix = 0; matrix < case_.batch; ++matrix) {
     const Exact alpha = case_.k > 0 ? alpha_.of_matrix(matrix) : 0;
@@ -236,7 +243,7 @@ AssertionResult Product::is_right() const {
   return AssertionSuccess();
 }
 
-bool Product::is_untouched() const {
+bool TestProduct::is_untouched() const {
   return std::ranges::all_of(std::array{&a, &b, &c}, [](const TestMatrix* operand) {
     return operand->download() == operand->host_bytes();
   });
@@ -244,7 +251,7 @@ bool Product::is_untouched() const {
 
 AssertionResult computes(Queue& queue, const ProductCase& product) {
   try {
-    const Product operands(queue, product);
+    const TestProduct operands(queue, product);
     operands.run();
     return operands.is_right();
   } catch (const Error& error) {

@@ -82,7 +82,7 @@ class TestScalar {
   TestScalar(impl::Queue& queue, const ProductCase& product, impl::Number value, ScalarForm form,
              int64_t phase);
 
-  impl::Scalar scalar() const;
+  impl::Argument scalar() const;
   impl::Number of_matrix(int64_t matrix) const { return values_[matrix % values_.size()]; }
 
  private:
@@ -91,17 +91,25 @@ class TestScalar {
   std::optional<TestMatrix> on_device_;
 };
 
+struct GemmArguments {
+  impl::Argument alpha;
+  impl::View a, b;
+  impl::Argument beta;
+  impl::View c;
+};
+
 /// A case's operands on the device, with seeded random values. What must not be read stays poison:
 /// padding, the inputs where alpha is 0, and c where beta is 0.
-class Product {
+class TestProduct {
  public:
-  Product(impl::Queue& queue, const ProductCase& product);
+  TestProduct(impl::Queue& queue, const ProductCase& product);
 
-  impl::Work call() const;
-  impl::Problem problem() const { return impl::problem_of(call(), case_.mode); }
+  GemmArguments call() const;
+  impl::Call lowered(const GemmArguments& given) const;
+  impl::Problem problem() const { return lowered(call()).problem; }
 
   /// Calls gemm with the arguments of `call`.
-  void run(const impl::Work& call, impl::CallOptions options = {}) const;
+  void run(const GemmArguments& call, impl::CallOptions options = {}) const;
   void run() const { run(call()); }
 
   /// Compares every element of c with a sum in extended precision, within the bound on rounding

@@ -4,8 +4,8 @@
 #include <utility>
 #include <vector>
 
-#include "core/shape.hpp"
 #include "dispatch/queue.hpp"
+#include "routines/example.hpp"
 
 namespace temper::testing {
 

@@ -1,4 +1,11 @@
-// Writes a tile's sums to c: c = alpha * sums + beta * c, with the product's scalars.
+// Writes a tile's sums to c.
+
+// What one block of k does to c, or to its split's matrix in scratch memory.
+typedef struct {
+  bool is_partial;  // The sums are stored bare.
+  bool adds;        // An earlier block has stored its part already.
+  bool reads_old;   // The epilogue does.
+} Pass;
 
 // Where a tile lies in c. The edges of c may cut it short.
 typedef struct {
@@ -6,7 +13,8 @@ typedef struct {
   long row_stride, col_stride;
   int rows, cols;
   int row_overlap, col_overlap;  // Of the panels that were summed.
-  Index below;                   // Its first row minus its first column.
+  Index row, col;                // Of its first element.
+  Pass pass;
 } Destination;
 
 FUNCTION void fetch_destination_early(const Destination to) {
@@ -19,29 +27,41 @@ FUNCTION void fetch_destination_early(const Destination to) {
   }
 }
 
-FUNCTION Values blend_vector(const Product product, Values sums, Values old) {
-  // A complex one times infinity would be NaN.
-  const Values kept = IS_COMPLEX && is_one(product.beta) ? old : scale(product.beta, old);
-  return scale(product.alpha, sums) + kept;
+// As `finished` does, for a vector that lies off the diagonal. `row` and `col` count in the tile.
+FUNCTION void write_vector(const Sizes sizes, const Operands operands, const Destination to,
+                           int row, int col, Values sums, const bool reads_c) {
+  GLOBAL Output* at = to.first + (col * to.col_stride + row);
+  const Values old = reads_c ? load_values(OUTPUT_TYPE, at) : 0;
+  StripInputs in = {sums, to.pass.adds ? 0 : old};
+#define LOAD_INPUT_STRIP(x, type, access, is_shared)                                              \
+  if (needs_##x(operands)) {                                                                      \
+    in.x = read_strip(                                                                            \
+        type,                                                                                     \
+        operands.x + ((to.row + row) * sizes.x.row_stride + (to.col + col) * sizes.x.col_stride), \
+        sizes.x.row_stride, STRIP_WIDTH);                                                         \
+  }
+  FOR_EACH_INPUT(LOAD_INPUT_STRIP)
+  const Values result =
+      to.pass.is_partial ? sums : epilogue_strip(sizes, operands, in, reads_c && to.pass.reads_old);
+  store_values(OUTPUT_TYPE, at, reads_c && to.pass.adds ? result + old : result);
 }
 
-FUNCTION void write_whole_tile(const Product product, const Destination to, const Tile* tile,
-                               const bool reads_c) {
+FUNCTION void write_whole_tile(const Sizes sizes, const Operands operands, const Destination to,
+                               const Tile* tile, const bool reads_c) {
 #pragma unroll
   for (int i = 0; i < TILE_COLS * TILE_VECTORS; ++i) {
     const int col = i / TILE_VECTORS, vector = i % TILE_VECTORS;
-    GLOBAL Output* at = to.first + (col * to.col_stride + vector * VECTOR_ELEMENTS);
-    const Values sums = tile->at[col][vector];
-    store_outputs(
-        at, reads_c ? blend_vector(product, sums, load_outputs(at)) : scale(product.alpha, sums));
+    write_vector(sizes, operands, to, vector * VECTOR_ELEMENTS, col, tile->at[col][vector],
+                 reads_c);
   }
 }
 
 FUNCTION bool meets_diagonal(const Destination to) {
-  return C_TRIANGLE != WHOLE && to.below < to.cols && to.below > -to.rows;
+  return C_TRIANGLE != WHOLE && to.row - to.col < to.cols && to.row - to.col > -to.rows;
 }
 
-FUNCTION void write_part_of_tile(const Product product, const Destination to, const Tile* tile) {
+FUNCTION void write_part_of_tile(const Sizes sizes, const Operands operands, const Destination to,
+                                 const Tile* tile) {
   // A copy, because indexing the tile itself by variables would keep it out of registers.
   union {
     Values vectors[TILE_COLS][TILE_VECTORS];
@@ -52,43 +72,45 @@ FUNCTION void write_part_of_tile(const Product product, const Destination to, co
     sums.vectors[i / TILE_VECTORS][i % TILE_VECTORS] = tile->at[i / TILE_VECTORS][i % TILE_VECTORS];
   }
 
-  const bool reads_c = !is_zero(product.beta);
+  const Pass pass = to.pass;
+  const bool reads_c = pass.adds || pass.reads_old;
   const int whole_rows = to.rows / VECTOR_ELEMENTS * VECTOR_ELEMENTS;
 #pragma unroll 1
   for (int col = 0; col < to.cols; ++col) {
     int row = 0;
 #pragma unroll 1
     for (; to.row_stride == 1 && !meets_diagonal(to) && row < whole_rows; row += VECTOR_ELEMENTS) {
-      GLOBAL Output* at = to.first + (col * to.col_stride + row);
-      const Values sum = sums.vectors[col + to.col_overlap][row / VECTOR_ELEMENTS];
-      store_outputs(
-          at, reads_c ? blend_vector(product, sum, load_outputs(at)) : scale(product.alpha, sum));
+      write_vector(sizes, operands, to, row, col,
+                   sums.vectors[col + to.col_overlap][row / VECTOR_ELEMENTS], reads_c);
     }
 #pragma unroll 1
     for (; row < to.rows; ++row) {
-      const Index below = to.below + row - col;
-      if (!writes_any(below, 1, 1)) continue;
+      if (!writes_any(to.row + row - to.col - col, 1, 1)) continue;
       GLOBAL Output* at = to.first + (col * to.col_stride + row * to.row_stride);
-      const Value sum =
+      const Value old = reads_c ? from_output(*at) : zero();
+      Value result =
           sums.values[col + to.col_overlap][row < whole_rows ? row : row + to.row_overlap];
-      const Value result = reads_c ? blend(product, sum, as_element(from_output(*at), below))
-                                   : multiply(product.alpha, sum);
-      *at = to_output(as_element(result, below));
+      if (!pass.is_partial) {
+        result = finished(sizes, operands, result, pass.adds ? zero() : old, pass.reads_old,
+                          to.row + row, to.col + col);
+      }
+      *at = to_output(pass.adds ? add(result, old) : result);
     }
   }
 }
 
-FUNCTION void write_tile(const Product product, const Destination to, const Tile* tile) {
+FUNCTION void write_tile(const Sizes sizes, const Operands operands, const Destination to,
+                         const Tile* tile) {
   if (to.rows < TILE_ROWS || to.cols < TILE_COLS || to.row_stride != 1 || meets_diagonal(to)) {
-    write_part_of_tile(product, to, tile);
-  } else if (is_zero(product.beta)) {
-    write_whole_tile(product, to, tile, false);
+    write_part_of_tile(sizes, operands, to, tile);
+  } else if (to.pass.adds || to.pass.reads_old) {
+    write_whole_tile(sizes, operands, to, tile, true);
   } else {
-    write_whole_tile(product, to, tile, true);
+    write_whole_tile(sizes, operands, to, tile, false);
   }
 }
 
-// A 16-bit c cannot hold unfinished sums, so they wait in local memory for the next block of k.
+// Where c cannot hold unfinished sums, they wait in local memory for the next block of k.
 FUNCTION void carry_sums(Tile* tile, LOCAL Values* carried, bool first, bool last) {
 #pragma unroll
   for (int i = 0; i < TILE_COLS * TILE_VECTORS; ++i) {

@@ -1,17 +1,14 @@
 // The first half of a matrix-vector product: reads the matrix once, along its lines, and leaves
-// partial sums in scratch memory for matvec_rows.cl. Its rules are in families/matvec.
+// partial sums in scratch memory for matvec_rows.cl. Its rules are in src/families/matmul/matvec.
 //
 // A group takes a segment of each of a range of lines. With SPREADS, a line times its own element
 // of x is added along the result. With GATHERS, a line times all of x gives one element of the
 // result. A symmetric matrix does both, for its triangle and for the mirror image.
 
-#include "common/types.h"
-#include "common/arguments.h"
-#include "common/arithmetic.h"
+#include "common/prelude.h"
 #include "common/band.h"
 #include "common/chunk.h"
 #include "matmul/matvec/line_set.h"
-#include "common/matmul.h"
 #include "common/run.h"
 #include "matmul/matvec/terms.h"
 
@@ -58,18 +55,18 @@ FUNCTION long end_of_memory(const Sizes sizes) {
 // Takes `count` elements of each line. It loads them without asking what is stored, or each load
 // would wait for the one before.
 FUNCTION void multiply_runs(const bool whole, const int count, const Sizes sizes,
-                            const Product product, const Lines* lines, long at, Value* spread,
+                            const Operands operands, const Lines* lines, long at, Value* spread,
                             Value gathered[LINES]) {
   const long stride = stride_for(A_ACCESS, sizes.lines.row_stride);
-  const long x_stride = stride_for(X_ACCESS, sizes.shape.b.row);
+  const long x_stride = stride_for(X_ACCESS, sizes.b.row_stride);
   Value runs[LINES][RUN], x[RUN];
 #pragma unroll
   for (int l = 0; l < LINES; ++l) {
     if (count == 1) runs[l][0] = from_input(lines->starts[l][at * stride]);
-    if (count > 1) load_run(A_ACCESS, lines->starts[l] + at * stride, stride, runs[l]);
+    if (count > 1) load_run(INPUT_TYPE, A_ACCESS, lines->starts[l] + at * stride, stride, runs[l]);
   }
-  if (GATHERS && count == 1) x[0] = from_input(product.b[at * x_stride]);
-  if (GATHERS && count > 1) load_run(X_ACCESS, product.b + at * x_stride, x_stride, x);
+  if (GATHERS && count == 1) x[0] = from_input(operands.b[at * x_stride]);
+  if (GATHERS && count > 1) load_run(INPUT_TYPE, X_ACCESS, operands.b + at * x_stride, x_stride, x);
 #pragma unroll
   for (int r = 0; r < count; ++r) {
     const LineSet stored = whole ? lines_between(0, LINES) : lines_storing(sizes, lines, at + r);
@@ -81,30 +78,30 @@ FUNCTION void multiply_runs(const bool whole, const int count, const Sizes sizes
       if (SPREADS) spread[r] = multiply_add(element, lines->factors[l], spread[r]);
       if (GATHERS) {
         gathered[l] = multiply_add(conjugate_if(sizes.lines.hermitian, element),
-                                   conjugate_if(sizes.x_conjugated, x[r]), gathered[l]);
+                                   conjugate_if(sizes.b.conjugated, x[r]), gathered[l]);
       }
     }
   }
 }
 
 // The item's runs, from `first`.
-FUNCTION void multiply_segment(const Sizes sizes, const Product product, const Lines* lines,
+FUNCTION void multiply_segment(const Sizes sizes, const Operands operands, const Lines* lines,
                                long first, Value spread[][RUN], Value gathered[LINES]) {
 #pragma unroll
   for (int step = 0; step < STEPS; ++step) {
     const long at = first + step * RUN_PITCH;
     Value* sums = spread[SPREADS ? step : 0];
     if (are_whole(sizes, lines, at)) {
-      multiply_runs(true, RUN, sizes, product, lines, at, sums, gathered);
+      multiply_runs(true, RUN, sizes, operands, lines, at, sums, gathered);
     } else if (are_outside(sizes, lines, at)) {
       continue;
     } else if (!IS_PLAIN && at + RUN <= end_of_memory(sizes)) {
-      multiply_runs(false, RUN, sizes, product, lines, at, sums, gathered);
+      multiply_runs(false, RUN, sizes, operands, lines, at, sums, gathered);
     } else {
 #pragma unroll
       for (int r = 0; r < (IS_PLAIN ? RUN : RUN - 1); ++r) {
         if (at + r >= end_of_memory(sizes)) break;
-        multiply_runs(false, 1, sizes, product, lines, at + r, sums + r, gathered);
+        multiply_runs(false, 1, sizes, operands, lines, at + r, sums + r, gathered);
       }
     }
   }
@@ -141,12 +138,14 @@ KERNEL matvec(KERNEL_PARAMETERS) {
   const long end = min(first + sizes.segment, sizes.length);
 
   await_earlier_kernels();
-  const Product product = product_at(matrix, sizes.shape, CALL_ARGUMENTS);
+  const Operands operands = OPERANDS_AT(matrix);
   GLOBAL Value* partials = scratch + matrix * sizes.partials;
   // The lines of the range that have an element in the segment.
   const long first_line = max(range * sizes.range, first - band.below);
   const long end_line =
-      product.k == 0 ? 0 : min(min((range + 1) * sizes.range, sizes.line_count), end + band.above);
+      depth_of_sums(sizes, operands) == 0
+          ? 0
+          : min(min((range + 1) * sizes.range, sizes.line_count), end + band.above);
 
   Value spread[SPREADS ? STEPS : 1][RUN];
   for (int i = 0; i < (SPREADS ? STEPS : 1) * RUN; ++i) spread[i / RUN][i % RUN] = zero();
@@ -161,13 +160,13 @@ KERNEL matvec(KERNEL_PARAMETERS) {
     for (int l = 0; l < LINES; ++l) {
       const long own = line + (l < lines.count ? l : 0);
       lines.starts[l] =
-          product.a + (own * band.col_stride + (BENDS ? band.col_bend * own * (own + 1) / 2 : 0));
-      lines.factors[l] =
-          SPREADS ? conjugate_if(sizes.x_conjugated, from_input(product.b[own * sizes.shape.b.row]))
-                  : zero();
+          operands.a + (own * band.col_stride + (BENDS ? band.col_bend * own * (own + 1) / 2 : 0));
+      lines.factors[l] = SPREADS ? conjugate_if(sizes.b.conjugated,
+                                                from_input(operands.b[own * sizes.b.row_stride]))
+                                 : zero();
       gathered[l] = zero();
     }
-    multiply_segment(sizes, product, &lines, own_first, spread, gathered);
+    multiply_segment(sizes, operands, &lines, own_first, spread, gathered);
 #if GATHERS
     write_gathered(gathered, lines.count, (LOCAL Value*)local_memory,
                    partials + (sizes.gathered_start + segment * sizes.gathered_pitch + line));

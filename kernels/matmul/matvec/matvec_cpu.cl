@@ -1,12 +1,9 @@
 // matvec.cl for CPUs: a work-group is one item, which takes LINES lines a strip at a time. It also
 // takes the diagonal, while that is in the cache. matvec_cpu_rows.cl adds up what it leaves.
 
-#include "common/types.h"
-#include "common/arguments.h"
-#include "common/arithmetic.h"
+#include "common/prelude.h"
 #include "common/band.h"
 #include "common/cpu_hints.h"
-#include "common/matmul.h"
 #include "common/strip.h"
 #include "common/strip_access.h"
 #include "matmul/matvec/terms.h"
@@ -23,14 +20,14 @@ typedef struct {
 } Part;
 
 FUNCTION long a_stride(const Sizes sizes) { return STRIP_WIDTH > 1 ? 1 : sizes.lines.row_stride; }
-FUNCTION long x_stride(const Sizes sizes) { return X_IS_ADJACENT ? 1 : sizes.shape.b.row; }
+FUNCTION long x_stride(const Sizes sizes) { return X_IS_ADJACENT ? 1 : sizes.b.row_stride; }
 
-FUNCTION Value x_at(const Sizes sizes, const Product product, long i) {
-  return conjugate_if(sizes.x_conjugated, from_input(product.b[i * sizes.shape.b.row]));
+FUNCTION Value x_at(const Sizes sizes, const Operands operands, long i) {
+  return conjugate_if(sizes.b.conjugated, from_input(operands.b[i * sizes.b.row_stride]));
 }
 
-FUNCTION GLOBAL const Input* start_of(const Sizes sizes, const Product product, long line) {
-  return product.a + place_of(sizes.lines, 0, line);
+FUNCTION GLOBAL const Input* start_of(const Sizes sizes, const Operands operands, long line) {
+  return operands.a + place_of(sizes.lines, 0, line);
 }
 
 // The bounds of what a line stores in the segment, apart from a diagonal that has a meaning.
@@ -42,14 +39,14 @@ FUNCTION long end_of(const Sizes sizes, const Part part, long line) {
 }
 
 // Takes `count` lines from `line`, all of which store the strips from `first` to `end`.
-FUNCTION void multiply_strips(const Sizes sizes, const Product product, const Part part, long line,
-                              const int count, long first, long end) {
+FUNCTION void multiply_strips(const Sizes sizes, const Operands operands, const Part part,
+                              long line, const int count, long first, long end) {
   GLOBAL const Input* starts[LINES];
   Strip factors[LINES], sums[LINES];
 #pragma unroll
   for (int l = 0; l < count; ++l) {
-    starts[l] = start_of(sizes, product, line + l);
-    factors[l] = strip_of(SPREADS ? x_at(sizes, product, line + l) : zero());
+    starts[l] = start_of(sizes, operands, line + l);
+    factors[l] = strip_of(SPREADS ? x_at(sizes, operands, line + l) : zero());
     sums[l] = strip_of(zero());
   }
   // What is fetched beyond the end of these lines is the start of the next ones.
@@ -59,14 +56,15 @@ FUNCTION void multiply_strips(const Sizes sizes, const Product product, const Pa
   for (long at = first; at < end; at += STRIP_WIDTH) {
     const long ahead = (at + AHEAD(count)) * a_stride(sizes) + (at + AHEAD(count) < end ? 0 : next);
     Strip spread = SPREADS ? LOAD_STRIP(part.spread + at) : strip_of(zero());
-    const Strip x = strip_conjugate_if(
-        sizes.x_conjugated,
-        read_strip(product.b + at * x_stride(sizes), x_stride(sizes), GATHERS ? STRIP_WIDTH : 0));
+    const Strip x = strip_conjugate_if(sizes.b.conjugated,
+                                       read_strip(INPUT_TYPE, operands.b + at * x_stride(sizes),
+                                                  x_stride(sizes), GATHERS ? STRIP_WIDTH : 0));
 #pragma unroll
     for (int l = 0; l < count; ++l) {
       fetch_soon(starts[l] + ahead);
       const Strip elements = strip_conjugate_if(
-          sizes.lines.conjugated, read_strip(starts[l] + at * a_stride(sizes), 1, STRIP_WIDTH));
+          sizes.lines.conjugated,
+          read_strip(INPUT_TYPE, starts[l] + at * a_stride(sizes), 1, STRIP_WIDTH));
       spread = strip_multiply_add(factors[l], elements, spread);
       sums[l] = strip_multiply_add(x, strip_conjugate_if(sizes.lines.hermitian, elements), sums[l]);
     }
@@ -77,10 +75,10 @@ FUNCTION void multiply_strips(const Sizes sizes, const Product product, const Pa
 }
 
 // Takes the elements of one line from `first` to `end`, and returns their gathered sum.
-FUNCTION Value multiply_singly(const Sizes sizes, const Product product, const Part part, long line,
-                               long first, long end) {
-  GLOBAL const Input* start = start_of(sizes, product, line);
-  const Value factor = SPREADS ? x_at(sizes, product, line) : zero();
+FUNCTION Value multiply_singly(const Sizes sizes, const Operands operands, const Part part,
+                               long line, long first, long end) {
+  GLOBAL const Input* start = start_of(sizes, operands, line);
+  const Value factor = SPREADS ? x_at(sizes, operands, line) : zero();
   Value sum = zero();
 #pragma unroll 1
   for (long i = first; i < end; ++i) {
@@ -89,29 +87,29 @@ FUNCTION Value multiply_singly(const Sizes sizes, const Product product, const P
     if (SPREADS) part.spread[i] = multiply_add(element, factor, part.spread[i]);
     if (GATHERS) {
       sum =
-          multiply_add(conjugate_if(sizes.lines.hermitian, element), x_at(sizes, product, i), sum);
+          multiply_add(conjugate_if(sizes.lines.hermitian, element), x_at(sizes, operands, i), sum);
     }
   }
   return sum;
 }
 
-FUNCTION void multiply_lines(const Sizes sizes, const Product product, const Part part,
+FUNCTION void multiply_lines(const Sizes sizes, const Operands operands, const Part part,
                              long first_line, const int count) {
   const long first = first_of(sizes, part, first_line + count - 1);
   const long end = first + (max(end_of(sizes, part, first_line) - first, 0L) & -STRIP_WIDTH);
-  multiply_strips(sizes, product, part, first_line, count, first, end);
+  multiply_strips(sizes, operands, part, first_line, count, first, end);
   if (first == part.first && end == part.end && holds_diagonal(sizes.lines)) return;
 
 #pragma unroll 1
   for (long line = first_line; line < first_line + count; ++line) {
     const long own_end = end_of(sizes, part, line);
-    const Value before = multiply_singly(sizes, product, part, line, first_of(sizes, part, line),
+    const Value before = multiply_singly(sizes, operands, part, line, first_of(sizes, part, line),
                                          min(first, own_end));
-    const Value after = multiply_singly(sizes, product, part, line, end, own_end);
+    const Value after = multiply_singly(sizes, operands, part, line, end, own_end);
     if (GATHERS) part.gathered[line] = add(part.gathered[line], add(before, after));
     if (!holds_diagonal(sizes.lines) && part.first <= line && line < part.end) {
       GLOBAL Value* sum = (GATHERS ? part.gathered : part.spread) + line;
-      *sum = add(*sum, term_at(sizes, product, line, line));
+      *sum = add(*sum, term_at(sizes, operands, line, line));
     }
   }
 }
@@ -121,8 +119,8 @@ KERNEL matvec_cpu(KERNEL_PARAMETERS) {
   const uint others = group_index() / (uint)sizes.segments;
   const uint range = from_both_ends(others % (uint)sizes.ranges, sizes.ranges);
   const uint matrix = others / (uint)sizes.ranges;
-  const Product product = product_at(matrix, sizes.shape, CALL_ARGUMENTS);
-  if (product.k == 0) return;
+  const Operands operands = OPERANDS_AT(matrix);
+  if (depth_of_sums(sizes, operands) == 0) return;
 
   GLOBAL Value* partials = scratch + matrix * sizes.partials;
   const long first = segment * sizes.segment, end = min(first + sizes.segment, sizes.length);
@@ -140,9 +138,9 @@ KERNEL matvec_cpu(KERNEL_PARAMETERS) {
   const long share = max(end_line - line, 0L) / (SHARES * LINES) * LINES;
 #pragma unroll 1
   for (long i = 0; i < share * SHARES; i += LINES) {
-    multiply_lines(sizes, product, part, line + i % SHARES * share + i / SHARES, LINES);
+    multiply_lines(sizes, operands, part, line + i % SHARES * share + i / SHARES, LINES);
   }
   line += share * SHARES;
 #pragma unroll 1
-  for (; line < end_line; ++line) multiply_lines(sizes, product, part, line, 1);
+  for (; line < end_line; ++line) multiply_lines(sizes, operands, part, line, 1);
 }

@@ -1,10 +1,7 @@
 // Adds up what matvec_cpu.cl left, for GROUP_ROWS elements of the result.
 
-#include "common/types.h"
-#include "common/arguments.h"
-#include "common/arithmetic.h"
+#include "common/prelude.h"
 #include "common/band.h"
-#include "common/matmul.h"
 #include "matmul/matvec/terms.h"
 
 // An extent is cut into parts of `size`. Each has left sums for the rows that it meets: its own,
@@ -21,23 +18,23 @@ FUNCTION void add_parts(GLOBAL const Value* partials, long pitch, long extent, l
 }
 
 KERNEL matvec_cpu_rows(KERNEL_PARAMETERS) {
-  const uint groups = (sizes.shape.m + GROUP_ROWS - 1) / GROUP_ROWS;
+  const uint groups = (sizes.m + GROUP_ROWS - 1) / GROUP_ROWS;
   const uint matrix = group_index() / groups;
   const long first = (long)(group_index() % groups) * GROUP_ROWS;
-  const long end = min(first + GROUP_ROWS, sizes.shape.m);
-  const Product product = product_at(matrix, sizes.shape, CALL_ARGUMENTS);
+  const long end = min(first + GROUP_ROWS, sizes.m);
+  const Operands operands = OPERANDS_AT(matrix);
   GLOBAL const Value* partials = scratch + matrix * sizes.partials;
   const long below = max(sizes.lines.below, 0L), above = max(sizes.lines.above, 0L);
 
   Value sums[GROUP_ROWS];
   for (int i = 0; i < end - first; ++i) sums[i] = zero();
-  if (product.k > 0 && sizes.spreads) {
+  if (depth_of_sums(sizes, operands) > 0 && sizes.spreads) {
     add_parts(partials, sizes.spread_pitch, sizes.line_count, sizes.range, above, below, first, end,
               sums);
   }
-  if (product.k > 0 && sizes.gathers) {
+  if (depth_of_sums(sizes, operands) > 0 && sizes.gathers) {
     add_parts(partials + sizes.gathered_start, sizes.gathered_pitch, sizes.length, sizes.segment,
               below, above, first, end, sums);
   }
-  for (long row = first; row < end; ++row) write_row(sizes, product, row, sums[row - first]);
+  for (long row = first; row < end; ++row) store_result(sizes, operands, sums[row - first], row, 0);
 }

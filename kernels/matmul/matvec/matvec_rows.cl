@@ -1,25 +1,22 @@
 // Finishes a matrix-vector product, with a team of items for each element of the result. It adds up
 // what matvec.cl left or, where that does not pay, the row itself.
 
-#include "common/types.h"
-#include "common/arguments.h"
-#include "common/arithmetic.h"
+#include "common/prelude.h"
 #include "common/band.h"
-#include "common/matmul.h"
 #include "matmul/matvec/terms.h"
 
-// Sizes.source is one of these; as Source on the host.
+// Sizes.source is one of these; as Terms on the host.
 #define PARTIALS 0
 #define MATRIX 1
 #define STAGED 2  // An earlier launch had `stages` set, since the result overwrites x.
 
-FUNCTION Value sum_of_row(const Sizes sizes, const Product product, long row, uint member) {
-  const long reach = min(sizes.a.below + sizes.a.above, sizes.shape.k);
+FUNCTION Value sum_of_row(const Sizes sizes, const Operands operands, long row, uint member) {
+  const long reach = min(sizes.a.below + sizes.a.above, sizes.k);
   const long first = max(row - (sizes.a.mirrored ? reach : sizes.a.below), 0L);
-  const long end = min(row + (sizes.a.mirrored ? reach : sizes.a.above) + 1, sizes.shape.k);
+  const long end = min(row + (sizes.a.mirrored ? reach : sizes.a.above) + 1, sizes.k);
   Value sum = zero();
   for (long col = first + member; col < end; col += sizes.team) {
-    sum = add(sum, term_at(sizes, product, row, col));
+    sum = add(sum, term_at(sizes, operands, row, col));
   }
   return sum;
 }
@@ -37,10 +34,10 @@ FUNCTION Value sum_of_parts(GLOBAL const Value* sums, long pitch, long first, lo
   return sum;
 }
 
-FUNCTION Value sum_of_partials(const Sizes sizes, const Product product,
+FUNCTION Value sum_of_partials(const Sizes sizes, const Operands operands,
                                GLOBAL const Value* partials, long row, uint member) {
   const Band band = sizes.lines;
-  Value sum = holds_diagonal(band) || member != 0 ? zero() : term_at(sizes, product, row, row);
+  Value sum = holds_diagonal(band) || member != 0 ? zero() : term_at(sizes, operands, row, row);
   if (sizes.spreads) {
     sum = add(sum, sum_of_parts(partials + row, sizes.spread_pitch, max(row - band.below, 0L),
                                 min(row + band.above + 1, sizes.line_count), sizes.range, member,
@@ -54,13 +51,13 @@ FUNCTION Value sum_of_partials(const Sizes sizes, const Product product,
   return sum;
 }
 
-FUNCTION void finish_row(const Sizes sizes, const Product product, GLOBAL Value* partials, long row,
-                         uint member, uint teams, LOCAL Value* shares) {
-  const bool inside = row < sizes.shape.m;
+FUNCTION void finish_row(const Sizes sizes, const Operands operands, GLOBAL Value* partials,
+                         long row, uint member, uint teams, LOCAL Value* shares) {
+  const bool inside = row < sizes.m;
   Value sum = zero();
-  if (inside && product.k > 0) {
-    if (sizes.source == PARTIALS) sum = sum_of_partials(sizes, product, partials, row, member);
-    if (sizes.source == MATRIX) sum = sum_of_row(sizes, product, row, member);
+  if (inside && depth_of_sums(sizes, operands) > 0) {
+    if (sizes.source == PARTIALS) sum = sum_of_partials(sizes, operands, partials, row, member);
+    if (sizes.source == MATRIX) sum = sum_of_row(sizes, operands, row, member);
     if (sizes.source == STAGED && member == 0) sum = partials[row];
   }
   shares[item_index()] = sum;
@@ -74,22 +71,22 @@ FUNCTION void finish_row(const Sizes sizes, const Product product, GLOBAL Value*
     partials[row] = sum;
     return;
   }
-  write_row(sizes, product, row, sum);
+  store_result(sizes, operands, sum, row, 0);
 }
 
 KERNEL matvec_rows(KERNEL_PARAMETERS) {
   DECLARE_LOCAL_MEMORY(local_memory);
   const uint teams = GROUP_SIZE / (uint)sizes.team;
-  const uint groups = (sizes.shape.m + teams * TEAM_ROWS - 1) / (teams * TEAM_ROWS);
+  const uint groups = (sizes.m + teams * TEAM_ROWS - 1) / (teams * TEAM_ROWS);
   const uint matrix = group_index() / groups;
   const long first_row = (long)(group_index() % groups) * teams * TEAM_ROWS + item_index() % teams;
 
   await_earlier_kernels();
-  const Product product = product_at(matrix, sizes.shape, CALL_ARGUMENTS);
+  const Operands operands = OPERANDS_AT(matrix);
   // Only a group of one item takes several rows.
 #pragma unroll 1
   for (int i = 0; i < TEAM_ROWS; ++i) {
-    finish_row(sizes, product, scratch + matrix * sizes.partials, first_row + i,
+    finish_row(sizes, operands, scratch + matrix * sizes.partials, first_row + i,
                item_index() / teams, teams, (LOCAL Value*)local_memory);
   }
 }

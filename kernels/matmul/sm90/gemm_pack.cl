@@ -1,19 +1,13 @@
-// Copies a or b to scratch memory with k contiguous and lines aligned, for a kernel that cannot
-// read it in place. A group moves one square, through local memory so that both ends are coalesced.
-// With THREE_TF32 each matrix becomes two: the high and the low parts of its values.
+// Copies an input, which has k as its columns, to scratch memory with k contiguous and lines
+// aligned, for a kernel that cannot read it in place. A group moves one square, through local
+// memory so that both ends are coalesced. With THREE_TF32 each matrix becomes two: the high and the
+// low parts of its values.
 
-#include "common/types.h"
-#include "common/arguments.h"
+#include "common/prelude.h"
 #include "matmul/sm90/tf32_split.h"
 
 #define SQUARE 64
 #define PITCH (SQUARE + 4 / (int)sizeof(Input))
-
-typedef struct {
-  long rows, k;
-  long row_stride, k_stride, batch_stride;
-  long scratch_bytes_before, packed_pitch;
-} Sizes;
 
 KERNEL gemm_pack(KERNEL_PARAMETERS) {
   DECLARE_LOCAL_MEMORY(local_memory);
@@ -28,15 +22,14 @@ KERNEL gemm_pack(KERNEL_PARAMETERS) {
   const int across = item_index() % SQUARE, down = item_index() / SQUARE;
 
   await_earlier_kernels();
-  GLOBAL const Input* from = (PACKS_B ? b + call.b_offset : a + call.a_offset) +
-                             matrix * sizes.batch_stride + first_row * sizes.row_stride +
-                             first_k * sizes.k_stride;
+  GLOBAL const Input* from =
+      OPERANDS_AT(matrix).a + first_row * sizes.a.row_stride + first_k * sizes.a.col_stride;
 #pragma unroll
   for (int line = 0; line < SQUARE; line += GROUP_SIZE / SQUARE) {
     const int row = ALONG_K ? line + down : across, k = ALONG_K ? across : line + down;
     // Repeating the edge, rather than skipping it, lets all the loads be in flight together.
     square[row * PITCH + k] =
-        from[min(row, rows - 1) * sizes.row_stride + min(k, depth - 1) * sizes.k_stride];
+        from[min(row, rows - 1) * sizes.a.row_stride + min(k, depth - 1) * sizes.a.col_stride];
   }
   group_barrier();
 

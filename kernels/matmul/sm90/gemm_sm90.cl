@@ -4,10 +4,9 @@
 // ring of stages filled, running ahead into the next tile; each consumer warpgroup sums 64 columns.
 // The groups of a cluster take neighbouring tiles, and share the loads of a.
 
-#include "common/types.h"
-#include "common/arguments.h"
+#include "common/prelude.h"
 #include "common/chunk.h"
-#include "common/matmul.h"
+#include "matmul/epilogue.h"
 #include "matmul/tile_order.h"
 #include "matmul/store.h"
 #include "matmul/sm90/barrier.h"
@@ -16,20 +15,12 @@
 #include "matmul/sm90/warpgroup.h"
 #include "matmul/sm90/tf32_split.h"
 #include "matmul/sm90/step.h"
-#include "matmul/sm90/epilogue.h"
+#include "matmul/sm90/output.h"
 
 #define TILE_N (64 * CONSUMERS)
 #define CONSUMER_WARPS (4 * CONSUMERS)
 #define A_BOXES (TILE_M / 64 * (1 + THREE_TF32))
 #define STAGE_BYTES ((A_BOXES + CONSUMERS) * BOX_BYTES)
-
-typedef struct {
-  MatMulSizes product;
-  TileOrder order;  // Of the clusters' tiles.
-  long assignments, clusters;
-  Tensor a, b, c;
-  long maps_at, packed_a_at, packed_b_at;  // In bytes, within scratch memory.
-} Sizes;
 
 // Shared addresses.
 typedef struct {
@@ -83,8 +74,9 @@ FUNCTION void load_rows(uint to, GLOBAL const void* map, bool along_rows, int ro
 FUNCTION void produce(const Sizes sizes, const SharedLayout layout, GLOBAL const uchar* maps,
                       const Assignment work, const Depth depth, RingPosition* position) {
   // An input that serves the whole batch is one matrix. A split a has two for each, high and low.
-  const int a_matrix = sizes.a.matrices > 1 + THREE_TF32 ? work.matrix * (1 + THREE_TF32) : 0;
-  const int b_matrix = sizes.b.matrices > 1 ? work.matrix : 0;
+  const int a_matrix =
+      sizes.a_tensor.matrices > 1 + THREE_TF32 ? work.matrix * (1 + THREE_TF32) : 0;
+  const int b_matrix = sizes.b_tensor.matrices > 1 ? work.matrix : 0;
   for (int k = depth.first; k < depth.first + depth.count; k += TILE_K) {
     const uint stage = layout.stages + position->stage * STAGE_BYTES;
     const uint filled = layout.filled + 8 * position->stage;
@@ -150,7 +142,6 @@ FUNCTION uint warp_index(void) {
 KERNEL gemm_sm90(KERNEL_PARAMETERS MAP_PARAMETER) {
   DECLARE_LOCAL_MEMORY(local_memory);
   const SharedLayout layout = shared_layout_in(local_memory);
-  const MatMulSizes shape = sizes.product;
   const uint warp = warp_index();
   const bool leads_warp = item_index() % 32 == 0;
 
@@ -171,10 +162,10 @@ KERNEL gemm_sm90(KERNEL_PARAMETERS MAP_PARAMETER) {
   GLOBAL const Input* const packed_a = (GLOBAL const Input*)(bytes + sizes.packed_a_at);
   GLOBAL const Input* const packed_b = (GLOBAL const Input*)(bytes + sizes.packed_b_at);
   if (warp == 0)
-    make_tensor_map(map, descriptor, A_PACKED ? packed_a : a + call.a_offset, sizes.a, 0);
+    make_tensor_map(map, descriptor, A_PACKED ? packed_a : OPERANDS_AT(0).a, sizes.a_tensor, 0);
   if (warp == 1)
-    make_tensor_map(map, descriptor, B_PACKED ? packed_b : b + call.b_offset, sizes.b, 1);
-  if (warp == 2 && C_BY_TMA) make_tensor_map(map, descriptor, c + call.c_offset, sizes.c, 2);
+    make_tensor_map(map, descriptor, B_PACKED ? packed_b : OPERANDS_AT(0).b, sizes.b_tensor, 1);
+  if (warp == 2 && C_BY_TMA) make_tensor_map(map, descriptor, OPERANDS_AT(0).c, sizes.c_tensor, 2);
 #endif
   cluster_barrier();
   GLOBAL const uchar* const c_map = maps + 2 * TENSOR_MAP_BYTES;
@@ -196,8 +187,8 @@ KERNEL gemm_sm90(KERNEL_PARAMETERS MAP_PARAMETER) {
       for (uint index = first; index < sizes.assignments; index += sizes.clusters) {
         const Assignment work = assignment_at(sizes.order, index);
         if (is_idle(work)) continue;
-        const Product product = product_at(work.matrix, shape, CALL_ARGUMENTS);
-        produce(sizes, layout, maps, work, depth_of(sizes.order, work, product), &position);
+        const Operands operands = OPERANDS_AT(work.matrix);
+        produce(sizes, layout, maps, work, depth_of(sizes, operands, work), &position);
       }
     }
     warp_barrier();
@@ -209,26 +200,26 @@ KERNEL gemm_sm90(KERNEL_PARAMETERS MAP_PARAMETER) {
     for (uint index = first; index < sizes.assignments; index += sizes.clusters) {
       const Assignment work = assignment_at(sizes.order, index);
       if (is_idle(work)) continue;
-      const Product product = product_at(work.matrix, shape, CALL_ARGUMENTS);
+      const Operands operands = OPERANDS_AT(work.matrix);
       Value sums[SUM_COUNT];
-      consume(layout, warp / 4, depth_of(sizes.order, work, product), &position, sums);
+      consume(layout, warp / 4, depth_of(sizes, operands, work), &position, sums);
 
       const int first_row = work.tile_m * TILE_M;
       const int first_col = first_col_of(work) + warp * WARP_COLUMNS;
-      const enum StoreMode mode = store_mode_of(product, sizes.order.splits.value > 1);
+      const enum StoreMode mode = store_mode_of(operands, sizes.order.splits.value > 1);
 #if C_BY_TMA
       if (mode == OVERWRITE) {
-        send_sums(product.alpha, c_map, first_row, first_col, work.matrix, sums,
+        send_sums(sizes, operands, c_map, first_row, first_col, work.matrix, sums,
                   layout.store_buffers + warp * 2 * STORE_BUFFER_BYTES, &boxes_sent);
         continue;
       }
 #endif
       const Corner corner =
-          corner_at(product, shape, partial_of(sizes.order, work, shape, scratch),
+          corner_at(sizes, operands, partial_of(sizes, work, scratch),
                     first_row + item_index() % 4 * 2, first_col + item_index() % 32 / 4);
-      if (mode == OVERWRITE && !C_BY_TMA) write_sums(corner, OVERWRITE, sums);
-      if (mode == BLEND) write_sums(corner, BLEND, sums);
-      if (mode == PARTIAL) write_sums(corner, PARTIAL, sums);
+      if (mode == OVERWRITE && !C_BY_TMA) write_sums(sizes, corner, OVERWRITE, sums);
+      if (mode == BLEND) write_sums(sizes, corner, BLEND, sums);
+      if (mode == PARTIAL) write_sums(sizes, corner, PARTIAL, sums);
     }
     if (C_BY_TMA && leads_warp) await_all_stores();
   }

@@ -3,13 +3,6 @@
 
 #define TENSOR_MAP_BYTES 128
 
-// A batch of matrices as contiguous lines; mirrors Tensor in core/plan.hpp.
-typedef struct {
-  long length, lines, matrices;
-  long line_bytes, matrix_bytes;
-  long box_length, box_lines;
-} Tensor;
-
 #if MAPS_FROM_HOST
 
 typedef struct __align__(64) {

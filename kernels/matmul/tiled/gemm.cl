@@ -1,10 +1,9 @@
 // The matrix product for GPUs: one schedule over a loader, an atom and an epilogue.
-// Its rules and derived constants are in families/gemm.
+// Its rules and derived constants are in src/families/matmul/tiled.
 
-#include "common/types.h"
-#include "common/arguments.h"
+#include "common/prelude.h"
 #include "common/chunk.h"
-#include "common/matmul.h"
+#include "matmul/epilogue.h"
 #include "matmul/tile_order.h"
 #include "matmul/tiled/tiling.h"
 #include "matmul/tiled/async_copy.h"
@@ -15,18 +14,13 @@
 #include "matmul/tiled/atom_fma.h"
 #endif
 #include "matmul/store.h"
-#include "matmul/tiled/epilogue.h"
+#include "matmul/tiled/output.h"
 
 #define K_STEPS (SLICE_K / ATOM_K)
 // Asynchronous copies are spread over a step's first k-steps; in one burst they would stall the
 // warp.
 #define COPY_SHARES (ASYNC_COPY ? LARGER(STAGES > 2 ? K_STEPS - 1 : K_STEPS / 2, 1) : 1)
 #define STAGE_SIZE (A_STAGE_SIZE + B_STAGE_SIZE)
-
-typedef struct {
-  MatMulSizes product;
-  TileOrder order;
-} Sizes;
 
 FUNCTION int next_stage(int stage) {
   return stage == (STAGES - 1) * STAGE_SIZE ? 0 : stage + STAGE_SIZE;
@@ -140,10 +134,9 @@ KERNEL gemm(KERNEL_PARAMETERS) {
   DECLARE_LOCAL_MEMORY(local_memory);
   LOCAL uint4* own_memory =
       local_memory + own_subtile_group() * (LOCAL_BYTES / SUBTILE_GROUPS / 16);
-  const MatMulSizes shape = sizes.product;
   // A subtile group beyond the batch keeps step with the others, on a tile beyond the first matrix.
   const uint index = group_index() * SUBTILE_GROUPS + own_subtile_group();
-  const bool is_spare = SUBTILE_GROUPS > 1 && index >= shape.batch;
+  const bool is_spare = SUBTILE_GROUPS > 1 && index >= sizes.batch;
   const Assignment work = assignment_at(sizes.order, is_spare ? 0 : index);
   const Index first_row = (Index)(is_spare ? 1 : work.tile_m) * TILE_M;
   const Index first_col = (Index)work.tile_n * TILE_N;
@@ -151,8 +144,8 @@ KERNEL gemm(KERNEL_PARAMETERS) {
 
   await_earlier_kernels();
   if (SUBTILE_GROUPS == 1 && !writes_any(first_row - first_col, TILE_M, TILE_N)) return;
-  const Product product = product_at(work.matrix, shape, CALL_ARGUMENTS);
-  const Depth depth = depth_of(sizes.order, work, product);
+  const Operands operands = OPERANDS_AT(work.matrix);
+  const Depth depth = depth_of(sizes, operands, work);
 
   Sum sums[ITEM_N][ITEM_M];
 #pragma unroll
@@ -160,16 +153,17 @@ KERNEL gemm(KERNEL_PARAMETERS) {
     const Sum none = {0};
     sums[i / ITEM_M][i % ITEM_M] = none;
   }
-  sum_products(panel_of(side_a(), product.a, shape.m, shape.a.row, shape.a.col, first_row),
-               panel_of(side_b(), product.b, shape.n, shape.b.col, shape.b.row, first_col), depth,
-               thread_position, (LOCAL Input*)own_memory, sums);
+  sum_products(
+      panel_of(side_a(), operands.a, sizes.m, sizes.a.row_stride, sizes.a.col_stride, first_row),
+      panel_of(side_b(), operands.b, sizes.n, sizes.b.col_stride, sizes.b.row_stride, first_col),
+      depth, thread_position, (LOCAL Input*)own_memory, sums);
 
   Value values[ITEM_N][ITEM_M];
 #pragma unroll
   for (int i = 0; i < ITEM_M * ITEM_N; ++i) {
     values[i / ITEM_M][i % ITEM_M] = value_of(sums[i / ITEM_M][i % ITEM_M]);
   }
-  write_tile(product, shape, partial_of(sizes.order, work, shape, scratch),
-             store_mode_of(product, sizes.order.splits.value > 1), first_row, first_col,
+  write_tile(sizes, operands, partial_of(sizes, work, scratch),
+             store_mode_of(operands, sizes.order.splits.value > 1), first_row, first_col,
              thread_position, values, (LOCAL Value*)own_memory);
 }

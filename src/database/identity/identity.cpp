@@ -1,7 +1,5 @@
 #include "database/identity/identity.hpp"
 
-#include <regex.h>
-
 #include <array>
 #include <cstdlib>
 #include <filesystem>
@@ -15,7 +13,7 @@
 #include "core/error.hpp"
 #include "core/hash.hpp"
 #include "core/text.hpp"
-#include "database/identity/pattern_limits.hpp"
+#include "database/identity/word_pattern.hpp"
 #include "database/store/folder.hpp"
 #include "database/store/json.hpp"
 
@@ -29,35 +27,44 @@ namespace {
 constexpr size_t kMaxStringBytes = 256;
 constexpr size_t kMaxRules = 4096;
 
-/// A POSIX extended regular expression that matches whole words, and what a match stands for.
-/// It is compiled on first use, since a device meets few of the rules.
+/// A pattern, and what a match stands for. It is compiled on first use, since a device meets few of
+/// the rules.
 class Rule {
  public:
   Rule(std::string pattern, std::string result)
       : pattern_(std::move(pattern)), result_(std::move(result)) {}
-  ~Rule() {
-    if (compiled_) regfree(&regex_);
-  }
-  Rule(const Rule&) = delete;
-  Rule& operator=(const Rule&) = delete;
 
   /// Rejects a rule that cannot be used.
   void check() {
-    require_bounded_pattern(pattern_);
+    compiled();
     if (result_.size() > kMaxStringBytes) {
       reject("the result of '{}' is longer than {} bytes", printable(pattern_), kMaxStringBytes);
     }
-    compile();
   }
 
-  /// The result, with $1 to $9 standing for the pattern's groups.
   std::optional<std::string> apply(const std::string& text) {
-    if (!match(text)) return std::nullopt;
+    const auto groups = compiled().find_in(text);
+    return groups ? std::optional(result_for(*groups)) : std::nullopt;
+  }
+
+  /// Puts the result in place of the first match, if there is one.
+  bool replace_in(std::string& text) {
+    const auto groups = compiled().find_in(text);
+    if (groups)
+      text.replace(groups->front().data() - text.data(), groups->front().size(),
+                   result_for(*groups));
+    return groups.has_value();
+  }
+
+ private:
+  WordPattern& compiled() { return compiled_ ? *compiled_ : compiled_.emplace(pattern_); }
+
+  /// $1 to $9 stand for the pattern's groups.
+  std::string result_for(const WordPattern::Groups& groups) const {
     std::string result;
     for (size_t i = 0; i < result_.size(); ++i) {
       if (result_[i] == '$' && result_[i + 1] >= '1' && result_[i + 1] <= '9') {
-        const regmatch_t group = groups_.at(kWholePattern + (result_[++i] - '0'));
-        if (group.rm_so >= 0) result.append(text, group.rm_so, group.rm_eo - group.rm_so);
+        result += groups.at(result_[++i] - '0');
       } else {
         result += result_[i];
       }
@@ -65,34 +72,9 @@ class Rule {
     return result;
   }
 
-  /// Puts the result in place of the first match, if there is one.
-  bool replace_in(std::string& text) {
-    const auto result = apply(text);
-    const regmatch_t whole = groups_[kWholePattern];
-    if (result) text.replace(whole.rm_so, whole.rm_eo - whole.rm_so, *result);
-    return result.has_value();
-  }
-
- private:
-  static constexpr size_t kWholePattern = 2;
-
-  void compile() {
-    if (compiled_) return;
-    const std::string words = "(^| )(" + lowercase(pattern_) + ")( |$)";
-    compiled_ = regcomp(&regex_, words.c_str(), REG_EXTENDED) == 0;
-    if (!compiled_) reject("'{}' is not a regular expression", printable(pattern_));
-  }
-
-  bool match(const std::string& text) {
-    compile();
-    return regexec(&regex_, text.c_str(), groups_.size(), groups_.data(), 0) == 0;
-  }
-
   std::string pattern_;
   std::string result_;
-  bool compiled_ = false;
-  regex_t regex_ = {};
-  std::array<regmatch_t, kWholePattern + 10> groups_ = {};
+  std::optional<WordPattern> compiled_;
 };
 
 using Rules = std::list<Rule>;

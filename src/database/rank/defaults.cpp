@@ -41,7 +41,7 @@ ChangedDefaults changed_defaults(const IndexedFiles& before, const IndexedFiles&
     for (const Level level : {Level::architecture, Level::vendor, Level::type, Level::global}) {
       query.narrowest = level;
       std::set<std::string> seen;
-      for (const Source& source : evidence.sources()) {
+      for (const Submission& source : evidence.sources()) {
         Identity member = source.file->identity;
         member.runtime = kUnknown;
         const Group group = group_at(level, evidence, member);

@@ -11,7 +11,7 @@ namespace {
 /// The configs that every thorough device attempted on its nearest task of the class.
 ConfigFilter common_configs(Evidence& evidence) {
   std::map<std::string_view, ConfigFilter> attempted;
-  for (const Source& source : evidence.sources()) {
+  for (const Submission& source : evidence.sources()) {
     if (evidence.thoroughness(source) == 0) continue;
     const IndexedTask& task = *std::ranges::find(source.samples, true, &Sample::in_class)->task;
     ConfigFilter& configs = attempted[source.model];
@@ -31,7 +31,7 @@ void score_task(const IndexedFiles& files, const IndexedFile& file, const Indexe
                 const IndexedTask& task, DeviceScore& score) {
   const Query query = {.task = table.task_of(task), .device = file.device, .top = 5};
   Evidence everyone(query, files);
-  const Source& own = *std::ranges::find(everyone.sources(), &file, &Source::file);
+  const Submission& own = *std::ranges::find(everyone.sources(), &file, &Submission::file);
   if (everyone.thoroughness(own) == 0) return;
   ConfigFilter common = common_configs(everyone);
   // A choice cannot be scored by an impossible time.

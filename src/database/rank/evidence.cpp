@@ -130,7 +130,7 @@ Evidence::Evidence(const Query& query, const IndexedFiles& files, const ConfigFi
   for (const auto& file : files) {
     const IndexedTable* table = file->table_for(query.task);
     if (table == nullptr) continue;
-    Source& source = sources_.emplace_back();
+    Submission& source = sources_.emplace_back();
     source = {file.get(), table, model_key(file->identity, file->device.limits)};
     source.is_current = current_layouts(query, *table);
 
@@ -142,13 +142,14 @@ Evidence::Evidence(const Query& query, const IndexedFiles& files, const ConfigFi
     }
   }
   mark_thin_samples();
-  for (Source& source : sources_) std::ranges::stable_sort(source.samples, {}, &Sample::distance);
+  for (Submission& source : sources_)
+    std::ranges::stable_sort(source.samples, {}, &Sample::distance);
   measure_coverage();
 }
 
 /// With the kernel's present version; counted only as far as matters.
 size_t Evidence::trials_of(const Sample& sample) const {
-  const Source& source = *sample.source;
+  const Submission& source = *sample.source;
   size_t trials = 0;
   const auto count = [&](const auto& results) {
     for (size_t i = 0; i < results.size() && trials < kTrialsToTune; ++i) {
@@ -163,14 +164,14 @@ size_t Evidence::trials_of(const Sample& sample) const {
 void Evidence::mark_thin_samples() {
   // A kernel that was never tried with more than a config or two may have no more.
   size_t config_count = query_.config_count;
-  for (const Source& source : sources_) {
+  for (const Submission& source : sources_) {
     for (const Sample& sample : source.samples) {
       if (config_count == 0 && sample.same_variant && counts_as_tuned(trials_of(sample))) {
         config_count = kTrialsToTune;
       }
     }
   }
-  for (Source& source : sources_) {
+  for (Submission& source : sources_) {
     for (Sample& sample : source.samples) {
       // Shipped files are pruned, so the number of their records says nothing.
       if (source.file->origin.shipped && sample.task->configs_tried == 0) continue;
@@ -182,7 +183,7 @@ void Evidence::mark_thin_samples() {
 }
 
 void Evidence::widen_class() {
-  for (Source& source : sources_) {
+  for (Submission& source : sources_) {
     for (Sample& sample : source.samples) sample.in_class = sample.same_variant;
   }
   measure_coverage();
@@ -190,7 +191,7 @@ void Evidence::widen_class() {
 
 void Evidence::measure_coverage() {
   std::map<std::string_view, size_t> by_model;
-  for (Source& source : sources_) {
+  for (Submission& source : sources_) {
     for (const Sample& sample : source.samples) {
       if (!sample.in_class || sample.is_thin) continue;
       source.coverage =
@@ -206,20 +207,20 @@ void Evidence::measure_coverage() {
   usual_coverage_ = usual_coverage(std::move(coverages));
 }
 
-double Evidence::thoroughness(const Source& source) const {
+double Evidence::thoroughness(const Submission& source) const {
   if (source.coverage == 0 || is_partial(source.coverage, usual_coverage_)) return 0;
   return std::min(
       1.0, 2.0 * static_cast<double>(source.coverage) / static_cast<double>(usual_coverage_));
 }
 
-bool Evidence::counts(const Source& source, uint32_t position) const {
+bool Evidence::counts(const Submission& source, uint32_t position) const {
   const IndexedConfig& config = source.table->configs[position];
   return source.is_current[config.layout] && (filter_ == nullptr || filter_->contains(config.hash));
 }
 
 std::vector<Timing> Evidence::timings_of(const Sample& sample, size_t most) {
   if (sample.is_thin) return {};
-  const Source& source = *sample.source;
+  const Submission& source = *sample.source;
   std::vector<Timing> timings;
   timings.reserve(std::min(sample.task->timings.size(), most));
   for (const auto [position, seconds] : sample.task->timings) {

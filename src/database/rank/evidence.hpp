@@ -16,11 +16,11 @@ namespace temper::impl {
 /// Numbers a config within one look-up, the same in every file.
 using ConfigId = uint32_t;
 
-struct Source;
+struct Submission;
 
 /// A tuned task, seen from the task that is asked about.
 struct Sample {
-  Source* source = nullptr;
+  Submission* source = nullptr;
   const IndexedTask* task = nullptr;
   double distance = 0;  ///< Squared, in doublings of an extent.
   bool same_variant = false;
@@ -30,7 +30,7 @@ struct Sample {
 };
 
 /// A file that has records of the query's kernel, types and mode.
-struct Source {
+struct Submission {
   const IndexedFile* file = nullptr;
   const IndexedTable* table = nullptr;
   std::string model;             ///< See model_key().
@@ -48,14 +48,14 @@ class Evidence {
   Evidence(const Query& query, const IndexedFiles& files, const ConfigFilter* filter = nullptr);
 
   const Query& query() const { return query_; }
-  std::deque<Source>& sources() { return sources_; }
+  std::deque<Submission>& sources() { return sources_; }
 
   /// Lets every size of the query's variant count as in its class.
   void widen_class();
 
   /// How far a source can be trusted to have found a good config, from 0 to 1, judged by how many
   /// it tried beside the others. It is 0 for a partial submission.
-  double thoroughness(const Source& source) const;
+  double thoroughness(const Submission& source) const;
 
   /// Fastest first, by ConfigId. Leaves out other kernel versions, impossible times, and all of a
   /// thin sample.
@@ -88,14 +88,14 @@ class Evidence {
     uint32_t position;
   };
 
-  bool counts(const Source& source, uint32_t position) const;
+  bool counts(const Submission& source, uint32_t position) const;
   size_t trials_of(const Sample& sample) const;
   void mark_thin_samples();
   void measure_coverage();
 
   const Query& query_;
   const ConfigFilter* filter_;
-  std::deque<Source> sources_;
+  std::deque<Submission> sources_;
   size_t usual_coverage_ = 0;
   std::vector<KnownConfig> configs_;
   std::unordered_map<uint64_t, ConfigId> ids_;

@@ -12,7 +12,7 @@ namespace {
 template <typename Test>
 Group select(Evidence& evidence, std::string name, Test is_member) {
   Group group = {.name = std::move(name)};
-  for (Source& source : evidence.sources()) {
+  for (Submission& source : evidence.sources()) {
     if (is_member(source.file->identity)) group.sources.push_back(&source);
   }
   return group;
@@ -36,7 +36,7 @@ Group architecture_group(Evidence& evidence, const Identity& identity) {
 
 Group neighbour_group(Evidence& evidence, const Identity& identity) {
   // Prefer an architecture that can answer, then the nearer, then the older.
-  const auto rank = [&](const Source* source) {
+  const auto rank = [&](const Submission* source) {
     const double position = source->file->identity.position;
     return std::tuple(evidence.thoroughness(*source) == 0, std::abs(position - identity.position),
                       position);
@@ -52,7 +52,7 @@ Group neighbour_group(Evidence& evidence, const Identity& identity) {
 /// A cost model knows more about a device than one other vendor's records do.
 bool may_cross_vendors(Evidence& evidence, const Identity& identity) {
   std::set<std::string_view> vendors;
-  for (const Source& source : evidence.sources()) {
+  for (const Submission& source : evidence.sources()) {
     const Identity& other = source.file->identity;
     if (other.type == identity.type && other.vendor != kUnknown &&
         evidence.thoroughness(source) > 0) {
@@ -70,7 +70,7 @@ Group group_at(Level level, Evidence& evidence, const Identity& identity) {
     case Level::device: {
       const std::string model = model_key(identity, evidence.query().device.limits);
       Group group = {.name = identity.model};
-      for (Source& source : evidence.sources()) {
+      for (Submission& source : evidence.sources()) {
         if (source.model == model) group.sources.push_back(&source);
       }
       return group;
@@ -93,22 +93,22 @@ Group group_at(Level level, Evidence& evidence, const Identity& identity) {
 std::pair<Group, Group> split_by_runtime(const Group& group, const Identity& identity) {
   Group native = {.name = group.name};
   Group foreign = {.name = group.name + " under another runtime"};
-  for (Source* source : group.sources) {
+  for (Submission* source : group.sources) {
     (same_runtime(source->file->identity, identity) ? native : foreign).sources.push_back(source);
   }
   return {native, foreign};
 }
 
-std::vector<std::vector<Source*>> tiers_of(const std::vector<Source*>& sources) {
-  std::vector<std::vector<Source*>> tiers(2);
-  for (Source* source : sources) tiers[source->file->origin.shipped ? 1 : 0].push_back(source);
+std::vector<std::vector<Submission*>> tiers_of(const std::vector<Submission*>& sources) {
+  std::vector<std::vector<Submission*>> tiers(2);
+  for (Submission* source : sources) tiers[source->file->origin.shipped ? 1 : 0].push_back(source);
   std::erase_if(tiers, [](const auto& tier) { return tier.empty(); });
   return tiers;
 }
 
-std::vector<Sample> samples_of(const std::vector<Source*>& sources) {
+std::vector<Sample> samples_of(const std::vector<Submission*>& sources) {
   std::vector<Sample> samples;
-  for (const Source* source : sources) {
+  for (const Submission* source : sources) {
     samples.insert(samples.end(), source->samples.begin(), source->samples.end());
   }
   std::ranges::stable_sort(samples, [](const Sample& a, const Sample& b) {

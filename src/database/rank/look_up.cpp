@@ -121,8 +121,8 @@ class LookUp {
 
   /// A faulty config is out everywhere. Another failure rules a config out in its size class only,
   /// and not on a task where it was timed.
-  void note_failures(const std::vector<Source*>& sources, const Ratings& proven = {}) {
-    for (const Source* source : sources) {
+  void note_failures(const std::vector<Submission*>& sources, const Ratings& proven = {}) {
+    for (const Submission* source : sources) {
       for (const Sample& sample : source->samples) {
         for (const Failed& failure : evidence_.failures_of(sample)) {
           const bool is_predicted =
@@ -144,10 +144,10 @@ class LookUp {
   }
 
   void add_own(const Group& own) {
-    std::vector<std::vector<Source*>> tiers = tiers_of(own.sources);
+    std::vector<std::vector<Submission*>> tiers = tiers_of(own.sources);
     // This very task says more than any other task, whoever measured it.
-    std::ranges::stable_partition(tiers, [&](const std::vector<Source*>& tier) {
-      return std::ranges::any_of(tier, [](const Source* source) {
+    std::ranges::stable_partition(tiers, [&](const std::vector<Submission*>& tier) {
+      return std::ranges::any_of(tier, [](const Submission* source) {
         return !source->samples.empty() && source->samples.front().exact &&
                !source->samples.front().is_thin;
       });
@@ -206,10 +206,10 @@ class LookUp {
 
   void add_group(Level level, Group group) {
     note_failures(group.sources);
-    const size_t partial = std::erase_if(group.sources, [&](const Source* source) {
+    const size_t partial = std::erase_if(group.sources, [&](const Submission* source) {
       return source->coverage > 0 && evidence_.thoroughness(*source) == 0;
     });
-    std::erase_if(group.sources, [](const Source* source) { return source->coverage == 0; });
+    std::erase_if(group.sources, [](const Submission* source) { return source->coverage == 0; });
 
     const size_t before = chosen_.size();
     for (const auto& tier : tiers_of(group.sources)) {
@@ -225,8 +225,9 @@ class LookUp {
     }
   }
 
-  void add_portfolio(Level level, const std::string& name, const std::vector<Source*>& members) {
-    GroupRanking ranking(evidence_, members, identity_, level);
+  void add_portfolio(Level level, const std::string& name,
+                     const std::vector<Submission*>& members) {
+    GroupRanking ranking(evidence_, members);
     Portfolio portfolio = ranking.portfolio();
     for (const ConfigId id : failed_) portfolio.exclude(id);
     for (const ConfigId id : offered_) portfolio.exclude(id);

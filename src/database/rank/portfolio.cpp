@@ -10,16 +10,14 @@ constexpr double kNotOnOffer = -std::numeric_limits<double>::infinity();
 
 }  // namespace
 
-Portfolio::Portfolio(std::vector<Member> voters, std::span<const double> handicaps)
-    : members_(std::move(voters)),
-      served_(members_.size()),
-      scores_(handicaps.size(), kNotOnOffer) {
-  std::vector<double> sums(handicaps.size());
-  std::vector<double> weights(handicaps.size());
+Portfolio::Portfolio(std::vector<Member> members, size_t config_count)
+    : members_(std::move(members)), served_(members_.size()), scores_(config_count, kNotOnOffer) {
+  std::vector<double> sums(config_count);
+  std::vector<double> weights(config_count);
   double total_weight = 0;
   double typical_sum = 0;
-  std::vector<double> excluded(handicaps.size());
-  for (const auto& [ratings, weight, nominates, outliers, typical] : members_) {
+  std::vector<double> excluded(config_count);
+  for (const auto& [ratings, weight, outliers, typical] : members_) {
     if (ratings->empty()) continue;
     total_weight += weight;
     typical_sum += weight * typical.value_or((*ratings)[ratings->size() / 2].performance);
@@ -29,15 +27,15 @@ Portfolio::Portfolio(std::vector<Member> voters, std::span<const double> handica
     for (const auto [id, performance] : *ratings) {
       sums[id] += weight * performance;
       weights[id] += weight;
-      if (nominates) scores_[id] = 0;
+      scores_[id] = 0;
     }
   }
-  for (size_t id = 0; id < handicaps.size(); ++id) {
+  for (size_t id = 0; id < config_count; ++id) {
     if (scores_[id] == kNotOnOffer) continue;
     // Where a config was not timed, take it for a little worse than a typical one.
     const double untimed = 0.9 * std::min(typical_sum / total_weight, sums[id] / weights[id]);
     const double counted = total_weight - excluded[id];
-    scores_[id] = (sums[id] + untimed * (counted - weights[id])) / counted - handicaps[id];
+    scores_[id] = (sums[id] + untimed * (counted - weights[id])) / counted;
   }
 }
 

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "database/rank/prediction.hpp"
@@ -13,18 +12,16 @@ namespace temper::impl {
 struct Member {
   const Ratings* ratings = nullptr;
   double weight = 1;
-  bool nominates = true;  ///< Whether its configs may be chosen, or it only helps to rank others'.
   std::vector<ConfigId> outliers;  ///< Configs of which it knows nothing, good or bad.
   /// Of its median config, where `ratings` holds only its fastest.
   std::optional<float> typical_performance;
 };
 
 /// Yields the config with the best mean relative performance, and then those that add the most
-/// for the voters whom the earlier ones serve badly.
+/// for the members whom the earlier ones serve badly.
 class Portfolio {
  public:
-  /// A config's handicap comes off its mean performance. There is one for every config.
-  Portfolio(std::vector<Member> voters, std::span<const double> handicaps);
+  Portfolio(std::vector<Member> members, size_t config_count);
 
   /// The best config not yet offered; nothing when none is left.
   std::optional<ConfigId> next();

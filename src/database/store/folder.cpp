@@ -275,7 +275,7 @@ std::string file_name_of(const DeviceInfo& info) {
   }
   // Only PoCL's strings name a CPU's instruction set.
   if (device.type == DeviceType::cpu && info.limits.vector_bytes == 64 &&
-      device.platform != "Portable Computing Language") {
+      device.platform != kPoclPlatform) {
     description += "AVX-512";
   }
   return name + digest(description).substr(0, 8) + ".json";

@@ -76,9 +76,9 @@ class CudaStream final : public Stream {
 
   void launch(const Kernel& any_kernel, int64_t groups, const KernelArguments& arguments) override {
     const auto& kernel = static_cast<const CudaKernel&>(any_kernel);
-    std::array<const void*, 3 + std::tuple_size_v<decltype(arguments.memory)>> parameters = {
-        arguments.sizes.data(), &arguments.call};
-    for (size_t i = 0; i < arguments.memory.size(); ++i) parameters[2 + i] = &arguments.memory[i];
+    InlineVector<const void*, KernelArguments::kMostBuffers + 2> parameters = {
+        arguments.words.begin()};
+    for (void* const& buffer : arguments.buffers) parameters.push_back(&buffer);
 
     LaunchAttribute start_early = {.id = kLaunchProgrammaticSerialization, .value = {1}};
     const LaunchConfig config = {.grid = {static_cast<unsigned>(groups), 1, 1},
@@ -90,8 +90,8 @@ class CudaStream final : public Stream {
     const CurrentContext current(context_.get());
     EncodedTensorMaps maps;
     if (!arguments.tensor_maps.empty()) encode_tensor_maps(arguments, maps);
-    parameters.back() = &maps;
-    check(cu_.cuLaunchKernelEx(&config, kernel.function, parameters.data(), nullptr),
+    parameters.push_back(&maps);
+    check(cu_.cuLaunchKernelEx(&config, kernel.function, parameters.begin(), nullptr),
           "launch a kernel");
   }
 

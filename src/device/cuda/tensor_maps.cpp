@@ -10,13 +10,12 @@ constexpr int kFetch128Bytes = 2;
 
 void* address_of(const TensorMap& map, const KernelArguments& arguments) {
   if (map.place == TensorMap::Place::scratch) {
-    return static_cast<std::byte*>(arguments.memory.back()) + map.scratch_offset;
+    return static_cast<std::byte*>(arguments.buffers.end()[-1]) + map.scratch_offset;
   }
-  const KernelArguments::Call& call = arguments.call;
   const auto operand = static_cast<size_t>(map.place);
-  const int64_t offset = std::array{call.a_offset, call.b_offset, call.c_offset}[operand];
   const int64_t element_bytes = 128 / map.tensor.box_length;
-  return static_cast<std::byte*>(arguments.memory[operand]) + offset * element_bytes;
+  return static_cast<std::byte*>(arguments.buffers[operand]) +
+         arguments.offsets[operand] * element_bytes;
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <string>
+#include "core/capabilities.hpp"
 
 namespace temper::impl::opencl {
 namespace {
@@ -76,8 +77,7 @@ DeviceInfo describe(cl_device_id device) {
       .vector_bytes = 4 * count(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT),
       .fp64 = has("cl_khr_fp64"),
   };
-  // Mesa 22 offers large groups, and then allows each kernel only one subgroup.
-  if (is_mesa_22(info.strings)) {
+  if (quirks_of(info.strings).needs_simple_kernels) {
     info.limits.max_work_group = std::min<int64_t>(info.limits.max_work_group, 32);
   }
   return info;

@@ -2,6 +2,7 @@
 #include <exception>
 #include <utility>
 
+#include "core/capabilities.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "device/opencl/backend.hpp"
@@ -118,14 +119,14 @@ class OpenClDevice final : public Device {
     auto kernel = std::make_unique<OpenClKernel>();
     kernel->handle = builder(spec).load(binary, std::string(spec.name));
     kernel->group_size = static_cast<size_t>(spec.group_size);
-    kernel->compiles_at_launch.fill(info().strings.platform == "Portable Computing Language");
+    kernel->compiles_at_launch.fill(quirks_of(info().strings).compiles_at_first_launch);
 
     size_t largest = 0;
     check(api().clGetKernelWorkGroupInfo(kernel->handle.get(), device_, CL_KERNEL_WORK_GROUP_SIZE,
                                          sizeof largest, &largest, nullptr),
           "query a kernel");
     // NVIDIA's answer is a constant. There, the limit on registers makes the group fit.
-    if (largest < kernel->group_size && !is_nvidia()) {
+    if (largest < kernel->group_size && !quirks_of(info().strings).understates_group_size) {
       fail(ErrorKind::build_failed, "as compiled, {} allows work-groups of {}, not {}", spec.name,
            largest, spec.group_size);
     }

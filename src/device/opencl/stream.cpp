@@ -93,9 +93,8 @@ class OpenClStream final : public Stream {
     const auto set = [&](size_t size, const void* value) {
       check(cl_.clSetKernelArg(kernel.handle.get(), index++, size, value), "pass an argument");
     };
-    set(arguments.sizes.size_bytes(), arguments.sizes.data());
-    set(sizeof arguments.call, &arguments.call);
-    for (void* const& memory : arguments.memory) set(sizeof(cl_mem), &memory);
+    set(arguments.words.size() * sizeof(int64_t), arguments.words.begin());
+    for (void* const& buffer : arguments.buffers) set(sizeof(cl_mem), &buffer);
 
     const size_t items = static_cast<size_t>(groups) * kernel.group_size;
     const auto enqueue_kernel = [&](Owned<cl_event>* done) {

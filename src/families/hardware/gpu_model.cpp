@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <initializer_list>
 
-#include "core/text.hpp"
+#include "core/capabilities.hpp"
 
 namespace temper::impl {
 namespace {
@@ -14,7 +14,7 @@ GpuModel nvidia(const DeviceInfo& device) {
     return std::ranges::count(all, capability) > 0;
   };
   const bool data_centre = among({60, 70, 80, 90, 100});
-  const bool has_ampere_instructions = device.ptx_architecture() >= 80;
+  const bool has_ampere_instructions = capabilities_of(device).async_copy;
   int64_t local_kib = capability >= 80 ? 100 : 64;
   if (data_centre && capability >= 80) local_kib = capability == 80 ? 164 : 228;
 
@@ -89,18 +89,15 @@ constexpr GpuModel kAdreno = {.warp = 64,
 
 GpuModel vendors_model(const DeviceInfo& device) {
   if (device.strings.type != DeviceType::gpu) return {};
-  const std::string text = lowercase(device.strings.vendor + ' ' + device.strings.name);
-  const auto mentions = [&](std::initializer_list<std::string_view> words) {
-    return std::ranges::any_of(
-        words, [&](std::string_view word) { return text.find(word) != std::string::npos; });
-  };
-  if (mentions({"nvidia", "geforce"})) return nvidia(device);
-  if (mentions({"amd", "advanced micro", "radeon", "gfx"})) return kAmd;
-  if (mentions({"intel"})) return kIntel;
-  if (mentions({"apple"})) return kApple;
-  if (mentions({"mali", "immortalis"})) return kMali;
-  if (mentions({"qualcomm", "adreno"})) return kAdreno;
-  return {};
+  switch (vendor_of(device.strings)) {
+    case Vendor::nvidia: return nvidia(device);
+    case Vendor::amd: return kAmd;
+    case Vendor::intel: return kIntel;
+    case Vendor::apple: return kApple;
+    case Vendor::arm: return kMali;
+    case Vendor::qualcomm: return kAdreno;
+    default: return {};
+  }
 }
 
 }  // namespace

@@ -54,26 +54,32 @@ double seconds_on_gpu(const Traffic& traffic, const GpuModel& gpu) {
 }  // namespace
 
 Access access_of(const Operand& operand, int64_t run) {
+  if (operand.row_stride == 0 && operand.rows == 1 && operand.cols > 1) return Access::repeated;
   if (run == 1) return Access::strided;
-  if (operand.row_stride == 0) return Access::repeated;
+  if (operand.row_stride != 1) return operand.row_stride == 0 ? Access::repeated : Access::strided;
   const int64_t element = size_of(operand.type);
   const bool is_aligned = operand.alignment % (run * element) == 0 &&
                           operand.col_stride % run == 0 && operand.col_bend == 0;
   return is_aligned ? Access::chunked : Access::adjacent;
 }
 
-int64_t run_of(int64_t bytes, const Target& target,
-               std::initializer_list<const Operand*> operands) {
-  const auto width = [](const Operand* operand) {
-    return operand->empty() ? 0 : size_of(operand->type);
-  };
-  const DType type = std::ranges::max(operands, {}, width)->type;
-  // A CPU runtime converts f16 one element at a time, so longer runs only take longer to compile.
-  if (is_cpu(target) && type == DType::f16) bytes = std::min<int64_t>(bytes, 4);
-  for (const Operand* operand : operands) {
-    if (operand->row_stride != 0 && operand->row_stride != 1) return 1;
+int64_t run_of(int64_t bytes, const Target& target, std::span<const Operand> operands) {
+  DType widest = operands.front().type;
+  for (const Operand& operand : operands) {
+    if (size_of(operand.type) > size_of(widest)) widest = operand.type;
+    const bool repeats = operand.cols < operands.front().cols;
+    if (operand.row_stride != 0 && operand.row_stride != 1 && !repeats) return 1;
   }
-  return std::max<int64_t>(bytes / size_of(type), 1);
+  // A CPU runtime converts f16 one element at a time, so longer runs only take longer to compile.
+  if (is_cpu(target) && widest == DType::f16) bytes = std::min<int64_t>(bytes, 4);
+  return std::max<int64_t>(bytes / size_of(widest), 1);
+}
+
+int64_t run_of(int64_t bytes, const Target& target, const Problem& problem,
+               std::span<const Slot> slots) {
+  InlineVector<Operand, kMostOperands> operands;
+  for (const Slot slot : slots) operands.push_back(problem.operands[slot]);
+  return run_of(bytes, target, operands);
 }
 
 int64_t strip_width(int64_t bytes, DType type) {
@@ -90,12 +96,6 @@ bool is_narrow_band(const Operand& operand) {
   // No more, or a problem's miniature could fall on the other side and check another kernel.
   constexpr int64_t kWideBand = 256;
   return std::max(operand.below, operand.above) < kWideBand;
-}
-
-void append_band(std::vector<int64_t>& sizes, const Layout& layout) {
-  sizes.insert(sizes.end(), {layout.row_stride, layout.col_stride, layout.row_bend, layout.col_bend,
-                             layout.below, layout.above, layout.conjugated, layout.is_mirrored(),
-                             layout.structure == Structure::hermitian, layout.unit_diagonal});
 }
 
 double estimated_seconds(const Traffic& traffic, const Target& target) {

@@ -1,21 +1,20 @@
 #pragma once
 
 #include <cstdint>
-#include <initializer_list>
-#include <vector>
+#include <span>
 
 #include "families/family.hpp"
 
 // What the families share whose speed is that of the memory.
 namespace temper::impl {
 
-/// How a run of elements down a column is loaded and stored; mirrors kernels/common/run.h.
-enum class Access : uint8_t { strided, adjacent, chunked, repeated };
-
 Access access_of(const Operand& operand, int64_t run);
 
-/// The elements in a run of so many bytes; one, where an operand's rows are not adjacent.
-int64_t run_of(int64_t bytes, const Target& target, std::initializer_list<const Operand*> operands);
+/// The elements in a run of so many bytes, of the widest of these operands. It is one if the rows
+/// of any are not adjacent, unless that is a column which repeats.
+int64_t run_of(int64_t bytes, const Target& target, std::span<const Operand> operands);
+int64_t run_of(int64_t bytes, const Target& target, const Problem& problem,
+               std::span<const Slot> slots);
 
 /// The elements in a Strip of kernels/common/strip.h that has up to so many bytes.
 int64_t strip_width(int64_t bytes, DType type);
@@ -24,9 +23,6 @@ void define_strip(KernelSpec& kernel, int64_t width, DType type);
 
 /// Whether a band's lines are so short that a CPU reads them fastest one after another.
 bool is_narrow_band(const Operand& operand);
-
-/// Appends a Band of kernels/common/band.h.
-void append_band(std::vector<int64_t>& sizes, const Layout& layout);
 
 inline bool suits_every_device(const Problem& /*problem*/, const Target& /*target*/) {
   return true;

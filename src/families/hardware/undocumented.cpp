@@ -2,16 +2,22 @@
 
 #include <algorithm>
 
-#include "core/shape.hpp"
 #include "families/matmul/sm90/gemm_sm90.hpp"
 #include "families/matmul/tiled/gemm.hpp"
 
 namespace temper::impl {
 namespace {
 
+Problem product_of(int64_t m, int64_t n, int64_t k, DType type) {
+  const auto matrix = [&](int64_t rows, int64_t cols) -> Operand {
+    return {{.rows = rows, .cols = cols, .col_stride = rows, .type = type}};
+  };
+  return {MatMul{0, 1, 2, the_sum()}, {matrix(m, k), matrix(k, n), matrix(m, n)}};
+}
+
 /// Its ring takes 200 KiB, and k is deep enough to go all the way round.
 SelfCheck large_local_memory() {
-  return {"local memory beyond the reported size", problem_of({.m = 136, .n = 136, .k = 520}),
+  return {"local memory beyond the reported size", product_of(136, 136, 520, DType::f32),
           safe_config(gemm_family(), {{"threads_m", 32},
                                       {"threads_n", 16},
                                       {"item_m", 4},
@@ -21,17 +27,11 @@ SelfCheck large_local_memory() {
 }
 
 SelfCheck retargeted_code() {
-  return {"sm_90a instructions through OpenCL",
-          problem_of({.m = 264, .n = 200, .k = 520, .type = DType::f16, .out_type = DType::f16}),
+  return {"sm_90a instructions through OpenCL", product_of(264, 200, 520, DType::f16),
           safe_config(gemm_sm90_family())};
 }
 
 }  // namespace
-
-int64_t usable_local_bytes(const DeviceInfo& device) {
-  const bool hopper_opencl = device.backend() == Backend::opencl && device.ptx_architecture() == 90;
-  return hopper_opencl ? 226 * kKiB : device.limits.local_memory_bytes;
-}
 
 std::vector<SelfCheck> self_checks_for(const Plan& plan, const DeviceInfo& device) {
   std::vector<SelfCheck> checks;

@@ -9,9 +9,6 @@
 // What drivers do, but do not promise. A plan may rely on it; dispatch then proves it first.
 namespace temper::impl {
 
-/// The local memory that a plan may use. On Hopper, NVIDIA's OpenCL gives more than it reports.
-int64_t usable_local_bytes(const DeviceInfo& device);
-
 /// A small product that is right only if the driver has a feature.
 struct SelfCheck {
   std::string_view feature;

@@ -2,7 +2,6 @@
 
 #include "families/hardware/streaming.hpp"
 #include "families/map/transpose.hpp"
-#include "families/matmul/launch.hpp"
 #include "families/parameter_table.hpp"
 
 namespace temper::impl {
@@ -30,70 +29,66 @@ const ParameterTable<Mapping>& table() {
   return parameters;
 }
 
-/// Mirrors FORMULA in kernels/map/map.cl.
-enum class Formula : uint8_t { scaled, product, rank_two, swap, rotation, modified_rotation };
-
-Formula formula_of(Operation operation) {
-  switch (operation) {
-    case Operation::hadamard:
-    case Operation::ger:
-    case Operation::syr: return Formula::product;
-    case Operation::syr2: return Formula::rank_two;
-    case Operation::swap: return Formula::swap;
-    case Operation::rot: return Formula::rotation;
-    case Operation::rotm: return Formula::modified_rotation;
-    default: return Formula::scaled;
-  }
-}
-
-bool moves_patches(const Problem& problem) {
-  return problem.operation == Operation::im2col || problem.operation == Operation::col2im;
+/// The operands that a map's formulas read or write, with the outputs first.
+InlineVector<Slot, kMostOperands> arrays_of(const Problem& problem) {
+  InlineVector<Slot, kMostOperands> slots = problem.outputs();
+  for (const Slot slot : problem.formula_inputs()) slots.push_back(slot);
+  return slots;
 }
 
 Plan plan_patches(const Problem& problem, const Mapping& mapping, const Target& target) {
+  const auto& [motion, from, to, kernels, window, first_row] = *problem.as<Patches>();
+  const DType type = problem.result().type;
   const int64_t rounds = mapping.rounds * mapping.item_runs;
   const int64_t groups_down = ceil_div(problem.m(), rounds * mapping.group_size());
-  Launch launch = {.kernel = {"map_patches", matmul_defines(problem), mapping.group_size()},
+  Launch launch = {.kernel = kernel_for("map_patches", problem, type, type, mapping.group_size()),
                    .groups = groups_down * problem.n(),
-                   .sizes = matmul_sizes(problem, {})};
-  launch.kernel.defines.push_back({"TO_IMAGE", problem.operation == Operation::col2im});
-  for (const Sweep& sweep : {problem.window.down, problem.window.across}) {
-    launch.sizes.insert(launch.sizes.end(), {sweep.extent, sweep.kernel, sweep.padding,
-                                             sweep.stride, sweep.dilation, sweep.positions()});
+                   .sizes = {{"m", problem.m()},
+                             {"flipped", window.flipped},
+                             {"first_row", first_row},
+                             {"groups_down", groups_down},
+                             {"rounds", rounds}},
+                   .buffers = {reads("a", problem, from), writes("c", problem, to)}};
+  launch.define({{"TO_IMAGE", motion == Patches::Motion::scatter}});
+  for (const auto& [name, sweep] : {std::pair{"down", window.down}, {"across", window.across}}) {
+    launch.sizes.add(name, "Sweep",
+                     {{"extent", sweep.extent},
+                      {"kernel_size", sweep.kernel},
+                      {"padding", sweep.padding},
+                      {"stride", sweep.stride},
+                      {"dilation", sweep.dilation},
+                      {"positions", sweep.positions()}});
   }
-  launch.sizes.insert(launch.sizes.end(),
-                      {problem.window.flipped, problem.first_row, groups_down, rounds});
-  const int64_t element = size_of(problem.c.type);
+  const int64_t element = size_of(type);
   const Traffic traffic = {
       bytes_of(problem),           launch.groups, mapping.group_size(),
       static_cast<double>(rounds), element,       rounds * mapping.group_size() * element};
   return {.launches = {std::move(launch)}, .estimated_seconds = estimated_seconds(traffic, target)};
 }
 
-bool reads_b(const Problem& problem) {
-  const Formula formula = formula_of(problem.operation);
-  return formula == Formula::product || formula == Formula::rank_two;
-}
-
 /// What map.cl and map_cpu.cl are both told.
 Launch launch_of(const char* name, const Problem& problem, int64_t group_size, int64_t groups_down,
                  int64_t groups_across, int64_t rounds) {
-  Launch launch = {.kernel = {name, matmul_defines(problem), group_size},
-                   .groups = groups_down * groups_across * problem.batch(),
-                   .sizes = matmul_sizes(problem, {})};
-  launch.kernel.defines.insert(launch.kernel.defines.end(),
-                               {{"FORMULA", static_cast<int64_t>(formula_of(problem.operation))},
-                                {"RANK_UPDATE", is_rank_update(problem.operation)}});
-  append_band(launch.sizes, problem.c);
-  launch.sizes.insert(launch.sizes.end(),
-                      {problem.a.conjugated, problem.b.conjugated,
-                       problem.operation == Operation::scal, groups_down, groups_across, rounds});
+  Launch launch = {
+      .kernel = kernel_for(name, problem, problem.value_type, problem.value_type, group_size),
+      .groups = groups_down * groups_across * problem.batch(),
+      .sizes = {{"m", problem.m()},
+                {"n", problem.n()},
+                {"groups_down", groups_down},
+                {"groups_across", groups_across},
+                {"rounds", rounds}}};
+  const auto& outputs = problem.as<Map>()->outputs;
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    launch.buffers.push_back(as_band(writes(i == 0 ? "c" : "d", problem, outputs[i].slot)));
+  }
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    launch.add_formula(i == 0 ? "new_c" : "new_d", outputs[i].formula, problem);
+  }
   return launch;
 }
 
 Planned plan_runs(const Problem& problem, const Mapping& mapping, const Target& target) {
-  const int64_t run = run_of(mapping.run_bytes, target,
-                             {&problem.c, &problem.a, reads_b(problem) ? &problem.b : &problem.a});
+  const int64_t run = run_of(mapping.run_bytes, target, problem, arrays_of(problem));
   constexpr int64_t kMostElements = 64;
   if (run * mapping.item_runs * mapping.item_cols > kMostElements) {
     return Refusal{fmt::format("an item would hold more than {} elements", kMostElements)};
@@ -104,19 +99,15 @@ Planned plan_runs(const Problem& problem, const Mapping& mapping, const Target& 
   Launch launch =
       launch_of("map", problem, mapping.group_size(), ceil_div(problem.m(), step * rounds),
                 ceil_div(problem.n(), mapping.threads_cols * mapping.item_cols), rounds);
-  const auto access = [&](const Operand& o) { return static_cast<int64_t>(access_of(o, run)); };
-  std::vector<Define>& defines = launch.kernel.defines;
-  // clang-format off
-  defines.insert(defines.end(), {
-      {"THREADS_ROWS", mapping.threads_rows},   {"RUN", run},
-      {"ITEM_RUNS", mapping.item_runs},         {"ITEM_COLS", mapping.item_cols},
-      {"A_ACCESS", access(problem.a)},          {"B_ACCESS", reads_b(problem) ? access(problem.b) : 0},
-      {"C_ACCESS", access(problem.c)}});
-  // clang-format on
+  for (BufferArgument& buffer : launch.buffers) buffer.access = access_of(buffer.operand, run);
+  launch.define({{"THREADS_ROWS", mapping.threads_rows},
+                 {"RUN", run},
+                 {"ITEM_RUNS", mapping.item_runs},
+                 {"ITEM_COLS", mapping.item_cols}});
 
   // An item that meets an edge takes its elements one by one.
   const bool is_ragged = problem.m() < step || problem.n() < mapping.item_cols;
-  const int64_t element = size_of(problem.c.type);
+  const int64_t element = size_of(problem.result().type);
   const Traffic traffic = {.bytes = bytes_of(problem),
                            .groups = launch.groups,
                            .group_size = mapping.group_size(),
@@ -130,7 +121,7 @@ Planned plan_runs(const Problem& problem, const Mapping& mapping, const Target& 
 
 /// For one item on a CPU. The parameters give the strips in its part, of however many columns.
 Plan plan_strips(const Problem& problem, const Mapping& mapping, const Target& target) {
-  const Operand& c = problem.c;
+  const Operand& c = problem.result();
   const int64_t width = c.row_stride == 1 ? strip_width(mapping.run_bytes, c.type) : 1;
   constexpr int64_t kStripsPerRound = 8;
   const int64_t strips = kStripsPerRound * mapping.item_runs * mapping.rounds;
@@ -138,13 +129,16 @@ Plan plan_strips(const Problem& problem, const Mapping& mapping, const Target& t
   Launch launch = launch_of("map_cpu", problem, 1, ceil_div(problem.m(), rounds * width),
                             ceil_div(problem.n(), strips / rounds * mapping.item_cols), rounds);
 
-  // Of the rank updates, only that of rank two walks along b.
-  const bool b_is_adjacent = is_rank_update(problem.operation)
-                                 ? problem.operation != Operation::syr2 || problem.b.col_stride == 1
-                                 : !reads_b(problem) || problem.b.row_stride == 1;
+  bool unit_strides = true;
+  for (BufferArgument& buffer : launch.buffers) {
+    if (buffer.use == BufferArgument::Use::scalar) continue;
+    const int64_t stride = buffer.operand.row_stride;
+    if (stride == 0 && buffer.use == BufferArgument::Use::element) buffer.access = Access::repeated;
+    if (stride == 1) buffer.access = Access::adjacent;
+    unit_strides &= buffer.access != Access::strided;
+  }
   define_strip(launch.kernel, width, c.type);
-  launch.kernel.defines.push_back(
-      {"UNIT_STRIDES", c.row_stride == 1 && problem.a.row_stride == 1 && b_is_adjacent});
+  launch.define({{"UNIT_STRIDES", unit_strides}});
   const Traffic traffic = {.bytes = bytes_of(problem),
                            .groups = launch.groups,
                            .access_bytes = width * size_of(c.type),
@@ -155,7 +149,7 @@ Plan plan_strips(const Problem& problem, const Mapping& mapping, const Target& t
 Planned plan_of(const Problem& problem, const Config& config, const Target& target) {
   Mapping mapping = {};
   if (auto refusal = table().read(config, mapping)) return *refusal;
-  if (moves_patches(problem)) return plan_patches(problem, mapping, target);
+  if (problem.as<Patches>() != nullptr) return plan_patches(problem, mapping, target);
   if (problem.n() == 1 && mapping.threads_cols * mapping.item_cols > 1) {
     return Refusal{"a vector has one column, so threads_cols and item_cols must be 1"};
   }
@@ -164,8 +158,8 @@ Planned plan_of(const Problem& problem, const Config& config, const Target& targ
 }
 
 bool solves(const Problem& problem) {
-  return is_rank_update(problem.operation) || moves_patches(problem) ||
-         (is_pointwise(problem.operation) && !transpose_family().solves(problem));
+  if (const auto* patches = problem.as<Patches>()) return patches->kernels == kNoSlot;
+  return problem.as<Map>() != nullptr && !transpose_family().solves(problem);
 }
 
 std::vector<Config> starting_points(const Problem& /*problem*/, const Target& target) {

@@ -1,7 +1,6 @@
 #include "families/map/transpose.hpp"
 
 #include "families/hardware/streaming.hpp"
-#include "families/matmul/launch.hpp"
 #include "families/parameter_table.hpp"
 
 namespace temper::impl {
@@ -36,11 +35,12 @@ Planned plan_of(const Problem& problem, const Config& config, const Target& targ
   const int64_t tile = tiling.tile;
   if (tiling.item_elements > tile * tile) return Refusal{"item_elements exceeds the tile"};
 
-  const Operand& a = problem.a;
+  const Map& map = *problem.as<Map>();
+  const Operand& a = problem.operands[problem.formula_inputs()[0]];
+  const Operand& c = problem.result();
   const int64_t element = size_of(a.type);
-  const bool unit_strides = problem.c.row_stride == 1 && (a.is_mirrored() || a.col_stride == 1);
-  const bool is_aligned =
-      problem.c.col_stride * element % 32 == 0 && problem.c.alignment == kMaxAlignment;
+  const bool unit_strides = c.row_stride == 1 && (a.is_mirrored() || a.col_stride == 1);
+  const bool is_aligned = c.col_stride * element % 32 == 0 && c.alignment == kMaxAlignment;
   const int64_t shear =
       unit_strides && !is_aligned && !a.is_mirrored() ? tiling.aligned_bytes / element : 0;
   const int64_t tiles_down = ceil_div(problem.m() + std::max<int64_t>(shear - 1, 0), tile);
@@ -48,17 +48,23 @@ Planned plan_of(const Problem& problem, const Config& config, const Target& targ
   const int64_t group_size = tile * tile / tiling.item_elements;
   const int64_t local_bytes =
       tile * (tile + shear + tiling.padding) * size_of(accumulator_of(a.type));
-  Launch launch = {.kernel = {"transpose", matmul_defines(problem), group_size, local_bytes},
-                   .groups = tiles_down * tiles_across,
-                   .sizes = matmul_sizes(problem, {})};
-  launch.kernel.defines.insert(launch.kernel.defines.end(), {{"TILE", tile},
-                                                             {"PADDING", tiling.padding},
-                                                             {"A_BY_COLUMNS", is_by_columns(a)},
-                                                             {"SHEAR", shear},
-                                                             {"UNIT_STRIDES", unit_strides}});
-  append_band(launch.sizes, a);
-  launch.sizes.insert(launch.sizes.end(),
-                      {problem.first_row, tiles_down, tiles_across, tiling.diagonal_order});
+  Launch launch = {
+      .kernel = kernel_for("transpose", problem, a.type, c.type, group_size, local_bytes),
+      .groups = tiles_down * tiles_across,
+      .sizes = {{"m", problem.m()},
+                {"n", problem.n()},
+                {"first_row", map.first_row},
+                {"tiles_down", tiles_down},
+                {"tiles_across", tiles_across},
+                {"diagonal_order", tiling.diagonal_order}},
+      .buffers = {writes("c", problem, map.outputs[0].slot)}};
+  launch.add_formula("new_c", map.outputs[0].formula, problem);
+  std::ranges::find(launch.buffers, "x0", &BufferArgument::name)->is_band = true;
+  launch.define({{"TILE", tile},
+                 {"PADDING", tiling.padding},
+                 {"A_BY_COLUMNS", is_by_columns(a)},
+                 {"SHEAR", shear},
+                 {"UNIT_STRIDES", unit_strides}});
 
   // The parts of tiles that lie beyond the edges cost time too.
   const double bank_conflicts = tiling.padding == 0 ? 1.3 : 1;
@@ -76,9 +82,14 @@ Planned plan_of(const Problem& problem, const Config& config, const Target& targ
               .estimated_seconds = estimated_seconds(traffic, target)};
 }
 
+/// A map of one input, which does not lie by columns as its one output does.
 bool solves(const Problem& problem) {
-  return problem.operation == Operation::omatcopy &&
-         (problem.a.is_mirrored() || (problem.m() > 1 && !is_by_columns(problem.a)));
+  const auto* map = problem.as<Map>();
+  if (map == nullptr || map->outputs.size() > 1 || problem.formula_inputs().size() != 1)
+    return false;
+  const Operand& a = problem.operands[problem.formula_inputs()[0]];
+  return !map->outputs[0].formula->reads(map->outputs[0].slot) && problem.batch() == 1 &&
+         (a.is_mirrored() || (a.rows > 1 && !is_by_columns(a)));
 }
 
 std::vector<Config> starting_points(const Problem& /*problem*/, const Target& target) {

@@ -1,13 +1,13 @@
 #pragma once
 
 #include "families/family.hpp"
-#include "families/solve/blocking.hpp"
+#include "families/solve/launch.hpp"
 
 namespace temper::impl::triangular {
 
 /// Solves for one column without a launch for each block: by one item if `threads` is 1, else by a
-/// relay of groups. The triangle is a lower one, once `rebinding` has shifted the operands.
-Planned plan_one_pass(const Problem& problem, const Blocking& blocking, const Rebinding& rebinding,
+/// relay of groups.
+Planned plan_one_pass(const TriangularSystem& problem, const Blocking& blocking,
                       const Target& target);
 
 }  // namespace temper::impl::triangular

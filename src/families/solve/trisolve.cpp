@@ -5,7 +5,6 @@
 #include "families/hardware/cpu_model.hpp"
 #include "families/hardware/gpu_model.hpp"
 #include "families/hardware/streaming.hpp"
-#include "families/matmul/launch.hpp"
 #include "families/parameter_table.hpp"
 #include "families/solve/one_pass.hpp"
 
@@ -33,24 +32,13 @@ const ParameterTable<Blocking>& table() {
   return parameters;
 }
 
-/// The same elements, counted from the last. Returns the place of that one.
-int64_t reverse(Layout& layout, bool columns_too) {
-  const int64_t last = layout.place_of(layout.rows - 1, columns_too ? layout.cols - 1 : 0);
-  layout.row_stride = -layout.row_stride - layout.row_bend * layout.rows;
-  if (columns_too) {
-    layout.col_stride = -layout.col_stride - layout.col_bend * layout.cols;
-    std::swap(layout.below, layout.above);
-  }
-  return last;
-}
-
-double seconds_of(const Problem& problem, const Blocking& blocking, const Launch& launch,
+double seconds_of(const TriangularSystem& problem, const Blocking& blocking, const Launch& launch,
                   const Target& target) {
   const auto real = [](int64_t value) { return static_cast<double>(value); };
   const double rows = real(std::min(blocking.block, problem.m()));
   const double elements = real(blocking.block) * real(blocking.block + 3 * blocking.cols);
   const double multiply_adds =
-      rows * rows * real(blocking.cols) * (is_complex(problem.a.type) ? 4 : 1);
+      rows * rows * real(blocking.cols) * (is_complex(problem.a().type) ? 4 : 1);
   const double item_elements = real(blocking.item_rows * blocking.item_cols);
   const double loads = real(blocking.item_rows + blocking.item_cols) / item_elements;
   // On average a launch has half of its groups' work to do.
@@ -63,7 +51,7 @@ double seconds_of(const Problem& problem, const Blocking& blocking, const Launch
     const double share = launch.repeats == 1 ? 0.5 : 1;
     // A block comes in lines that are too short for the core to foresee.
     const double fetching =
-        rows * (rows * real(size_of(problem.a.type)) + 512) / cpu.memory_bytes_per_cycle;
+        rows * (rows * real(size_of(problem.a().type)) + 512) / cpu.memory_bytes_per_cycle;
     const double cycles = share * (fetching + 2 * elements + multiply_adds * (1 + loads) / lanes);
     return real(launch.repeats) *
            (cpu.launch_seconds + real(ceil_div(groups, cpu.cores)) * cycles / cpu.hertz);
@@ -80,31 +68,26 @@ double seconds_of(const Problem& problem, const Blocking& blocking, const Launch
          (gpu.launch_seconds + real(ceil_div(groups, resident * gpu.units)) * cycles / gpu.hertz);
 }
 
-Planned plan_of(const Problem& asked, const Config& config, const Target& target) {
+Planned plan_of(const TriangularSystem& problem, const Config& config, const Target& target) {
   Blocking blocking = {};
   if (auto refusal = table().read(config, blocking)) return *refusal;
-  if (asked.n() == 1) blocking.cols = blocking.item_cols = 1;
+  if (problem.n() == 1) blocking.cols = blocking.item_cols = 1;
   if (blocking.item_rows > blocking.step_rows || blocking.item_cols > blocking.cols) {
     return Refusal{"item_rows cannot exceed step_rows, nor item_cols cols"};
   }
   if (blocking.threads > blocking.block * blocking.block) {
     return Refusal{"there are more threads than elements in a block"};
   }
-  const int64_t value_bytes = size_of(accumulator_of(asked.a.type));
+  const int64_t value_bytes = size_of(accumulator_of(problem.a().type));
   const int64_t item_bytes = std::max(blocking.item_rows * blocking.item_cols,
                                       blocking.step_rows * blocking.step_rows / 2) *
                              value_bytes;
   if (item_bytes > 1024) return Refusal{"an item would hold more than 1024 bytes"};
 
-  Problem problem = asked;
-  Rebinding rebinding;
-  if (!problem.a.is_lower()) {
-    rebinding.a_shift = reverse(problem.a, true);
-    rebinding.c_shift = reverse(problem.c, false);
-  }
-  if (blocking.one_pass != 0) return plan_one_pass(problem, blocking, rebinding, target);
+  if (blocking.one_pass != 0) return plan_one_pass(problem, blocking, target);
 
-  const Operand& a = problem.a;
+  Launch launch = triangular::solve_launch("trisolve", problem, blocking);
+  const Operand a = launch.buffers.front().operand;
   const int64_t stride = is_by_columns(a) ? a.row_stride : a.col_stride;
   // Only there does a constant stride pay for another kernel.
   const bool is_long_on_cpu = is_cpu(target) && problem.m() >= 256;
@@ -113,40 +96,41 @@ Planned plan_of(const Problem& asked, const Config& config, const Target& target
                                                : (blocking.cols >= 32 ? 64 / value_bytes : 0);
   const int64_t local_values =
       blocking.block * (blocking.block + 4 + 2 * (blocking.cols + padding));
-  KernelSpec kernel = {"trisolve", matmul_defines(problem), blocking.threads,
-                       local_values * value_bytes};
+  launch.kernel.local_bytes = local_values * value_bytes;
   // clang-format off
-  kernel.defines.insert(kernel.defines.end(), {
-      {"SOLVES", problem.operation != Operation::trmm},   {"STEP_ROWS", blocking.step_rows},
-      {"BLOCK", blocking.block},                          {"COLS", blocking.cols},
-      {"ITEM_ROWS", blocking.item_rows},                  {"ITEM_COLS", blocking.item_cols},
-      {"A_BY_COLUMNS", is_by_columns(a)},                 {"C_BY_COLUMNS", is_by_columns(problem.c)},
+  launch.define({
+      {"SOLVES", problem.solve().inverts}, {"C_BY_COLUMNS", is_by_columns(problem.x())},
+      {"BLOCK", blocking.block},           {"COLS", blocking.cols},
+      {"ITEM_ROWS", blocking.item_rows},   {"ITEM_COLS", blocking.item_cols},
       {"A_STEP", is_long_on_cpu && std::abs(stride) == 1 ? stride : 0},
       {"BENDS", a.storage() == Storage::packed || is_cpu(target)},
       {"C_PADDING", padding},
       {"BURST_LIMIT", blocking.threads == 1 ? 1 : 32 / value_bytes * 2}});
   // clang-format on
   const bool uses_vectors = blocking.threads == 1 && is_cpu(target);
-  define_strip(kernel, uses_vectors ? strip_width(blocking.item_cols * value_bytes, a.type) : 1,
-               a.type);
+  define_strip(launch.kernel,
+               uses_vectors ? strip_width(blocking.item_cols * value_bytes, a.type) : 1, a.type);
 
   const int64_t blocks = ceil_div(problem.m(), blocking.block);
   const int64_t met = std::min(blocks - 1, ceil_div(a.below, blocking.block));
-  const int64_t targets = is_narrow(problem.c.type) ? 1 : std::max<int64_t>(met, 1);
-  Launch launch = {.kernel = std::move(kernel),
-                   .groups = targets * ceil_div(problem.n(), blocking.cols),
-                   .sizes = matmul_sizes(problem, {}),
-                   .rebinding = rebinding,
-                   .repeats = blocks};
-  append_band(launch.sizes, a);
-  launch.sizes.insert(launch.sizes.end(), {blocks, targets, 0});
+  const int64_t targets = is_narrow(problem.x().type) ? 1 : std::max<int64_t>(met, 1);
+  launch.groups = targets * ceil_div(problem.n(), blocking.cols);
+  launch.repeats = blocks;
+  launch.sizes.add({{"blocks", blocks}, {"targets", targets}});
+  const Formula scale = problem.solve().scale;
+  if (is_narrow(problem.x().type))
+    launch.add_formula("scale_factor", scale ? scale : constant(1), problem);
   const double seconds = seconds_of(problem, blocking, launch, target);
   return Plan{.launches = {std::move(launch)}, .estimated_seconds = seconds};
 }
 
-bool solves(const Problem& problem) { return is_in_place(problem.operation); }
+/// Only a kernel that stores each element once can apply a scale.
+bool solves(const Problem& problem) {
+  const auto* solve = problem.as<Solve>();
+  return solve != nullptr && (!solve->scale || is_narrow(problem.result().type));
+}
 
-std::vector<Config> starting_points(const Problem& problem, const Target& target) {
+std::vector<Config> starting_points(const TriangularSystem& problem, const Target& target) {
   std::vector<Config> configs;
   const bool is_vector = problem.n() == 1;
   if (is_vector) {
@@ -158,7 +142,7 @@ std::vector<Config> starting_points(const Problem& problem, const Target& target
   }
   for (const int64_t block : {32, 64, 128}) {
     if (is_cpu(target)) {
-      const int64_t lanes = strip_width(cpu_model_of(target.device).vector_bytes, problem.a.type);
+      const int64_t lanes = strip_width(cpu_model_of(target.device).vector_bytes, problem.a().type);
       configs.push_back(table().write(
           {1, block, problem.n() < 64 ? 16 : (problem.n() < 512 ? 64 : 128), 8, 8, lanes}));
       continue;

@@ -8,16 +8,18 @@ int main(int argc, char** argv) {
   if (argc != 5) return 2;
   serve_tuner(argv[4], [&](Problem problem, const Config& config, const Target& target) {
     const std::string name = to_string(config);
+    Operand &a = problem.operands[problem.as<MatMul>()->a],
+            &b = problem.operands[problem.as<MatMul>()->b];
     if (name == argv[1]) {
       // Half of each sum, and so the fastest of all.
-      problem.a.cols = problem.b.rows = problem.k() / 2;
+      a.cols = b.rows = a.cols / 2;
     } else if (name == argv[2]) {
       // Far outside any mapped memory.
-      problem.a.col_stride = int64_t{1} << 48;
+      a.col_stride = int64_t{1} << 48;
     } else if (name == argv[3]) {
       // The same elements over and over, for days.
-      problem.a.cols = problem.b.rows = int64_t{1} << 44;
-      problem.a.col_stride = problem.b.row_stride = 0;
+      a.cols = b.rows = int64_t{1} << 44;
+      a.col_stride = b.row_stride = 0;
     }
     return plan(problem, config, target);
   });

@@ -1,7 +1,6 @@
 #include "families/matmul/band/band.hpp"
 
 #include "families/hardware/streaming.hpp"
-#include "families/matmul/launch.hpp"
 #include "families/matmul/matvec/division.hpp"
 #include "families/parameter_table.hpp"
 
@@ -24,29 +23,29 @@ const ParameterTable<Teams>& table() {
   return parameters;
 }
 
-Planned plan_of(const Problem& problem, const Config& config, const Target& target) {
+Planned plan_of(const Product& product, const Config& config, const Target& target) {
   Teams teams = {};
   if (auto refusal = table().read(config, teams)) return *refusal;
-  const bool overwrites_x = problem.operation == Operation::trmv;
-  Division division = undivided(problem.a);
-  division.partials = overwrites_x ? problem.m() : 0;
+  const bool overwrites_x = product.matmul().b == product.matmul().c;
+  Division division = undivided(product.a());
+  division.partials = overwrites_x ? product.m() : 0;
   if (teams.team > teams.threads) return Refusal{"team exceeds threads"};
   if (division.gathers && teams.lines > teams.team) {
     return Refusal{"a team gathers no more lines than it has members"};
   }
 
   const int64_t shares = division.gathers ? teams.threads * (teams.team + 1) : 1;
-  KernelSpec kernel = {"matvec_band", matmul_defines(problem), teams.threads,
-                       round_up(shares * value_bytes(problem), kMaxAlignment)};
-  kernel.defines.insert(kernel.defines.end(), {{"SPREADS", division.spreads},
-                                               {"GATHERS", division.gathers},
-                                               {"TEAM", teams.team},
-                                               {"LINES", teams.lines},
-                                               {"X_IS_ADJACENT", problem.b.row_stride == 1}});
-  const int64_t groups = ceil_div(problem.m(), teams.threads) * problem.batch();
-  Plan plan = {
-      .launches = {{kernel, groups, sizes_of(problem, division, 1, Source::matrix, overwrites_x)}},
-      .scratch_bytes = division.partials * problem.batch() * value_bytes(problem)};
+  const int64_t groups = ceil_div(product.m(), teams.threads) * product.batch();
+  Launch launch =
+      matvec_launch("matvec_band", product, division, groups, teams.threads,
+                    round_up(shares * value_bytes(product), kMaxAlignment), overwrites_x);
+  launch.define({{"SPREADS", division.spreads},
+                 {"GATHERS", division.gathers},
+                 {"TEAM", teams.team},
+                 {"LINES", teams.lines},
+                 {"X_IS_ADJACENT", product.b().row_stride == 1}});
+  Plan plan = {.launches = {launch},
+               .scratch_bytes = division.partials * product.batch() * value_bytes(product)};
 
   // A team starts at its first member's line or element, and ends at its last one's.
   const int64_t width = division.lines.below + division.lines.above + 1;
@@ -54,30 +53,31 @@ Planned plan_of(const Problem& problem, const Config& config, const Target& targ
       (division.spreads ? ceil_div(width + teams.team - 1, teams.lines) : 0) +
       (division.gathers ? teams.team / teams.lines * ceil_div(width + teams.lines - 1, teams.team)
                         : 0);
-  const int64_t element = size_of(problem.a.type);
+  const int64_t element = size_of(product.a().type);
   // A load that is skipped takes nearly the time of one that is made.
   plan.estimated_seconds =
-      estimated_seconds({.bytes = static_cast<double>(problem.m() * problem.batch()) *
+      estimated_seconds({.bytes = static_cast<double>(product.m() * product.batch()) *
                                   static_cast<double>(rounds * teams.lines * element),
                          .groups = groups,
                          .group_size = teams.threads,
                          .rounds = static_cast<double>(rounds),
                          .access_bytes = element,
                          .line_bytes = teams.threads * width * element,
-                         .local_bytes = kernel.local_bytes},
+                         .local_bytes = launch.kernel.local_bytes},
                         target);
-  if (overwrites_x) add_rows_launch(problem, target, division, 1, Source::staged, false, plan);
+  if (overwrites_x) add_rows_launch(product, target, division, 1, Terms::staged, false, plan);
   return plan;
 }
 
 bool solves(const Problem& problem) {
-  return is_matvec(problem.operation) && is_narrow_band(problem.a) &&
-         undivided(problem.a).lines.row_stride == 1;
+  if (!is_matvec(problem)) return false;
+  const Operand& a = problem.operands[problem.as<MatMul>()->a];
+  return is_narrow_band(a) && undivided(a).lines.row_stride == 1;
 }
 
-bool suits(const Problem& /*problem*/, const Target& target) { return !is_cpu(target); }
+bool suits(const Product& /*product*/, const Target& target) { return !is_cpu(target); }
 
-std::vector<Config> starting_points(const Problem& /*problem*/, const Target& /*target*/) {
+std::vector<Config> starting_points(const Product& /*product*/, const Target& /*target*/) {
   std::vector<Config> configs;
   for (const int64_t threads : {64, 128}) {
     for (const int64_t team : {4, 8, 16, 32}) {

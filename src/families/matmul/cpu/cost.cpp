@@ -21,27 +21,27 @@ double step_cycles(int64_t vectors, int64_t factors) {
 }
 
 /// The size of the operands, or 0 if they stay in the last cache from one call to the next.
-double bytes_from_memory(const Problem& problem, const CpuModel& cpu) {
-  const double m = real(problem.m());
-  const double n = real(problem.n());
-  const double bytes =
-      ((m + n) * real(problem.k()) + m * n) * real(problem.batch()) * real(size_of(problem.a.type));
+double bytes_from_memory(const Product& product, const CpuModel& cpu) {
+  const double m = real(product.m());
+  const double n = real(product.n());
+  const double bytes = ((m + n) * real(product.k()) + m * n) * real(product.batch()) *
+                       real(size_of(product.a().type));
   return bytes > real(cpu.l3_bytes) / 2 ? bytes : 0;
 }
 
 /// One work-group's share of a product, and what it costs in cycles.
 class Strip {
  public:
-  Strip(const Problem& problem, const Schedule& schedule, const CpuModel& cpu)
-      : problem_(problem),
+  Strip(const Product& product, const Schedule& schedule, const CpuModel& cpu)
+      : product_(product),
         schedule_(schedule),
         cpu_(cpu),
-        rows_(std::min(schedule.strip_rows, problem.m())),
-        depth_(real(std::min(schedule.split.depth, problem.k()))),
-        far_bytes_per_cycle_(bytes_from_memory(problem, cpu) > 0 ? cpu.memory_bytes_per_cycle
+        rows_(std::min(schedule.strip_rows, product.m())),
+        depth_(real(std::min(schedule.split.depth, product.k()))),
+        far_bytes_per_cycle_(bytes_from_memory(product, cpu) > 0 ? cpu.memory_bytes_per_cycle
                                                                  : cpu.l3_bytes_per_cycle),
-        input_bytes_(real(size_of(problem.a.type))),
-        value_bytes_(real(size_of(accumulator_of(problem.a.type)))) {}
+        input_bytes_(real(size_of(product.a().type))),
+        value_bytes_(real(size_of(accumulator_of(product.a().type)))) {}
 
   double cycles() const {
     constexpr double kStartCycles = 200;
@@ -59,13 +59,13 @@ class Strip {
 
   /// The part of a cache that holds lines `stride` elements apart: a power of two crowds few sets.
   double usable_share(int64_t stride, double run_bytes) const {
-    const int64_t period = power_of_two_factor(stride * size_of(problem_.a.type), 4 * kKiB);
+    const int64_t period = power_of_two_factor(stride * size_of(product_.a().type), 4 * kKiB);
     return std::min(std::max(run_bytes, 64.0) / real(period), 1.0);
   }
 
   double summing_cycles() const {
     const Blocking& blocking = schedule_.blocking;
-    const int64_t factors = blocking.tile_cols * (is_complex(problem_.a.type) ? 2 : 1);
+    const int64_t factors = blocking.tile_cols * (is_complex(product_.a().type) ? 2 : 1);
     const int64_t vectors = ceil_div(rows_, schedule_.vector_rows);
     const double arithmetic =
         real(vectors / blocking.tile_vectors) * step_cycles(blocking.tile_vectors, factors) +
@@ -85,16 +85,16 @@ class Strip {
       return arithmetic * (0.16 + 0.25 * crowding * crowding);
     };
     if (!blocking.packs_a()) {
-      stalls += strided_stalls(block_bytes, problem_.a.col_stride, step_bytes);
-      const bool straddles_lines = problem_.a.col_stride % schedule_.vector_rows != 0;
+      stalls += strided_stalls(block_bytes, product_.a().col_stride, step_bytes);
+      const bool straddles_lines = product_.a().col_stride % schedule_.vector_rows != 0;
       const bool outruns_tlb =
           real(schedule_.block_k) *
-              std::min(std::abs(real(problem_.a.col_stride)) * input_bytes_ / kPageBytes, 1.0) >
+              std::min(std::abs(real(product_.a().col_stride)) * input_bytes_ / kPageBytes, 1.0) >
           kTlbPages;
       stalls += arithmetic * ((straddles_lines ? 0.2 : 0) + (outruns_tlb ? 0.15 : 0));
     }
     if (!blocking.packs_b() && schedule_.b != Adjacent::along_k) {
-      stalls += strided_stalls(128 * real(schedule_.block_k), problem_.b.row_stride, 64);
+      stalls += strided_stalls(128 * real(schedule_.block_k), product_.b().row_stride, 64);
     }
     return panels() * depth_ * std::max(arithmetic + stalls, step_bytes / cpu_.l2_bytes_per_cycle);
   }
@@ -106,14 +106,14 @@ class Strip {
     if (!schedule_.blocking.packs_a()) return fetch / 2;  // Sums go on meanwhile.
 
     const bool by_vectors = schedule_.a == Adjacent::across_k ||
-                            (schedule_.a == Adjacent::along_k && !is_complex(problem_.a.type));
+                            (schedule_.a == Adjacent::along_k && !is_complex(product_.a().type));
     const double singly = real(by_vectors ? rows_ % schedule_.vector_rows : rows_);
     const double per_vector = schedule_.a == Adjacent::across_k ? 3 : 6;
     return fetch + elements / real(schedule_.vector_rows) * per_vector + 2 * singly * depth_;
   }
 
   double b_cycles() const {
-    const double elements = real(std::min(schedule_.strip_cols, problem_.n())) * depth_;
+    const double elements = real(std::min(schedule_.strip_cols, product_.n())) * depth_;
     const double run =
         real(schedule_.b == Adjacent::along_k ? schedule_.block_k : schedule_.block_n);
     const double fetch = fetch_cycles(elements * input_bytes_, run * input_bytes_);
@@ -133,7 +133,7 @@ class Strip {
     return blocks * panels() * (tiles_a_panel() * per_tile + 3 * singly);
   }
 
-  const Problem& problem_;
+  const Product& product_;
   const Schedule& schedule_;
   const CpuModel& cpu_;
   int64_t rows_;
@@ -145,14 +145,14 @@ class Strip {
 
 }  // namespace
 
-double estimated_seconds(const Problem& problem, const Schedule& schedule, const CpuModel& cpu) {
+double estimated_seconds(const Product& product, const Schedule& schedule, const CpuModel& cpu) {
   // The largest strip is costed. Over many rounds, smaller ones make up for it.
   const double rounds = real(ceil_div(schedule.groups, cpu.cores));
-  const double mean_share = real(round_up(problem.m(), schedule.tile_rows)) /
+  const double mean_share = real(round_up(product.m(), schedule.tile_rows)) /
                             real(std::max<int64_t>(schedule.strips_m * schedule.strip_rows, 1));
   const double busiest_core =
-      Strip(problem, schedule, cpu).cycles() * (1 + (rounds - 1) * mean_share);
-  const double memory = bytes_from_memory(problem, cpu) / cpu.shared_memory_bytes_per_cycle;
+      Strip(product, schedule, cpu).cycles() * (1 + (rounds - 1) * mean_share);
+  const double memory = bytes_from_memory(product, cpu) / cpu.shared_memory_bytes_per_cycle;
   double seconds = cpu.launch_seconds + std::hypot(busiest_core, memory) / cpu.hertz;
   if (schedule.split.splits > 1) {
     const double bytes_per_second = cpu.memory_bytes_per_cycle * real(cpu.cores) * cpu.hertz;

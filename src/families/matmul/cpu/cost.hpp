@@ -4,6 +4,6 @@
 
 namespace temper::impl::blocked {
 
-double estimated_seconds(const Problem& problem, const Schedule& schedule, const CpuModel& cpu);
+double estimated_seconds(const Product& product, const Schedule& schedule, const CpuModel& cpu);
 
 }  // namespace temper::impl::blocked

@@ -1,5 +1,6 @@
 #include "families/matmul/cpu/gemm_cpu.hpp"
 
+#include "families/hardware/streaming.hpp"
 #include "families/matmul/cpu/schedule.hpp"
 #include "families/matmul/cpu/starting_points.hpp"
 #include "families/parameter_table.hpp"
@@ -31,48 +32,50 @@ const ParameterTable<Blocking>& table() {
   return parameters;
 }
 
-KernelSpec kernel_of(Problem problem, const Schedule& schedule) {
+Launch launch_of(Product product, const Schedule& schedule) {
   const Blocking& blocking = schedule.blocking;
-  if (schedule.split.splits > 1) problem.c.type = accumulator_of(problem.a.type);
-  std::vector<Define> defines = matmul_defines(problem);
+  const bool is_split = schedule.split.splits > 1;
+  if (is_split) product.operands[product.matmul().c].type = product.value_type;
+  Launch launch = matmul_launch("gemm_cpu", product, schedule.groups, 1, schedule.local_bytes);
+  define_strip(launch.kernel, schedule.vector_rows, product.value_type);
   // clang-format off
-  defines.insert(defines.end(), {
-      {"LANES", schedule.vector_rows * (is_complex(problem.a.type) ? 2 : 1)},
+  launch.define({
+      {"CARRIES_SUMS", !is_split && !can_sum_in_c(product)},
       {"TILE_VECTORS", blocking.tile_vectors},          {"TILE_COLS", blocking.tile_cols},
       {"PACK_A", blocking.packs_a()},                   {"PACK_B", blocking.packs_b()},
-      {"A_ADJACENT", static_cast<int64_t>(schedule.a)}, {"A_CONJUGATED", problem.a.conjugated},
-      {"B_ADJACENT", static_cast<int64_t>(schedule.b)}, {"B_CONJUGATED", problem.b.conjugated}});
+      {"A_ADJACENT", static_cast<int64_t>(schedule.a)}, {"A_CONJUGATED", product.a().conjugated},
+      {"B_ADJACENT", static_cast<int64_t>(schedule.b)}, {"B_CONJUGATED", product.b().conjugated}});
+  launch.sizes.add({
+      {"strips_m", schedule.strips_m},              {"strips_n", schedule.strips_n},
+      {"splits", schedule.split.splits},            {"k_per_split", schedule.split.depth},
+      {"block_k", schedule.block_k},                {"block_n", schedule.block_n},
+      {"packed_b_start", schedule.packed_b_start},  {"carried_start", schedule.carried_start}});
   // clang-format on
-  return {.name = "gemm_cpu", .defines = std::move(defines), .local_bytes = schedule.local_bytes};
+  return launch;
 }
 
-Planned plan(const Problem& problem, const Config& config, const Target& target) {
+Planned plan(const Product& product, const Config& config, const Target& target) {
   Blocking blocking = {};
   if (auto refusal = table().read(config, blocking)) return *refusal;
-  const auto outcome = schedule_of(problem, blocking, target, cpu_model_of(target.device));
+  const auto outcome = schedule_of(product, blocking, target, cpu_model_of(target.device));
   if (const auto* refusal = std::get_if<Refusal>(&outcome)) return *refusal;
   const auto& schedule = std::get<Schedule>(outcome);
 
   const KSplit& split = schedule.split;
   Plan result = {.scratch_bytes = split.scratch_bytes, .estimated_seconds = schedule.seconds};
-  result.launches.push_back(
-      {.kernel = kernel_of(problem, schedule),
-       .groups = schedule.groups,
-       .sizes = matmul_sizes(problem, {schedule.strips_m, schedule.strips_n, split.splits,
-                                       split.depth, schedule.block_k, schedule.block_n,
-                                       schedule.packed_b_start, schedule.carried_start})});
-  if (split.splits > 1) result.launches.push_back(sum_splits_launch(problem, target, split.splits));
+  result.launches.push_back(launch_of(product, schedule));
+  if (split.splits > 1) result.launches.push_back(sum_splits_launch(product, target, split.splits));
   return result;
 }
 
 /// Its blocks cut up the long lines that a matrix-vector product should stream.
-bool suits(const Problem& problem, const Target& target) {
-  return is_cpu(target) && !is_matvec(problem.operation);
+bool suits(const Product& product, const Target& target) {
+  return is_cpu(target) && !is_matvec(product);
 }
 
-std::vector<Config> starting_points(const Problem& problem, const Target& target) {
+std::vector<Config> starting_points(const Product& product, const Target& target) {
   std::vector<Config> configs;
-  for (const Blocking& blocking : promising_blockings(problem, target)) {
+  for (const Blocking& blocking : promising_blockings(product, target)) {
     configs.push_back(table().write(blocking));
   }
   return configs;
@@ -82,14 +85,13 @@ std::vector<Config> starting_points(const Problem& problem, const Target& target
 }  // namespace blocked
 
 const Family& gemm_cpu_family() {
-  static const Family& family =
-      *new Family{.name = blocked::table().family(),
-                  .version = 1,
-                  .parameters = blocked::table().parameters(),
-                  .solves = [](const Problem& problem) { return problem.is_plain_product(); },
-                  .suits = blocked::suits,
-                  .plan = blocked::plan,
-                  .starting_points = blocked::starting_points};
+  static const Family& family = *new Family{.name = blocked::table().family(),
+                                            .version = 1,
+                                            .parameters = blocked::table().parameters(),
+                                            .solves = is_plain_product,
+                                            .suits = blocked::suits,
+                                            .plan = blocked::plan,
+                                            .starting_points = blocked::starting_points};
   return family;
 }
 

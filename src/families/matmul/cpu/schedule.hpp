@@ -44,7 +44,11 @@ struct Schedule {
 };
 
 /// Holds every rule of the family.
-std::variant<Schedule, Refusal> schedule_of(const Problem& problem, const Blocking& blocking,
+std::variant<Schedule, Refusal> schedule_of(const Product& product, const Blocking& blocking,
                                             const Target& target, const CpuModel& cpu);
+
+/// Whether each block of k may add its part of the result to c. That takes a linear epilogue, and a
+/// c as wide as the sums. Otherwise unfinished sums wait in local memory.
+bool can_sum_in_c(const Product& product);
 
 }  // namespace temper::impl::blocked

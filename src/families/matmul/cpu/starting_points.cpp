@@ -45,7 +45,7 @@ constexpr auto kBlocks = std::to_array<Block>({
 constexpr size_t kMostBlockings = 12;
 
 /// The best blocks and division of work for one compiled kernel.
-std::optional<Schedule> best_schedule(const Problem& problem, const Target& target,
+std::optional<Schedule> best_schedule(const Product& product, const Target& target,
                                       const CpuModel& cpu, Tile tile, int64_t pack_a,
                                       int64_t pack_b) {
   std::optional<Schedule> best;
@@ -53,7 +53,7 @@ std::optional<Schedule> best_schedule(const Problem& problem, const Target& targ
     for (const int64_t split_k : {0, 1}) {
       const Blocking blocking = {tile.vectors, tile.cols, block.m, block.n, block.k,
                                  pack_a,       pack_b,    1,       split_k};
-      const auto outcome = schedule_of(problem, blocking, target, cpu);
+      const auto outcome = schedule_of(product, blocking, target, cpu);
       const auto* schedule = std::get_if<Schedule>(&outcome);
       if (schedule == nullptr) break;
       if (!best || schedule->seconds < best->seconds) best = *schedule;
@@ -64,13 +64,13 @@ std::optional<Schedule> best_schedule(const Problem& problem, const Target& targ
 
 }  // namespace
 
-std::vector<Blocking> promising_blockings(const Problem& problem, const Target& target) {
+std::vector<Blocking> promising_blockings(const Product& product, const Target& target) {
   const CpuModel cpu = cpu_model_of(target.device);
   std::vector<Schedule> ranked;
   for (const Tile tile : kTiles) {
     for (const int64_t pack_a : {1, 0}) {
       for (const int64_t pack_b : {0, 1}) {
-        if (const auto best = best_schedule(problem, target, cpu, tile, pack_a, pack_b)) {
+        if (const auto best = best_schedule(product, target, cpu, tile, pack_a, pack_b)) {
           ranked.push_back(*best);
         }
       }

@@ -7,6 +7,6 @@
 namespace temper::impl::blocked {
 
 /// Accepted blockings that differ in tile or in packing, best first by the cost model.
-std::vector<Blocking> promising_blockings(const Problem& problem, const Target& target);
+std::vector<Blocking> promising_blockings(const Product& product, const Target& target);
 
 }  // namespace temper::impl::blocked

@@ -8,36 +8,36 @@
 namespace temper::impl {
 namespace {
 
-Planned plan_of(const Problem& problem, const Config& config, const Target& target) {
+Planned plan_of(const Product& product, const Config& config, const Target& target) {
   if (!config.parameters.empty()) return Refusal{"gemm_direct has no parameters"};
-  if (auto refusal = check_matmul_types(problem.a.type, problem.c.type)) return *refusal;
+  if (auto refusal = check_matmul_types(product)) return *refusal;
   const int64_t group_size = std::min<int64_t>(target.device.limits.max_work_group, 64);
-  KernelSpec kernel = {"gemm_direct", matmul_defines(problem), group_size};
-  kernel.defines.push_back({"A_CONJUGATED", problem.a.conjugated});
-  kernel.defines.push_back({"B_CONJUGATED", problem.b.conjugated});
-  kernel.defines.push_back({"ADDS_MIRROR_IMAGE", problem.operation == Operation::syr2k});
-
-  const int64_t groups = ceil_div(problem.m() * problem.n() * problem.batch(), group_size);
+  const int64_t groups = ceil_div(product.m() * product.n() * product.batch(), group_size);
+  Launch launch = matmul_launch("gemm_direct", product, groups, group_size);
+  launch.define({{"A_CONJUGATED", product.a().conjugated},
+                 {"B_CONJUGATED", product.b().conjugated},
+                 {"ADDS_MIRROR_IMAGE", product.matmul().adds_mirror_image}});
   const Traffic traffic = {
-      .bytes = flops_of(problem) * static_cast<double>(size_of(problem.a.type)),
+      .bytes = flops_of(product) * static_cast<double>(size_of(product.a().type)),
       .groups = groups,
       .group_size = group_size,
-      .rounds = static_cast<double>(problem.k())};
-  return Plan{.launches = {{std::move(kernel), groups, matmul_sizes(problem, {})}},
+      .rounds = static_cast<double>(product.k())};
+  return Plan{.launches = {std::move(launch)},
               .estimated_seconds = estimated_seconds(traffic, target)};
 }
 
 bool solves(const Problem& problem) {
-  return problem.is_plain_product() ||
-         (problem.operation == Operation::syr2k && is_narrow(problem.c.type));
+  const auto* product = problem.as<MatMul>();
+  return is_plain_product(problem) ||
+         (product != nullptr && product->adds_mirror_image && is_narrow(problem.result().type));
 }
 
-bool suits(const Problem& problem, const Target& target) {
-  if (problem.operation == Operation::syr2k) return true;
-  return is_mesa_22(target.device.strings) && !is_matvec(problem.operation);
+bool suits(const Product& product, const Target& target) {
+  if (product.matmul().adds_mirror_image) return true;
+  return quirks_of(target.device.strings).needs_simple_kernels && !is_matvec(product);
 }
 
-std::vector<Config> starting_points(const Problem& /*problem*/, const Target& /*target*/) {
+std::vector<Config> starting_points(const Product& /*product*/, const Target& /*target*/) {
   return {safe_config(gemm_direct_family())};
 }
 

@@ -2,7 +2,6 @@
 
 #include "families/hardware/cpu_model.hpp"
 #include "families/hardware/streaming.hpp"
-#include "families/matmul/launch.hpp"
 #include "families/matmul/matvec/division.hpp"
 #include "families/parameter_table.hpp"
 
@@ -32,17 +31,15 @@ const ParameterTable<Blocking>& table() {
 }
 
 /// As add_rows_launch, for matvec_cpu_rows.cl.
-void add_cpu_rows_launch(const Problem& problem, const Target& target, const Division& division,
+void add_cpu_rows_launch(const Product& product, const Target& target, const Division& division,
                          int64_t terms, Plan& plan) {
   constexpr int64_t kGroupRows = 512;
-  const int64_t groups = ceil_div(problem.m(), kGroupRows) * problem.batch();
-  plan.launches.push_back({{"matvec_cpu_rows", matmul_defines(problem), 1},
-                           groups,
-                           sizes_of(problem, division, 1, Source::partials, false)});
-  plan.launches.back().kernel.defines.push_back({"GROUP_ROWS", kGroupRows});
-  const int64_t bytes = value_bytes(problem);
+  const int64_t groups = ceil_div(product.m(), kGroupRows) * product.batch();
+  plan.launches.push_back(matvec_launch("matvec_cpu_rows", product, division, groups));
+  plan.launches.back().define({{"GROUP_ROWS", kGroupRows}});
+  const int64_t bytes = value_bytes(product);
   plan.estimated_seconds +=
-      estimated_seconds({.bytes = static_cast<double>(problem.m() * problem.batch()) *
+      estimated_seconds({.bytes = static_cast<double>(product.m() * product.batch()) *
                                   static_cast<double>(terms * bytes),
                          .groups = groups,
                          .access_bytes = bytes,
@@ -55,22 +52,22 @@ int64_t band_width(const Layout& a) {
   return std::min((a.is_mirrored() ? 2 : 1) * diagonals + 1, a.cols);
 }
 
-Plan plan_by_rows(const Problem& problem, const Target& target) {
-  const bool overwrites_x = problem.operation == Operation::trmv;
-  const Division division = {.partials = overwrites_x ? problem.m() : 0};
-  Plan plan = {.scratch_bytes = division.partials * problem.batch() * value_bytes(problem)};
-  add_rows_launch(problem, target, division, band_width(problem.a), Source::matrix, overwrites_x,
+Plan plan_by_rows(const Product& product, const Target& target) {
+  const bool overwrites_x = product.matmul().b == product.matmul().c;
+  const Division division = {.partials = overwrites_x ? product.m() : 0};
+  Plan plan = {.scratch_bytes = division.partials * product.batch() * value_bytes(product)};
+  add_rows_launch(product, target, division, band_width(product.a()), Terms::matrix, overwrites_x,
                   plan);
-  if (overwrites_x) add_rows_launch(problem, target, division, 1, Source::staged, false, plan);
+  if (overwrites_x) add_rows_launch(product, target, division, 1, Terms::staged, false, plan);
   return plan;
 }
 
-Division divide(const Problem& problem, const Blocking& blocking, const Target& target,
+Division divide(const Product& product, const Blocking& blocking, const Target& target,
                 int64_t& run) {
-  const Operand& a = problem.a;
+  const Operand& a = product.a();
   Division division = undivided(a);
   const Operand& lines = division.lines;
-  run = run_of(blocking.run_bytes, target, {&lines});
+  run = run_of(blocking.run_bytes, target, {&lines, 1});
   if (blocking.threads == 1)
     run = lines.row_stride == 1 ? strip_width(blocking.run_bytes, a.type) : 1;
   division.segment = blocking.threads * blocking.steps * run;
@@ -88,8 +85,8 @@ Division divide(const Problem& problem, const Blocking& blocking, const Target& 
                          (a.structure != Structure::general ? 2 : 1);
   const int64_t gathered =
       division.gathers ? (division.segments - 1) * division.gathered_pitch + lines.cols : 0;
-  const int64_t room = target.scratch_limit / value_bytes(problem) / problem.batch() - gathered;
-  int64_t ranges = ceil_div(groups, division.segments * problem.batch());
+  const int64_t room = target.scratch_limit / value_bytes(product) / product.batch() - gathered;
+  int64_t ranges = ceil_div(groups, division.segments * product.batch());
   if (division.spreads) ranges = std::clamp<int64_t>(room / lines.rows, 1, ranges);
   division.range = round_up(ceil_div(lines.cols, ranges), blocking.lines);
   division.ranges = ceil_div(lines.cols, division.range);
@@ -99,90 +96,87 @@ Division divide(const Problem& problem, const Blocking& blocking, const Target& 
   return division;
 }
 
-KernelSpec kernel_for_gpus(const Problem& problem, const Blocking& blocking,
-                           const Division& division, int64_t run) {
+Launch launch_for_gpus(const Product& product, const Blocking& blocking, const Division& division,
+                       int64_t run, int64_t groups) {
   const int64_t local_values = (blocking.lines + 1) * (blocking.threads + 1);
-  KernelSpec kernel = {"matvec", matmul_defines(problem), blocking.threads,
-                       round_up(local_values * value_bytes(problem), kMaxAlignment)};
-  const Access x_access = problem.b.row_stride == 1 ? access_of(problem.b, run) : Access::strided;
-  kernel.defines.insert(
-      kernel.defines.end(),
+  Launch launch = matvec_launch("matvec", product, division, groups, blocking.threads,
+                                round_up(local_values * value_bytes(product), kMaxAlignment));
+  const Access x_access =
+      product.b().row_stride == 1 ? access_of(product.b(), run) : Access::strided;
+  launch.define(
       {{"RUN", run},
        {"STEPS", blocking.steps},
-       {"IS_PLAIN", problem.a.is_plain()},
+       {"IS_PLAIN", product.a().is_plain()},
        {"BENDS", division.lines.col_bend != 0},
        {"A_ACCESS", static_cast<int64_t>(access_of(division.lines, run))},
        {"X_ACCESS", static_cast<int64_t>(division.gathers ? x_access : Access::strided)}});
-  return kernel;
+  return launch;
 }
 
-KernelSpec kernel_for_cpus(const Problem& problem, const Division& division, int64_t run) {
-  KernelSpec kernel = {"matvec_cpu", matmul_defines(problem), 1};
-  define_strip(kernel, run, problem.a.type);
-  kernel.defines.push_back({"X_IS_ADJACENT", !division.gathers || problem.b.row_stride == 1});
-  return kernel;
+Launch launch_for_cpus(const Product& product, const Division& division, int64_t run,
+                       int64_t groups) {
+  Launch launch = matvec_launch("matvec_cpu", product, division, groups);
+  define_strip(launch.kernel, run, product.a().type);
+  launch.define({{"X_IS_ADJACENT", !division.gathers || product.b().row_stride == 1}});
+  return launch;
 }
 
-Planned plan_of(const Problem& problem, const Config& config, const Target& target) {
+Planned plan_of(const Product& product, const Config& config, const Target& target) {
   Blocking blocking = {};
   if (auto refusal = table().read(config, blocking)) return *refusal;
-  if (blocking.by_lines == 0) return plan_by_rows(problem, target);
-  if (problem.k() == 0) return Refusal{"an empty matrix has no lines"};
+  if (blocking.by_lines == 0) return plan_by_rows(product, target);
+  if (product.k() == 0) return Refusal{"an empty matrix has no lines"};
   const bool is_alone = blocking.threads == 1;
-  if (is_alone && is_narrow_band(problem.a)) blocking.lines = 1;
+  if (is_alone && is_narrow_band(product.a())) blocking.lines = 1;
   if (is_alone && !is_cpu(target)) return Refusal{"one item alone suits only a CPU"};
   // matvec.cl loads the places beside the stored ones too, which could then lie outside the buffer.
-  if (!is_alone && !problem.a.is_plain() &&
-      std::min(problem.a.row_stride, problem.a.col_stride) < 0) {
+  if (!is_alone && !product.a().is_plain() &&
+      std::min(product.a().row_stride, product.a().col_stride) < 0) {
     return Refusal{"the lines of a band or triangle need strides that are not negative"};
   }
 
   int64_t run = 1;
-  const Division division = divide(problem, blocking, target, run);
+  const Division division = divide(product, blocking, target, run);
   constexpr int64_t kMostElements = 128;
   const int64_t unrolled = blocking.lines * run * (blocking.threads > 1 ? blocking.steps : 1);
   if (unrolled > kMostElements) {
     return Refusal{fmt::format("an item would hold more than {} elements", kMostElements)};
   }
-  KernelSpec kernel = is_alone ? kernel_for_cpus(problem, division, run)
-                               : kernel_for_gpus(problem, blocking, division, run);
-  kernel.defines.insert(
-      kernel.defines.end(),
+  const int64_t groups = division.segments * division.ranges * product.batch();
+  Launch launch = is_alone ? launch_for_cpus(product, division, run, groups)
+                           : launch_for_gpus(product, blocking, division, run, groups);
+  launch.define(
       {{"SPREADS", division.spreads}, {"GATHERS", division.gathers}, {"LINES", blocking.lines}});
 
-  const int64_t groups = division.segments * division.ranges * problem.batch();
-  Plan result = {
-      .launches = {{kernel, groups, sizes_of(problem, division, 1, Source::partials, false)}},
-      .scratch_bytes = division.partials * problem.batch() * value_bytes(problem)};
-  const int64_t element = size_of(problem.a.type);
-  const int64_t width = band_width(problem.a);
+  Plan result = {.launches = {launch},
+                 .scratch_bytes = division.partials * product.batch() * value_bytes(product)};
+  const int64_t element = size_of(product.a().type);
+  const int64_t width = band_width(product.a());
   const int64_t lines_met = std::min(division.range, width + division.segment);
   const int64_t rounds_per_block = blocking.steps + (division.gathers ? 1 : 0);
   result.estimated_seconds = estimated_seconds(
-      {.bytes = stored_elements(problem.a) * static_cast<double>(element) +
+      {.bytes = stored_elements(product.a()) * static_cast<double>(element) +
                 static_cast<double>(result.scratch_bytes),
-       .groups = problem.a.structure != Structure::general ? ceil_div(groups, 2) : groups,
+       .groups = product.a().structure != Structure::general ? ceil_div(groups, 2) : groups,
        .group_size = blocking.threads,
        .rounds = static_cast<double>(ceil_div(lines_met, blocking.lines) * rounds_per_block),
        .access_bytes = width < 4 * run ? element : run * element,
        .line_bytes = std::min({division.segment, division.lines.rows,
                                band_width(transposed(division.lines))}) *
                      element,
-       .local_bytes = kernel.local_bytes},
+       .local_bytes = launch.kernel.local_bytes},
       target);
   const int64_t terms = (division.spreads ? std::min(division.ranges, width) : 0) +
                         (division.gathers ? std::min(division.segments, width) : 0);
   if (is_alone) {
-    add_cpu_rows_launch(problem, target, division, terms, result);
+    add_cpu_rows_launch(product, target, division, terms, result);
   } else {
-    add_rows_launch(problem, target, division, terms, Source::partials, false, result);
+    add_rows_launch(product, target, division, terms, Terms::partials, false, result);
   }
   return result;
 }
 
-bool solves(const Problem& problem) { return is_matvec(problem.operation); }
-
-std::vector<Config> starting_points(const Problem& /*problem*/, const Target& target) {
+std::vector<Config> starting_points(const Product& /*product*/, const Target& target) {
   std::vector<Config> configs = {safe_config(matvec_family())};
   if (is_cpu(target)) {
     const int64_t vector_bytes = cpu_model_of(target.device).vector_bytes;
@@ -205,7 +199,7 @@ const Family& matvec_family() {
   static const Family& family = *new Family{.name = table().family(),
                                             .version = 1,
                                             .parameters = table().parameters(),
-                                            .solves = solves,
+                                            .solves = is_matvec,
                                             .suits = suits_every_device,
                                             .plan = plan_of,
                                             .starting_points = starting_points};

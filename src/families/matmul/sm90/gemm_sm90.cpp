@@ -27,28 +27,27 @@ const ParameterTable<Schedule>& table() {
   return parameters;
 }
 
-std::optional<Refusal> check_problem(const Problem& problem, const Target& target) {
-  if (target.device.ptx_architecture() != 90) {
-    return Refusal{"it needs NVIDIA compute capability 9.0"};
+std::optional<Refusal> check_problem(const Product& product, const Target& target) {
+  if (!capabilities_of(target.device).sm90a) {
+    return Refusal{"it needs NVIDIA compute capability 9.0, and under CUDA NVRTC 12 or later"};
   }
-  if (target.device.lacks_sm90a) return Refusal{"it needs NVRTC 12 or later"};
-  const DType type = problem.a.type;
-  if (size_of(type) > 2 && (type != DType::f32 || problem.mode == MathMode::standard)) {
+  const DType type = product.a().type;
+  if (size_of(type) > 2 && (type != DType::f32 || product.mode == MathMode::standard)) {
     return Refusal{"warpgroup instructions take f16, bf16, i8, and f32 in the tf32 or split mode"};
   }
-  if (is_three_tf32(problem) && problem.k() < 128) {
+  if (is_three_tf32(product) && product.k() < 128) {
     return Refusal{"a split product matches f32's accuracy only from a k of 128"};
   }
-  if (problem.batch_by_offsets) return Refusal{"TMA needs evenly spaced matrices"};
-  const auto [least, most] = std::minmax({problem.m(), problem.n(), problem.k(), problem.batch()});
+  if (product.batch_by_offsets) return Refusal{"TMA needs evenly spaced matrices"};
+  const auto [least, most] = std::minmax({product.m(), product.n(), product.k(), product.batch()});
   if (least == 0 || most > INT32_MAX / 2) {
     return Refusal{"TMA needs extents from 1 to 2^30"};
   }
-  return check_matmul_types(type, problem.c.type);
+  return check_matmul_types(product);
 }
 
 std::optional<Refusal> check_schedule(const Schedule& schedule, const Target& target) {
-  if (schedule.cluster > 1 && target.device.backend() != Backend::cuda) {
+  if (schedule.cluster > 1 && !capabilities_of(target.device).clusters) {
     return Refusal{"clusters need the CUDA back end"};
   }
   if (schedule.tile_m % (64 * schedule.cluster) != 0) {
@@ -57,47 +56,52 @@ std::optional<Refusal> check_schedule(const Schedule& schedule, const Target& ta
   return std::nullopt;
 }
 
-Launch product_launch(const Problem& problem, const Geometry& geometry, Backend backend) {
+Launch product_launch(const Product& product, const Geometry& geometry, Backend backend) {
   const Schedule& schedule = geometry.schedule;
   const TensorMap c = geometry.c.value_or(TensorMap{});
-  std::vector<Define> defines = matmul_defines(problem);
-  defines.insert(defines.end(), {{"TILE_M", schedule.tile_m},
-                                 {"CONSUMERS", schedule.consumers},
-                                 {"STAGES", schedule.stages},
-                                 {"CLUSTER_SIZE", schedule.cluster},
-                                 {"THREE_TF32", is_three_tf32(problem)},
-                                 {"MAPS_FROM_HOST", backend == Backend::cuda},
-                                 {"A_ELEMENT", static_cast<int64_t>(geometry.a.map.element)},
-                                 {"B_ELEMENT", static_cast<int64_t>(geometry.b.map.element)},
-                                 {"C_ELEMENT", static_cast<int64_t>(c.element)},
-                                 {"A_ALONG_ROWS", geometry.a.along_rows},
-                                 {"B_ALONG_ROWS", geometry.b.along_rows},
-                                 {"A_PACKED", geometry.a.pack.has_value()},
-                                 {"B_PACKED", geometry.b.pack.has_value()},
-                                 {"B_IN_REGISTERS", geometry.b_in_registers},
-                                 {"TRADES_REGISTERS", geometry.trades_registers},
-                                 {"C_VECTOR", output_vector(problem, 2)},
-                                 {"C_BY_TMA", geometry.c.has_value()}});
-  Launch launch = {
-      .kernel = {.name = "gemm_sm90",
-                 .defines = std::move(defines),
-                 .group_size = 128 * schedule.consumers + (geometry.trades_registers ? 128 : 32),
-                 .local_bytes = geometry.local_bytes,
-                 .resident_groups = geometry.resident_groups,
-                 .needs_sm90a = true},
-      .groups = geometry.clusters * schedule.cluster,
-      .sizes = matmul_sizes(problem, {})};
+  Launch launch = matmul_launch("gemm_sm90", product, geometry.clusters * schedule.cluster,
+                                128 * schedule.consumers + (geometry.trades_registers ? 128 : 32),
+                                geometry.local_bytes);
+  launch.kernel.resident_groups = geometry.resident_groups;
+  launch.kernel.needs_sm90a = true;
+  launch.define({{"TILE_M", schedule.tile_m},
+                 {"CONSUMERS", schedule.consumers},
+                 {"STAGES", schedule.stages},
+                 {"CLUSTER_SIZE", schedule.cluster},
+                 {"THREE_TF32", is_three_tf32(product)},
+                 {"MAPS_FROM_HOST", backend == Backend::cuda},
+                 {"A_ELEMENT", static_cast<int64_t>(geometry.a.map.element)},
+                 {"B_ELEMENT", static_cast<int64_t>(geometry.b.map.element)},
+                 {"C_ELEMENT", static_cast<int64_t>(c.element)},
+                 {"A_ALONG_ROWS", geometry.a.along_rows},
+                 {"B_ALONG_ROWS", geometry.b.along_rows},
+                 {"A_PACKED", geometry.a.pack.has_value()},
+                 {"B_PACKED", geometry.b.pack.has_value()},
+                 {"B_IN_REGISTERS", geometry.b_in_registers},
+                 {"TRADES_REGISTERS", geometry.trades_registers},
+                 {"C_VECTOR", output_vector(product, 2)},
+                 {"C_BY_TMA", geometry.c.has_value()}});
 
-  std::vector<int64_t>& sizes = launch.sizes;
-  append_tile_order(sizes, problem, schedule.tile_m, schedule.tile_n() * schedule.cluster,
-                    geometry.split);
-  sizes.insert(sizes.end(), {geometry.assignments, geometry.clusters});
-  for (const Tensor& tensor : {geometry.a.map.tensor, geometry.b.map.tensor, c.tensor}) {
-    sizes.insert(sizes.end(), {tensor.length, tensor.lines, tensor.matrices, tensor.line_bytes,
-                               tensor.matrix_bytes, tensor.box_length, tensor.box_lines});
+  add_tile_order(launch.sizes, product, schedule.tile_m, schedule.tile_n() * schedule.cluster,
+                 geometry.split);
+  launch.sizes.add({{"assignments", geometry.assignments},
+                    {"clusters", geometry.clusters},
+                    // In bytes, within scratch memory.
+                    {"maps_at", geometry.maps_at},
+                    {"packed_a_at", geometry.a.map.scratch_offset},
+                    {"packed_b_at", geometry.b.map.scratch_offset}});
+  for (const auto& [name, tensor] : {std::pair{"a_tensor", geometry.a.map.tensor},
+                                     {"b_tensor", geometry.b.map.tensor},
+                                     {"c_tensor", c.tensor}}) {
+    launch.sizes.add(name, "Tensor",
+                     {{"length", tensor.length},
+                      {"lines", tensor.lines},
+                      {"matrices", tensor.matrices},
+                      {"line_bytes", tensor.line_bytes},
+                      {"matrix_bytes", tensor.matrix_bytes},
+                      {"box_length", tensor.box_length},
+                      {"box_lines", tensor.box_lines}});
   }
-  sizes.insert(sizes.end(),
-               {geometry.maps_at, geometry.a.map.scratch_offset, geometry.b.map.scratch_offset});
   if (backend == Backend::cuda) {
     launch.tensor_maps = {geometry.a.map, geometry.b.map};
     if (geometry.c) launch.tensor_maps.push_back(c);
@@ -105,48 +109,51 @@ Launch product_launch(const Problem& problem, const Geometry& geometry, Backend 
   return launch;
 }
 
-Problem transposed_product(Problem problem) {
-  std::swap(problem.a, problem.b);
-  for (Operand* operand : {&problem.a, &problem.b, &problem.c}) *operand = transposed(*operand);
-  return problem;
+Product transposed_product(Product product) {
+  auto& slots = std::get<MatMul>(product.kind);
+  std::swap(slots.a, slots.b);
+  for (Operand& operand : product.operands) operand = transposed(operand);
+  return product;
 }
 
 /// The rows of a to take at a time, so that a packed panel of it fits in scratch memory.
-int64_t panel_rows(const Problem& problem, const Geometry& whole, const Target& target) {
+int64_t panel_rows(const Product& product, const Geometry& whole, const Target& target) {
   constexpr int64_t kMostPanels = 32;
   const int64_t tile_m = whole.schedule.tile_m;
   const int64_t room = target.scratch_limit - (whole.scratch_bytes - whole.a.packed_bytes);
   if (!whole.a.pack || whole.a.packed_bytes <= room || whole.split.splits > 1 ||
-      !problem.c.is_plain())
-    return problem.m();
+      !product.c().is_plain())
+    return product.m();
   const int64_t tile_bytes = tile_m * whole.a.map.tensor.line_bytes * whole.a.map.tensor.matrices;
-  const int64_t tiles = ceil_div(problem.m(), tile_m);
-  if (room / tile_bytes * kMostPanels < tiles) return problem.m();
+  const int64_t tiles = ceil_div(product.m(), tile_m);
+  if (room / tile_bytes * kMostPanels < tiles) return product.m();
   return ceil_div(tiles, ceil_div(tiles, room / tile_bytes)) * tile_m;
 }
 
-Planned plan(const Problem& asked, const Config& config, const Target& target) {
+Planned plan(const Product& asked, const Config& config, const Target& target) {
   Schedule schedule = {};
   if (auto refusal = table().read(config, schedule)) return *refusal;
   if (auto refusal = check_problem(asked, target)) return *refusal;
   if (auto refusal = check_schedule(schedule, target)) return *refusal;
   const GpuModel gpu = gpu_model_of(target.device);
-  const Problem problem = schedule.swap_inputs != 0 ? transposed_product(asked) : asked;
-  const Geometry whole = geometry_of(problem, schedule, target, gpu);
+  const Product product = schedule.swap_inputs != 0 ? transposed_product(asked) : asked;
+  const Geometry whole = geometry_of(product, schedule, target, gpu);
   if (whole.resident_groups == 0) return Refusal{"the sums do not fit in registers"};
   if (whole.assignments > INT32_MAX) return Refusal{"it would have 2^31 tiles or more"};
 
-  const int64_t rows = panel_rows(problem, whole, target);
-  if (rows < problem.m()) schedule.split_groups = 0;  // Partial sums would displace the packed b.
+  const int64_t rows = panel_rows(product, whole, target);
+  if (rows < product.m()) schedule.split_groups = 0;  // Partial sums would displace the packed b.
   Plan result;
-  for (int64_t row = 0; row < problem.m(); row += rows) {
-    Problem panel = problem;
-    panel.a.rows = panel.c.rows = std::min(rows, problem.m() - row);
+  for (int64_t row = 0; row < product.m(); row += rows) {
+    Product panel = product;
+    const MatMul& slots = product.matmul();
+    panel.operands[slots.a].rows = panel.operands[slots.c].rows = std::min(rows, product.m() - row);
     const Geometry geometry = geometry_of(panel, schedule, target, gpu);
     const auto add = [&](Launch launch) {
-      launch.rebinding = {.swaps_inputs = schedule.swap_inputs != 0,
-                          .a_shift = row * problem.a.row_stride,
-                          .c_shift = row * problem.c.row_stride};
+      for (BufferArgument& buffer : launch.buffers) {
+        if (buffer.slot == slots.b || buffer.use == BufferArgument::Use::scalar) continue;
+        buffer.shift = row * buffer.operand.row_stride;
+      }
       result.launches.push_back(std::move(launch));
       result.estimated_seconds += gpu.launch_seconds;
     };
@@ -160,9 +167,9 @@ Planned plan(const Problem& asked, const Config& config, const Target& target) {
   return result;
 }
 
-bool suits(const Problem& problem, const Target& target) { return !check_problem(problem, target); }
+bool suits(const Product& product, const Target& target) { return !check_problem(product, target); }
 
-std::vector<Config> starting_points(const Problem& problem, const Target& /*target*/) {
+std::vector<Config> starting_points(const Product& product, const Target& /*target*/) {
   constexpr auto kSchedules = std::to_array<Schedule>({
       {256, 2, 4, 2},
       {256, 2, 4, 1},
@@ -179,7 +186,7 @@ std::vector<Config> starting_points(const Problem& problem, const Target& /*targ
   std::vector<Config> configs;
   for (Schedule schedule : kSchedules) {
     for (const int64_t swap_inputs : {0, 1}) {
-      if (swap_inputs == 1 && problem.a.type != DType::f32) continue;
+      if (swap_inputs == 1 && product.a().type != DType::f32) continue;
       for (const int64_t split_groups : {0, 1}) {
         schedule.swap_inputs = swap_inputs;
         schedule.split_groups = split_groups;
@@ -194,14 +201,13 @@ std::vector<Config> starting_points(const Problem& problem, const Target& /*targ
 }  // namespace sm90
 
 const Family& gemm_sm90_family() {
-  static const Family& family =
-      *new Family{.name = sm90::table().family(),
-                  .version = 1,
-                  .parameters = sm90::table().parameters(),
-                  .solves = [](const Problem& problem) { return problem.is_plain_product(); },
-                  .suits = sm90::suits,
-                  .plan = sm90::plan,
-                  .starting_points = sm90::starting_points};
+  static const Family& family = *new Family{.name = sm90::table().family(),
+                                            .version = 1,
+                                            .parameters = sm90::table().parameters(),
+                                            .solves = is_plain_product,
+                                            .suits = sm90::suits,
+                                            .plan = sm90::plan,
+                                            .starting_points = sm90::starting_points};
   return family;
 }
 

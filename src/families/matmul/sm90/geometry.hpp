@@ -40,10 +40,10 @@ struct Geometry {
 };
 
 /// Any swap of the inputs has been made.
-Geometry geometry_of(const Problem& problem, const Schedule& schedule, const Target& target,
+Geometry geometry_of(const Product& product, const Schedule& schedule, const Target& target,
                      const GpuModel& gpu);
 
 /// The predicted time, without the cost of launching.
-double estimated_seconds(const Problem& problem, const Geometry& geometry, const GpuModel& gpu);
+double estimated_seconds(const Product& product, const Geometry& geometry, const GpuModel& gpu);
 
 }  // namespace temper::impl::sm90

@@ -40,26 +40,34 @@ std::optional<Tensor> tensor_by_columns(const Operand& operand, int64_t box_line
                 matrix_bytes, kLineBytes / bytes, box_lines};
 }
 
-/// `operand` has k as its columns, here and below.
-Input packed(const Operand& operand, Place place, Element element, bool split, int64_t scratch_at) {
+/// With k as its columns.
+BufferArgument buffer_at(const Product& product, Place place) {
+  BufferArgument buffer =
+      reads("a", product, place == Place::a ? product.matmul().a : product.matmul().b);
+  if (place == Place::b) buffer.operand = transposed(buffer.operand);
+  return buffer;
+}
+
+Input packed(const Product& product, Place place, Element element, bool three_tf32,
+             int64_t scratch_at) {
+  const BufferArgument buffer = buffer_at(product, place);
+  const Operand& operand = buffer.operand;
   constexpr int64_t kSquare = 64;
   const int64_t bytes = size_of(operand.type);
-  const auto type = static_cast<int64_t>(operand.type);
   const int64_t line_bytes = round_up(operand.cols * bytes, kTensorAlignment);
-  const int64_t matrices = distinct_matrices(operand) * (split ? 2 : 1);
-  Launch pack = {.kernel = {.name = "gemm_pack",
-                            .defines = {{"INPUT_TYPE", type},
-                                        {"OUTPUT_TYPE", type},
-                                        {"PACKS_B", place == Place::b},
-                                        {"THREE_TF32", split},
-                                        {"ALONG_K", transpose_of(operand) != Transpose::none}},
-                            .group_size = 256,
-                            .local_bytes = kSquare * (kSquare * bytes + 4),
-                            .resident_groups = 4},
+  const int64_t matrices = distinct_matrices(operand) * (three_tf32 ? 2 : 1);
+  Launch pack = {.kernel = kernel_for("gemm_pack", product, operand.type, operand.type, 256,
+                                      kSquare * (kSquare * bytes + 4)),
                  .groups = ceil_div(operand.rows, kSquare) * ceil_div(operand.cols, kSquare) *
                            distinct_matrices(operand),
-                 .sizes = {operand.rows, operand.cols, operand.row_stride, operand.col_stride,
-                           operand.batch_stride, scratch_at, line_bytes / bytes}};
+                 .sizes = {{"rows", operand.rows},
+                           {"k", operand.cols},
+                           {"scratch_bytes_before", scratch_at},
+                           {"packed_pitch", line_bytes / bytes}},
+                 .buffers = {buffer},
+                 .takes_scratch = true};
+  pack.kernel.resident_groups = 4;
+  pack.define({{"THREE_TF32", three_tf32}, {"ALONG_K", !is_by_columns(operand)}});
   const Tensor tensor = {
       operand.cols,       operand.rows, matrices, line_bytes, line_bytes * operand.rows,
       kLineBytes / bytes, kBoxRows};
@@ -68,20 +76,22 @@ Input packed(const Operand& operand, Place place, Element element, bool split, i
           .packed_bytes = round_up(tensor.matrix_bytes * matrices, kLineBytes)};
 }
 
-Input in_place_or_packed(const Operand& operand, Place place, Element element, bool may_transpose,
+Input in_place_or_packed(const Product& product, Place place, Element element, bool may_transpose,
                          int64_t scratch_at) {
+  const Operand operand = buffer_at(product, place).operand;
   if (const auto along_k = tensor_by_columns(transposed(operand), kBoxRows)) {
     return {.map = {*along_k, element, place}};
   }
   const auto along_rows = tensor_by_columns(operand, kLineBytes / size_of(operand.type));
   if (along_rows && may_transpose)
     return {.map = {*along_rows, element, place}, .along_rows = true};
-  return packed(operand, place, element, /*split=*/false, scratch_at);
+  return packed(product, place, element, /*three_tf32=*/false, scratch_at);
 }
 
-Element input_element(const Problem& problem) {
-  return problem.a.type == DType::f32 && !is_three_tf32(problem) ? Element::tf32
-                                                                 : plain_element(problem.a.type);
+Element input_element(const Product& product) {
+  return product.a().type == DType::f32 && !is_three_tf32(product)
+             ? Element::tf32
+             : plain_element(product.a().type);
 }
 
 }  // namespace
@@ -89,23 +99,23 @@ Element input_element(const Problem& problem) {
 // Warpgroup instructions transpose only 16-bit elements. But b can also reach them through
 // registers, where the kernel transposes or splits f32 values itself.
 
-Input input_a(const Problem& problem, int64_t scratch_at) {
-  const Element element = input_element(problem);
-  if (is_three_tf32(problem)) return packed(problem.a, Place::a, element, true, scratch_at);
-  return in_place_or_packed(problem.a, Place::a, element, size_of(problem.a.type) == 2, scratch_at);
+Input input_a(const Product& product, int64_t scratch_at) {
+  const Element element = input_element(product);
+  if (is_three_tf32(product)) return packed(product, Place::a, element, true, scratch_at);
+  return in_place_or_packed(product, Place::a, element, size_of(product.a().type) == 2, scratch_at);
 }
 
-Input input_b(const Problem& problem, int64_t scratch_at) {
-  return in_place_or_packed(transposed(problem.b), Place::b, input_element(problem),
-                            size_of(problem.b.type) >= 2, scratch_at);
+Input input_b(const Product& product, int64_t scratch_at) {
+  return in_place_or_packed(product, Place::b, input_element(product),
+                            size_of(product.b().type) >= 2, scratch_at);
 }
 
-std::optional<TensorMap> output_map(const Problem& problem) {
+std::optional<TensorMap> output_map(const Product& product) {
   constexpr int64_t kWarpColumns = 16;
-  const auto tensor = tensor_by_columns(problem.c, kWarpColumns);
-  if (!tensor || !problem.c.is_plain() || access_bytes(problem.c) < kMaxAlignment)
+  const auto tensor = tensor_by_columns(product.c(), kWarpColumns);
+  if (!tensor || !product.c().is_plain() || access_bytes(product.c()) < kMaxAlignment)
     return std::nullopt;
-  return TensorMap{*tensor, plain_element(problem.c.type), Place::c};
+  return TensorMap{*tensor, plain_element(product.c().type), Place::c};
 }
 
 }  // namespace temper::impl::sm90

@@ -18,9 +18,9 @@ struct StepWork {
   double local_cycles;  ///< On the unit's local memory.
 };
 
-StepWork step_work(const Problem& problem, const Geometry& geometry, const GpuModel& gpu) {
+StepWork step_work(const Product& product, const Geometry& geometry, const GpuModel& gpu) {
   const Tiling& tiling = geometry.tiling;
-  const DType type = problem.a.type;
+  const DType type = product.a().type;
   const double bytes = real(size_of(type));
   const double k_run = std::min({real(tiling.slice_k()), 4.0, 16 / bytes});
 
@@ -55,9 +55,9 @@ StepWork step_work(const Problem& problem, const Geometry& geometry, const GpuMo
   const double slot = real(gpu.warp * gpu.schedulers);
   double instructions = multiply_adds;
   double lanes = gpu.lanes_for(type);
-  if (tiling.matrix_unit != 0 && gpu.matrix_lanes_for(matrix_type(problem)) > 0) {
+  if (tiling.matrix_unit != 0 && gpu.matrix_lanes_for(matrix_type(product)) > 0) {
     instructions /= real(4 * matrix_depth(type));
-    lanes = gpu.matrix_lanes_for(matrix_type(problem));
+    lanes = gpu.matrix_lanes_for(matrix_type(product));
   }
   // Matrix and f64 instructions go on in units of their own, while others are issued.
   const bool has_own_unit = tiling.matrix_unit != 0 || needs_fp64(type);
@@ -67,20 +67,20 @@ StepWork step_work(const Problem& problem, const Geometry& geometry, const GpuMo
 }
 
 /// Whether the operands stay in the cache from one call to the next.
-bool fits_cache(const Problem& problem, const GpuModel& gpu) {
-  const double m = real(problem.m());
-  const double n = real(problem.n());
-  const double bytes = (m + n) * real(problem.k()) * real(size_of(problem.a.type)) +
-                       m * n * real(size_of(problem.c.type));
-  return bytes * real(problem.batch()) < 0.62 * real(gpu.cache_bytes);
+bool fits_cache(const Product& product, const GpuModel& gpu) {
+  const double m = real(product.m());
+  const double n = real(product.n());
+  const double bytes = (m + n) * real(product.k()) * real(size_of(product.a().type)) +
+                       m * n * real(size_of(product.c().type));
+  return bytes * real(product.batch()) < 0.62 * real(gpu.cache_bytes);
 }
 
 /// The cycles that a unit needs for `groups` groups side by side.
-double wave_cycles(const Problem& problem, const Geometry& geometry, const GpuModel& gpu,
+double wave_cycles(const Product& product, const Geometry& geometry, const GpuModel& gpu,
                    bool is_cached, int64_t groups) {
   if (groups == 0) return 0;
   const Tiling& tiling = geometry.tiling;
-  const StepWork work = step_work(problem, geometry, gpu);
+  const StepWork work = step_work(product, geometry, gpu);
   const int64_t warps = groups * ceil_div(geometry.group_size(), gpu.warp);
   const double per_scheduler = real(ceil_div(warps, gpu.schedulers));
   // Other warps fill a warp's stalls; with few of them some stalls show.
@@ -89,8 +89,9 @@ double wave_cycles(const Problem& problem, const Geometry& geometry, const GpuMo
   const double latency = gpu.memory_latency_cycles * (is_cached ? 1 : 2.5);
   const double step = overlapped(busy, latency / real(tiling.stages() - 1));
 
-  const int64_t sums = tiling.item_m * tiling.item_n * (is_complex(problem.a.type) ? 2 : 1);
-  const DType written = geometry.split.splits > 1 ? accumulator_of(problem.a.type) : problem.c.type;
+  const int64_t sums = tiling.item_m * tiling.item_n * (is_complex(product.a().type) ? 2 : 1);
+  const DType written =
+      geometry.split.splits > 1 ? accumulator_of(product.a().type) : product.c().type;
   double waiting = 2 * gpu.memory_latency_cycles + 1000 * real(geometry.passes) +
                    real(tiling.tile_m() * tiling.tile_n() * size_of(written)) / 32;
   // Over several waves groups fall out of step, and one's start and end hide behind the others.
@@ -99,26 +100,26 @@ double wave_cycles(const Problem& problem, const Geometry& geometry, const GpuMo
          waiting;
 }
 
-double traffic_cycles(const Problem& problem, const Geometry& geometry, const GpuModel& gpu,
+double traffic_cycles(const Product& product, const Geometry& geometry, const GpuModel& gpu,
                       bool is_cached) {
   const Tiling& tiling = geometry.tiling;
-  const int64_t element = size_of(problem.a.type);
+  const int64_t element = size_of(product.a().type);
   const double output_bytes =
-      real(problem.m()) * real(problem.n()) * real(problem.batch() * size_of(problem.c.type));
+      real(product.m()) * real(product.n()) * real(product.batch() * size_of(product.c().type));
   double distinct = output_bytes;
   double through_cache = output_bytes;
   const auto add_side = [&](const Side& side, int64_t rows, int64_t tile_rows, int64_t readers) {
     // A short line wastes part of each transfer.
     const double waste = 1 + 4 / real((side.along_k ? tiling.tile_k : tile_rows) * element);
-    const double bytes = real(rows) * real(problem.k()) * real(problem.batch() * element) * waste;
+    const double bytes = real(rows) * real(product.k()) * real(product.batch() * element) * waste;
     // An asynchronous copy to a place that is out of step with its source fetches sectors twice.
     const bool straddles = tiling.async() && side.pitch * element % 32 != 0;
     const double refetching = side.vector * element < kMaxAlignment ? 1.15 : (straddles ? 2 : 1);
     distinct += bytes;
     through_cache += bytes * real(readers) * refetching;
   };
-  add_side(geometry.a, problem.m(), tiling.tile_m(), geometry.tiles_n);
-  add_side(geometry.b, problem.n(), tiling.tile_n(), geometry.tiles_m);
+  add_side(geometry.a, product.m(), tiling.tile_m(), geometry.tiles_n);
+  add_side(geometry.b, product.n(), tiling.tile_n(), geometry.tiles_m);
 
   // A unit cannot take up all of the share that idle ones leave.
   const double units = std::min(real(gpu.units), 2.4 * real(geometry.working_groups));
@@ -129,19 +130,19 @@ double traffic_cycles(const Problem& problem, const Geometry& geometry, const Gp
 
 }  // namespace
 
-double estimated_seconds(const Problem& problem, const Geometry& geometry, const GpuModel& gpu) {
-  const bool is_cached = fits_cache(problem, gpu);
+double estimated_seconds(const Product& product, const Geometry& geometry, const GpuModel& gpu) {
+  const bool is_cached = fits_cache(product, gpu);
   const int64_t on_busiest_unit = ceil_div(geometry.working_groups, gpu.units);
   const int64_t resident = geometry.resident_groups;
   double compute =
-      real(on_busiest_unit / resident) * wave_cycles(problem, geometry, gpu, is_cached, resident) +
-      wave_cycles(problem, geometry, gpu, is_cached, on_busiest_unit % resident);
+      real(on_busiest_unit / resident) * wave_cycles(product, geometry, gpu, is_cached, resident) +
+      wave_cycles(product, geometry, gpu, is_cached, on_busiest_unit % resident);
   if (geometry.registers > gpu.registers_per_item) {
     compute *= 3 * real(geometry.registers) / real(gpu.registers_per_item);  // Spills.
   }
   double seconds =
       gpu.launch_seconds +
-      overlapped(compute, traffic_cycles(problem, geometry, gpu, is_cached)) / gpu.hertz;
+      overlapped(compute, traffic_cycles(product, geometry, gpu, is_cached)) / gpu.hertz;
   if (geometry.split.splits > 1) {
     const double bytes_per_second = gpu.cache_bytes_per_cycle * real(gpu.units) * gpu.hertz;
     seconds += gpu.launch_seconds + 3 * real(geometry.split.scratch_bytes) / bytes_per_second;

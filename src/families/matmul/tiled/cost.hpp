@@ -5,6 +5,6 @@
 namespace temper::impl::tiled {
 
 /// The predicted time of a call among others back to back.
-double estimated_seconds(const Problem& problem, const Geometry& geometry, const GpuModel& gpu);
+double estimated_seconds(const Product& product, const Geometry& geometry, const GpuModel& gpu);
 
 }  // namespace temper::impl::tiled

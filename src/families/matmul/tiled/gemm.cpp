@@ -38,13 +38,16 @@ const ParameterTable<Tiling>& table() {
   return parameters;
 }
 
-KernelSpec kernel_of(const Problem& problem, const Geometry& geometry) {
+Launch launch_of(const Product& product, const Geometry& geometry) {
   const Tiling& tiling = geometry.tiling;
   const Side& a = geometry.a;
   const Side& b = geometry.b;
-  std::vector<Define> defines = matmul_defines(problem);
+  Launch launch =
+      matmul_launch("gemm", product, geometry.groups, geometry.group_size(), geometry.local_bytes);
+  launch.kernel.resident_groups = geometry.resident_groups;
+  add_tile_order(launch.sizes, product, tiling.tile_m(), tiling.tile_n(), geometry.split);
   // clang-format off
-  defines.insert(defines.end(), {
+  launch.define({
       {"THREADS_M", tiling.threads_m},      {"THREADS_N", tiling.threads_n},
       {"ITEM_M", tiling.item_m},            {"ITEM_N", tiling.item_n},
       {"TILE_K", tiling.tile_k},            {"SLICES", tiling.slices},
@@ -61,42 +64,36 @@ KernelSpec kernel_of(const Problem& problem, const Geometry& geometry) {
       {"A_STAGE_SIZE", a.stage_size},       {"B_STAGE_SIZE", b.stage_size},
       {"C_VECTOR", geometry.c_vector},      {"C_PITCH", geometry.c_pitch},
       {"PASSES", geometry.passes},          {"MATRIX_UNIT", tiling.matrix_unit},
-      {"SUBTILE_GROUPS", geometry.subtile_groups},            {"WIDENS", geometry.widens},
+      {"SUBTILE_GROUPS", geometry.subtile_groups},
+      {"WIDENS", geometry.widens},
       {"A_SWAPS_HALVES", a.swaps_halves},   {"B_SWAPS_HALVES", b.swaps_halves}});
   // clang-format on
-  return {.name = "gemm",
-          .defines = std::move(defines),
-          .group_size = geometry.group_size(),
-          .local_bytes = geometry.local_bytes,
-          .resident_groups = geometry.resident_groups};
+  return launch;
 }
 
-Planned plan(const Problem& problem, const Config& config, const Target& target) {
+Planned plan(const Product& product, const Config& config, const Target& target) {
   Tiling tiling = {};
   if (auto refusal = table().read(config, tiling)) return *refusal;
   const GpuModel gpu = gpu_model_of(target.device);
-  const auto outcome = geometry_of(problem, tiling, target, gpu);
+  const auto outcome = geometry_of(product, tiling, target, gpu);
   if (const auto* refusal = std::get_if<Refusal>(&outcome)) return *refusal;
   const auto& geometry = std::get<Geometry>(outcome);
 
   const KSplit& split = geometry.split;
   Plan result = {.scratch_bytes = split.scratch_bytes,
-                 .estimated_seconds = estimated_seconds(problem, geometry, gpu)};
-  std::vector<int64_t> sizes = matmul_sizes(problem, {});
-  append_tile_order(sizes, problem, tiling.tile_m(), tiling.tile_n(), split);
-  result.launches.push_back({kernel_of(problem, geometry), geometry.groups, std::move(sizes)});
-  if (split.splits > 1) result.launches.push_back(sum_splits_launch(problem, target, split.splits));
+                 .estimated_seconds = estimated_seconds(product, geometry, gpu)};
+  result.launches.push_back(launch_of(product, geometry));
+  if (split.splits > 1) result.launches.push_back(sum_splits_launch(product, target, split.splits));
   return result;
 }
 
-/// Mesa 22 takes many minutes to compile even its smallest config.
-bool suits(const Problem& /*problem*/, const Target& target) {
-  return !is_cpu(target) && !is_mesa_22(target.device.strings);
+bool suits(const Product& /*product*/, const Target& target) {
+  return !is_cpu(target) && !quirks_of(target.device.strings).needs_simple_kernels;
 }
 
-std::vector<Config> starting_points(const Problem& problem, const Target& target) {
+std::vector<Config> starting_points(const Product& product, const Target& target) {
   std::vector<Config> configs;
-  for (const Tiling& tiling : promising_tilings(problem, target)) {
+  for (const Tiling& tiling : promising_tilings(product, target)) {
     configs.push_back(table().write(tiling));
   }
   return configs;
@@ -106,14 +103,13 @@ std::vector<Config> starting_points(const Problem& problem, const Target& target
 }  // namespace tiled
 
 const Family& gemm_family() {
-  static const Family& family =
-      *new Family{.name = tiled::table().family(),
-                  .version = 1,
-                  .parameters = tiled::table().parameters(),
-                  .solves = [](const Problem& problem) { return problem.is_plain_product(); },
-                  .suits = tiled::suits,
-                  .plan = tiled::plan,
-                  .starting_points = tiled::starting_points};
+  static const Family& family = *new Family{.name = tiled::table().family(),
+                                            .version = 1,
+                                            .parameters = tiled::table().parameters(),
+                                            .solves = is_plain_product,
+                                            .suits = tiled::suits,
+                                            .plan = tiled::plan,
+                                            .starting_points = tiled::starting_points};
   return family;
 }
 

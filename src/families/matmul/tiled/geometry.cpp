@@ -61,10 +61,10 @@ Side side_of(const Operand& operand, int64_t threads, int64_t item, bool transpo
   return side;
 }
 
-int64_t registers_of(const Problem& problem, const Geometry& geometry) {
+int64_t registers_of(const Product& product, const Geometry& geometry) {
   const Tiling& tiling = geometry.tiling;
-  const int64_t bytes = size_of(problem.a.type);
-  const DType working_type = tiling.matrix_unit != 0 ? matrix_type(problem) : problem.a.type;
+  const int64_t bytes = size_of(product.a().type);
+  const DType working_type = tiling.matrix_unit != 0 ? matrix_type(product) : product.a().type;
   const int64_t value_words = size_of(accumulator_of(working_type)) / kWordBytes;
   const int64_t k_run = std::min({tiling.slice_k(), int64_t{4}, kMaxAlignment / bytes});
 
@@ -83,16 +83,16 @@ int64_t registers_of(const Problem& problem, const Geometry& geometry) {
 }
 
 /// Chooses the fewest passes whose staging area is no larger than the ring, which it replaces.
-void lay_out_local_memory(const Problem& problem, Geometry& geometry) {
+void lay_out_local_memory(const Product& product, Geometry& geometry) {
   const Tiling& tiling = geometry.tiling;
-  const int64_t value_bytes = size_of(accumulator_of(problem.a.type));
+  const int64_t value_bytes = size_of(accumulator_of(product.a().type));
   const int64_t ring_bytes =
-      tiling.stages() * (geometry.a.stage_size + geometry.b.stage_size) * size_of(problem.a.type);
-  geometry.c_vector = output_vector(problem, power_of_two_factor(tiling.tile_m(), kMaxAlignment));
+      tiling.stages() * (geometry.a.stage_size + geometry.b.stage_size) * size_of(product.a().type);
+  geometry.c_vector = output_vector(product, power_of_two_factor(tiling.tile_m(), kMaxAlignment));
   geometry.c_pitch = staggered_pitch(tiling.tile_m(), value_bytes);
 
   // Neighbouring items then write whole 32-byte sectors between them, with no need to trade.
-  const int64_t run_bytes = geometry.a.run * size_of(problem.c.type);
+  const int64_t run_bytes = geometry.a.run * size_of(product.c().type);
   if (tiling.slices == 1 && geometry.c_vector >= geometry.a.run && run_bytes >= 8 &&
       run_bytes * tiling.threads_m >= 32) {
     geometry.c_vector = geometry.a.run;
@@ -111,21 +111,22 @@ void lay_out_local_memory(const Problem& problem, Geometry& geometry) {
 }
 
 /// A unit holds only so many groups, so a large batch of small matrices puts several in each.
-int64_t subtile_groups_of(const Problem& problem, const Geometry& geometry, const Target& target,
+int64_t subtile_groups_of(const Product& product, const Geometry& geometry, const Target& target,
                           const GpuModel& gpu) {
   constexpr int64_t kFullGroup = 128;
   constexpr int64_t kGroupsPerUnit = 4;
-  // Subtile groups share their barriers, so each must take as many steps. An alpha of zero takes
+  // They share their barriers, so each must take as many steps. A sum that is scaled by 0 takes
   // none.
-  if (geometry.tiles_m * geometry.tiles_n * geometry.split.splits > 1 ||
-      problem.alpha != ScalarSource::argument) {
-    return 1;
+  const uint32_t guards = guards_of(product.matmul().epilogue, the_sum());
+  for (size_t slot = 0; slot < product.operands.size(); ++slot) {
+    if ((guards >> slot & 1) != 0 && product.operands[slot].source != Source::host) return 1;
   }
+  if (geometry.tiles_m * geometry.tiles_n * geometry.split.splits > 1) return 1;
   const DeviceLimits& limits = target.device.limits;
   const int64_t most =
       std::min({std::min(kFullGroup, limits.max_work_group) / geometry.tiling.subtile_group_size(),
                 limits.local_memory_bytes / 2 / geometry.local_bytes,
-                problem.batch() / (kGroupsPerUnit * gpu.units)});
+                product.batch() / (kGroupsPerUnit * gpu.units)});
   return static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(std::max<int64_t>(most, 1))));
 }
 
@@ -141,9 +142,9 @@ int64_t resident_groups_of(const Geometry& geometry, const GpuModel& gpu) {
                    std::max<int64_t>(by_local, 1), kMostGroups});
 }
 
-std::optional<Refusal> check_matrix_unit(const Problem& problem, const Tiling& tiling,
+std::optional<Refusal> check_matrix_unit(const Product& product, const Tiling& tiling,
                                          const GpuModel& gpu, bool emulated) {
-  const DType type = matrix_type(problem);
+  const DType type = matrix_type(product);
   if (gpu.matrix_lanes_for(type) == 0 && !emulated) {
     return Refusal{fmt::format("the device has no matrix unit for {}", name_of(type))};
   }
@@ -161,7 +162,7 @@ std::optional<Refusal> check_matrix_unit(const Problem& problem, const Tiling& t
   return std::nullopt;
 }
 
-std::optional<Refusal> check_tiling(const Problem& problem, const Tiling& tiling,
+std::optional<Refusal> check_tiling(const Product& product, const Tiling& tiling,
                                     const Target& target, const GpuModel& gpu) {
   if (tiling.slices > tiling.tile_k) return Refusal{"slices must divide tile_k"};
   if (tiling.subtile_group_size() < 16 || tiling.subtile_group_size() > 1024) {
@@ -172,9 +173,9 @@ std::optional<Refusal> check_tiling(const Problem& problem, const Tiling& tiling
   }
   // A k-step of matrix instructions, with its loads, is about as much code as two of multiply-adds.
   const int64_t per_sum = tiling.matrix_unit != 0
-                              ? 2 * tiling.slice_k() / matrix_depth(problem.a.type)
+                              ? 2 * tiling.slice_k() / matrix_depth(product.a().type)
                               : tiling.slice_k();
-  if (per_sum * tiling.item_m * tiling.item_n * (is_complex(problem.a.type) ? 4 : 1) > 2304) {
+  if (per_sum * tiling.item_m * tiling.item_n * (is_complex(product.a().type) ? 4 : 1) > 2304) {
     return Refusal{"the unrolled step would overflow the instruction cache"};
   }
   // CPUs emulate NVIDIA's instructions, so that the code around them can be tested anywhere.
@@ -183,8 +184,8 @@ std::optional<Refusal> check_tiling(const Problem& problem, const Tiling& tiling
     return Refusal{"asynchronous copies need NVIDIA compute capability 8.0"};
   }
   if (tiling.matrix_unit == 0) return std::nullopt;
-  const bool has_type = target.device.limits.fp64 || !needs_fp64(matrix_type(problem));
-  return check_matrix_unit(problem, tiling, gpu, emulated && has_type);
+  const bool has_type = target.device.limits.fp64 || !needs_fp64(matrix_type(product));
+  return check_matrix_unit(product, tiling, gpu, emulated && has_type);
 }
 
 std::optional<Refusal> check_side(const Side& side, const Tiling& tiling, int64_t element_bytes) {
@@ -197,22 +198,22 @@ std::optional<Refusal> check_side(const Side& side, const Tiling& tiling, int64_
 
 }  // namespace
 
-DType matrix_type(const Problem& problem) {
-  if (problem.a.type == DType::c32) return DType::c64;
-  return problem.a.type == DType::f32 && problem.mode != MathMode::tf32 ? DType::f64
-                                                                        : problem.a.type;
+DType matrix_type(const Product& product) {
+  if (product.a().type == DType::c32) return DType::c64;
+  return product.a().type == DType::f32 && product.mode != MathMode::tf32 ? DType::f64
+                                                                          : product.a().type;
 }
 
-std::variant<Geometry, Refusal> geometry_of(const Problem& problem, const Tiling& tiling,
+std::variant<Geometry, Refusal> geometry_of(const Product& product, const Tiling& tiling,
                                             const Target& target, const GpuModel& gpu) {
-  if (auto refusal = check_matmul_types(problem.a.type, problem.c.type)) return *refusal;
-  if (auto refusal = check_tiling(problem, tiling, target, gpu)) return *refusal;
+  if (auto refusal = check_matmul_types(product)) return *refusal;
+  if (auto refusal = check_tiling(product, tiling, target, gpu)) return *refusal;
 
-  const bool widens = tiling.matrix_unit != 0 && matrix_type(problem) != problem.a.type;
+  const bool widens = tiling.matrix_unit != 0 && matrix_type(product) != product.a().type;
   Geometry geometry = {.tiling = tiling,
-                       .a = side_of(problem.a, tiling.threads_m, tiling.item_m,
+                       .a = side_of(product.a(), tiling.threads_m, tiling.item_m,
                                     tiling.transpose_a != 0, tiling, widens),
-                       .b = side_of(transposed(problem.b), tiling.threads_n, tiling.item_n,
+                       .b = side_of(transposed(product.b()), tiling.threads_n, tiling.item_n,
                                     tiling.transpose_b != 0, tiling, widens),
                        .widens = widens};
   if (tiling.matrix_unit != 0) {
@@ -220,20 +221,20 @@ std::variant<Geometry, Refusal> geometry_of(const Problem& problem, const Tiling
     geometry.b.run = 2;
   }
   for (const Side& side : {geometry.a, geometry.b}) {
-    if (auto refusal = check_side(side, tiling, size_of(problem.a.type))) return *refusal;
+    if (auto refusal = check_side(side, tiling, size_of(product.a().type))) return *refusal;
   }
 
-  geometry.tiles_m = ceil_div(problem.m(), tiling.tile_m());
-  geometry.tiles_n = ceil_div(problem.n(), tiling.tile_n());
+  geometry.tiles_m = ceil_div(product.m(), tiling.tile_m());
+  geometry.tiles_n = ceil_div(product.n(), tiling.tile_n());
   const int64_t written =
-      written_tiles(problem, geometry.tiles_m, geometry.tiles_n) * problem.batch();
+      written_tiles(product, geometry.tiles_m, geometry.tiles_n) * product.batch();
   geometry.split =
-      split_k(problem, target, tiling.split_groups * gpu.units / std::max<int64_t>(written, 1),
+      split_k(product, target, tiling.split_groups * gpu.units / std::max<int64_t>(written, 1),
               tiling.tile_k);
 
-  geometry.registers = registers_of(problem, geometry);
-  lay_out_local_memory(problem, geometry);
-  geometry.subtile_groups = subtile_groups_of(problem, geometry, target, gpu);
+  geometry.registers = registers_of(product, geometry);
+  lay_out_local_memory(product, geometry);
+  geometry.subtile_groups = subtile_groups_of(product, geometry, target, gpu);
   geometry.local_bytes *= geometry.subtile_groups;
   geometry.resident_groups = resident_groups_of(geometry, gpu);
   if (geometry.registers > 255 || geometry.resident_groups == 0) {
@@ -241,7 +242,7 @@ std::variant<Geometry, Refusal> geometry_of(const Problem& problem, const Tiling
                                geometry.group_size(), geometry.registers)};
   }
 
-  const int64_t tiles = geometry.tiles_m * geometry.tiles_n * problem.batch();
+  const int64_t tiles = geometry.tiles_m * geometry.tiles_n * product.batch();
   geometry.groups = ceil_div(tiles * geometry.split.splits, geometry.subtile_groups);
   geometry.working_groups = ceil_div(written * geometry.split.splits, geometry.subtile_groups);
   return geometry;

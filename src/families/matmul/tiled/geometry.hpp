@@ -67,10 +67,10 @@ constexpr int64_t matrix_depth(DType type) { return size_of(type) >= 4 ? 8 : 32 
 
 /// The type in which a matrix unit multiplies. It would round f32 inputs, so unless the mode allows
 /// that they are widened to f64.
-DType matrix_type(const Problem& problem);
+DType matrix_type(const Product& product);
 
 /// Holds every rule of the family.
-std::variant<Geometry, Refusal> geometry_of(const Problem& problem, const Tiling& tiling,
+std::variant<Geometry, Refusal> geometry_of(const Product& product, const Tiling& tiling,
                                             const Target& target, const GpuModel& gpu);
 
 }  // namespace temper::impl::tiled

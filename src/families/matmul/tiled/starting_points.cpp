@@ -79,10 +79,10 @@ constexpr size_t kMostTilings = 16;
 
 }  // namespace
 
-std::vector<Tiling> promising_tilings(const Problem& problem, const Target& target) {
+std::vector<Tiling> promising_tilings(const Product& product, const Target& target) {
   const GpuModel gpu = gpu_model_of(target.device);
   const DeviceLimits& limits = target.device.limits;
-  const int64_t local_bytes = usable_local_bytes(target.device);
+  const int64_t local_bytes = capabilities_of(target.device).local_bytes;
 
   // For each shape, its best way of copying and splitting.
   std::vector<std::pair<double, Tiling>> ranked;
@@ -96,11 +96,11 @@ std::vector<Tiling> promising_tilings(const Problem& problem, const Target& targ
           const Tiling tiling = {shape.threads_m, shape.threads_n, shape.item_m, shape.item_n,
                                  shape.tile_k,    shape.slices,    async_stages, transpose,
                                  transpose,       matrix_unit,     split_groups};
-          const auto outcome = geometry_of(problem, tiling, target, gpu);
+          const auto outcome = geometry_of(product, tiling, target, gpu);
           const auto* geometry = std::get_if<Geometry>(&outcome);
           if (geometry == nullptr || geometry->local_bytes > local_bytes) break;
           if (split_groups > 0 && geometry->split.splits == 1) continue;
-          const double seconds = estimated_seconds(problem, *geometry, gpu);
+          const double seconds = estimated_seconds(product, *geometry, gpu);
           if (best.first == 0 || seconds < best.first) best = {seconds, tiling};
         }
       }
@@ -116,8 +116,8 @@ std::vector<Tiling> promising_tilings(const Problem& problem, const Target& targ
     add_best_variant(shape, 0);
   }
   for (Shape shape : kMatrixShapes) {
-    if (gpu.matrix_lanes_for(matrix_type(problem)) == 0) break;
-    shape.tile_k *= matrix_depth(problem.a.type);
+    if (gpu.matrix_lanes_for(matrix_type(product)) == 0) break;
+    shape.tile_k *= matrix_depth(product.a().type);
     if (shape.tile_k <= 256) add_best_variant(shape, 1);
   }
 

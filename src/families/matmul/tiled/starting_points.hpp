@@ -7,6 +7,6 @@
 namespace temper::impl::tiled {
 
 /// The tilings that the cost model likes best for the problem, among a spread of sound ones.
-std::vector<Tiling> promising_tilings(const Problem& problem, const Target& target);
+std::vector<Tiling> promising_tilings(const Product& product, const Target& target);
 
 }  // namespace temper::impl::tiled

@@ -1,0 +1,37 @@
+// What every kernel starts with: its types, and the arguments that its launch names.
+//
+// `sizes.NAME` is each of the launch's sizes, and the layout of each of its buffers, whose strides
+// count elements. OPERANDS_AT(matrix) gives the Operands of one matrix of the batch: a pointer for
+// each array, and a Value for each scalar. See src/launch/arguments.hpp.
+
+#include "common/types.h"
+#include "common/arithmetic.h"
+
+// Holds any extent, and any distance within one matrix.
+#if WIDE_INDEX
+typedef long Index;
+#else
+typedef int Index;
+#endif
+
+typedef union {
+  Value value;
+  long room[2];
+} ScalarArgument;
+
+#include "generated/arguments.h"
+
+// C_TRIANGLE says which part of the result, c, is written.
+#define WHOLE 0
+#define LOWER 1
+#define UPPER 2
+
+// For a block of c whose first row minus its first column is `below`.
+FUNCTION bool writes_any(Index below, Index rows, Index cols) {
+  return C_TRIANGLE == WHOLE || (C_TRIANGLE == LOWER ? below > -rows : below < cols);
+}
+
+// The diagonal of a Hermitian c is real, whatever its memory holds.
+FUNCTION Value as_element(Value x, Index below) {
+  return C_HERMITIAN && below == 0 ? real_value(x) : x;
+}

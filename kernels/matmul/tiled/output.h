@@ -1,0 +1,97 @@
+// Takes the group's sums from registers to global memory.
+
+#if PASSES == 0
+
+// Each item's runs are wide enough to write as they are.
+FUNCTION void write_runs(const Sizes sizes, const Corner corner, enum StoreMode mode,
+                         Value sums[ITEM_N][ITEM_M]) {
+#pragma unroll
+  for (int j = 0; j < ITEM_N; ++j) {
+#pragma unroll
+    for (int i = 0; i < ITEM_M; i += C_VECTOR) {
+      Chunk run;
+#pragma unroll
+      for (int r = 0; r < C_VECTOR; ++r) run.values[r] = sums[j][i + r];
+      write_chunk(sizes, corner, mode, row_of(side_a(), 0, i), row_of(side_b(), 0, j), run);
+    }
+  }
+}
+
+FUNCTION void write_tile(const Sizes sizes, const Operands operands, GLOBAL Value* partial,
+                         enum StoreMode mode, Index first_row, Index first_col,
+                         const ThreadPosition thread_position, Value sums[ITEM_N][ITEM_M],
+                         LOCAL Value* staging) {
+  const Corner corner =
+      corner_at(sizes, operands, partial, first_row + row_of(side_a(), thread_position.m, 0),
+                first_col + row_of(side_b(), thread_position.n, 0));
+  if (mode == OVERWRITE) write_runs(sizes, corner, OVERWRITE, sums);
+  if (mode == BLEND) write_runs(sizes, corner, BLEND, sums);
+  if (mode == PARTIAL) write_runs(sizes, corner, PARTIAL, sums);
+}
+
+#else
+
+// The sums go through local memory, in PASSES parts. There the slices are added up, and items
+// trade their scattered elements for whole runs of a column.
+
+#define PASS_ITEM_N (ITEM_N / PASSES)
+#define PASS_COLUMNS (PASS_ITEM_N * THREADS_N)
+#define STAGING_RUN SMALLER(A_RUN, MAX_CHUNK_VALUES)
+
+FUNCTION void stage_sums(const ThreadPosition thread_position, int pass, Value sums[ITEM_N][ITEM_M],
+                         LOCAL Value* staging) {
+  LOCAL Value* own =
+      staging + opaque((thread_position.slice * PASS_COLUMNS + thread_position.n) * C_PITCH +
+                       row_of(side_a(), thread_position.m, 0));
+#pragma unroll
+  for (int j = 0; j < PASS_ITEM_N; ++j) {
+#pragma unroll
+    for (int i = 0; i < ITEM_M; i += STAGING_RUN) {
+      Chunk run;
+#pragma unroll
+      for (int r = 0; r < STAGING_RUN; ++r) run.values[r] = sums[pass * PASS_ITEM_N + j][i + r];
+      store_local(own + j * THREADS_N * C_PITCH + row_of(side_a(), 0, i), run,
+                  STAGING_RUN * sizeof(Value));
+    }
+  }
+}
+
+FUNCTION void write_staged(const Sizes sizes, const Corner corner, enum StoreMode mode, int pass,
+                           LOCAL const Value* staging) {
+  const uint chunks_per_column = TILE_M / C_VECTOR;
+#pragma unroll 4
+  for (uint first = 0; first < PASS_COLUMNS * chunks_per_column; first += SUBTILE_GROUP_SIZE) {
+    const uint chunk = first + subtile_group_index();
+    const uint row = chunk % chunks_per_column * C_VECTOR;
+    const uint staging_col = chunk / chunks_per_column;
+    if (PASS_COLUMNS * chunks_per_column % SUBTILE_GROUP_SIZE != 0 && staging_col >= PASS_COLUMNS)
+      break;
+
+    LOCAL const Value* from = staging + staging_col * C_PITCH + row;
+    Chunk sums = load_local(from, C_VALUE_BYTES);
+#pragma unroll
+    for (int slice = 1; slice < SLICES; ++slice) {
+      sums = add_sums(sums, load_local(from + slice * PASS_COLUMNS * C_PITCH, C_VALUE_BYTES));
+    }
+    const int j = pass * PASS_ITEM_N + staging_col / THREADS_N;
+    write_chunk(sizes, corner, mode, row, row_of(side_b(), staging_col % THREADS_N, j), sums);
+  }
+}
+
+FUNCTION void write_tile(const Sizes sizes, const Operands operands, GLOBAL Value* partial,
+                         enum StoreMode mode, Index first_row, Index first_col,
+                         const ThreadPosition thread_position, Value sums[ITEM_N][ITEM_M],
+                         LOCAL Value* staging) {
+  const Corner corner = corner_at(sizes, operands, partial, first_row, first_col);
+#pragma unroll
+  for (int pass = 0; pass < PASSES; ++pass) {
+    group_barrier();
+    stage_sums(thread_position, pass, sums, staging);
+    group_barrier();
+    if (mode == OVERWRITE) write_staged(sizes, corner, OVERWRITE, pass, staging);
+    if (mode == BLEND) write_staged(sizes, corner, BLEND, pass, staging);
+    if (mode == PARTIAL) write_staged(sizes, corner, PARTIAL, pass, staging);
+  }
+}
+
+#endif

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// What a device needs to know to build a kernel and to launch it.
+namespace temper::impl {
+
+struct Define {
+  std::string_view name;
+  int64_t value;
+
+  bool operator==(const Define&) const = default;
+};
+
+/// One compiled kernel. Sizes are never among its defines, so new sizes reuse it.
+struct KernelSpec {
+  std::string_view name;  ///< Of the entry point, and of its file under kernels/ without ".cl".
+  std::vector<Define> defines;
+  int64_t group_size = 1;   ///< Reaches the source as GROUP_SIZE.
+  int64_t local_bytes = 0;  ///< Reaches the source as LOCAL_BYTES.
+  /// On NVIDIA devices, limits registers so that this many groups fit on a compute unit.
+  int64_t resident_groups = 1;
+  bool needs_sm90a = false;  ///< It has instructions marked SM90A.
+  /// What the source includes as "generated/arguments.h" and "generated/formulas.h".
+  std::string arguments, formulas;
+
+  bool operator==(const KernelSpec&) const = default;
+};
+
+/// A batch of matrices as Hopper's TMA sees it: contiguous lines, moved a box at a time.
+struct Tensor {
+  int64_t length, lines, matrices;
+  int64_t line_bytes, matrix_bytes;
+  int64_t box_length, box_lines;
+
+  bool operator==(const Tensor&) const = default;
+};
+
+/// What CUDA needs to describe a Tensor to a kernel, but for the address.
+struct TensorMap {
+  /// One of the kernel's first three buffers, or its last.
+  enum class Place : uint8_t { a, b, c, scratch };
+  /// With the codes that PTX and the driver share. tf32 rounds f32 values as they are loaded.
+  enum class Element : uint8_t { bits8 = 0, bits16 = 1, bits32 = 2, tf32 = 11 };
+
+  Tensor tensor;
+  Element element;
+  Place place;
+  int64_t scratch_offset = 0;  ///< In bytes.
+
+  bool operator==(const TensorMap&) const = default;
+};
+
+}  // namespace temper::impl

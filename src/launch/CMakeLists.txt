@@ -1,0 +1,1 @@
+temper_layer(launch USES temper_device temper_families)

@@ -1,0 +1,228 @@
+#include "launch/formula_code.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+namespace temper::impl {
+namespace {
+
+using Op = Formula::Op;
+using Use = BufferArgument::Use;
+
+constexpr const char* kAlways = "true";
+constexpr const char* kNever = "false";
+
+std::string both(const std::string& x, const std::string& y) {
+  if (x == kNever || y == kAlways) return x;
+  return y == kNever || x == kAlways ? y : fmt::format("({} && {})", x, y);
+}
+
+std::string either(const std::string& x, const std::string& y) {
+  if (x == kAlways || y == kNever || x == y) return x;
+  return y == kAlways || x == kNever ? y : fmt::format("({} || {})", x, y);
+}
+
+/// Prints one function, with a variable for each node.
+class Printer {
+ public:
+  Printer(const Launch& launch, bool on_strips) : launch_(launch), on_strips_(on_strips) {
+    for (const BufferArgument& buffer : launch.buffers) {
+      if (buffer.use == Use::output) old_needed_ = either(old_needed_, needed(buffer.leaf));
+    }
+  }
+
+  /// The condition under which any formula reads the leaf.
+  std::string needed(Formula leaf) const {
+    std::string condition = kNever;
+    for (const auto& [name, formula] : launch_.formulas) {
+      condition = either(condition, needed(formula, leaf));
+    }
+    return condition;
+  }
+  const std::string& old_needed() const { return old_needed_; }
+
+  std::string function(std::string_view name, Formula formula) && {
+    const std::string result = value_or_zero(formula);
+    return fmt::format(
+        "FUNCTION {} {}{}(const Sizes sizes, const Operands operands, const {}Inputs in, bool "
+        "reads_old) {{\n{}  return {};\n}}\n",
+        type(), name, on_strips_ ? "_strip" : "", on_strips_ ? "Strip" : "", body_, result);
+  }
+
+ private:
+  /// A term that a zero scalar leaves out has no value: not even a zero, which would turn -0 to 0.
+  struct Term {
+    std::string value;
+    std::string exists = kAlways;
+  };
+
+  std::string_view type() const { return on_strips_ ? "Strip" : "Value"; }
+
+  const BufferArgument& buffer_of(Formula leaf) const {
+    return *std::ranges::find(launch_.buffers, leaf, &BufferArgument::leaf);
+  }
+
+  std::string needed(Formula formula, Formula leaf) const {
+    if (!formula || formula == leaf) return formula ? kAlways : kNever;
+    std::string condition = kNever;
+    for (const Formula argument : formula->arguments) {
+      condition = either(condition, needed(argument, leaf));
+    }
+    return formula->op == Op::scaled ? both(is_nonzero(formula->arguments[0]), condition)
+                                     : condition;
+  }
+
+  std::string is_nonzero(Formula x) const { return fmt::format("!is_zero({})", scalar_code(x)); }
+
+  static std::string_view function_of(Op op) {
+    switch (op) {
+      case Op::add: return "add";
+      case Op::negate: return "negative";
+      case Op::conjugate: return "conjugate";
+      case Op::real_part: return "real_value";
+      case Op::magnitude: return "magnitude_value";
+      case Op::maximum: return "maximum";
+      default: return "multiply";
+    }
+  }
+
+  /// `print` gives an argument's code.
+  template <typename Print>
+  static std::string apply(std::string_view prefix, Formula formula, const Print& print) {
+    std::string arguments;
+    for (const Formula argument : formula->arguments) {
+      if (argument) arguments += (arguments.empty() ? "" : ", ") + print(argument);
+    }
+    return fmt::format("{}{}({})", prefix, function_of(formula->op), arguments);
+  }
+
+  std::string scalar_code(Formula formula) const {
+    const auto& [x, y, z] = formula->arguments;
+    if (formula->op == Op::constant) {
+      const Define& type = *std::ranges::find(launch_.kernel.defines, "VALUE_TYPE", &Define::name);
+      const bool is_double = needs_fp64(static_cast<DType>(type.value));
+      return fmt::format("from_real({:a}{})", formula->number, is_double ? "" : "f");
+    }
+    if (formula->op == Op::scalar) return fmt::format("operands.{}", buffer_of(formula).name);
+    if (formula->op != Op::select) {
+      return apply("", formula, [&](Formula argument) { return scalar_code(argument); });
+    }
+    return fmt::format("({} ? {} : {})", is_nonzero(x), scalar_code(y), scalar_code(z));
+  }
+
+  std::string widened(const std::string& value) const {
+    return on_strips_ ? fmt::format("strip_of({})", value) : value;
+  }
+
+  std::string value_or_zero(Formula formula) {
+    const auto [value, exists] = term_of(formula);
+    return exists == kAlways ? value
+                             : fmt::format("({} ? {} : {})", exists, value, widened("zero()"));
+  }
+
+  Term term_of(Formula formula) {
+    if (formula->is_scalar()) return {widened(scalar_code(formula))};
+    if (const auto known = terms_.find(formula); known != terms_.end()) return known->second;
+    Term term = expression_of(formula);
+    const std::string variable = fmt::format("v{}", terms_.size());
+    body_ +=
+        fmt::format("  const {} {} = {};\n", type(), variable, std::exchange(term.value, variable));
+    return terms_[formula] = term;
+  }
+
+  Term expression_of(Formula formula) {
+    const auto& [x, y, z] = formula->arguments;
+    const std::string_view prefix = on_strips_ ? "strip_" : "";
+    switch (formula->op) {
+      case Op::sum: return {"in.sum"};
+      case Op::element:
+        return {fmt::format(fmt::runtime(buffer_of(formula).use == Use::output
+                                             ? "in.{1}"
+                                             : "{0}conjugate_if(sizes.{1}.conjugated, in.{1})"),
+                            prefix, buffer_of(formula).name)};
+      case Op::add: return sum_of(term_of(x), term_of(y), prefix);
+      case Op::scaled: {
+        // With the factor on the second of two, a loop over the first need not apply it each time.
+        const bool is_product = y->op == Op::multiply;
+        const std::string inner = fmt::format("{}times({}, {})", prefix, scalar_code(x),
+                                              value_or_zero(is_product ? y->arguments[1] : y));
+        return {is_product ? fmt::format("{}multiply({}, {})", prefix, inner,
+                                         value_or_zero(y->arguments[0]))
+                           : inner,
+                condition_for(x, y)};
+      }
+      case Op::select:
+        return {fmt::format("{} ? {} : {}", is_nonzero(x), value_or_zero(y), value_or_zero(z))};
+      default:
+        if (formula->op == Op::multiply && x->is_scalar()) {
+          return {fmt::format("{}times({}, {})", prefix, scalar_code(x), value_or_zero(y))};
+        }
+        return {apply(prefix, formula, [&](Formula argument) { return value_or_zero(argument); })};
+    }
+  }
+
+  /// For scaled(factor, x). Kernels branch on `reads_old` around their loops, and make a sum zero
+  /// where it is not needed; so neither costs a test for each element.
+  std::string condition_for(Formula factor, Formula x) const {
+    const std::string nonzero = is_nonzero(factor);
+    if (x->op == Op::sum && nonzero == needed(x)) return kAlways;
+    const bool is_old = x->op == Op::element && buffer_of(x).use == Use::output;
+    return is_old && nonzero == old_needed_ ? "reads_old" : nonzero;
+  }
+
+  static Term sum_of(const Term& x, const Term& y, std::string_view prefix) {
+    std::string value = fmt::format("{}add({}, {})", prefix, x.value, y.value);
+    if (y.exists != kAlways) value = fmt::format("({} ? {} : {})", y.exists, value, x.value);
+    if (x.exists != kAlways) value = fmt::format("({} ? {} : {})", x.exists, value, y.value);
+    return {value, either(x.exists, y.exists)};
+  }
+
+  const Launch& launch_;
+  bool on_strips_;
+  std::string old_needed_ = kNever;
+  std::map<Formula, Term> terms_;
+  std::string body_;
+};
+
+std::string functions_of(const Launch& launch, bool on_strips) {
+  const std::string_view type = on_strips ? "Strip" : "Value";
+  std::string text = fmt::format("typedef struct {{\n  {} sum;\n", type);
+  for (const BufferArgument& buffer : launch.buffers) {
+    if (buffer.use != Use::output && buffer.use != Use::element) continue;
+    text += fmt::format("  {} {};\n", type, buffer.name);
+  }
+  text += fmt::format("}} {}Inputs;\n\n", on_strips ? "Strip" : "");
+  for (const auto& [name, formula] : launch.formulas) {
+    text += Printer(launch, on_strips).function(name, formula);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string print_formulas(const Launch& launch) {
+  if (launch.formulas.empty()) return {};
+  const Printer printer(launch, false);
+  std::string text, inputs, outputs;
+  const auto add_condition = [&](std::string_view name, const std::string& condition) {
+    text += fmt::format("FUNCTION bool needs_{}(const Operands operands) {{ return {}; }}\n", name,
+                        condition);
+  };
+  add_condition("sum", printer.needed(the_sum()));
+  add_condition("old", printer.old_needed());
+  for (const BufferArgument& buffer : launch.buffers) {
+    if (buffer.use != Use::output && buffer.use != Use::element) continue;
+    if (buffer.use == Use::element) add_condition(buffer.name, printer.needed(buffer.leaf));
+    (buffer.use == Use::output ? outputs : inputs) +=
+        fmt::format(" f({}, {}, {}, {:d})", buffer.name, static_cast<int>(buffer.operand.type),
+                    static_cast<int>(buffer.access), buffer.is_shared_column);
+  }
+  return fmt::format(
+      "{}#define FOR_EACH_INPUT(f){}\n#define FOR_EACH_OUTPUT(f){}\n\n{}\n#ifdef "
+      "STRIP_WIDTH\n{}#endif\n",
+      text, inputs, outputs, functions_of(launch, false), functions_of(launch, true));
+}
+
+}  // namespace temper::impl

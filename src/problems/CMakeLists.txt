@@ -1,0 +1,1 @@
+temper_layer(problems USES temper_core)

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/inline_vector.hpp"
+#include "problems/formula.hpp"
+#include "problems/window.hpp"
+
+// The kinds of problem. Each says what is computed, on operands that it names by their slots.
+namespace temper::impl {
+
+/// c = epilogue(a * b). If c keeps one triangle, only that is computed.
+struct MatMul {
+  Slot a, b, c;
+  Formula epilogue;
+  /// b is one column by its nature. Then a may have any structure and storage, and b may be c.
+  bool by_vector = false;
+  bool adds_mirror_image = false;  ///< Of the product, to it.
+
+  bool operator==(const MatMul&) const = default;
+};
+
+/// x = scale * inverse(a) * x, or scale * a * x, for a triangular a.
+struct Solve {
+  Slot a, x;
+  bool inverts;
+  Formula scale;  ///< Of scalars. Without one, it is 1.
+
+  bool operator==(const Solve&) const = default;
+};
+
+/// Each element of each output is a formula of the operands' elements in its place. An operand with
+/// one row or column repeats.
+struct Map {
+  struct Output {
+    Slot slot;
+    Formula formula;
+
+    bool operator==(const Output&) const = default;
+  };
+
+  InlineVector<Output, 2> outputs;  ///< The first gives the problem its shape.
+  int64_t first_row = 0;            ///< The output holds a mirrored input's rows from this one.
+
+  bool operator==(const Map&) const = default;
+};
+
+/// Mirrors kernels/reduce/reduce.cl.
+enum class Fold : uint8_t {
+  sum,
+  norm,              ///< The root of the sum of squares.
+  index_of_maximum,  ///< The first, by real parts. A NaN is passed over unless it comes first.
+};
+
+/// result = epilogue(the fold of each element's term), over vectors.
+struct Reduce {
+  Formula term;
+  Fold fold;
+  Slot result;
+  Formula epilogue;
+
+  bool operator==(const Reduce&) const = default;
+};
+
+/// Between an image and its patches; see Window.
+struct Patches {
+  enum class Motion : uint8_t {
+    gather,    ///< `to` becomes the patches of the image `from`.
+    scatter,   ///< The patches `from` are added to the image `to`.
+    multiply,  ///< `to` becomes the patches of `from`, times the kernels.
+  };
+
+  Motion motion;
+  Slot from, to, kernels;
+  Window window;
+  int64_t first_row = 0;  ///< Of the patches, where `to` holds only some of them.
+
+  bool operator==(const Patches&) const = default;
+};
+
+/// Constructs a plane rotation, from operands in the order of kernels/map/givens.cl.
+struct Givens {
+  bool is_modified;  ///< The form without square roots.
+
+  bool operator==(const Givens&) const = default;
+};
+
+}  // namespace temper::impl

@@ -1,0 +1,1 @@
+temper_layer(verify USES temper_launch)

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <random>
+
+#include "problems/problem.hpp"
+#include "verify/pattern.hpp"
+
+namespace temper::impl {
+
+// Primes, so that no tile or step of a kernel lines up with one.
+inline constexpr int64_t kVectorPeriod = 65521;
+inline constexpr int64_t kRowPeriod = 61;
+inline constexpr int64_t kColPeriod = 67;
+inline constexpr int64_t kBatchPeriod = 3;
+
+/// What an operand's memory holds before a call.
+struct Contents {
+  Pattern pattern;  ///< Without values, the operand is not read or is another one's memory.
+  std::optional<Number> diagonal;
+  /// In a vector, one element that stands out.
+  std::optional<std::pair<int64_t, Number>> outlier;
+};
+
+/// Seeded random values for a problem's arrays.
+class Inputs {
+ public:
+  explicit Inputs(const Problem& problem) : problem_(problem) {}
+
+  const Problem& problem() const { return problem_; }
+  Contents& operator[](Slot slot) { return contents_[slot]; }
+  const Contents& operator[](Slot slot) const { return contents_[slot]; }
+
+  /// Each part of a value is uniform in (-1, 1); integers take their type's whole range. An operand
+  /// that has values keeps them.
+  void draw(Slot slot, int64_t row_period, int64_t col_period);
+
+  /// Multiplies the operand's values, and rounds them again.
+  void scale(Slot slot, double factor);
+
+  /// What an element stands for, under its operand's structure and conjugation.
+  Number at(Slot slot, int64_t row, int64_t col, int64_t matrix) const;
+
+  /// A table without entries, for a result that repeats with these periods.
+  Repeating<Bounded> table(int64_t row_period, int64_t col_period) const;
+
+ private:
+  Problem problem_;
+  std::array<Contents, kMostOperands> contents_;
+  std::mt19937_64 random_{1};
+};
+
+}  // namespace temper::impl

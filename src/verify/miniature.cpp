@@ -1,0 +1,133 @@
+#include "verify/miniature.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "core/arithmetic.hpp"
+
+namespace temper::impl {
+namespace {
+
+/// Maps a problem's extents to its miniature's, so that equal ones stay equal.
+struct Scale {
+  /// Extents end up under twice this, which leaves a whole tile or several groups, and an edge.
+  int64_t period;
+  Edges edges;
+  int64_t widest;  ///< The most elements in one access.
+
+  int64_t shrunk(int64_t extent) const {
+    return extent >= 2 * period && extent != kAllDiagonals ? period + extent % period : extent;
+  }
+
+  int64_t operator()(int64_t extent) const {
+    if (extent <= 1) return 1;
+    const int64_t width = power_of_two_factor(extent, widest);
+    if (edges == Edges::just_past) return period + 5 * width;
+    const int64_t cut = (shrunk(extent) - 1) / (2 * width) * (2 * width) - width;
+    return edges == Edges::just_short && cut > 1 ? cut : shrunk(extent);
+  }
+};
+
+/// The least stride from `least` on that is aligned as `original` is.
+int64_t stride_like(int64_t original, int64_t least) {
+  return least + ((original - least) & (kMaxAlignment - 1));
+}
+
+/// Of a matrix that is stored by columns.
+void shrink_columns(Operand& operand, const Scale& scale) {
+  const Storage storage = operand.storage();
+  operand.rows = scale(operand.rows);
+  operand.cols = scale(operand.cols);
+  operand.below = scale.shrunk(operand.below);
+  operand.above = scale.shrunk(operand.above);
+  if (storage == Storage::packed) return pack_by_columns(operand);
+
+  // Kernels tell only adjacent elements from others.
+  operand.row_stride = operand.row_stride == 1 || storage == Storage::banded ? 1 : 2;
+  const int64_t height = storage == Storage::banded ? operand.below + operand.above : operand.rows;
+  operand.col_stride = stride_like(operand.col_stride, height * operand.row_stride);
+}
+
+void shrink_matrix(Operand& operand, const Scale& scale) {
+  const bool by_columns = is_by_columns(operand);
+  if (!by_columns) operand = transposed(operand);
+  shrink_columns(operand, scale);
+  if (!by_columns) operand = transposed(operand);
+}
+
+int64_t span_of(const Operand& operand) {
+  return operand.empty() ? 0 : operand.place_of(operand.rows - 1, operand.cols - 1) + 1;
+}
+
+void shrink_batch(Problem& problem) {
+  constexpr int64_t kElements = int64_t{1} << 20;
+  constexpr int64_t kFewMatrices = 3;
+  int64_t span = 0;
+  for (const Operand& operand : problem.operands) span += span_of(operand);
+  const int64_t batch = std::min(problem.batch(), std::max(kElements / span, kFewMatrices));
+  for (Operand& operand : problem.operands) {
+    operand.batch = batch;
+    if (operand.batch_stride != 0)
+      operand.batch_stride = stride_like(operand.batch_stride, span_of(operand));
+    normalize_strides(operand);
+  }
+}
+
+/// The window and the strides are arguments, so any small image has the same kernel.
+Problem small_image(Problem problem) {
+  constexpr int64_t kChannels = 4;
+  auto& patches = std::get<Patches>(problem.kind);
+  patches.window = {{29, 3, 1}, {23, 3, 1}};
+  patches.first_row = 0;
+  for (const Slot slot : {patches.from, patches.to}) {
+    const bool is_image = (slot == patches.to) == (patches.motion == Patches::Motion::scatter);
+    Operand& operand = problem.operands[slot];
+    operand = {{.rows = patches.window.pixels(),
+                .cols = kChannels * (is_image ? 1 : patches.window.taps()),
+                .col_stride = patches.window.pixels(),
+                .type = operand.type}};
+  }
+  return problem;
+}
+
+}  // namespace
+
+Problem miniature_of(const Problem& problem, Edges edges, bool keeps_widths) {
+  if (problem.as<Givens>() != nullptr) return problem;
+  if (problem.as<Patches>() != nullptr) return small_image(problem);
+  Problem small = problem;
+  uint32_t scalars = 0;
+  for (const Formula formula : problem.formulas()) scalars |= formula->scalars;
+  bool has_only_vectors = problem.as<Map>() != nullptr || problem.as<Reduce>() != nullptr;
+  int64_t narrowest = kMaxAlignment;
+  for (const Operand& operand : problem.operands) {
+    if (!operand.is_array()) continue;
+    has_only_vectors &= operand.cols == 1;
+    narrowest = std::min(narrowest, size_of(operand.type));
+    // Of a mirrored matrix that is written out a panel at a time.
+    if (auto* map = std::get_if<Map>(&small.kind); map != nullptr && operand.is_mirrored()) {
+      map->first_row = 0;
+      Operand& panel = small.operands[map->outputs[0].slot];
+      panel.rows = operand.rows;
+      if (panel.row_stride == 0) panel.row_stride = 1;
+    }
+  }
+  const Scale scale = {has_only_vectors ? 32768 : 256, edges,
+                       keeps_widths ? kMaxAlignment / narrowest : 1};
+  for (size_t slot = 0; slot < small.operands.size(); ++slot) {
+    Operand& operand = small.operands[slot];
+    if (operand.mirror_of != kNoSlot) {
+      const bool conjugated = operand.conjugated;
+      static_cast<Layout&>(operand) = transposed(small.operands[operand.mirror_of]);
+      operand.conjugated = conjugated;
+    } else if (operand.is_array() && (scalars >> slot & 1) == 0) {
+      shrink_matrix(operand, scale);
+    } else if (operand.is_array()) {
+      operand.row_stride = 1;
+    }
+  }
+  shrink_batch(small);
+  return small;
+}
+
+}  // namespace temper::impl

@@ -1,0 +1,158 @@
+#include "workload/recorder.hpp"
+
+#include <unistd.h>
+
+#include <charconv>
+#include <csignal>
+#include <filesystem>
+#include <map>
+#include <sstream>
+#include <utility>
+
+#include "core/error.hpp"
+#include "core/log.hpp"
+#include "core/settings.hpp"
+#include "core/text.hpp"
+#include "os/file_lock.hpp"
+#include "os/files.hpp"
+#include "workload/workload.hpp"
+
+namespace temper::impl {
+namespace {
+
+constexpr std::string_view kHeader =
+    "routine,type,m,n,k,trans_a,trans_b,batch,out_type,mode,align_a,align_b,align_c,operands,count";
+
+/// The first problems are written at once. Beyond these, a program's sizes may never repeat, and
+/// written ones are forgotten.
+constexpr size_t kPromptProblems = 256;
+constexpr size_t kRememberedProblems = 4096;
+
+using Counts = std::map<std::string, int64_t, std::less<>>;
+
+/// All of the problem's row but the count.
+std::string cells_of(const Problem& problem) {
+  const auto [routine, shape, alignments, count, details] = row_of(problem);
+  return fmt::format("{},{},{},{},{},{},{},{},{},{},{},{},{},{},", routine, name_of(shape.type),
+                     shape.m, shape.n, shape.k, static_cast<char>(shape.trans_a),
+                     static_cast<char>(shape.trans_b), shape.batch, name_of(shape.out_type),
+                     name_of(shape.mode), alignments[0], alignments[1], alignments[2], details);
+}
+
+/// Adds to the rows under the recorder's own header. Any other line stays as it is.
+std::string with_counts(const std::string& text, Counts counts) {
+  std::string result;
+  bool is_own_table = false;
+  bool has_header = false;
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line); result += line + "\n") {
+    if (!trimmed(line).starts_with('#') && lowercase(line).find("routine") != std::string::npos) {
+      has_header = true;
+      is_own_table = trimmed(line) == kHeader;
+    }
+    const size_t last_cell = line.rfind(',') + 1;
+    const auto row = counts.find(std::string_view(line).substr(0, last_cell));
+    const std::string_view cell = trimmed(std::string_view(line).substr(last_cell));
+    int64_t count = 0;
+    if (is_own_table && row != counts.end() &&
+        std::from_chars(cell.data(), cell.data() + cell.size(), count).ptr ==
+            cell.data() + cell.size()) {
+      line = row->first + std::to_string(count + row->second);
+      counts.erase(row);
+    }
+  }
+  if (!has_header && !trimmed(text).empty()) fail(ErrorKind::file, "it is not a workload file");
+  if (!is_own_table && !counts.empty()) result += fmt::format("{}\n", kHeader);
+  for (const auto& [row, count] : counts) result += fmt::format("{}{}\n", row, count);
+  return result;
+}
+
+/// So that a program may change its working folder, and a link stays a link.
+std::string resolved(const std::string& path) {
+  std::error_code error;
+  const auto result =
+      std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
+  return error ? path : result.string();
+}
+
+}  // namespace
+
+Recorder::Recorder(const std::string& path) : path_(resolved(path)) {
+  // The program's signals belong to the program's threads.
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  writer_ = std::thread([this] { write_every_second(); });
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+}
+
+Recorder::~Recorder() { stop(); }
+
+Recorder* Recorder::shared() {
+  // Never destroyed: other threads may still call, and a forked child has no writer to join.
+  static Recorder* const recorder = []() -> Recorder* {
+    const std::string path = Settings::from_environment().record;
+    if (path.empty()) return nullptr;
+    static const pid_t owner = getpid();
+    std::atexit([] {
+      if (getpid() == owner) shared()->stop();
+    });
+    return new Recorder(path);
+  }();
+  return recorder;
+}
+
+void record(const Call& call) {
+  Recorder* recorder = Recorder::shared();
+  if (recorder != nullptr && !changes_nothing(call)) recorder->note(call.problem);
+}
+
+void Recorder::note(const Problem& problem) {
+  std::unique_lock lock(mutex_);
+  const auto [entry, is_new] = unwritten_.try_emplace(problem, 0);
+  ++entry->second;
+  const bool write_now = is_new && unwritten_.size() <= kPromptProblems;
+  lock.unlock();
+  if (write_now) write();
+}
+
+void Recorder::write_every_second() {
+  std::unique_lock lock(mutex_);
+  while (!stop_requested_.wait_for(lock, std::chrono::seconds(1), [this] { return stopping_; })) {
+    lock.unlock();
+    write();
+    lock.lock();
+  }
+}
+
+void Recorder::write() {
+  const std::lock_guard writing(writing_);
+  try {
+    Counts counts;
+    std::unique_lock lock(mutex_);
+    for (auto& [problem, count] : unwritten_) {
+      if (count > 0) counts[cells_of(problem)] += std::exchange(count, 0);
+    }
+    while (unwritten_.size() > kRememberedProblems) unwritten_.erase(unwritten_.begin());
+    lock.unlock();
+    if (counts.empty()) return;
+
+    const FileLock file_lock(path_);
+    publish_file(path_, with_counts(read_file(path_), std::move(counts)), Durability::lasting);
+  } catch (const std::exception& error) {
+    if (!std::exchange(has_warned_, true))
+      log::warn("cannot record to {}: {}", path_, error.what());
+  }
+}
+
+void Recorder::stop() {
+  std::unique_lock lock(mutex_);
+  stopping_ = true;
+  lock.unlock();
+  stop_requested_.notify_one();
+  writer_.join();
+  write();
+}
+
+}  // namespace temper::impl
