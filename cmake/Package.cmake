@@ -9,6 +9,9 @@ install(FILES ${PROJECT_BINARY_DIR}/temperConfigVersion.cmake DESTINATION lib/cm
 configure_file(cmake/temper.pc.in temper.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/temper.pc DESTINATION lib/pkgconfig)
 
+# A Debian package states its licence in this file.
+install(FILES LICENSE DESTINATION share/doc/temper RENAME copyright)
+
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR DEB)
   set(CPACK_PACKAGE_CONTACT "Temper's maintainers")
