@@ -26,7 +26,7 @@ Outcome warm(const WorkloadFlags& flags) {
   // Loading makes sure of each choice, and compiles the next candidate if one does not build.
   std::vector<KernelSpec> kernels;
   for (const WorkloadRow& call : workload) {
-    for (const Part& part : possible_parts_of(problem_of(call), queue.target())) {
+    for (const Part& part : parts_of(problem_of(call), queue.target(), /*scalars=*/2)) {
       const Choice choice = choose_on(queue, part.problem);
       for (const Launch& launch : choice.plan.launches) {
         KernelSpec spec = spec_of(launch);

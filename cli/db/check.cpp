@@ -6,7 +6,7 @@
 #include "core/text.hpp"
 #include "database/rank/evidence.hpp"
 #include "dispatch/task.hpp"
-#include "routines/keys.hpp"
+#include "routines/example.hpp"
 
 namespace temper::impl::cli {
 namespace {

@@ -10,7 +10,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "dispatch/task.hpp"
-#include "routines/keys.hpp"
+#include "routines/example.hpp"
 
 namespace temper::impl::cli {
 namespace {

@@ -11,7 +11,7 @@
 #include "core/settings.hpp"
 #include "database/rank/defaults.hpp"
 #include "dispatch/task.hpp"
-#include "routines/keys.hpp"
+#include "routines/example.hpp"
 
 namespace temper::impl::cli {
 namespace {

@@ -196,8 +196,11 @@ std::unique_ptr<Peer> open_cublas(Queue& queue) {
   const DeviceInfo& device = queue.target().device;
   auto own_queue =
       device.backend() == Backend::cuda ? nullptr : std::make_unique<Queue>(cuda_twin_of(device));
-  const auto library = SharedLibrary::open_in_cuda_toolkit(
-      {"libcublas.so.13", "libcublas.so.12", "libcublas.so.11", "libcublas.so"});
+  std::optional<SharedLibrary> library;
+  for (const char* name :
+       {"libcublas.so.13", "libcublas.so.12", "libcublas.so.11", "libcublas.so"}) {
+    if (!library) library = SharedLibrary::open(SharedLibrary::cuda_toolkit_paths(name));
+  }
   if (!library) fail(ErrorKind::no_device, "libcublas.so was not found");
   Queue& cuda_queue = own_queue ? *own_queue : queue;
   return std::make_unique<Cublas>(*library, cuda_queue, std::move(own_queue));

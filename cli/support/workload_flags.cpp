@@ -6,6 +6,7 @@
 
 #include "cli/db/shared.hpp"
 #include "cli/support/description_flags.hpp"
+#include "cli/support/spread.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "database/identity/identity.hpp"

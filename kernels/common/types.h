@@ -42,7 +42,6 @@ FUNCTION Value complex_value(Real re, Real im) {
 FUNCTION Value from_real(Real re) { return complex_value(re, 0); }
 FUNCTION Real real_part(Value x) { return x.re; }
 FUNCTION bool is_zero(Value x) { return x.re == 0 && x.im == 0; }
-FUNCTION bool is_one(Value x) { return x.re == 1 && x.im == 0; }
 FUNCTION Value conjugate(Value x) { return complex_value(x.re, -x.im); }
 FUNCTION Value add(Value x, Value y) { return complex_value(x.re + y.re, x.im + y.im); }
 FUNCTION Value multiply(Value x, Value y) {
@@ -63,7 +62,6 @@ typedef Real Value;
 FUNCTION Value from_real(Real re) { return re; }
 FUNCTION Real real_part(Value x) { return x; }
 FUNCTION bool is_zero(Value x) { return x == 0; }
-FUNCTION bool is_one(Value x) { return x == 1; }
 FUNCTION Value conjugate(Value x) { return x; }
 FUNCTION Value add(Value x, Value y) { return x + y; }
 FUNCTION Value multiply(Value x, Value y) { return x * y; }

@@ -42,6 +42,16 @@ temper_queue& required(temper_queue* queue, std::string_view name);
 
 bool is_driver_inherited() noexcept;
 
+/// The body of a C function that gives the caller a new handle, for which `make` uses a driver.
+template <typename Handle, typename Make>
+temper_status create(Handle** handle, std::string_view name, const Make& make) noexcept {
+  return guarded([&] {
+    Handle*& result = required(handle, name);
+    begin_driver_use();
+    result = new Handle{make()};
+  });
+}
+
 /// Destroys a handle of the driver's. A forked child leaves it, since that would call the driver.
 template <typename Handle>
 void release(Handle* handle) {

@@ -23,12 +23,8 @@ Memory memory_for_copy(temper_queue* queue, const temper_buffer* buffer, int64_t
 
 temper_status temper_buffer_create(const temper_queue* queue, int64_t bytes,
                                    temper_buffer** buffer) {
-  return guarded([&] {
-    auto& result = required(buffer, "buffer");
-    const auto& device = required(queue, "the queue").queue.device();
-    begin_driver_use();
-    result = new temper_buffer{Buffer(device, bytes)};
-  });
+  return create(buffer, "buffer",
+                [&] { return Buffer(required(queue, "the queue").queue.device(), bytes); });
 }
 
 void temper_buffer_release(temper_buffer* buffer) { release(buffer); }

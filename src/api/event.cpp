@@ -17,19 +17,11 @@ Event& event_to_query(const temper_event* handle) {
 }  // namespace
 
 temper_status temper_event_from_opencl(_cl_event* native, temper_event** event) {
-  return guarded([&] {
-    auto& result = required(event, "event");
-    begin_driver_use();
-    result = new temper_event{opencl::borrow_event(native)};
-  });
+  return create(event, "event", [&] { return opencl::borrow_event(native); });
 }
 
 temper_status temper_event_from_cuda(CUevent_st* native, temper_event** event) {
-  return guarded([&] {
-    auto& result = required(event, "event");
-    begin_driver_use();
-    result = new temper_event{cuda::borrow_event(native)};
-  });
+  return create(event, "event", [&] { return cuda::borrow_event(native); });
 }
 
 void temper_event_release(temper_event* event) { release(event); }

@@ -52,27 +52,15 @@ temper_status temper_device_find(const char* device, temper_device_info* info) {
 }
 
 temper_status temper_queue_create(const char* device, temper_queue** queue) {
-  return guarded([&] {
-    auto& result = required(queue, "queue");
-    begin_driver_use();
-    result = new temper_queue{Queue(device != nullptr ? device : "")};
-  });
+  return create(queue, "queue", [&] { return Queue(device != nullptr ? device : ""); });
 }
 
 temper_status temper_queue_from_opencl(_cl_command_queue* command_queue, temper_queue** queue) {
-  return guarded([&] {
-    auto& result = required(queue, "queue");
-    begin_driver_use();
-    result = new temper_queue{Queue(opencl::borrow_stream(command_queue))};
-  });
+  return create(queue, "queue", [&] { return Queue(opencl::borrow_stream(command_queue)); });
 }
 
 temper_status temper_queue_from_cuda(CUstream_st* stream, temper_queue** queue) {
-  return guarded([&] {
-    auto& result = required(queue, "queue");
-    begin_driver_use();
-    result = new temper_queue{Queue(cuda::borrow_stream(stream))};
-  });
+  return create(queue, "queue", [&] { return Queue(cuda::borrow_stream(stream)); });
 }
 
 void temper_queue_release(temper_queue* queue) { release(queue); }

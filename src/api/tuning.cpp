@@ -46,33 +46,27 @@ NamedIntegers read_integers(const temper_named_integer* values, size_t count,
   return result;
 }
 
-struct VersionedTask {
-  Task task;
-  int64_t version;
-};
-
 /// With the types and mode left empty where the caller left them out.
-VersionedTask read_conditions(const temper_task* pointer) {
+Task read_conditions(const temper_task* pointer) {
   const temper_task task = read_struct(pointer, kFirstTaskSize, "the task");
-  VersionedTask result = {{.kernel = text_or(task.kernel, ""),
-                           .type = text_or(task.type, ""),
-                           .out_type = text_or(task.out_type, ""),
-                           .mode = text_or(task.mode, ""),
-                           .variant = text_or(task.variant, ""),
-                           .extents = read_integers(task.extents, task.extent_count, "extent"),
-                           .alignment = task.alignment},
-                          task.version == 0 ? 1 : task.version};
-  validate(result.task);
+  Task result = {.kernel = text_or(task.kernel, ""),
+                 .type = text_or(task.type, ""),
+                 .out_type = text_or(task.out_type, ""),
+                 .mode = text_or(task.mode, ""),
+                 .variant = text_or(task.variant, ""),
+                 .extents = read_integers(task.extents, task.extent_count, "extent"),
+                 .alignment = task.alignment};
+  validate(result);
   return result;
 }
 
-VersionedTask read_task(const temper_task* pointer) {
-  VersionedTask result = read_conditions(pointer);
-  Task& task = result.task;
+/// With the kernel's version.
+std::pair<Task, int64_t> read_task(const temper_task* pointer) {
+  Task task = read_conditions(pointer);
   if (task.type.empty()) task.type = Task().type;
   if (task.out_type.empty()) task.out_type = task.type;
   if (task.mode.empty()) task.mode = Task().mode;
-  return result;
+  return {task, pointer->version == 0 ? 1 : pointer->version};
 }
 
 Config read_config(const temper_config* pointer, const Task& task) {
@@ -111,10 +105,10 @@ temper_status temper_database_store(temper_database* database, const temper_queu
     if (kind < TEMPER_OUTCOME_TIMED || kind > TEMPER_OUTCOME_LOST_CONTEXT) {
       reject("{} is not a temper_outcome", kind);
     }
-    const VersionedTask asked = read_task(task);
-    Record record = {.task = asked.task,
-                     .config = read_config(config, asked.task),
-                     .version = asked.version,
+    const auto [asked, version] = read_task(task);
+    Record record = {.task = asked,
+                     .config = read_config(config, asked),
+                     .version = version,
                      .method = text_or(method, ""),
                      .seconds = seconds};
     if (kind != TEMPER_OUTCOME_TIMED) record.failure = static_cast<Failure>(kind - 1);
@@ -125,7 +119,7 @@ temper_status temper_database_store(temper_database* database, const temper_queu
 temper_status temper_database_override(temper_database* database, const temper_queue* queue,
                                        const temper_task* task, const temper_config* config) {
   return guarded([&] {
-    const Task conditions = read_conditions(task).task;
+    const Task conditions = read_conditions(task);
     Override entry = {.kernel = conditions.kernel,
                       .type = conditions.type,
                       .out_type = conditions.out_type,
@@ -148,9 +142,8 @@ temper_status temper_database_look_up(const temper_database* database, const tem
                                       temper_candidates** candidates) {
   return guarded([&] {
     auto& result = required(candidates, "candidates");
-    const VersionedTask asked = read_task(task);
-    const Query query = {
-        .task = asked.task, .device = device_of(queue), .top = top, .version = asked.version};
+    const auto [asked, version] = read_task(task);
+    const Query query = {.task = asked, .device = device_of(queue), .top = top, .version = version};
     auto found = std::make_unique<temper_candidates>();
     found->candidates = database_of(database).look_up(query).candidates;
     for (const Candidate& candidate : found->candidates) {

@@ -7,6 +7,8 @@ namespace temper::impl {
 constexpr int64_t kKiB = 1024;
 constexpr int64_t kMiB = 1024 * kKiB;
 
+constexpr double real(int64_t value) { return static_cast<double>(value); }
+
 /// For a >= 0 and b > 0. Cannot overflow.
 constexpr int64_t ceil_div(int64_t a, int64_t b) { return a / b + (a % b != 0 ? 1 : 0); }
 

@@ -14,10 +14,7 @@ struct Config {
   std::string family;
   NamedIntegers parameters;
 
-  bool operator==(const Config&) const = default;
-  bool operator<(const Config& other) const {
-    return family != other.family ? family < other.family : parameters < other.parameters;
-  }
+  auto operator<=>(const Config&) const = default;
 };
 
 /// "a=1 b=2".

@@ -9,7 +9,9 @@ namespace temper::impl {
 
 uint64_t hash_bytes(const void* data, size_t size);
 
-/// A 128-bit hash as 32 hexadecimal digits: safe as a file name.
+inline constexpr size_t kDigestLength = 32;
+
+/// A 128-bit hash in hexadecimal digits: safe as a file name.
 std::string digest(std::string_view bytes);
 
 }  // namespace temper::impl

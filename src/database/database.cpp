@@ -55,24 +55,11 @@ void for_each_index(size_t count, const std::function<void(size_t)>& body) {
   for (std::future<void>& helper : helpers) helper.get();
 }
 
-/// Loads the files of this model and runtime.
-std::vector<RecordFile> contents_for(const IndexedFiles& files, const Identity& identity,
-                                     const DeviceLimits& limits) {
-  std::vector<RecordFile> contents;
-  for (const auto& file : files) {
-    if (model_key(file->identity, file->device.limits) == model_key(identity, limits) &&
-        file->identity.runtime == identity.runtime) {
-      contents.push_back(file->origin.load().content);
-    }
-  }
-  return contents;
-}
-
 }  // namespace
 
 struct Database::State {
   Sources sources;
-  CacheFolder cache{sources.cache_dir};
+  CacheFolder cache{sources.cache_dir, CacheFolder::Shelf::index};
   std::atomic<uint64_t> generation = 1;
 
   std::mutex mutex;  ///< Guards all that follows.
@@ -216,24 +203,17 @@ Answer Database::look_up(const Query& query) const {
   return answer;
 }
 
-std::vector<Record> Database::records_of(const DeviceInfo& device,
-                                         const std::string& kernel) const {
-  const Identity identity = rules().identify(device.strings);
-  std::vector<Record> records;
-  for (const RecordFile& file : contents_for(files(), identity, device.limits)) {
-    for (Record& record : file.records()) {
-      if (record.task.kernel == kernel) records.push_back(std::move(record));
-    }
-  }
-  return records;
-}
-
 std::vector<Record> Database::latest_records_of(const DeviceInfo& device,
                                                 const std::string& kernel) const {
   const Identity identity = rules().identify(device.strings);
   std::vector<Record> records;
-  for (const RecordFile& file :
-       contents_for(combined_files(device.strings), identity, device.limits)) {
+  for (const auto& indexed : combined_files(device.strings)) {
+    if (model_key(indexed->identity, indexed->device.limits) !=
+            model_key(identity, device.limits) ||
+        indexed->identity.runtime != identity.runtime) {
+      continue;
+    }
+    const RecordFile file = indexed->origin.load().content;
     for (const History& history : histories_of(file)) {
       if (history.front().series->task.kernel != kernel) continue;
       for (const Measurement& one : latest_under(history, device.strings.driver_version)) {

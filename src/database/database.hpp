@@ -34,12 +34,8 @@ class Database {
   /// Never fails because of a file: one that cannot be used is named in a warning and skipped.
   Answer look_up(const Query& query) const;
 
-  /// This model's records of a kernel under this runtime, the user's and the shipped ones.
-  /// Each file's are oldest first, superseded ones included.
-  std::vector<Record> records_of(const DeviceInfo& device, const std::string& kernel) const;
-
-  /// Those of them that still count under the device's driver. For a task and config there is
-  /// at most one shipped record, and after it one of the user's.
+  /// This model's records of a kernel that count under the device's runtime and driver. For a task
+  /// and config there is at most one shipped record, and after it one of the user's.
   std::vector<Record> latest_records_of(const DeviceInfo& device, const std::string& kernel) const;
 
   /// Adds to the user's records, atomically and safely between processes. Later look-ups see them.

@@ -14,7 +14,8 @@
 namespace temper::impl {
 
 Device::Device(DeviceInfo info)
-    : info_(std::move(info)), cache_(Settings::from_environment().cache_dir) {}
+    : info_(std::move(info)),
+      cache_(Settings::from_environment().cache_dir, CacheFolder::Shelf::kernels) {}
 
 const Kernel& Device::kernel(const KernelSpec& spec) {
   const std::string source = kernel_source(spec, info_);
@@ -65,11 +66,11 @@ std::string Device::key_of(const KernelSpec& spec) const {
 std::string Device::verdict(const std::string& question,
                             const std::function<CheckResult()>& check) {
   const std::string key = "verdict\n" + digest(question);
-  std::unique_lock all_hearings(checks_mutex_);
+  std::unique_lock all_checks(checks_mutex_);
   CheckSlot& slot = checks_[key];
-  all_hearings.unlock();
+  all_checks.unlock();
 
-  const std::lock_guard this_hearing(slot.running);
+  const std::lock_guard this_check(slot.running);
   if (!slot.verdict) slot.verdict = cache_.find(key);
   if (!slot.verdict) {
     // It runs kernels for the first time, and some drivers finish compiling them only then.

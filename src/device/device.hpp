@@ -10,8 +10,8 @@
 #include "core/device_info.hpp"
 #include "core/kernel.hpp"
 #include "core/view.hpp"
-#include "device/binary_cache.hpp"
 #include "device/stream.hpp"
+#include "os/cache_folder.hpp"
 
 namespace temper::impl {
 
@@ -90,7 +90,7 @@ class Device {
   };
 
   DeviceInfo info_;
-  BinaryCache cache_;
+  CacheFolder cache_;
   std::mutex kernels_mutex_;
   std::map<std::string, Slot> kernels_;
   std::mutex checks_mutex_;

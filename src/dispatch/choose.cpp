@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/error.hpp"
 #include "core/log.hpp"
 #include "dispatch/task.hpp"
 

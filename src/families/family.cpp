@@ -5,18 +5,6 @@
 #include <algorithm>
 #include <array>
 
-#include "families/map/givens.hpp"
-#include "families/map/map.hpp"
-#include "families/map/transpose.hpp"
-#include "families/matmul/band/band.hpp"
-#include "families/matmul/cpu/gemm_cpu.hpp"
-#include "families/matmul/direct/gemm_direct.hpp"
-#include "families/matmul/matvec/matvec.hpp"
-#include "families/matmul/sm90/gemm_sm90.hpp"
-#include "families/matmul/tiled/gemm.hpp"
-#include "families/reduce/reduce.hpp"
-#include "families/solve/trisolve.hpp"
-
 namespace temper::impl {
 
 std::span<const Family* const> all_families() {
@@ -81,7 +69,7 @@ std::optional<Refusal> check_loop_rounds(const Problem& problem, const Plan& pla
   const double steps = std::max(flops_of(problem) / 2, bytes_of(problem) / 4);
   // With few rows or columns, most items are idle.
   const bool is_deep = problem.as<MatMul>() != nullptr && Product(problem).k() > kMostSteps;
-  if (!is_deep && steps <= kMostSteps * static_cast<double>(items)) return std::nullopt;
+  if (!is_deep && steps <= kMostSteps * real(items)) return std::nullopt;
   return Refusal{"it is too large for llvmpipe, which cuts long loops short; install PoCL"};
 }
 

@@ -50,6 +50,19 @@ struct Family {
   std::function<std::vector<Config>(const Problem&, const Target&)> starting_points;
 };
 
+// Each is defined in its folder. docs/architecture.md says what they are for.
+const Family& gemm_family();
+const Family& gemm_cpu_family();
+const Family& gemm_sm90_family();
+const Family& gemm_direct_family();
+const Family& matvec_family();
+const Family& matvec_band_family();
+const Family& trisolve_family();
+const Family& map_family();
+const Family& transpose_family();
+const Family& reduce_family();
+const Family& givens_family();
+
 std::span<const Family* const> all_families();
 
 /// Null for an unknown name.

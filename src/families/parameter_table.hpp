@@ -3,40 +3,50 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <optional>
-#include <string_view>
-#include <vector>
 
 #include "families/family.hpp"
 
 namespace temper::impl {
 
-/// A family's parameters, stated once: ties each name to a member of the family's own struct.
+/// A parameter, tied to a member of the struct in which its family takes a config.
 template <typename Values>
-class ParameterTable {
- public:
-  struct Row {
-    std::string_view name;
-    int64_t Values::*member;
-    std::vector<int64_t> values;
-    int64_t safe;
-  };
+struct ParameterRow {
+  std::string_view name;
+  int64_t Values::*member;
+  std::vector<int64_t> values;
+  int64_t safe;
+};
 
-  ParameterTable(std::string_view family, std::vector<Row> rows)
-      : family_(family), rows_(std::move(rows)) {}
+template <typename Values>
+using ParameterTable = std::vector<ParameterRow<Values>>;
 
-  std::string_view family() const { return family_; }
+struct NoParameters {
+  int64_t unused;
+};
 
-  std::vector<Parameter> parameters() const {
-    std::vector<Parameter> result;
-    result.reserve(rows_.size());
-    for (const Row& row : rows_) result.push_back({row.name, row.values, row.safe});
-    return result;
-  }
+/// A Family as its own code states it, with configs as structs.
+template <typename Values>
+struct FamilyRules {
+  std::string_view name;
+  int64_t version = 1;
+  ParameterTable<Values> parameters;
+  bool (*solves)(const Problem&);
+  decltype(Family::suits) suits = [](const Problem&, const Target&) { return true; };
+  std::function<Planned(const Problem&, Values, const Target&)> plan;
+  /// Without this, the safe config is the only one.
+  std::function<std::vector<Values>(const Problem&, const Target&)> starting_points;
+};
 
-  /// Fills `values`, or refuses a config with a missing, unknown or disallowed parameter.
-  std::optional<Refusal> read(const Config& config, Values& values) const {
-    for (const Row& row : rows_) {
+/// Never destroyed. Its plan refuses a config with a missing, unknown or disallowed parameter.
+template <typename Values>
+const Family& family_of(const FamilyRules<Values>& rules) {
+  auto& family = *new Family{rules.name, rules.version, {}, rules.solves, rules.suits};
+  for (const auto& row : rules.parameters)
+    family.parameters.push_back({row.name, row.values, row.safe});
+  family.plan = [&family, rules](const Problem& problem, const Config& config,
+                                 const Target& target) -> Planned {
+    Values values = {};
+    for (const auto& row : rules.parameters) {
       const auto found = config.parameters.find(row.name);
       if (found == config.parameters.end()) return Refusal{fmt::format("{} is missing", row.name)};
       if (!std::ranges::binary_search(row.values, found->second)) {
@@ -44,22 +54,24 @@ class ParameterTable {
       }
       values.*row.member = found->second;
     }
-    if (config.parameters.size() == rows_.size()) return std::nullopt;
-    const auto unknown = std::ranges::find_if(config.parameters, [&](const auto& parameter) {
-      return std::ranges::count(rows_, parameter.first, &Row::name) == 0;
-    });
-    return Refusal{fmt::format("{} has no parameter {}", family_, unknown->first)};
-  }
-
-  Config write(const Values& values) const {
-    Config config = {.family = std::string(family_)};
-    for (const Row& row : rows_) config.parameters.emplace(row.name, values.*row.member);
-    return config;
-  }
-
- private:
-  std::string_view family_;
-  std::vector<Row> rows_;
-};
+    if (config.parameters.size() > rules.parameters.size()) {
+      for (const auto& [name, value] : config.parameters) {
+        if (std::ranges::count(family.parameters, name, &Parameter::name) > 0) continue;
+        return Refusal{fmt::format("{} has no parameter {}", family.name, name)};
+      }
+    }
+    return rules.plan(problem, values, target);
+  };
+  family.starting_points = [&family, rules](const Problem& problem, const Target& target) {
+    if (!rules.starting_points) return std::vector{safe_config(family)};
+    std::vector<Config> configs;
+    for (const Values& values : rules.starting_points(problem, target)) {
+      NamedIntegers& named = configs.emplace_back(Config{std::string(rules.name)}).parameters;
+      for (const auto& row : rules.parameters) named.emplace(row.name, values.*row.member);
+    }
+    return configs;
+  };
+  return family;
+}
 
 }  // namespace temper::impl

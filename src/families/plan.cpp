@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "core/arithmetic.hpp"
+
 namespace temper::impl {
 namespace {
 
@@ -10,8 +12,7 @@ bool needs_wide_index(const Problem& problem) {
   // Kernels form indices up to a few tiles past a matrix's edge, without using them.
   constexpr double kOverhang = 4096;
   const auto reach = [&](int64_t extent, int64_t stride) {
-    return (static_cast<double>(extent) + kOverhang) *
-           static_cast<double>(std::max<int64_t>(std::abs(stride), 1));
+    return (real(extent) + kOverhang) * real(std::max<int64_t>(std::abs(stride), 1));
   };
   const auto* patches = problem.as<Patches>();
   return (patches != nullptr && patches->first_row > INT32_MAX / 2) ||

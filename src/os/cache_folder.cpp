@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <ctime>
 #include <filesystem>
 #include <vector>
@@ -13,6 +12,7 @@
 #include "core/hash.hpp"
 #include "core/log.hpp"
 #include "core/settings.hpp"
+#include "core/text.hpp"
 
 namespace temper::impl {
 namespace {
@@ -34,9 +34,8 @@ int64_t bytes_on_disk(int64_t size) { return round_up(std::max<int64_t>(size, 1)
 
 /// An entry or its draft. The user may have named a folder that holds other files too.
 bool is_ours(std::string_view name) {
-  static const size_t digest_length = digest("").size();
   const size_t digits = std::min(name.find_first_not_of("0123456789abcdef"), name.size());
-  return digits == digest_length &&
+  return digits == kDigestLength &&
          (digits == name.size() || (name[digits] == '.' && name.ends_with(".tmp")));
 }
 
@@ -44,6 +43,11 @@ bool is_ours(std::string_view name) {
 bool is_trusted(const struct stat& status) {
   return (status.st_uid == geteuid() || status.st_uid == 0) &&
          (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
+
+/// Follows an entry's content. With the key in it, one entry cannot pass for another.
+std::string seal_of(std::string_view key, std::string_view content) {
+  return digest(digest(content).append(key));
 }
 
 struct Entry {
@@ -75,9 +79,7 @@ int64_t cache_limit_bytes() {
   static const int64_t mebibytes = [] {
     const std::string text = Settings::from_environment().cache_mib;
     if (text.empty()) return kUsualLimitMib;
-    uint32_t value = 0;
-    const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (error == std::errc() && stop == text.data() + text.size()) return int64_t{value};
+    if (const auto value = parse_number<uint32_t>(text)) return int64_t{*value};
     log::warn("TEMPER_CACHE_MIB is '{}', not a whole number of MiB such as 500; using {}", text,
               kUsualLimitMib);
     return kUsualLimitMib;
@@ -85,32 +87,31 @@ int64_t cache_limit_bytes() {
   return mebibytes * kMiB;
 }
 
-CacheFolder::CacheFolder(const std::string& path, int64_t limit_bytes)
-    : path_(made_absolute(path)), limit_bytes_(limit_bytes) {}
+CacheFolder::CacheFolder(const std::string& path, Shelf shelf, int64_t limit_bytes)
+    : path_(made_absolute(path)), shelf_(shelf), limit_bytes_(limit_bytes) {}
 
-std::optional<File> CacheFolder::open(Shelf shelf, std::string_view key) const {
-  if (path_.empty()) return std::nullopt;
-  const std::string path = path_of(shelf, key);
-  try {
-    std::optional<File> file = File::open_if_present(path);
-    if (!file) return std::nullopt;
-    if (!is_trusted(file->status())) {
-      log::debug("cache: another user could have written {}", path);
-      return std::nullopt;
-    }
-    if (file->status().st_mtime < std::time(nullptr) - kUseResolutionSeconds) {
-      futimens(file->descriptor(), nullptr);
-    }
-    return file;
-  } catch (const Error& error) {
-    log::debug("cache: {}", error.what());
-    return std::nullopt;
+std::optional<std::string> CacheFolder::find(std::string_view key) const try {
+  const std::optional<File> file =
+      path_.empty() ? std::nullopt : File::open_if_present(path_of(key));
+  if (!file) return std::nullopt;
+  if (!is_trusted(file->status())) reject("another user could have written {}", path_of(key));
+  if (file->status().st_mtime < std::time(nullptr) - kUseResolutionSeconds) {
+    futimens(file->descriptor(), nullptr);
   }
+  std::string entry = file->read(kLargestFileBytes);
+  const size_t size = entry.size() - std::min(entry.size(), kDigestLength);
+  if (!entry.ends_with(seal_of(key, {entry.data(), size}))) reject("{} is damaged", path_of(key));
+  entry.resize(size);
+  return entry;
+} catch (const Error& error) {
+  log::debug("cache: {}", error.what());
+  return std::nullopt;
 }
 
-void CacheFolder::store(Shelf shelf, std::string_view key, std::string_view content) const {
+void CacheFolder::store(std::string_view key, std::string_view content) const {
   if (path_.empty()) return;
-  const int64_t bytes = bytes_on_disk(std::ssize(content));
+  const std::string entry = std::string(content) + seal_of(key, content);
+  const int64_t bytes = bytes_on_disk(std::ssize(entry));
   const int64_t room_for_others = limit_bytes_ - limit_bytes_ / kFreeShare - bytes;
   if (room_for_others < 0) {
     log::debug("cache: TEMPER_CACHE_MIB leaves no room for {} bytes", bytes);
@@ -121,14 +122,14 @@ void CacheFolder::store(Shelf shelf, std::string_view key, std::string_view cont
     allowance_ = limit_bytes_ / kAllowanceShare - bytes;
   }
   try {
-    publish_file(path_of(shelf, key), content, Durability::disposable);
+    publish_file(path_of(key), entry, Durability::disposable);
   } catch (const Error& error) {
     log::debug("cache: {}", error.what());
   }
 }
 
-std::string CacheFolder::path_of(Shelf shelf, std::string_view key) const {
-  return fs::path(path_) / kShelfNames.at(static_cast<size_t>(shelf)) / digest(key);
+std::string CacheFolder::path_of(std::string_view key) const {
+  return fs::path(path_) / kShelfNames.at(static_cast<size_t>(shelf_)) / digest(key);
 }
 
 void CacheFolder::trim_to(int64_t bytes) const {

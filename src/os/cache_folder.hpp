@@ -19,20 +19,21 @@ class CacheFolder {
  public:
   enum class Shelf { kernels, index };
 
-  /// An empty path turns the cache off.
-  explicit CacheFolder(const std::string& path, int64_t limit_bytes = cache_limit_bytes());
+  /// An empty path turns the cache off. The limit is that of all shelves together.
+  CacheFolder(const std::string& path, Shelf shelf, int64_t limit_bytes = cache_limit_bytes());
 
-  /// Nothing if the entry is missing, or if another user could have written it.
-  std::optional<File> open(Shelf shelf, std::string_view key) const;
+  /// Nothing if the entry is missing or damaged, or if another user could have written it.
+  std::optional<std::string> find(std::string_view key) const;
 
   /// Makes room by removing the entries that have gone unused for longest.
-  void store(Shelf shelf, std::string_view key, std::string_view content) const;
+  void store(std::string_view key, std::string_view content) const;
 
  private:
-  std::string path_of(Shelf shelf, std::string_view key) const;
+  std::string path_of(std::string_view key) const;
   void trim_to(int64_t bytes) const;
 
   std::string path_;
+  Shelf shelf_;
   int64_t limit_bytes_;
   /// How much more may be stored before the folder is measured again.
   mutable std::atomic<int64_t> allowance_ = 0;

@@ -56,9 +56,12 @@ void get_ahead_of_other_handlers() {
 
 }  // namespace
 
-void delay_exit(CompilerJob job) {
+ExitDelay::ExitDelay(CompilerJob job) : job_(job) {
   ++count_of(job);
-  if (!is_exiting) return get_ahead_of_other_handlers();
+  if (!is_exiting) {
+    get_ahead_of_other_handlers();
+    return;
+  }
   --count_of(job);
   fail(ErrorKind::driver, "the process is exiting, so the driver cannot prepare a new kernel");
 }

@@ -9,21 +9,18 @@ enum class CompilerJob {
   launch,  ///< PoCL compiles a kernel again as it first runs it, on a thread of its own.
 };
 
-/// Fails with ErrorKind::driver once the process is exiting.
-void delay_exit(CompilerJob job);
-
-/// Once for each delay_exit, on any thread.
+/// Once for each ExitDelay that was handed over, on any thread.
 void allow_exit(CompilerJob job) noexcept;
 
 /// For a job that ends with a scope, unless it is handed over to a driver's thread.
 class ExitDelay {
  public:
-  explicit ExitDelay(CompilerJob job) : job_(job) { delay_exit(job); }
+  /// Fails with ErrorKind::driver once the process is exiting.
+  explicit ExitDelay(CompilerJob job);
   ~ExitDelay() {
     if (!is_handed_over_) allow_exit(job_);
   }
-  ExitDelay(const ExitDelay&) = delete;
-  ExitDelay& operator=(const ExitDelay&) = delete;
+  ExitDelay(ExitDelay&&) = delete;
 
   void hand_over() { is_handed_over_ = true; }
 

@@ -1,9 +1,9 @@
 #include "os/files.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
@@ -91,10 +91,6 @@ std::optional<File> File::open_if_present(const std::string& path) {
   return file;
 }
 
-File File::open_any(const std::string& path) {
-  return {open(path.c_str(), O_RDONLY | O_NOCTTY | O_CLOEXEC), path, "read"};
-}
-
 void File::require_regular(std::string_view purpose) const {
   if (S_ISREG(status_.st_mode)) return;
   fail(ErrorKind::file, "cannot {} {}: it is not a regular file", purpose, path_);
@@ -106,15 +102,16 @@ std::string File::read(int64_t most_bytes) const {
     reject("cannot read {}: it is larger than the limit of {} MiB", path_, most_bytes / kMiB);
   };
   require_within_limit(status_.st_size);
-  std::string content;
-  content.reserve(status_.st_size);
-  std::array<char, 16384> block;
+  // One byte more, so that a file of known size ends before the string has to grow.
+  std::string content(status_.st_size + 1, '\0');
+  ssize_t size = 0;
   while (const ssize_t count =
-             TEMP_FAILURE_RETRY(::read(descriptor_, block.data(), block.size()))) {
+             TEMP_FAILURE_RETRY(::read(descriptor_, &content[size], content.size() - size))) {
     if (count < 0) fail_to("read", path_, errno);
-    require_within_limit(std::ssize(content) + count);
-    content.append(block.data(), count);
+    require_within_limit(size += count);
+    if (size == std::ssize(content)) content.resize(std::min(2 * size, most_bytes + 1));
   }
+  content.resize(size);
   return content;
 }
 
@@ -126,8 +123,21 @@ void File::write(std::string_view content) const {
   }
 }
 
+FileLock::FileLock(const std::string& path) {
+  // Whoever held the lock before may have replaced the file.
+  struct stat current = {};
+  do {
+    if (file_) flock(file_->descriptor(), LOCK_UN);
+    const int descriptor = file_.emplace(File::open_regular(path, O_RDWR | O_CREAT)).descriptor();
+    if (TEMP_FAILURE_RETRY(flock(descriptor, LOCK_EX)) != 0) fail_to("write", path, errno);
+  } while (stat(path.c_str(), &current) != 0 || current.st_ino != file_->status().st_ino);
+}
+
+// Closing would not be enough while a child that another thread forked shares the descriptor.
+FileLock::~FileLock() { flock(file_->descriptor(), LOCK_UN); }
+
 std::string read_file(const std::string& path, int64_t most_bytes) {
-  return File::open_any(path).read(most_bytes);
+  return File(open(path.c_str(), O_RDONLY | O_NOCTTY | O_CLOEXEC), path, "read").read(most_bytes);
 }
 
 void publish_file(const std::string& path, std::string_view content, Durability durability) {

@@ -23,9 +23,6 @@ class File {
   /// The same for reading, but nothing if there is no such file.
   static std::optional<File> open_if_present(const std::string& path);
 
-  /// For reading a file that the user names, which may be a pipe.
-  static File open_any(const std::string& path);
-
   /// Takes over the result of open(2), and fails if that did. `purpose` is "read" or "write".
   File(int descriptor, const std::string& path, std::string_view purpose);
   File(File&& other) noexcept;
@@ -50,7 +47,18 @@ class File {
   struct stat status_ = {};
 };
 
-/// The whole file. Fails as File does.
+/// Keeps out others who lock the same file, which it creates if need be. The operating system
+/// releases it if the process dies.
+class FileLock {
+ public:
+  explicit FileLock(const std::string& path);
+  ~FileLock();
+
+ private:
+  std::optional<File> file_;
+};
+
+/// The whole file, which may be a pipe. Fails as File does.
 std::string read_file(const std::string& path, int64_t most_bytes = kLargestFileBytes);
 
 enum class Durability {

@@ -98,8 +98,7 @@ class Isolation {
     pthread_sigmask(SIG_SETMASK, &mask_, nullptr);
   }
 
-  Isolation(const Isolation&) = delete;
-  Isolation& operator=(const Isolation&) = delete;
+  Isolation(Isolation&&) = delete;
 
  private:
   sigset_t mask_;

@@ -23,14 +23,6 @@ std::optional<SharedLibrary> SharedLibrary::open(const std::vector<std::string>&
   return std::nullopt;
 }
 
-std::optional<SharedLibrary> SharedLibrary::open_in_cuda_toolkit(
-    const std::vector<std::string>& names) {
-  for (const std::string& name : names) {
-    if (auto library = open(cuda_toolkit_paths(name))) return library;
-  }
-  return std::nullopt;
-}
-
 std::vector<std::string> SharedLibrary::cuda_toolkit_paths(const std::string& name) {
   const std::string home = Settings::from_environment().cuda_home;
   std::vector<std::string> paths = {name};

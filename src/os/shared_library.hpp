@@ -12,11 +12,8 @@ class SharedLibrary {
   /// The first of these names or paths that opens.
   static std::optional<SharedLibrary> open(const std::vector<std::string>& names);
 
-  /// As `open`, also looking in the CUDA toolkit's usual folders.
-  static std::optional<SharedLibrary> open_in_cuda_toolkit(const std::vector<std::string>& names);
-
-  /// Where that looks for a library, in order: on the loader's path, in the toolkit that the user
-  /// or the system chose, and then in those beside it, from the newest.
+  /// Where one of CUDA's libraries may be, in order: on the loader's path, in the toolkit that the
+  /// user or the system chose, and then in those beside it, from the newest.
   static std::vector<std::string> cuda_toolkit_paths(const std::string& name);
 
   /// Fails with ErrorKind::driver if the library lacks it.

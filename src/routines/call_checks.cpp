@@ -1,8 +1,7 @@
-#include "routines/call_checks.hpp"
-
 #include <array>
 
 #include "core/error.hpp"
+#include "routines/routine.hpp"
 #include "routines/view_checks.hpp"
 
 namespace temper::impl {
@@ -161,7 +160,10 @@ class Checker {
     for_each_array([&](const Argument& view, const ArgumentSpec& spec) {
       if (spec.form == Form::vector) return;
       const int64_t rows = size_for(spec.extents[0], view.rows);
-      require_shape(view, spec.name, rows, size_for(spec.extents[1], view.cols));
+      const int64_t cols = size_for(spec.extents[1], view.cols);
+      if (view.rows != rows || view.cols != cols) {
+        reject("{} is {}x{}; it must be {}x{}", spec.name, view.rows, view.cols, rows, cols);
+      }
     });
     for_each_array([&](const Argument& view, const ArgumentSpec& spec) {
       const int64_t size = size_for(spec.extents[0], view.rows);

@@ -1,8 +1,6 @@
 #include "routines/example.hpp"
 
-#include "core/arithmetic.hpp"
 #include "core/error.hpp"
-#include "routines/call_checks.hpp"
 
 namespace temper::impl {
 namespace {

@@ -34,4 +34,7 @@ Shape shape_of(const Problem& problem);
 /// call would.
 Problem lowered_again(const Problem& problem, bool checks = false);
 
+/// A problem whose task this is; nothing for a task of somebody else's kernel.
+std::optional<Problem> problem_of(const Task& task);
+
 }  // namespace temper::impl

@@ -1,7 +1,5 @@
 // Between a routine's problems and the tasks that their times are stored under.
 
-#include "routines/keys.hpp"
-
 #include "core/arithmetic.hpp"
 #include "core/error.hpp"
 #include "routines/example.hpp"

@@ -4,7 +4,6 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "routines/table.hpp"
 
 namespace temper::impl {
 namespace {

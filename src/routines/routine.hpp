@@ -5,7 +5,6 @@
 #include <string_view>
 #include <vector>
 
-#include "core/function_ref.hpp"
 #include "dispatch/task.hpp"
 #include "problems/call.hpp"
 
@@ -118,5 +117,12 @@ DType usual_out_type(const Routine& routine, DType input);
 /// Gives a call its problem. Its arguments are those of the routine's signature, and valid. They
 /// may be turned so that the result lies by columns, but stay arguments of the same routine.
 void lower(const Routine& routine, Call& call, MathMode mode, const Window& window = {});
+
+/// A row for each routine. <temper/temper.h> says what they compute.
+std::vector<Definition> routine_table();
+
+/// Rejects arguments that the routine's signature does not allow: their forms, sizes, types,
+/// batches and overlaps. A vector that is given as a row becomes a column.
+void check_call(const Routine& routine, Arguments& arguments, const Window& window);
 
 }  // namespace temper::impl

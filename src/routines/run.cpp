@@ -1,7 +1,6 @@
 #include "routines/run.hpp"
 
 #include "core/error.hpp"
-#include "routines/call_checks.hpp"
 #include "routines/steps.hpp"
 
 namespace temper::impl {

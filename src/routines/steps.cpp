@@ -32,30 +32,6 @@ Call slice_of(Call call, int64_t first, int64_t count) {
   return call;
 }
 
-std::vector<Part> parts_with(double scalars, const Problem& problem, const Target& target) {
-  if (!has_steps(problem, target.scratch_limit)) return {{problem}};
-  std::vector<Part> parts;
-  const auto scratch = [&] { return Memory{.bytes = target.scratch_limit}; };
-  const auto note = [&](const Call& step) {
-    Problem part = step.problem;
-    // Panels differ in nothing else that matters.
-    if (auto* map = std::get_if<Map>(&part.kind)) map->first_row = 0;
-    if (auto* patches = std::get_if<Patches>(&part.kind)) patches->first_row = 0;
-    const auto known = std::ranges::find(parts, part, &Part::problem);
-    if (known != parts.end()) {
-      ++known->count;
-    } else {
-      parts.push_back({part});
-    }
-  };
-  for_each_step({problem, arguments_like(problem.operands, scalars)}, target.scratch_limit, scratch,
-                note);
-  std::ranges::stable_sort(parts, std::greater(), [](const Part& part) {
-    return flops_of(part.problem) * static_cast<double>(part.count);
-  });
-  return parts;
-}
-
 }  // namespace
 
 Call Steps::call_of(const Routine& routine, const Arguments& arguments,
@@ -80,8 +56,8 @@ bool has_steps(const Problem& problem, int64_t scratch_limit) {
   return is_composite(problem, scratch_limit) || exceeds_table(problem);
 }
 
-void for_each_step(Call call, int64_t scratch_limit, FunctionRef<Memory()> scratch,
-                   Steps::Visit visit) {
+void for_each_step(Call call, int64_t scratch_limit, const Steps::Scratch& scratch,
+                   const Steps::Visit& visit) {
   Steps steps(call.problem.mode, scratch, visit);
   if (!is_composite(call.problem, scratch_limit)) return steps.emit(call);
   // The steps' problems must follow from the call's, and not from where its arrays happen to lie.
@@ -100,13 +76,28 @@ Problem as_step(Problem problem) {
   return problem;
 }
 
-std::vector<Part> parts_of(const Problem& problem, const Target& target) {
-  return parts_with(1, problem, target);
-}
-
-std::vector<Part> possible_parts_of(const Problem& problem, const Target& target) {
-  // Steps are left out only where a scalar is 0 or 1.
-  return parts_with(2, problem, target);
+std::vector<Part> parts_of(const Problem& problem, const Target& target, double scalars) {
+  if (!has_steps(problem, target.scratch_limit)) return {{problem}};
+  std::vector<Part> parts;
+  const auto scratch = [&] { return Memory{.bytes = target.scratch_limit}; };
+  const auto note = [&](const Call& step) {
+    Problem part = step.problem;
+    // Panels differ in nothing else that matters.
+    if (auto* map = std::get_if<Map>(&part.kind)) map->first_row = 0;
+    if (auto* patches = std::get_if<Patches>(&part.kind)) patches->first_row = 0;
+    const auto known = std::ranges::find(parts, part, &Part::problem);
+    if (known != parts.end()) {
+      ++known->count;
+    } else {
+      parts.push_back({part});
+    }
+  };
+  for_each_step({problem, arguments_like(problem.operands, scalars)}, target.scratch_limit, scratch,
+                note);
+  std::ranges::stable_sort(parts, std::greater(), [](const Part& part) {
+    return flops_of(part.problem) * static_cast<double>(part.count);
+  });
+  return parts;
 }
 
 }  // namespace temper::impl

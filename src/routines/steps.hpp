@@ -11,10 +11,12 @@ namespace temper::impl {
 /// Where a composite routine puts its steps, in order.
 class Steps {
  public:
-  using Visit = FunctionRef<void(const Call&)>;
+  // A warm call gives lambdas that capture one reference, which these hold without allocating.
+  using Visit = std::function<void(const Call&)>;
+  using Scratch = std::function<Memory()>;
 
   /// `scratch` is as large as the limit, and needs a handle only to be launched on.
-  Steps(MathMode mode, FunctionRef<Memory()> scratch, Visit visit)
+  Steps(MathMode mode, const Scratch& scratch, const Visit& visit)
       : mode_(mode), scratch_(scratch), visit_(visit) {}
 
   Memory scratch() const { return scratch_(); }
@@ -31,14 +33,14 @@ class Steps {
 
  private:
   MathMode mode_;
-  FunctionRef<Memory()> scratch_;
-  Visit visit_;
+  const Scratch& scratch_;
+  const Visit& visit_;
 };
 
 bool has_steps(const Problem& problem, int64_t scratch_limit);
 
-void for_each_step(Call call, int64_t scratch_limit, FunctionRef<Memory()> scratch,
-                   Steps::Visit visit);
+void for_each_step(Call call, int64_t scratch_limit, const Steps::Scratch& scratch,
+                   const Steps::Visit& visit);
 
 /// What kernels get of a problem that is small enough to be a step of its own routine.
 Problem as_step(Problem problem);
@@ -49,11 +51,8 @@ struct Part {
   int64_t count = 1;
 };
 
-/// Most arithmetic first, where the host's scalars are 1. A problem without steps is its own only
-/// part.
-std::vector<Part> parts_of(const Problem& problem, const Target& target);
-
-/// All that the problem may run, whatever its scalars are.
-std::vector<Part> possible_parts_of(const Problem& problem, const Target& target);
+/// Most arithmetic first. A problem without steps is its own only part. Steps are left out only
+/// where a host scalar is 0 or 1, so any other value gives all that the problem may run.
+std::vector<Part> parts_of(const Problem& problem, const Target& target, double scalars = 1);
 
 }  // namespace temper::impl

@@ -1,6 +1,5 @@
-#include "routines/table.hpp"
-
 #include "routines/composites.hpp"
+#include "routines/routine.hpp"
 
 namespace temper::impl {
 namespace {

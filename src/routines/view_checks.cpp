@@ -92,12 +92,6 @@ void require_in_bounds(const View& view, std::string_view name) {
   }
 }
 
-void require_shape(const View& view, std::string_view name, int64_t rows, int64_t cols) {
-  if (view.rows != rows || view.cols != cols) {
-    reject("{} is {}x{}; it must be {}x{}", name, view.rows, view.cols, rows, cols);
-  }
-}
-
 void require_distinct_elements(const View& output, std::string_view name) {
   if (output.empty()) return;
   View whole = output;

@@ -10,8 +10,6 @@ namespace temper::impl {
 /// Sizes are not negative, and every element lies inside the view's memory.
 void require_in_bounds(const View& view, std::string_view name);
 
-void require_shape(const View& view, std::string_view name, int64_t rows, int64_t cols);
-
 /// No two elements of an output, which is in bounds, are the same.
 void require_distinct_elements(const View& output, std::string_view name);
 

@@ -24,7 +24,7 @@ size_t precompile(const Workload& workload, Queue& queue,
   std::set<KernelIds> seen;
   for (const WorkloadRow& call : workload) {
     try {
-      for (const Part& part : possible_parts_of(problem_of(call), queue.target())) {
+      for (const Part& part : parts_of(problem_of(call), queue.target(), /*scalars=*/2)) {
         const Choice choice = choose(part.problem, queue.target(), queue.database());
         if (!seen.insert(kernels_of(choice.plan)).second) continue;
         const auto is_cached = [&](const Launch& l) {

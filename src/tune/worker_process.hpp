@@ -19,8 +19,7 @@ class WorkerProcess {
  public:
   /// `command` is a program that calls serve_tuner, with its arguments.
   WorkerProcess(const std::vector<std::string>& command, Clock clock);
-  WorkerProcess(const WorkerProcess&) = delete;
-  WorkerProcess& operator=(const WorkerProcess&) = delete;
+  WorkerProcess(WorkerProcess&&) = delete;
   ~WorkerProcess();
 
   /// Becomes readable when poll() has something to do.

@@ -1,7 +1,6 @@
 #include "verify/miniature.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "core/arithmetic.hpp"
 

@@ -21,8 +21,7 @@ class Trial {
  public:
   /// The result is not empty, and no two elements of an operand are the same.
   Trial(Launcher& launcher, const Problem& problem);
-  Trial(const Trial&) = delete;
-  Trial& operator=(const Trial&) = delete;
+  Trial(Trial&&) = delete;
 
   const Problem& problem() const { return problem_; }
   /// With the scalars to time it with.

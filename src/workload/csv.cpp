@@ -2,8 +2,6 @@
 
 #include <csv.h>
 
-#include <algorithm>
-
 #include "core/arithmetic.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -19,8 +17,7 @@ class Parser {
     csv_init(&parser_, options | CSV_REPALL_NL);
     csv_set_delim(&parser_, separator);
   }
-  Parser(const Parser&) = delete;
-  Parser& operator=(const Parser&) = delete;
+  Parser(Parser&&) = delete;
   ~Parser() { csv_free(&parser_); }
 
   /// Parses a line at a time, so as to stop where the record ends.

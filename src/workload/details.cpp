@@ -1,6 +1,5 @@
 #include "workload/details.hpp"
 
-#include <charconv>
 #include <sstream>
 
 #include "core/error.hpp"
@@ -70,11 +69,9 @@ void read(std::string_view text, Source& source) {
 
 template <typename Integer>
 void read(std::string_view text, Integer& value) {
-  int64_t number = kAllDiagonals;
-  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  value = static_cast<Integer>(number);
-  if ((text != "all" && (error != std::errc() || stop != text.data() + text.size())) ||
-      int64_t{value} != number || number > kAllDiagonals || number < -kAllDiagonals) {
+  const auto number = text == "all" ? kAllDiagonals : parse_number<int64_t>(text);
+  value = static_cast<Integer>(number.value_or(0));
+  if (number != int64_t{value} || number > kAllDiagonals || number < -kAllDiagonals) {
     reject("'{}' is not a whole number in its range", printable(text));
   }
 }

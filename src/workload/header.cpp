@@ -1,7 +1,5 @@
 #include "workload/header.hpp"
 
-#include <charconv>
-
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "workload/routine.hpp"
@@ -10,12 +8,6 @@ namespace temper::impl {
 namespace {
 
 constexpr std::string_view kDigits = "0123456789";
-
-template <typename Integer>
-bool parse_all(std::string_view text, Integer& value) {
-  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return error == std::errc() && stop == text.data() + text.size();
-}
 
 /// Many locales set thousands apart with a space, mostly one that does not break.
 std::string without_group_spaces(std::string_view text) {
@@ -37,23 +29,23 @@ int64_t parse_size(std::string_view text) {
       without_group_spaces(text.substr(0, e).substr(text.starts_with('+') ? 1 : 0));
   const size_t point = std::min(digits.find_first_of(".,"), digits.size());
   digits.erase(point, 1);
-  int8_t exponent = 0;
   std::string_view power = text.substr(e);
   power.remove_prefix(std::min(power.find_first_not_of("eE+"), power.size()));
+  const auto exponent = e < text.size() ? parse_number<int8_t>(power) : 0;
   // 64.000 may mean 64 or 64000, so it is not guessed at.
-  bool is_valid = e < text.size() ? parse_all(power, exponent) : digits.size() != point + 3;
+  bool is_valid = e < text.size() ? exponent.has_value() : digits.size() != point + 3;
   is_valid &= !digits.empty() && digits.find_first_not_of(kDigits) == std::string::npos;
 
-  const size_t whole = std::max<ptrdiff_t>(static_cast<ptrdiff_t>(point) + exponent, 0);
+  const size_t whole = std::max<ptrdiff_t>(static_cast<ptrdiff_t>(point) + exponent.value_or(0), 0);
   is_valid &= digits.find_first_not_of('0', whole) == std::string::npos;
   digits.resize(whole, '0');
-  int64_t value = 0;
-  if (!is_valid || !parse_all("0" + digits, value)) {
+  const auto value = parse_number<int64_t>("0" + digits);
+  if (!is_valid || !value) {
     reject(
         "'{}' is not a whole number from 0 to 2^63 - 1, without a point or comma between thousands",
         text);
   }
-  return value;
+  return *value;
 }
 
 /// R reads a column of nothing but T as logical, and writes it back as TRUE.

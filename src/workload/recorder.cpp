@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include <charconv>
 #include <csignal>
 #include <filesystem>
 #include <map>
@@ -13,7 +12,6 @@
 #include "core/log.hpp"
 #include "core/settings.hpp"
 #include "core/text.hpp"
-#include "os/file_lock.hpp"
 #include "os/files.hpp"
 #include "workload/workload.hpp"
 
@@ -52,12 +50,9 @@ std::string with_counts(const std::string& text, Counts counts) {
     }
     const size_t last_cell = line.rfind(',') + 1;
     const auto row = counts.find(std::string_view(line).substr(0, last_cell));
-    const std::string_view cell = trimmed(std::string_view(line).substr(last_cell));
-    int64_t count = 0;
-    if (is_own_table && row != counts.end() &&
-        std::from_chars(cell.data(), cell.data() + cell.size(), count).ptr ==
-            cell.data() + cell.size()) {
-      line = row->first + std::to_string(count + row->second);
+    const auto count = parse_number<int64_t>(trimmed(std::string_view(line).substr(last_cell)));
+    if (is_own_table && row != counts.end() && count) {
+      line = row->first + std::to_string(*count + row->second);
       counts.erase(row);
     }
   }

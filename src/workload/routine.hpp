@@ -4,12 +4,11 @@
 #include <string_view>
 #include <vector>
 
-#include "core/device_info.hpp"
 #include "dispatch/queue.hpp"
 #include "routines/example.hpp"
 #include "verify/trial.hpp"
 
-// What the commands need to know of a routine.
+// Routines as a workload's rows name and call them.
 namespace temper::impl {
 
 struct BlasName {
@@ -25,11 +24,5 @@ Problem checked_problem_of(const Routine& routine, const Shape& shape);
 
 /// Calls the trial's routine as a program would, on the trial's operands.
 void call_routine(Queue& queue, const Trial& trial);
-
-/// Shapes of all kinds, sized for the device, in f32. The first few make a fair short sample.
-std::vector<Shape> spread_of(const Routine& routine, const DeviceInfo& device);
-
-/// Those that a command takes where none is named: gemm, then the commonest of each other family.
-std::vector<const Routine*> usual_routines();
 
 }  // namespace temper::impl

@@ -7,7 +7,6 @@
 
 #include "core/error.hpp"
 #include "dispatch/task.hpp"
-#include "routines/keys.hpp"
 #include "routines/steps.hpp"
 #include "workload/details.hpp"
 #include "workload/routine.hpp"

@@ -13,6 +13,7 @@
 #include "device/discovery.hpp"
 #include "os/files.hpp"
 #include "support/checks.hpp"
+#include "support/records.hpp"
 #include "workload/workload.hpp"
 
 namespace temper::impl {
@@ -101,7 +102,7 @@ class CommandTest : public ::testing::Test {
   std::set<std::string> stored_configs() const {
     std::set<std::string> configs;
     const Database database({.user_dir = folder.path() + "/db", .shipped = false});
-    for (const Record& record : database.records_of(find_device({}), "gemm")) {
+    for (const Record& record : records_of(database, find_device({}), "gemm")) {
       configs.insert(to_string(record.config));
     }
     return configs;

@@ -4,6 +4,7 @@
 
 #include "database/fixture.hpp"
 #include "os/files.hpp"
+#include "support/records.hpp"
 
 namespace temper::impl {
 namespace {
@@ -216,8 +217,8 @@ TEST_F(BareCpus, ShippedRecordsAreTheirOwnOnlyWithTheSameInstructionSet) {
                                            .name = name,
                                            .type = DeviceType::cpu},
                                .limits = {.compute_units = 2}};
-    return !shipped.records_of(device, "gemm").empty() ||
-           !shipped.records_of(device, "gemv").empty();
+    return !records_of(shipped, device, "gemm").empty() ||
+           !records_of(shipped, device, "gemv").empty();
   };
   EXPECT_TRUE(has_records("pthread-haswell-AMD EPYC"));
   EXPECT_FALSE(has_records("pthread-skylake-avx512-AMD EPYC"));

@@ -9,6 +9,7 @@
 #include "core/error.hpp"
 #include "database/fixture.hpp"
 #include "os/files.hpp"
+#include "support/records.hpp"
 
 namespace temper::impl {
 namespace {
@@ -40,9 +41,9 @@ TEST_F(Storage, RecordsComeBackAsStored) {
       {task, tile(8), 2, "580.1", "2026-01-02", "events", 1.234567890123e-5},
       {task, tile(4), 2, "580.1", "2026-01-03", "events", 0, Failure::hang, "7d85bd"}};
   store(device, records);
-  EXPECT_EQ(open().records_of(device, "blur"), records);
-  EXPECT_TRUE(open().records_of(device, "other").empty());
-  EXPECT_TRUE(open().records_of(nvidia("NVIDIA H200", "9.0", "NVIDIA CUDA"), "blur").empty());
+  EXPECT_EQ(records_of(open(), device, "blur"), records);
+  EXPECT_TRUE(records_of(open(), device, "other").empty());
+  EXPECT_TRUE(records_of(open(), nvidia("NVIDIA H200", "9.0", "NVIDIA CUDA"), "blur").empty());
 }
 
 TEST_F(Storage, AStoreServesTheNextLookUpAndChangesTheGeneration) {
@@ -61,14 +62,14 @@ TEST_F(Storage, ALaterRecordSupersedesAnEarlierOneAndBothAreKept) {
   EXPECT_THAT(tiles_of(ask(device)), ElementsAre(16, 32, 8));
   store(device, {timed(8, 1)});
   EXPECT_THAT(tiles_of(ask(device)), ElementsAre(8, 16, 32));
-  EXPECT_EQ(open().records_of(device, "blur").size(), 6);
+  EXPECT_EQ(records_of(open(), device, "blur").size(), 6);
 }
 
 TEST_F(Storage, AnInvalidRecordStoresNothing) {
   for (const double seconds : {0.0, -1.0, std::nan(""), HUGE_VAL}) {
     EXPECT_THROW(store(device, {timed(8, 1), timed(16, seconds)}), Error);
   }
-  EXPECT_TRUE(open().records_of(device, "blur").empty());
+  EXPECT_TRUE(records_of(open(), device, "blur").empty());
 }
 
 TEST_F(Storage, KilledWritersLoseNothing) {
@@ -86,7 +87,7 @@ TEST_F(Storage, KilledWritersLoseNothing) {
   }
   for (const pid_t writer : writers) waitpid(writer, nullptr, 0);
   EXPECT_TRUE(fs::exists(path));
-  EXPECT_EQ(open().records_of(device, "blur").size(), kWriters * kStores);
+  EXPECT_EQ(records_of(open(), device, "blur").size(), kWriters * kStores);
 }
 
 TEST_F(Storage, ThreadsMayStoreAndLookUpTogether) {
@@ -101,7 +102,7 @@ TEST_F(Storage, ThreadsMayStoreAndLookUpTogether) {
       });
     }
   }
-  EXPECT_EQ(database.records_of(device, "blur").size(), 8);
+  EXPECT_EQ(records_of(database, device, "blur").size(), 8);
 }
 
 TEST_F(Storage, AHalfWrittenLineSpoilsNoOtherAndIsKept) {
@@ -162,7 +163,7 @@ TEST_F(Storage, AVersionOneFileLoadsAndKeepsItsUnknownFields) {
   write(path, original);
   const Task task = {"blur", "f16", "f32", "fast", "NT", {{"m", 1024}, {"n", 512}}, 16};
   EXPECT_THAT(tiles_of(ask(device, task)), ElementsAre(16, 8));
-  EXPECT_EQ(open().records_of(device, "blur").at(0),
+  EXPECT_EQ(records_of(open(), device, "blur").at(0),
             (Record{task, tile(16), 2, "580.95", "2026-01-02", "events", 0.00125}));
 
   store(device, {timed(8, 1)});

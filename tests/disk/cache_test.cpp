@@ -6,7 +6,6 @@
 
 #include "core/hash.hpp"
 #include "database/fixture.hpp"
-#include "device/binary_cache.hpp"
 #include "disk/mishaps.hpp"
 #include "os/cache_folder.hpp"
 
@@ -36,10 +35,9 @@ class Cache : public ScratchDatabase {
 
 TEST_F(Cache, StaysWithinItsLimitUnderEightWriters) {
   in_processes(8, [&](int writer) {
-    const CacheFolder folder(cache, kMiB);
+    const CacheFolder folder(cache, writer % 2 == 0 ? kernels : index, kMiB);
     for (int i = 0; i < 60; ++i) {
-      folder.store(i % 2 == 0 ? kernels : index, fmt::format("{} {}", writer, i),
-                   std::string(8 * kKiB, 'x'));
+      folder.store(fmt::format("{} {}", writer, i), std::string(8 * kKiB, 'x'));
     }
   });
   EXPECT_LE(bytes_in_use(), kMiB);
@@ -47,11 +45,11 @@ TEST_F(Cache, StaysWithinItsLimitUnderEightWriters) {
 }
 
 TEST_F(Cache, DropsWhatHasGoneUnusedLongestAndOnlyItsOwnFiles) {
-  const CacheFolder folder(cache, kMiB);
+  const CacheFolder folder(cache, kernels, kMiB);
   const std::string content(280 * kKiB, 'x');
   std::chrono::hours hours = 100h;
   for (const char* key : {"used again", "unused", "newer"}) {
-    folder.store(kernels, key, content);
+    folder.store(key, content);
     age(path_of(key), hours -= 10h);
   }
   const std::string draft = path_of("killed") + ".12-ab.tmp";
@@ -60,9 +58,9 @@ TEST_F(Cache, DropsWhatHasGoneUnusedLongestAndOnlyItsOwnFiles) {
     std::ofstream(path) << content;
     age(path, 1000h);
   }
-  EXPECT_TRUE(folder.open(kernels, "used again"));
-  folder.store(kernels, "newest", content);
-  folder.store(kernels, "larger than the limit", std::string(kMiB, 'x'));
+  EXPECT_TRUE(folder.find("used again"));
+  folder.store("newest", content);
+  folder.store("larger than the limit", std::string(kMiB, 'x'));
   EXPECT_THAT(files_below(cache),
               ::testing::UnorderedElementsAre(path_of("used again"), path_of("newer"),
                                               path_of("newest"), foreign));
@@ -71,7 +69,7 @@ TEST_F(Cache, DropsWhatHasGoneUnusedLongestAndOnlyItsOwnFiles) {
 TEST_F(Cache, IsPrivateWhateverTheUmask) {
   in_child([&] {
     umask(0);
-    for (const auto shelf : {kernels, index}) CacheFolder(cache + "/deep").store(shelf, "key", "x");
+    for (const auto shelf : {kernels, index}) CacheFolder(cache + "/deep", shelf).store("key", "x");
   });
   EXPECT_EQ(files_below(root).size(), 2);
   for (const auto& entry : fs::recursive_directory_iterator(root)) {
@@ -80,7 +78,7 @@ TEST_F(Cache, IsPrivateWhateverTheUmask) {
 }
 
 TEST_F(Cache, IgnoresAnEntryThatAnotherUserCouldHaveWritten) {
-  const BinaryCache binaries(cache);
+  const CacheFolder binaries(cache, kernels);
   for (const mode_t mode : {0620, 0602}) {
     binaries.store("key", "code");
     EXPECT_EQ(binaries.find("key"), "code");
@@ -93,7 +91,7 @@ TEST_F(Cache, IgnoresAnEntryThatAnotherUserCouldHaveWritten) {
 }
 
 TEST_F(Cache, NeverGivesABinaryWithAChangedByteOrOfAnotherKey) {
-  const BinaryCache binaries(cache);
+  const CacheFolder binaries(cache, kernels);
   binaries.store("key", "some\ncode");
   const std::string sound = read_file(path_of("key"));
   for (size_t i = 0; i < sound.size(); ++i) {
@@ -114,12 +112,12 @@ TEST_F(Cache, NeverGivesABinaryWithAChangedByteOrOfAnotherKey) {
 }
 
 TEST_F(Cache, IsReadWhereItCannotBeWritten) {
-  BinaryCache(cache).store("key", "code");
+  CacheFolder(cache, kernels).store("key", "code");
   set_writable(cache, false);
   in_child([&] {
     obey_permissions();
-    BinaryCache(cache).store("key", "other code");
-    EXPECT_EQ(BinaryCache(cache).find("key"), "code");
+    CacheFolder(cache, kernels).store("key", "other code");
+    EXPECT_EQ(CacheFolder(cache, kernels).find("key"), "code");
   });
   set_writable(cache, true);
 }
@@ -128,7 +126,7 @@ TEST_F(Cache, AFileSizeLimitDoesNotEndTheProgram) {
   in_child([&] {
     const rlimit limit = {kKiB, RLIM_INFINITY};
     ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &limit), 0);
-    BinaryCache(cache).store("key", std::string(2 * kKiB, 'x'));
+    CacheFolder(cache, kernels).store("key", std::string(2 * kKiB, 'x'));
   });
   EXPECT_THAT(files_below(cache), ::testing::IsEmpty());
 }
@@ -136,12 +134,12 @@ TEST_F(Cache, AFileSizeLimitDoesNotEndTheProgram) {
 TEST_F(Cache, StaysWhereItWasWhenTheProgramChangesFolder) {
   in_child([&] {
     fs::current_path(root);
-    const BinaryCache binaries("cache");
+    const CacheFolder binaries("cache", kernels);
     fs::create_directory("elsewhere");
     fs::current_path("elsewhere");
     binaries.store("key", "code");
   });
-  EXPECT_EQ(BinaryCache(cache).find("key"), "code");
+  EXPECT_EQ(CacheFolder(cache, kernels).find("key"), "code");
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "disk/mishaps.hpp"
 #include "os/files.hpp"
 #include "support/checks.hpp"
+#include "support/records.hpp"
 
 namespace temper::testing {
 namespace {
@@ -16,7 +17,7 @@ namespace fs = std::filesystem;
 
 class Records : public ScratchDatabase {
  protected:
-  size_t count() const { return open().records_of(device, "blur").size(); }
+  size_t count() const { return records_of(open(), device, "blur").size(); }
 
   std::vector<Record> many(int64_t first, int64_t number, const Task& task = task_of(1024)) const {
     std::vector<Record> records;

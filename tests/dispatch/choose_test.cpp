@@ -1,7 +1,7 @@
 #include "dispatch/choose.hpp"
 
 #include "dispatch/task.hpp"
-#include "routines/keys.hpp"
+#include "routines/example.hpp"
 #include "support/checks.hpp"
 #include "support/problems.hpp"
 #include "support/setup.hpp"

@@ -5,6 +5,7 @@
 #include "dispatch/choose.hpp"
 #include "support/checks.hpp"
 #include "support/product.hpp"
+#include "support/records.hpp"
 #include "support/setup.hpp"
 
 namespace temper::impl {
@@ -14,7 +15,7 @@ TEST(Race, StoresFiveCandidatesOncePerSizeClassAndLeavesTheCallersDataAlone) {
   const testing::TemporaryFolder folder;
   const auto database = std::make_shared<Database>(Database::Sources{folder.path()});
   Queue queue(testing::test_device(), database);
-  const auto records = [&] { return database->records_of(queue.target().device, "gemm"); };
+  const auto records = [&] { return records_of(*database, queue.target().device, "gemm"); };
   const size_t shipped = records().size();
 
   const testing::TestProduct product(queue, {.m = 64, .n = 64, .k = 64});

@@ -24,7 +24,7 @@ void plant_miscompile(Device& device, const std::string& cache_dir, const Kernel
   // This one writes only c's lower triangle.
   std::ranges::find(wrong.defines, "C_TRIANGLE", &Define::name)->value = 1;
   device.precompile(wrong);
-  const BinaryCache cache(cache_dir);
+  const CacheFolder cache(cache_dir, CacheFolder::Shelf::kernels);
   cache.store(device.key_of(spec), cache.find(device.key_of(wrong)).value());
 }
 

@@ -5,8 +5,7 @@
 #include <iostream>
 #include <limits>
 
-#include "families/matmul/sm90/gemm_sm90.hpp"
-#include "families/matmul/tiled/gemm.hpp"
+#include "families/family.hpp"
 #include "support/product.hpp"
 #include "support/setup.hpp"
 #include "verify/trial.hpp"

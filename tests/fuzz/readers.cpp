@@ -16,7 +16,7 @@
 #include "database/store/device_fields.hpp"
 #include "database/store/prune.hpp"
 #include "dispatch/task.hpp"
-#include "routines/keys.hpp"
+#include "routines/example.hpp"
 #include "workload/workload.hpp"
 
 namespace temper::impl {

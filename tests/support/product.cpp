@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "core/error.hpp"
-#include "routines/call_checks.hpp"
+#include "routines/routine.hpp"
 
 namespace temper::testing {
 

@@ -9,6 +9,7 @@
 #include "dispatch/choose.hpp"
 #include "dispatch/task.hpp"
 #include "support/checks.hpp"
+#include "support/records.hpp"
 #include "tune/earlier_runs.hpp"
 #include "tune/seeds.hpp"
 
@@ -75,7 +76,7 @@ class TunerTest : public ::testing::Test {
   /// The latest record of each config.
   std::map<Config, Record> stored(const WorkloadRow& call) const {
     std::map<Config, Record> latest;
-    for (const Record& record : Database(sources).records_of(target.device, "gemm")) {
+    for (const Record& record : records_of(Database(sources), target.device, "gemm")) {
       if (record.task == task_of(problem_of(call))) latest[record.config] = record;
     }
     return latest;

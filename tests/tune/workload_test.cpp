@@ -201,8 +201,10 @@ TEST(Workload, ASizeThatTheRoutineLacksIsRejected) {
 
 TEST(Workload, ShardsHoldEachRowOnceAndAreEven) {
   Workload workload;
-  for (const Shape& shape : spread_of(find_routine("gemm"), {}))
-    workload.push_back({.shape = shape});
+  for (int64_t size = 1; size <= 22; ++size) {
+    const Transpose transpose = size % 3 == 0 ? Transpose::transpose : Transpose::none;
+    workload.push_back({.shape = {.m = size, .n = size, .k = size, .trans_a = transpose}});
+  }
   for (const int64_t count : {1, 3, 7, 100}) {
     std::vector<std::string> all;
     for (int64_t index = 0; index < count; ++index) {

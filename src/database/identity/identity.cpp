@@ -1,6 +1,5 @@
 #include "database/identity/identity.hpp"
 
-#include <array>
 #include <cstdlib>
 #include <filesystem>
 #include <list>
@@ -172,8 +171,6 @@ struct RuleSet {
 struct IdentityRules::Tables {
   std::mutex mutex;
   RuleSet rules;
-  std::string fingerprint;
-  std::string problem;
 
   std::string vendor_in(const std::string& words) {
     if (auto vendor = first_result(rules.vendors, words)) return *vendor;
@@ -257,7 +254,7 @@ struct IdentityRules::Tables {
 
 IdentityRules::IdentityRules(const std::string& user_dir) : tables_(std::make_unique<Tables>()) {
   const std::string_view shipped = shipped_rules().front().content;
-  tables_->fingerprint = digest(shipped);
+  fingerprint_ = digest(shipped);
 
   const std::string path = (std::filesystem::path(user_dir) / kIdentityFile).string();
   std::error_code missing;
@@ -265,10 +262,10 @@ IdentityRules::IdentityRules(const std::string& user_dir) : tables_(std::make_un
     try {
       const std::string text = read_json_file(path, kMaxTypedFileBytes);
       tables_->rules.add(text, true);
-      tables_->fingerprint += digest(text);
+      fingerprint_ += digest(text);
     } catch (const Error& error) {
       tables_->rules = {};
-      tables_->problem = fmt::format("{} is skipped: {}", path, error.what());
+      problem_ = fmt::format("{} is skipped: {}", path, error.what());
     }
   }
   tables_->rules.add(shipped, false);
@@ -308,9 +305,6 @@ DeviceType IdentityRules::guess_type(const DeviceStrings& strings) const {
       first_result(tables_->rules.types, words_of(strings.name + " " + strings.vendor));
   return type ? parse_device_type(*type) : DeviceType::gpu;
 }
-
-const std::string& IdentityRules::fingerprint() const { return tables_->fingerprint; }
-const std::string& IdentityRules::problem() const { return tables_->problem; }
 
 std::string model_of(const Identity& identity, const DeviceLimits& limits) {
   const bool names_instruction_set = identity.model.ends_with(')');

@@ -40,14 +40,15 @@ class IdentityRules {
   DeviceType guess_type(const DeviceStrings& strings) const;
 
   /// Changes whenever the rules do.
-  const std::string& fingerprint() const;
+  const std::string& fingerprint() const { return fingerprint_; }
 
   /// Why the user's file was left out; empty if it was not.
-  const std::string& problem() const;
+  const std::string& problem() const { return problem_; }
 
  private:
   struct Tables;
   std::unique_ptr<Tables> tables_;
+  std::string fingerprint_, problem_;
 };
 
 /// By the rules of the process's database.

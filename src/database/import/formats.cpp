@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <limits>
 #include <tuple>
@@ -14,15 +13,6 @@ namespace temper::impl {
 namespace {
 
 constexpr size_t kMaxImportedResults = 1'000'000;
-
-template <typename Number>
-std::optional<Number> parse_number(std::string_view text) {
-  text = trimmed(text);
-  Number value = 0;
-  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || stop != text.data() + text.size()) return std::nullopt;
-  return value;
-}
 
 /// A result as a file holds it: in a series of its own, with its config.
 std::pair<RecordFile::Series, Config> record_of(ImportedRow row, const Task& common,
@@ -81,10 +71,10 @@ void add_rows(Imported& imported, const Task& common, const std::vector<JsonValu
 }
 
 std::optional<int64_t> parse_parameter(std::string_view text) {
-  if (const auto integer = parse_number<int64_t>(text)) return integer;
+  if (const auto integer = parse_number<int64_t>(trimmed(text))) return integer;
   const std::string word = lowercase(trimmed(text));
   if (word == "true" || word == "false") return word == "true" ? 1 : 0;
-  const auto real = parse_number<double>(text);
+  const auto real = parse_number<double>(trimmed(text));
   if (real && std::abs(*real) < 0x1p53 && *real == std::trunc(*real)) {
     return static_cast<int64_t>(*real);
   }
@@ -117,10 +107,10 @@ std::string type_of_precision(int64_t precision) {
 }
 
 RecordFile::Result timed_result(const JsonValue& time, double seconds_per_unit) {
-  const std::vector<JsonValue> runs = time.is_array() ? time.items() : std::vector{time};
+  const std::vector<JsonValue> runs = time.items_or_itself();
   double mean = 0;
   for (const JsonValue& run : runs) {
-    const auto spelled = run.is_text() ? parse_number<double>(run.text()) : std::nullopt;
+    const auto spelled = run.is_text() ? parse_number<double>(trimmed(run.text())) : std::nullopt;
     mean += (spelled ? *spelled : run.number()) / static_cast<double>(runs.size());
   }
   // Kernel Tuner's stand-ins for a failure: in caches before 0.4.2, and in its search since.
@@ -159,8 +149,7 @@ std::string date_of(const JsonValue& entry) {
 
 NamedIntegers read_problem_size(const JsonValue& parent) {
   if (!parent.has("problem_size")) return {};
-  const JsonValue size = parent["problem_size"];
-  const std::vector<JsonValue> sizes = size.is_array() ? size.items() : std::vector{size};
+  const std::vector<JsonValue> sizes = parent["problem_size"].items_or_itself();
   constexpr std::array kNames = {"m", "n", "k"};
   NamedIntegers extents;
   for (size_t i = 0; i < std::min(sizes.size(), kNames.size()); ++i) {

@@ -57,8 +57,7 @@ bool is_tuners_own_time(std::string_view name) {
 }
 
 std::vector<JsonValue> list_in(const JsonValue& parent, std::string_view key) {
-  if (!parent.has(key)) return {};
-  return parent[key].is_array() ? parent[key].items() : std::vector{parent[key]};
+  return parent.has(key) ? parent[key].items_or_itself() : std::vector<JsonValue>();
 }
 
 /// The kernel's time is the first of these that exists: the measurement named "time", an objective

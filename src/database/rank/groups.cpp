@@ -1,7 +1,5 @@
 #include "database/rank/groups.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <set>

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 
-#include "database/rank/group_ranking.hpp"
 #include "database/rank/groups.hpp"
+#include "database/rank/portfolio.hpp"
 
 namespace temper::impl {
 namespace {
@@ -227,8 +227,7 @@ class LookUp {
 
   void add_portfolio(Level level, const std::string& name,
                      const std::vector<Submission*>& members) {
-    GroupRanking ranking(evidence_, members);
-    Portfolio portfolio = ranking.portfolio();
+    Portfolio portfolio(evidence_, members);
     for (const ConfigId id : failed_) portfolio.exclude(id);
     for (const ConfigId id : offered_) portfolio.exclude(id);
     for (const ConfigId id : chosen_) portfolio.choose(id);

@@ -2,29 +2,65 @@
 
 #include <algorithm>
 #include <limits>
+#include <map>
 
 namespace temper::impl {
 namespace {
 
 constexpr double kNotOnOffer = -std::numeric_limits<double>::infinity();
 
+/// Only so many members of a group are corrected by the cost model, which bounds its calls.
+constexpr size_t kModelledMembers = 4;
+
+constexpr size_t kCrowd = 32;
+/// From kCrowd members on, each gives only its share of these times, the nearest and fastest, which
+/// bounds a look-up's time.
+constexpr size_t kConfigsOfCrowd = 12'800;
+constexpr size_t kFewestConfigs = 64;
+
 }  // namespace
 
-Portfolio::Portfolio(std::vector<Member> members, size_t config_count)
-    : members_(std::move(members)), served_(members_.size()), scores_(config_count, kNotOnOffer) {
+void Portfolio::add_members(Evidence& evidence, const std::vector<Submission*>& sources) {
+  // A model weighs the same, however many times it was submitted.
+  std::map<std::string_view, double> submissions;
+  for (const Submission* source : sources) ++submissions[source->model];
+  const size_t most = sources.size() < kCrowd
+                          ? SIZE_MAX
+                          : std::max(kConfigsOfCrowd / sources.size(), kFewestConfigs);
+  size_t modelled = 0;
+  for (const Submission* source : sources) {
+    const bool is_modelled = evidence.query().cost && modelled++ < kModelledMembers;
+    const Sample& nearest = *std::ranges::find(source->samples, true, &Sample::in_class);
+    Member member = {is_modelled ? rate(evidence, source->samples)
+                                 : rate_by_times(evidence, source->samples, most),
+                     evidence.thoroughness(*source) / submissions[source->model],
+                     evidence.disbelieved_of(nearest)};
+    if (member.ratings.empty()) continue;
+    const std::span timings = nearest.task->timings;
+    member.typical =
+        !is_modelled && timings.size() > most
+            ? timings[count_impossible(timings)].seconds / timings[timings.size() / 2].seconds
+            : member.ratings[member.ratings.size() / 2].performance;
+    members_.push_back(std::move(member));
+  }
+}
+
+Portfolio::Portfolio(Evidence& evidence, const std::vector<Submission*>& sources) {
+  add_members(evidence, sources);
+  const size_t config_count = evidence.config_count();
+  scores_.assign(config_count, kNotOnOffer);
   std::vector<double> sums(config_count);
   std::vector<double> weights(config_count);
   double total_weight = 0;
   double typical_sum = 0;
   std::vector<double> excluded(config_count);
-  for (const auto& [ratings, weight, outliers, typical] : members_) {
-    if (ratings->empty()) continue;
+  for (const auto& [ratings, weight, outliers, typical, served] : members_) {
     total_weight += weight;
-    typical_sum += weight * typical.value_or((*ratings)[ratings->size() / 2].performance);
+    typical_sum += weight * typical;
     for (const ConfigId id : outliers) {
-      if (std::ranges::count(*ratings, id, &Rating::config) == 0) excluded[id] += weight;
+      if (std::ranges::count(ratings, id, &Rating::config) == 0) excluded[id] += weight;
     }
-    for (const auto [id, performance] : *ratings) {
+    for (const auto [id, performance] : ratings) {
       sums[id] += weight * performance;
       weights[id] += weight;
       scores_[id] = 0;
@@ -41,10 +77,10 @@ Portfolio::Portfolio(std::vector<Member> members, size_t config_count)
 
 std::optional<ConfigId> Portfolio::next() {
   std::vector<double> gains(scores_.size());
-  for (size_t i = 0; has_default_ && i < members_.size(); ++i) {
-    for (const auto [id, performance] : *members_[i].ratings) {
-      if (performance <= served_[i]) break;
-      gains[id] += members_[i].weight * (performance - served_[i]);
+  for (const Member& member : members_) {
+    for (const auto [id, performance] : member.ratings) {
+      if (!has_default_ || performance <= member.served) break;
+      gains[id] += member.weight * (performance - member.served);
     }
   }
   std::optional<ConfigId> best;
@@ -61,10 +97,9 @@ std::optional<ConfigId> Portfolio::next() {
 void Portfolio::choose(ConfigId config) {
   has_default_ = true;
   exclude(config);
-  for (size_t i = 0; i < members_.size(); ++i) {
-    const Ratings& ratings = *members_[i].ratings;
-    const auto found = std::ranges::find(ratings, config, &Rating::config);
-    if (found != ratings.end()) served_[i] = std::max(served_[i], found->performance);
+  for (Member& member : members_) {
+    const auto found = std::ranges::find(member.ratings, config, &Rating::config);
+    if (found != member.ratings.end()) member.served = std::max(member.served, found->performance);
   }
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <optional>
 #include <vector>
 
@@ -8,20 +7,11 @@
 
 namespace temper::impl {
 
-/// One device's say in a group's choice.
-struct Member {
-  const Ratings* ratings = nullptr;
-  double weight = 1;
-  std::vector<ConfigId> outliers;  ///< Configs of which it knows nothing, good or bad.
-  /// Of its median config, where `ratings` holds only its fastest.
-  std::optional<float> typical_performance;
-};
-
 /// Yields the config with the best mean relative performance, and then those that add the most
 /// for the members whom the earlier ones serve badly.
 class Portfolio {
  public:
-  Portfolio(std::vector<Member> members, size_t config_count);
+  Portfolio(Evidence& evidence, const std::vector<Submission*>& sources);
 
   /// The best config not yet offered; nothing when none is left.
   std::optional<ConfigId> next();
@@ -33,8 +23,17 @@ class Portfolio {
   void exclude(ConfigId config);
 
  private:
+  struct Member {
+    Ratings ratings;
+    double weight = 1;
+    std::vector<ConfigId> outliers;  ///< Configs of which it knows nothing, good or bad.
+    float typical = 0;               ///< The performance of its median config.
+    float served = 0;                ///< The best performance among the chosen configs.
+  };
+
+  void add_members(Evidence& evidence, const std::vector<Submission*>& sources);
+
   std::vector<Member> members_;
-  std::vector<float> served_;   ///< By member: the best performance among the chosen configs.
   std::vector<double> scores_;  ///< By config: its mean performance, if it is on offer.
   bool has_default_ = false;
 };

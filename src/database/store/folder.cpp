@@ -1,7 +1,6 @@
 #include "database/store/folder.hpp"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -63,35 +62,17 @@ RecordFile read_records(const std::string& path) {
   fail(ErrorKind::file, "cannot write {}: {}", path, std::generic_category().message(cause));
 }
 
-File open_for_appending(const std::string& path) {
-  return File::open_regular(path, O_RDWR | O_CREAT | O_APPEND);
+/// Keeps other writers out of a folder.
+FileLock lock_for_writing(const std::string& folder) {
+  if (folder.empty()) fail(ErrorKind::file, "there is no folder for records; set TEMPER_DB_DIR");
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error) fail_to_write(folder, error.value());
+  return FileLock(folder + "/.lock");
 }
 
-/// Keeps other writers out of a folder. The kernel releases it if the process dies.
-class WriterLock {
- public:
-  explicit WriterLock(const std::string& folder) : file_(open_for_appending(lock_file_in(folder))) {
-    while (flock(file_.descriptor(), LOCK_EX) != 0) {
-      if (errno != EINTR) fail_to_write(folder, errno);
-    }
-  }
-  // Closing would not be enough while a child that another thread forked shares the descriptor.
-  ~WriterLock() { flock(file_.descriptor(), LOCK_UN); }
-
- private:
-  static std::string lock_file_in(const std::string& folder) {
-    if (folder.empty()) fail(ErrorKind::file, "there is no folder for records; set TEMPER_DB_DIR");
-    std::error_code error;
-    fs::create_directories(folder, error);
-    if (error) fail_to_write(folder, error.value());
-    return folder + "/.lock";
-  }
-
-  File file_;
-};
-
 void append_line(const std::string& path, std::string line) {
-  const File file = open_for_appending(path);
+  const File file = File::open_regular(path, O_RDWR | O_CREAT | O_APPEND);
   const off_t size = file.status().st_size;
   char last = '\n';
   if (size > 0 && pread(file.descriptor(), &last, 1, size - 1) != 1) fail_to_write(path, errno);
@@ -285,7 +266,7 @@ void append_records(const std::string& folder, const RecordFile& records) {
   std::string line = to_readable_json(records);
   std::erase(line, '\n');
 
-  const WriterLock lock(folder);
+  const FileLock lock = lock_for_writing(folder);
   const std::string path = path_of(folder, records.device);
   // First, so that the new line is not set aside with a journal that is too large to read.
   const int64_t enough = std::clamp(size_of(path), kSmallJournalBytes, kLargeJournalBytes);
@@ -298,7 +279,7 @@ void append_records(const std::string& folder, const RecordFile& records) {
 }
 
 void fold_journal(const std::string& folder, const DeviceInfo& device) {
-  const WriterLock lock(folder);
+  const FileLock lock = lock_for_writing(folder);
   rewrite(path_of(folder, device), {});
 }
 
@@ -308,7 +289,7 @@ size_t merge_records(const std::string& folder, std::span<const RecordFile> file
     correct_future_dates(by_path[path_of(folder, file.device)].emplace_back(file), time_now());
   }
 
-  const WriterLock lock(folder);
+  const FileLock lock = lock_for_writing(folder);
   size_t added = 0;
   for (const auto& [path, additions] : by_path) added += rewrite(path, additions);
   return added;

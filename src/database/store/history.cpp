@@ -1,7 +1,6 @@
 #include "database/store/history.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <chrono>
 #include <map>
 #include <ranges>
@@ -9,18 +8,18 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "core/text.hpp"
+
 namespace temper::impl {
 namespace {
 
 int64_t start_of(std::string_view date) {
   using namespace std::chrono;
   if (date.empty() || !is_valid_date(date)) return 0;
-  const auto number = [&](size_t begin, size_t end) {
-    int value = 0;
-    std::from_chars(date.data() + begin, date.data() + end, value);
-    return value;
+  const auto number = [&](size_t at, size_t size) {
+    return *parse_number<int>(date.substr(at, size));
   };
-  const sys_days start = year(number(0, 4)) / number(5, 7) / number(8, 10);
+  const sys_days start = year(number(0, 4)) / number(5, 2) / number(8, 2);
   return std::max<int64_t>(microseconds(start.time_since_epoch()).count(), 0);
 }
 

@@ -1,8 +1,6 @@
 #include "database/store/index.hpp"
 
 #include <fmt/core.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <charconv>
@@ -41,11 +39,7 @@ class BlockWriter {
   }
   void append(const BlockWriter& other) { bytes_ += other.bytes_; }
 
-  std::string with_checksum() const {
-    BlockWriter whole;
-    whole.number(hash_bytes(bytes_.data(), bytes_.size()));
-    return whole.bytes_ + bytes_;
-  }
+  std::string bytes() && { return std::move(bytes_); }
 
  private:
   std::string bytes_;
@@ -53,13 +47,7 @@ class BlockWriter {
 
 class BlockReader {
  public:
-  explicit BlockReader(std::string_view block) : next_(block.data() + kWord) {}
-
-  static bool is_whole(std::string_view block) {
-    if (block.size() <= kWord) return false;
-    const uint64_t checksum = hash_bytes(block.data() + kWord, block.size() - kWord);
-    return std::memcmp(block.data(), &checksum, kWord) == 0;
-  }
+  explicit BlockReader(const std::string& block) : next_(block.data()) {}
 
   template <typename T = size_t>
   T number() {
@@ -253,21 +241,7 @@ std::string make_block(const std::string& stamp, const LoadedFile& loaded,
 
   write_driver_versions(loaded.content, out);
   write_tables(loaded.content, driver_version, out);
-  return out.with_checksum();
-}
-
-/// A private copy, since anybody may overwrite the file later. Empty if it cannot be read.
-Block read_block(const File& file) {
-  const auto size = static_cast<size_t>(file.status().st_size);
-  if (size > kLargestFileBytes) return {};
-  // Faulting all pages in at once is quicker than one by one, as heap memory would.
-  void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
-  if (start == MAP_FAILED) return {};
-  Block block = {{static_cast<const char*>(start), size},
-                 {start, [size](void* at) { munmap(at, size); }}};
-  if (read(file.descriptor(), start, size) != std::ssize(block.bytes)) return {};
-  return block;
+  return std::move(out).bytes();
 }
 
 }  // namespace
@@ -307,25 +281,19 @@ std::shared_ptr<const IndexedFile> IndexedFile::open(Origin origin, const Identi
   const std::string key = origin.name + '\0' + driver_version;
   const std::string stamp = fmt::format("{} {} {} {} {}", TEMPER_VERSION, kLayoutVersion,
                                         rules.fingerprint(), origin.fingerprint, driver_version);
-  constexpr auto kShelf = CacheFolder::Shelf::index;
-  Block block;
-  if (const auto file = cache != nullptr ? cache->open(kShelf, key) : std::nullopt) {
-    block = read_block(*file);
-  }
-  if (!BlockReader::is_whole(block.bytes) || BlockReader(block.bytes).text() != stamp) {
+  std::optional<std::string> block = cache != nullptr ? cache->find(key) : std::nullopt;
+  if (!block || BlockReader(*block).text() != stamp) {
     const LoadedFile loaded = origin.load();
-    const auto made =
-        std::make_shared<const std::string>(make_block(stamp, loaded, rules, driver_version));
-    block = {*made, made};
+    block = make_block(stamp, loaded, rules, driver_version);
     // A problem may pass, as when a disk was busy, so it is never remembered.
-    if (cache != nullptr && loaded.problems.empty()) cache->store(kShelf, key, block.bytes);
+    if (cache != nullptr && loaded.problems.empty()) cache->store(key, *block);
   }
-  return std::make_shared<IndexedFile>(std::move(origin), std::move(block));
+  return std::make_shared<IndexedFile>(std::move(origin), std::move(*block));
 }
 
-IndexedFile::IndexedFile(Origin from, Block block)
+IndexedFile::IndexedFile(Origin from, std::string block)
     : origin(std::move(from)), block_(std::move(block)) {
-  BlockReader in(block_.bytes);
+  BlockReader in(block_);
   in.text();
   problems.resize(in.number());
   for (std::string_view& problem : problems) problem = in.text();

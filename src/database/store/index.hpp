@@ -76,12 +76,6 @@ struct Origin {
   std::function<LoadedFile()> load;
 };
 
-/// Bytes that start on a word, and whatever keeps them in memory.
-struct Block {
-  std::string_view bytes;
-  std::shared_ptr<const void> owner;
-};
-
 class IndexedFile {
  public:
   /// From the cache if its copy is whole and current; otherwise from the file, which it then
@@ -90,10 +84,8 @@ class IndexedFile {
                                                  const CacheFolder* cache = nullptr,
                                                  const std::string& driver_version = "");
 
-  /// `block` must be whole.
-  IndexedFile(Origin from, Block block);
-  IndexedFile(const IndexedFile&) = delete;
-  IndexedFile& operator=(const IndexedFile&) = delete;
+  IndexedFile(Origin from, std::string block);
+  IndexedFile(IndexedFile&&) = delete;
 
   /// The table of the task's kernel, types and mode, or null.
   const IndexedTable* table_for(const Task& task) const;
@@ -108,7 +100,7 @@ class IndexedFile {
   std::vector<IndexedTable> tables;
 
  private:
-  Block block_;
+  std::string block_;
 };
 
 using IndexedFiles = std::vector<std::shared_ptr<const IndexedFile>>;

@@ -43,6 +43,9 @@ class JsonValue {
   bool boolean() const;
   NamedIntegers named_integers() const;
   std::vector<JsonValue> items() const;
+  std::vector<JsonValue> items_or_itself() const {
+    return is_array() ? items() : std::vector{*this};
+  }
   std::vector<JsonValue> members() const;
   std::string dump() const;
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <limits>
 #include <map>
-#include <set>
 
 #include "database/rank/evidence.hpp"
 #include "database/store/history.hpp"

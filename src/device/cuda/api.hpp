@@ -140,8 +140,7 @@ class CurrentContext {
     ContextHandle popped = nullptr;
     if (pushed_) api().cuCtxPopCurrent(&popped);
   }
-  CurrentContext(const CurrentContext&) = delete;
-  CurrentContext& operator=(const CurrentContext&) = delete;
+  CurrentContext(CurrentContext&&) = delete;
 
  private:
   Status status_ = kSuccess;

@@ -23,8 +23,8 @@ std::optional<Compiler> Compiler::open(int cuda_major, int architecture) {
       Compiler compiler(std::move(*library), architecture);
       if (!compiler.supports_architecture()) continue;
       // NVRTC 13 looks for its other half only on the loader's path, not where we found the first.
-      SharedLibrary::open_in_cuda_toolkit(
-          {fmt::format("libnvrtc-builtins.so.{}.{}", compiler.major_, compiler.minor_)});
+      SharedLibrary::open(SharedLibrary::cuda_toolkit_paths(
+          fmt::format("libnvrtc-builtins.so.{}.{}", compiler.major_, compiler.minor_)));
       return compiler;
     }
   }

@@ -72,8 +72,7 @@ class CudaHostMemory final : public HostMemory {
     const CurrentContext current(context_);
     check(api().cuMemAllocHost(&data_, bytes), "allocate page-locked memory");
   }
-  CudaHostMemory(const CudaHostMemory&) = delete;
-  CudaHostMemory& operator=(const CudaHostMemory&) = delete;
+  CudaHostMemory(CudaHostMemory&&) = delete;
   ~CudaHostMemory() override {
     const CurrentContext current(context_, std::nothrow);
     api().cuMemFreeHost(data_);

@@ -7,7 +7,6 @@
 
 #include "core/error.hpp"
 #include "device/cuda/backend.hpp"
-#include "device/cuda/tensor_maps.hpp"
 
 namespace temper::impl::cuda {
 namespace {
@@ -19,8 +18,7 @@ class CudaEvent final : public Event {
     check(api().cuEventCreate(&event_, kEventWithoutTiming), "create an event");
   }
   explicit CudaEvent(EventHandle borrowed) : event_(borrowed) {}
-  CudaEvent(const CudaEvent&) = delete;
-  CudaEvent& operator=(const CudaEvent&) = delete;
+  CudaEvent(CudaEvent&&) = delete;
   ~CudaEvent() override {
     if (owning_context_) api().cuEventDestroy(event_);
   }

@@ -27,4 +27,12 @@ using SharedContext = std::shared_ptr<OpaqueContext>;
 std::unique_ptr<Stream> make_own_stream(const SharedContext& context);
 std::unique_ptr<Stream> make_borrowed_stream(const SharedContext& context, StreamHandle stream);
 
+/// Mirrors HostMaps in kernels/matmul/sm90/tensor_map.h.
+struct alignas(128) EncodedTensorMaps {
+  std::array<std::array<std::byte, 128>, 3> maps;
+};
+
+/// Encodes a launch's tensor maps with its addresses. The context must be current.
+void encode_tensor_maps(const KernelArguments& arguments, EncodedTensorMaps& encoded);
+
 }  // namespace temper::impl::cuda

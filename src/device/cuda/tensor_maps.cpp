@@ -1,6 +1,5 @@
-#include "device/cuda/tensor_maps.hpp"
-
 #include "device/cuda/api.hpp"
+#include "device/cuda/stream.hpp"
 
 namespace temper::impl::cuda {
 namespace {

@@ -53,8 +53,7 @@ struct Staging {
   using Bytes = std::vector<std::byte>;
 
   Staging() = default;
-  Staging(const Staging&) = delete;
-  Staging& operator=(const Staging&) = delete;
+  Staging(Staging&&) = delete;
 
   /// A stream may go while its writes are still queued; then the driver frees the copy.
   ~Staging() {

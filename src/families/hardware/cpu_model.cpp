@@ -16,7 +16,7 @@ CpuModel cpu_model_of(const DeviceInfo& device) {
   return {.cores = cores,
           .vector_bytes = vector_bytes,
           .vector_registers = x86 && vector_bytes < 64 ? 16 : 32,
-          .hertz = 1e6 * static_cast<double>(std::max<int64_t>(limits.clock_mhz, 1000)),
+          .hertz = 1e6 * real(std::max<int64_t>(limits.clock_mhz, 1000)),
           // PoCL reports a core's own cache as its local memory.
           .l2_bytes = std::clamp(limits.local_memory_bytes, 256 * kKiB, 2 * kMiB),
           .l3_bytes = limits.cache_bytes};

@@ -107,7 +107,7 @@ GpuModel gpu_model_of(const DeviceInfo& device) {
   const DeviceLimits& limits = device.limits;
   model.units = std::max<int64_t>(limits.compute_units / model.engines_per_unit, 1);
   // Some drivers report no clock, or 1 MHz.
-  model.hertz = 1e6 * static_cast<double>(std::max<int64_t>(limits.clock_mhz, 300));
+  model.hertz = 1e6 * real(std::max<int64_t>(limits.clock_mhz, 300));
   model.local_bytes_per_unit = std::max(model.local_bytes_per_unit, limits.local_memory_bytes);
   model.cache_bytes = std::max(model.cache_bytes_per_unit * model.units, limits.cache_bytes);
   return model;

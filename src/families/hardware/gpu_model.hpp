@@ -38,7 +38,7 @@ struct GpuModel {
   /// The same on the matrix unit, for this input type; 0 if there is none.
   double matrix_lanes_for(DType type) const {
     if (needs_fp64(type)) return fp64_matrix_lanes;
-    return matrix_lanes * 4 / static_cast<double>(size_of(type));
+    return matrix_lanes * 4 / real(size_of(type));
   }
 };
 

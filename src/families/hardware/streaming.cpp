@@ -1,7 +1,6 @@
 #include "families/hardware/streaming.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "families/hardware/cpu_model.hpp"
 #include "families/hardware/gpu_model.hpp"
@@ -11,19 +10,18 @@ namespace {
 
 /// What is lost at the ends of a piece of memory, if each costs as much as so many bytes.
 double waste_of(const Traffic& traffic, double bytes_per_piece) {
-  return 1 + bytes_per_piece / static_cast<double>(std::max<int64_t>(traffic.line_bytes, 1));
+  return 1 + bytes_per_piece / real(std::max<int64_t>(traffic.line_bytes, 1));
 }
 
 double seconds_on_cpu(const Traffic& traffic, const CpuModel& cpu) {
   constexpr double kCyclesPerGroup = 150;
-  const auto groups = static_cast<double>(traffic.groups);
+  const auto groups = real(traffic.groups);
   // A runtime turns a group into loops over its items, which rarely become vector code.
   const double cycles_per_access = traffic.group_size == 1 ? 1.5 : 8;
-  const double cycles =
-      traffic.bytes * (waste_of(traffic, 512) / cpu.memory_bytes_per_cycle +
-                       cycles_per_access / static_cast<double>(traffic.access_bytes)) +
-      groups * kCyclesPerGroup;
-  const auto turns = static_cast<double>(ceil_div(traffic.groups, cpu.cores));
+  const double cycles = traffic.bytes * (waste_of(traffic, 512) / cpu.memory_bytes_per_cycle +
+                                         cycles_per_access / real(traffic.access_bytes)) +
+                        groups * kCyclesPerGroup;
+  const auto turns = real(ceil_div(traffic.groups, cpu.cores));
   return cpu.launch_seconds + cycles * turns / groups / cpu.hertz;
 }
 
@@ -35,15 +33,15 @@ double seconds_on_gpu(const Traffic& traffic, const GpuModel& gpu) {
       std::min({gpu.items_per_unit / items, kGroupsPerUnit,
                 gpu.local_bytes_per_unit / std::max<int64_t>(traffic.local_bytes, 1)}),
       1);
-  const double waves = static_cast<double>(ceil_div(traffic.groups, resident * gpu.units));
+  const double waves = real(ceil_div(traffic.groups, resident * gpu.units));
   const double waiting = waves * (traffic.rounds + 1) * gpu.memory_latency_cycles;
 
   // One unit can draw a few times its share of the memory's bandwidth.
-  const auto units = static_cast<double>(std::min(4 * traffic.groups, gpu.units));
+  const auto units = real(std::min(4 * traffic.groups, gpu.units));
   const double moving = traffic.bytes * waste_of(traffic, 16) / units / gpu.memory_bytes_per_cycle;
-  const double issuing = (traffic.bytes / static_cast<double>(traffic.access_bytes) /
-                              static_cast<double>(std::min(traffic.group_size, gpu.warp)) * 3 +
-                          static_cast<double>(traffic.groups) * kCyclesPerGroup) /
+  const double issuing = (traffic.bytes / real(traffic.access_bytes) /
+                              real(std::min(traffic.group_size, gpu.warp)) * 3 +
+                          real(traffic.groups) * kCyclesPerGroup) /
                          units;
   // The last groups leave most of the device idle while they end.
   const double tail = 0.05 * moving / waves;

@@ -24,10 +24,6 @@ void define_strip(KernelSpec& kernel, int64_t width, DType type);
 /// Whether a band's lines are so short that a CPU reads them fastest one after another.
 bool is_narrow_band(const Operand& operand);
 
-inline bool suits_every_device(const Problem& /*problem*/, const Target& /*target*/) {
-  return true;
-}
-
 /// One launch, as the cost model sees it.
 struct Traffic {
   double bytes = 0;

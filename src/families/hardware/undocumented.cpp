@@ -2,9 +2,6 @@
 
 #include <algorithm>
 
-#include "families/matmul/sm90/gemm_sm90.hpp"
-#include "families/matmul/tiled/gemm.hpp"
-
 namespace temper::impl {
 namespace {
 

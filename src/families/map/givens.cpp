@@ -1,12 +1,10 @@
-#include "families/map/givens.hpp"
-
 #include "families/hardware/streaming.hpp"
+#include "families/parameter_table.hpp"
 
 namespace temper::impl {
 namespace {
 
-Planned plan_of(const Problem& problem, const Config& config, const Target& target) {
-  if (!config.parameters.empty()) return Refusal{"givens has no parameters"};
+Planned plan_of(const Problem& problem, NoParameters /*config*/, const Target& target) {
   const bool is_modified = problem.as<Givens>()->is_modified;
   Launch launch = {.kernel = kernel_for("givens", problem, problem.value_type, problem.value_type)};
   launch.define({{"MODIFIED", is_modified}});
@@ -20,19 +18,11 @@ Planned plan_of(const Problem& problem, const Config& config, const Target& targ
 
 bool solves(const Problem& problem) { return problem.as<Givens>() != nullptr; }
 
-std::vector<Config> starting_points(const Problem& /*problem*/, const Target& /*target*/) {
-  return {safe_config(givens_family())};
-}
-
 }  // namespace
 
 const Family& givens_family() {
-  static const Family& family = *new Family{.name = "givens",
-                                            .version = 1,
-                                            .solves = solves,
-                                            .suits = suits_every_device,
-                                            .plan = plan_of,
-                                            .starting_points = starting_points};
+  static const Family& family =
+      family_of<NoParameters>({.name = "givens", .version = 1, .solves = solves, .plan = plan_of});
   return family;
 }
 

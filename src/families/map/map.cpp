@@ -1,7 +1,5 @@
-#include "families/map/map.hpp"
-
+#include "families/family.hpp"
 #include "families/hardware/streaming.hpp"
-#include "families/map/transpose.hpp"
 #include "families/parameter_table.hpp"
 
 namespace temper::impl {
@@ -13,20 +11,18 @@ struct Mapping {
   int64_t group_size() const { return threads_rows * threads_cols; }
 };
 
-const ParameterTable<Mapping>& table() {
-  static const auto& parameters = *new ParameterTable<Mapping>(
-      "map", {
-                 // The work-group.
-                 {"threads_rows", &Mapping::threads_rows, {1, 8, 16, 32, 64, 128, 256, 512}, 16},
-                 {"threads_cols", &Mapping::threads_cols, {1, 2, 4, 8, 16}, 1},
-                 // An item has item_runs x item_cols runs of adjacent elements in flight.
-                 {"run_bytes", &Mapping::run_bytes, {4, 8, 16, 32, 64}, 4},
-                 {"item_runs", &Mapping::item_runs, {1, 2, 4}, 1},
-                 {"item_cols", &Mapping::item_cols, {1, 2, 4, 8}, 1},
-                 // How often a group then moves on down its columns.
-                 {"rounds", &Mapping::rounds, {1, 4, 16, 128, 1024}, 16},
-             });
-  return parameters;
+ParameterTable<Mapping> parameters() {
+  return {
+      // The work-group.
+      {"threads_rows", &Mapping::threads_rows, {1, 8, 16, 32, 64, 128, 256, 512}, 16},
+      {"threads_cols", &Mapping::threads_cols, {1, 2, 4, 8, 16}, 1},
+      // An item has item_runs x item_cols runs of adjacent elements in flight.
+      {"run_bytes", &Mapping::run_bytes, {4, 8, 16, 32, 64}, 4},
+      {"item_runs", &Mapping::item_runs, {1, 2, 4}, 1},
+      {"item_cols", &Mapping::item_cols, {1, 2, 4, 8}, 1},
+      // How often a group then moves on down its columns.
+      {"rounds", &Mapping::rounds, {1, 4, 16, 128, 1024}, 16},
+  };
 }
 
 /// The operands that a map's formulas read or write, with the outputs first.
@@ -61,8 +57,8 @@ Plan plan_patches(const Problem& problem, const Mapping& mapping, const Target& 
   }
   const int64_t element = size_of(type);
   const Traffic traffic = {
-      bytes_of(problem),           launch.groups, mapping.group_size(),
-      static_cast<double>(rounds), element,       rounds * mapping.group_size() * element};
+      bytes_of(problem), launch.groups, mapping.group_size(),
+      real(rounds),      element,       rounds * mapping.group_size() * element};
   return {.launches = {std::move(launch)}, .estimated_seconds = estimated_seconds(traffic, target)};
 }
 
@@ -108,13 +104,13 @@ Planned plan_runs(const Problem& problem, const Mapping& mapping, const Target& 
   // An item that meets an edge takes its elements one by one.
   const bool is_ragged = problem.m() < step || problem.n() < mapping.item_cols;
   const int64_t element = size_of(problem.result().type);
-  const Traffic traffic = {.bytes = bytes_of(problem),
-                           .groups = launch.groups,
-                           .group_size = mapping.group_size(),
-                           .rounds = static_cast<double>(
-                               is_ragged ? run * mapping.item_runs * mapping.item_cols : rounds),
-                           .access_bytes = is_ragged ? element : run * element,
-                           .line_bytes = std::min(step * rounds, problem.m()) * element};
+  const Traffic traffic = {
+      .bytes = bytes_of(problem),
+      .groups = launch.groups,
+      .group_size = mapping.group_size(),
+      .rounds = real(is_ragged ? run * mapping.item_runs * mapping.item_cols : rounds),
+      .access_bytes = is_ragged ? element : run * element,
+      .line_bytes = std::min(step * rounds, problem.m()) * element};
   return Plan{.launches = {std::move(launch)},
               .estimated_seconds = estimated_seconds(traffic, target)};
 }
@@ -146,9 +142,7 @@ Plan plan_strips(const Problem& problem, const Mapping& mapping, const Target& t
   return {.launches = {std::move(launch)}, .estimated_seconds = estimated_seconds(traffic, target)};
 }
 
-Planned plan_of(const Problem& problem, const Config& config, const Target& target) {
-  Mapping mapping = {};
-  if (auto refusal = table().read(config, mapping)) return *refusal;
+Planned plan_of(const Problem& problem, const Mapping& mapping, const Target& target) {
   if (problem.as<Patches>() != nullptr) return plan_patches(problem, mapping, target);
   if (problem.n() == 1 && mapping.threads_cols * mapping.item_cols > 1) {
     return Refusal{"a vector has one column, so threads_cols and item_cols must be 1"};
@@ -162,16 +156,12 @@ bool solves(const Problem& problem) {
   return problem.as<Map>() != nullptr && !transpose_family().solves(problem);
 }
 
-std::vector<Config> starting_points(const Problem& /*problem*/, const Target& target) {
-  std::vector<Config> configs;
-  if (is_cpu(target)) {
-    for (const int64_t rounds : {16, 128, 1024})
-      configs.push_back(table().write({1, 1, 64, 4, 1, rounds}));
-    return configs;
-  }
+std::vector<Mapping> starting_points(const Problem& /*problem*/, const Target& target) {
+  if (is_cpu(target)) return {{1, 1, 64, 4, 1, 16}, {1, 1, 64, 4, 1, 128}, {1, 1, 64, 4, 1, 1024}};
+  std::vector<Mapping> configs;
   for (const auto& [rows, cols] : {std::pair{256, 1}, {128, 1}, {64, 1}, {32, 4}, {8, 16}}) {
     for (const auto& [runs, item_cols] : {std::pair{1, 1}, {2, 1}, {1, 4}}) {
-      configs.push_back(table().write({rows, cols, 16, runs, item_cols, 1}));
+      configs.push_back({rows, cols, 16, runs, item_cols, 1});
     }
   }
   return configs;
@@ -180,13 +170,12 @@ std::vector<Config> starting_points(const Problem& /*problem*/, const Target& ta
 }  // namespace
 
 const Family& map_family() {
-  static const Family& family = *new Family{.name = table().family(),
-                                            .version = 1,
-                                            .parameters = table().parameters(),
-                                            .solves = solves,
-                                            .suits = suits_every_device,
-                                            .plan = plan_of,
-                                            .starting_points = starting_points};
+  static const Family& family = family_of<Mapping>({.name = "map",
+                                                    .version = 1,
+                                                    .parameters = parameters(),
+                                                    .solves = solves,
+                                                    .plan = plan_of,
+                                                    .starting_points = starting_points});
   return family;
 }
 

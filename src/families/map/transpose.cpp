@@ -1,5 +1,3 @@
-#include "families/map/transpose.hpp"
-
 #include "families/hardware/streaming.hpp"
 #include "families/parameter_table.hpp"
 
@@ -10,28 +8,20 @@ struct Tiling {
   int64_t tile, item_elements, padding, diagonal_order, aligned_bytes;
 };
 
-const ParameterTable<Tiling>& table() {
-  static const auto& parameters = *new ParameterTable<Tiling>(
-      "transpose",
-      {
-          {"tile", &Tiling::tile, {8, 16, 32, 64, 128}, 8},
-          {"item_elements",
-           &Tiling::item_elements,
-           {1, 2, 4, 8, 16, 32, 256, 1024, 4096, 16384},
-           4},
-          // A spare element moves each column of the tile to another local-memory bank.
-          {"padding", &Tiling::padding, {0, 1}, 1},
-          {"diagonal_order", &Tiling::diagonal_order, {0, 1}, 0},
-          // Where the columns of c are not aligned, read more rows so as to write from such
-          // addresses.
-          {"aligned_bytes", &Tiling::aligned_bytes, {0, 32, 64}, 0},
-      });
-  return parameters;
+ParameterTable<Tiling> parameters() {
+  return {
+      {"tile", &Tiling::tile, {8, 16, 32, 64, 128}, 8},
+      {"item_elements", &Tiling::item_elements, {1, 2, 4, 8, 16, 32, 256, 1024, 4096, 16384}, 4},
+      // A spare element moves each column of the tile to another local-memory bank.
+      {"padding", &Tiling::padding, {0, 1}, 1},
+      {"diagonal_order", &Tiling::diagonal_order, {0, 1}, 0},
+      // Where the columns of c are not aligned, read more rows so as to write from such
+      // addresses.
+      {"aligned_bytes", &Tiling::aligned_bytes, {0, 32, 64}, 0},
+  };
 }
 
-Planned plan_of(const Problem& problem, const Config& config, const Target& target) {
-  Tiling tiling = {};
-  if (auto refusal = table().read(config, tiling)) return *refusal;
+Planned plan_of(const Problem& problem, const Tiling& tiling, const Target& target) {
   const int64_t tile = tiling.tile;
   if (tiling.item_elements > tile * tile) return Refusal{"item_elements exceeds the tile"};
 
@@ -69,15 +59,14 @@ Planned plan_of(const Problem& problem, const Config& config, const Target& targ
   // The parts of tiles that lie beyond the edges cost time too.
   const double bank_conflicts = tiling.padding == 0 ? 1.3 : 1;
   const double shared_sectors = is_aligned || shear > 0 ? 1 : 1.2;
-  const Traffic traffic = {
-      .bytes = static_cast<double>(launch.groups * tile * (2 * tile + shear) * element) *
-               bank_conflicts * shared_sectors,
-      .groups = launch.groups,
-      .group_size = group_size,
-      .rounds = static_cast<double>(ceil_div(tiling.item_elements, 16)),
-      .access_bytes = element,
-      .line_bytes = tile * element,
-      .local_bytes = local_bytes};
+  const Traffic traffic = {.bytes = real(launch.groups * tile * (2 * tile + shear) * element) *
+                                    bank_conflicts * shared_sectors,
+                           .groups = launch.groups,
+                           .group_size = group_size,
+                           .rounds = real(ceil_div(tiling.item_elements, 16)),
+                           .access_bytes = element,
+                           .line_bytes = tile * element,
+                           .local_bytes = local_bytes};
   return Plan{.launches = {std::move(launch)},
               .estimated_seconds = estimated_seconds(traffic, target)};
 }
@@ -92,12 +81,12 @@ bool solves(const Problem& problem) {
          (a.is_mirrored() || (a.rows > 1 && !is_by_columns(a)));
 }
 
-std::vector<Config> starting_points(const Problem& /*problem*/, const Target& target) {
-  std::vector<Config> configs;
+std::vector<Tiling> starting_points(const Problem& /*problem*/, const Target& target) {
+  std::vector<Tiling> configs;
   for (const int64_t tile : {16, 32, 64}) {
     for (const int64_t group_size : {128, 256}) {
-      configs.push_back(table().write(
-          {tile, tile * tile / (is_cpu(target) ? 1 : group_size), 1, 0, is_cpu(target) ? 0 : 32}));
+      configs.push_back(
+          {tile, tile * tile / (is_cpu(target) ? 1 : group_size), 1, 0, is_cpu(target) ? 0 : 32});
     }
   }
   return configs;
@@ -106,13 +95,12 @@ std::vector<Config> starting_points(const Problem& /*problem*/, const Target& ta
 }  // namespace
 
 const Family& transpose_family() {
-  static const Family& family = *new Family{.name = table().family(),
-                                            .version = 3,
-                                            .parameters = table().parameters(),
-                                            .solves = solves,
-                                            .suits = suits_every_device,
-                                            .plan = plan_of,
-                                            .starting_points = starting_points};
+  static const Family& family = family_of<Tiling>({.name = "transpose",
+                                                   .version = 3,
+                                                   .parameters = parameters(),
+                                                   .solves = solves,
+                                                   .plan = plan_of,
+                                                   .starting_points = starting_points});
   return family;
 }
 

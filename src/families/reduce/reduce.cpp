@@ -1,5 +1,3 @@
-#include "families/reduce/reduce.hpp"
-
 #include "families/hardware/streaming.hpp"
 #include "families/parameter_table.hpp"
 
@@ -10,25 +8,21 @@ struct Slicing {
   int64_t threads, run_bytes, item_runs, groups_per_unit;
 };
 
-const ParameterTable<Slicing>& table() {
-  static const auto& parameters = *new ParameterTable<Slicing>(
-      "reduce", {
-                    {"threads", &Slicing::threads, {1, 16, 32, 64, 128, 256, 512, 1024}, 16},
-                    // An item has item_runs runs of adjacent elements in flight.
-                    {"run_bytes", &Slicing::run_bytes, {4, 8, 16, 32, 64}, 4},
-                    {"item_runs", &Slicing::item_runs, {1, 2, 4, 8}, 1},
-                    // 0 leaves all to one group, which saves the second launch.
-                    {"groups_per_unit", &Slicing::groups_per_unit, {0, 1, 2, 4, 8, 16, 32}, 4},
-                });
-  return parameters;
+ParameterTable<Slicing> parameters() {
+  return {
+      {"threads", &Slicing::threads, {1, 16, 32, 64, 128, 256, 512, 1024}, 16},
+      // An item has item_runs runs of adjacent elements in flight.
+      {"run_bytes", &Slicing::run_bytes, {4, 8, 16, 32, 64}, 4},
+      {"item_runs", &Slicing::item_runs, {1, 2, 4, 8}, 1},
+      // 0 leaves all to one group, which saves the second launch.
+      {"groups_per_unit", &Slicing::groups_per_unit, {0, 1, 2, 4, 8, 16, 32}, 4},
+  };
 }
 
 /// Room for a State of kernels/reduce, of any kind.
 constexpr int64_t kStateBytes = 24;
 
-Planned plan_of(const Problem& problem, const Config& config, const Target& target) {
-  Slicing slicing = {};
-  if (auto refusal = table().read(config, slicing)) return *refusal;
+Planned plan_of(const Problem& problem, const Slicing& slicing, const Target& target) {
   const Reduce& reduce = *problem.as<Reduce>();
   const auto inputs = problem.formula_inputs();
   const Operand& first = problem.operands[inputs[0]];
@@ -78,44 +72,37 @@ Planned plan_of(const Problem& problem, const Config& config, const Target& targ
   const int64_t element = size_of(first.type);
   const int64_t ragged_rounds = size % step != 0 ? std::min(run * slicing.item_runs, size) / 2 : 0;
   Plan result = {.launches = {launch_with(slices, rounds * step)}};
-  result.estimated_seconds = estimated_seconds(
-      {bytes_of(problem), slices, slicing.threads, static_cast<double>(rounds + ragged_rounds),
-       run * element, rounds * step * element},
-      target);
+  result.estimated_seconds =
+      estimated_seconds({bytes_of(problem), slices, slicing.threads, real(rounds + ragged_rounds),
+                         run * element, rounds * step * element},
+                        target);
   if (slices > 1) {
     result.launches.push_back(launch_with(1, 0));
     result.scratch_bytes = slices * kStateBytes;
-    result.estimated_seconds +=
-        estimated_seconds({.group_size = slicing.threads,
-                           .rounds = static_cast<double>(ceil_div(slices, 4 * slicing.threads))},
-                          target);
+    result.estimated_seconds += estimated_seconds(
+        {.group_size = slicing.threads, .rounds = real(ceil_div(slices, 4 * slicing.threads))},
+        target);
   }
   return result;
 }
 
 bool solves(const Problem& problem) { return problem.as<Reduce>() != nullptr; }
 
-std::vector<Config> starting_points(const Problem& /*problem*/, const Target& target) {
-  const std::vector<Slicing> for_cpus = {{1, 64, 1, 0}, {1, 64, 1, 4}};
-  const std::vector<Slicing> for_gpus = {{64, 16, 1, 0},  {256, 16, 1, 0}, {256, 16, 4, 0},
-                                         {256, 16, 1, 4}, {256, 16, 4, 4}, {64, 16, 4, 16}};
-  std::vector<Config> configs;
-  for (const Slicing& slicing : is_cpu(target) ? for_cpus : for_gpus) {
-    configs.push_back(table().write(slicing));
-  }
-  return configs;
+std::vector<Slicing> starting_points(const Problem& /*problem*/, const Target& target) {
+  if (is_cpu(target)) return {{1, 64, 1, 0}, {1, 64, 1, 4}};
+  return {{64, 16, 1, 0},  {256, 16, 1, 0}, {256, 16, 4, 0},
+          {256, 16, 1, 4}, {256, 16, 4, 4}, {64, 16, 4, 16}};
 }
 
 }  // namespace
 
 const Family& reduce_family() {
-  static const Family& family = *new Family{.name = table().family(),
-                                            .version = 1,
-                                            .parameters = table().parameters(),
-                                            .solves = solves,
-                                            .suits = suits_every_device,
-                                            .plan = plan_of,
-                                            .starting_points = starting_points};
+  static const Family& family = family_of<Slicing>({.name = "reduce",
+                                                    .version = 1,
+                                                    .parameters = parameters(),
+                                                    .solves = solves,
+                                                    .plan = plan_of,
+                                                    .starting_points = starting_points});
   return family;
 }
 

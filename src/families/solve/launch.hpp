@@ -14,4 +14,9 @@ struct Blocking {
 Launch solve_launch(std::string_view kernel, const TriangularSystem& problem,
                     const Blocking& blocking);
 
+/// Solves for one column without a launch for each block: by one item if `threads` is 1, else by a
+/// relay of groups.
+Planned plan_one_pass(const TriangularSystem& problem, const Blocking& blocking,
+                      const Target& target);
+
 }  // namespace temper::impl::triangular

@@ -1,16 +1,13 @@
-#include "families/solve/one_pass.hpp"
-
 #include <algorithm>
 #include <cstdlib>
 
 #include "families/hardware/cpu_model.hpp"
 #include "families/hardware/gpu_model.hpp"
 #include "families/hardware/streaming.hpp"
+#include "families/solve/launch.hpp"
 
 namespace temper::impl::triangular {
 namespace {
-
-double real(int64_t value) { return static_cast<double>(value); }
 
 Planned plan_sweep(const TriangularSystem& problem, Blocking blocking, const Target& target) {
   const Operand& a = problem.a();

@@ -1,40 +1,34 @@
-#include "families/solve/trisolve.hpp"
-
 #include <cstdlib>
 
 #include "families/hardware/cpu_model.hpp"
 #include "families/hardware/gpu_model.hpp"
 #include "families/hardware/streaming.hpp"
 #include "families/parameter_table.hpp"
-#include "families/solve/one_pass.hpp"
+#include "families/solve/launch.hpp"
 
 namespace temper::impl {
 namespace {
 
 using triangular::Blocking;
 
-const ParameterTable<Blocking>& table() {
-  static const auto& parameters = *new ParameterTable<Blocking>(
-      "trisolve",
-      {
-          {"threads", &Blocking::threads, {1, 16, 32, 64, 128, 256, 512, 1024}, 16},
-          // A group's part of c. There is a launch for each block of rows.
-          {"block", &Blocking::block, {16, 32, 64, 128, 256}, 16},
-          {"cols", &Blocking::cols, {1, 4, 8, 16, 32, 64, 128}, 4},
-          // The rows that one item solves between two barriers.
-          {"step_rows", &Blocking::step_rows, {4, 8, 16}, 4},
-          // The elements of c that an item updates at once.
-          {"item_rows", &Blocking::item_rows, {1, 2, 4, 8, 16}, 1},
-          {"item_cols", &Blocking::item_cols, {1, 2, 4, 8, 16}, 1},
-          // For one column: no launch for each block. The item's elements are then unused.
-          {"one_pass", &Blocking::one_pass, {0, 1}, 0},
-      });
-  return parameters;
+ParameterTable<Blocking> parameters() {
+  return {
+      {"threads", &Blocking::threads, {1, 16, 32, 64, 128, 256, 512, 1024}, 16},
+      // A group's part of c. There is a launch for each block of rows.
+      {"block", &Blocking::block, {16, 32, 64, 128, 256}, 16},
+      {"cols", &Blocking::cols, {1, 4, 8, 16, 32, 64, 128}, 4},
+      // The rows that one item solves between two barriers.
+      {"step_rows", &Blocking::step_rows, {4, 8, 16}, 4},
+      // The elements of c that an item updates at once.
+      {"item_rows", &Blocking::item_rows, {1, 2, 4, 8, 16}, 1},
+      {"item_cols", &Blocking::item_cols, {1, 2, 4, 8, 16}, 1},
+      // For one column: no launch for each block. The item's elements are then unused.
+      {"one_pass", &Blocking::one_pass, {0, 1}, 0},
+  };
 }
 
 double seconds_of(const TriangularSystem& problem, const Blocking& blocking, const Launch& launch,
                   const Target& target) {
-  const auto real = [](int64_t value) { return static_cast<double>(value); };
   const double rows = real(std::min(blocking.block, problem.m()));
   const double elements = real(blocking.block) * real(blocking.block + 3 * blocking.cols);
   const double multiply_adds =
@@ -68,9 +62,7 @@ double seconds_of(const TriangularSystem& problem, const Blocking& blocking, con
          (gpu.launch_seconds + real(ceil_div(groups, resident * gpu.units)) * cycles / gpu.hertz);
 }
 
-Planned plan_of(const TriangularSystem& problem, const Config& config, const Target& target) {
-  Blocking blocking = {};
-  if (auto refusal = table().read(config, blocking)) return *refusal;
+Planned plan_of(const TriangularSystem& problem, Blocking blocking, const Target& target) {
   if (problem.n() == 1) blocking.cols = blocking.item_cols = 1;
   if (blocking.item_rows > blocking.step_rows || blocking.item_cols > blocking.cols) {
     return Refusal{"item_rows cannot exceed step_rows, nor item_cols cols"};
@@ -130,27 +122,21 @@ bool solves(const Problem& problem) {
   return solve != nullptr && (!solve->scale || is_narrow(problem.result().type));
 }
 
-std::vector<Config> starting_points(const TriangularSystem& problem, const Target& target) {
-  std::vector<Config> configs;
+std::vector<Blocking> starting_points(const TriangularSystem& problem, const Target& target) {
+  std::vector<Blocking> configs;
   const bool is_vector = problem.n() == 1;
-  if (is_vector) {
-    const std::vector<Blocking> for_cpus = {{1, 16, 1, 8, 1, 1, 1}};
-    const std::vector<Blocking> for_gpus = {{256, 64, 1, 8, 1, 1, 1}, {128, 32, 1, 8, 1, 1, 1}};
-    for (const Blocking& blocking : is_cpu(target) ? for_cpus : for_gpus) {
-      configs.push_back(table().write(blocking));
-    }
-  }
+  if (is_vector && is_cpu(target)) configs = {{1, 16, 1, 8, 1, 1, 1}};
+  if (is_vector && !is_cpu(target)) configs = {{256, 64, 1, 8, 1, 1, 1}, {128, 32, 1, 8, 1, 1, 1}};
   for (const int64_t block : {32, 64, 128}) {
     if (is_cpu(target)) {
       const int64_t lanes = strip_width(cpu_model_of(target.device).vector_bytes, problem.a().type);
-      configs.push_back(table().write(
-          {1, block, problem.n() < 64 ? 16 : (problem.n() < 512 ? 64 : 128), 8, 8, lanes}));
+      configs.push_back(
+          {1, block, problem.n() < 64 ? 16 : (problem.n() < 512 ? 64 : 128), 8, 8, lanes});
       continue;
     }
     for (const int64_t threads : {64, 256, 512}) {
       for (const int64_t cols : {8, 32}) {
-        configs.push_back(
-            table().write({threads, block, cols, 8, is_vector ? 1 : 4, cols > 8 ? 2 : 1}));
+        configs.push_back({threads, block, cols, 8, is_vector ? 1 : 4, cols > 8 ? 2 : 1});
       }
     }
   }
@@ -160,13 +146,12 @@ std::vector<Config> starting_points(const TriangularSystem& problem, const Targe
 }  // namespace
 
 const Family& trisolve_family() {
-  static const Family& family = *new Family{.name = table().family(),
-                                            .version = 2,
-                                            .parameters = table().parameters(),
-                                            .solves = solves,
-                                            .suits = suits_every_device,
-                                            .plan = plan_of,
-                                            .starting_points = starting_points};
+  static const Family& family = family_of<Blocking>({.name = "trisolve",
+                                                     .version = 2,
+                                                     .parameters = parameters(),
+                                                     .solves = solves,
+                                                     .plan = plan_of,
+                                                     .starting_points = starting_points});
   return family;
 }
 

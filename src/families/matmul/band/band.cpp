@@ -1,5 +1,3 @@
-#include "families/matmul/band/band.hpp"
-
 #include "families/hardware/streaming.hpp"
 #include "families/matmul/matvec/division.hpp"
 #include "families/parameter_table.hpp"
@@ -11,21 +9,17 @@ struct Teams {
   int64_t threads, team, lines;
 };
 
-const ParameterTable<Teams>& table() {
-  static const auto& parameters = *new ParameterTable<Teams>(
-      "matvec_band", {
-                         {"threads", &Teams::threads, {16, 32, 64, 128, 256}, 16},
-                         // The items that read a line together.
-                         {"team", &Teams::team, {4, 8, 16, 32}, 4},
-                         // The lines that an item reads at once.
-                         {"lines", &Teams::lines, {4, 8, 16}, 4},
-                     });
-  return parameters;
+ParameterTable<Teams> parameters() {
+  return {
+      {"threads", &Teams::threads, {16, 32, 64, 128, 256}, 16},
+      // The items that read a line together.
+      {"team", &Teams::team, {4, 8, 16, 32}, 4},
+      // The lines that an item reads at once.
+      {"lines", &Teams::lines, {4, 8, 16}, 4},
+  };
 }
 
-Planned plan_of(const Product& product, const Config& config, const Target& target) {
-  Teams teams = {};
-  if (auto refusal = table().read(config, teams)) return *refusal;
+Planned plan_of(const Product& product, const Teams& teams, const Target& target) {
   const bool overwrites_x = product.matmul().b == product.matmul().c;
   Division division = undivided(product.a());
   division.partials = overwrites_x ? product.m() : 0;
@@ -55,16 +49,15 @@ Planned plan_of(const Product& product, const Config& config, const Target& targ
                         : 0);
   const int64_t element = size_of(product.a().type);
   // A load that is skipped takes nearly the time of one that is made.
-  plan.estimated_seconds =
-      estimated_seconds({.bytes = static_cast<double>(product.m() * product.batch()) *
-                                  static_cast<double>(rounds * teams.lines * element),
-                         .groups = groups,
-                         .group_size = teams.threads,
-                         .rounds = static_cast<double>(rounds),
-                         .access_bytes = element,
-                         .line_bytes = teams.threads * width * element,
-                         .local_bytes = launch.kernel.local_bytes},
-                        target);
+  plan.estimated_seconds = estimated_seconds(
+      {.bytes = real(product.m() * product.batch()) * real(rounds * teams.lines * element),
+       .groups = groups,
+       .group_size = teams.threads,
+       .rounds = real(rounds),
+       .access_bytes = element,
+       .line_bytes = teams.threads * width * element,
+       .local_bytes = launch.kernel.local_bytes},
+      target);
   if (overwrites_x) add_rows_launch(product, target, division, 1, Terms::staged, false, plan);
   return plan;
 }
@@ -77,11 +70,11 @@ bool solves(const Problem& problem) {
 
 bool suits(const Product& /*product*/, const Target& target) { return !is_cpu(target); }
 
-std::vector<Config> starting_points(const Product& /*product*/, const Target& /*target*/) {
-  std::vector<Config> configs;
+std::vector<Teams> starting_points(const Product& /*product*/, const Target& /*target*/) {
+  std::vector<Teams> configs;
   for (const int64_t threads : {64, 128}) {
     for (const int64_t team : {4, 8, 16, 32}) {
-      for (const int64_t lines : {4, 8}) configs.push_back(table().write({threads, team, lines}));
+      for (const int64_t lines : {4, 8}) configs.push_back({threads, team, lines});
     }
   }
   return configs;
@@ -90,13 +83,13 @@ std::vector<Config> starting_points(const Product& /*product*/, const Target& /*
 }  // namespace
 
 const Family& matvec_band_family() {
-  static const Family& family = *new Family{.name = table().family(),
-                                            .version = 1,
-                                            .parameters = table().parameters(),
-                                            .solves = solves,
-                                            .suits = suits,
-                                            .plan = plan_of,
-                                            .starting_points = starting_points};
+  static const Family& family = family_of<Teams>({.name = "matvec_band",
+                                                  .version = 1,
+                                                  .parameters = parameters(),
+                                                  .solves = solves,
+                                                  .suits = suits,
+                                                  .plan = plan_of,
+                                                  .starting_points = starting_points});
   return family;
 }
 

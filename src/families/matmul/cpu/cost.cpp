@@ -1,15 +1,13 @@
-#include "families/matmul/cpu/cost.hpp"
-
 #include <algorithm>
 #include <cmath>
+
+#include "families/matmul/cpu/schedule.hpp"
 
 namespace temper::impl::blocked {
 namespace {
 
 constexpr double kPageBytes = 4096;
 constexpr double kTlbPages = 64;
-
-double real(int64_t value) { return static_cast<double>(value); }
 
 /// The cycles for one value of k in a tile. A core starts two multiply-adds and two loads a cycle,
 /// and a sum can be added to again after four cycles.

@@ -1,35 +1,30 @@
-#include "families/matmul/cpu/gemm_cpu.hpp"
-
 #include "families/hardware/streaming.hpp"
 #include "families/matmul/cpu/schedule.hpp"
-#include "families/matmul/cpu/starting_points.hpp"
 #include "families/parameter_table.hpp"
 
 namespace temper::impl {
-namespace blocked {
 namespace {
 
-const ParameterTable<Blocking>& table() {
-  static const auto& parameters = *new ParameterTable<Blocking>(
-      "gemm_cpu",
-      {
-          // The tile of c in registers. Its rows count native vectors, whatever their width.
-          {"tile_vectors", &Blocking::tile_vectors, {1, 2, 3, 4}, 2},
-          {"tile_cols", &Blocking::tile_cols, {1, 2, 3, 4, 5, 6, 8, 12}, 3},
-          // The largest block of a. Sums of i8 stay exact only to a depth of 1024.
-          {"block_m", &Blocking::block_m, {32, 64, 96, 128, 192, 256, 384, 512, 1024}, 32},
-          {"block_k", &Blocking::block_k, {16, 32, 64, 128, 192, 256, 384, 512, 1024}, 32},
-          // The columns in a block of b.
-          {"block_n", &Blocking::block_n, {12, 24, 48, 96, 192}, 12},
-          // Packing pays where a block is used often enough; otherwise it is read in place.
-          {"pack_a", &Blocking::pack_a, {0, 1}, 1},
-          {"pack_b", &Blocking::pack_b, {0, 1}, 1},
-          // More strips even out cores of unequal speed, but read the inputs more often.
-          {"strips_per_core", &Blocking::strips_per_core, {1, 2, 4}, 1},
-          // Where the blocks are too few for the cores, divide k before dividing c further.
-          {"split_k", &Blocking::split_k, {0, 1}, 0},
-      });
-  return parameters;
+using namespace blocked;
+
+ParameterTable<Blocking> parameters() {
+  return {
+      // The tile of c in registers. Its rows count native vectors, whatever their width.
+      {"tile_vectors", &Blocking::tile_vectors, {1, 2, 3, 4}, 2},
+      {"tile_cols", &Blocking::tile_cols, {1, 2, 3, 4, 5, 6, 8, 12}, 3},
+      // The largest block of a. Sums of i8 stay exact only to a depth of 1024.
+      {"block_m", &Blocking::block_m, {32, 64, 96, 128, 192, 256, 384, 512, 1024}, 32},
+      {"block_k", &Blocking::block_k, {16, 32, 64, 128, 192, 256, 384, 512, 1024}, 32},
+      // The columns in a block of b.
+      {"block_n", &Blocking::block_n, {12, 24, 48, 96, 192}, 12},
+      // Packing pays where a block is used often enough; otherwise it is read in place.
+      {"pack_a", &Blocking::pack_a, {0, 1}, 1},
+      {"pack_b", &Blocking::pack_b, {0, 1}, 1},
+      // More strips even out cores of unequal speed, but read the inputs more often.
+      {"strips_per_core", &Blocking::strips_per_core, {1, 2, 4}, 1},
+      // Where the blocks are too few for the cores, divide k before dividing c further.
+      {"split_k", &Blocking::split_k, {0, 1}, 0},
+  };
 }
 
 Launch launch_of(Product product, const Schedule& schedule) {
@@ -54,9 +49,7 @@ Launch launch_of(Product product, const Schedule& schedule) {
   return launch;
 }
 
-Planned plan(const Product& product, const Config& config, const Target& target) {
-  Blocking blocking = {};
-  if (auto refusal = table().read(config, blocking)) return *refusal;
+Planned plan_of(const Product& product, const Blocking& blocking, const Target& target) {
   const auto outcome = schedule_of(product, blocking, target, cpu_model_of(target.device));
   if (const auto* refusal = std::get_if<Refusal>(&outcome)) return *refusal;
   const auto& schedule = std::get<Schedule>(outcome);
@@ -73,25 +66,16 @@ bool suits(const Product& product, const Target& target) {
   return is_cpu(target) && !is_matvec(product);
 }
 
-std::vector<Config> starting_points(const Product& product, const Target& target) {
-  std::vector<Config> configs;
-  for (const Blocking& blocking : promising_blockings(product, target)) {
-    configs.push_back(table().write(blocking));
-  }
-  return configs;
-}
-
 }  // namespace
-}  // namespace blocked
 
 const Family& gemm_cpu_family() {
-  static const Family& family = *new Family{.name = blocked::table().family(),
-                                            .version = 1,
-                                            .parameters = blocked::table().parameters(),
-                                            .solves = is_plain_product,
-                                            .suits = blocked::suits,
-                                            .plan = blocked::plan,
-                                            .starting_points = blocked::starting_points};
+  static const Family& family = family_of<Blocking>({.name = "gemm_cpu",
+                                                     .version = 1,
+                                                     .parameters = parameters(),
+                                                     .solves = is_plain_product,
+                                                     .suits = suits,
+                                                     .plan = plan_of,
+                                                     .starting_points = promising_blockings});
   return family;
 }
 

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <optional>
 
-#include "families/matmul/cpu/cost.hpp"
-
 namespace temper::impl::blocked {
 namespace {
 

@@ -51,4 +51,9 @@ std::variant<Schedule, Refusal> schedule_of(const Product& product, const Blocki
 /// c as wide as the sums. Otherwise unfinished sums wait in local memory.
 bool can_sum_in_c(const Product& product);
 
+double estimated_seconds(const Product& product, const Schedule& schedule, const CpuModel& cpu);
+
+/// Accepted blockings that differ in tile or in packing, best first by the cost model.
+std::vector<Blocking> promising_blockings(const Product& product, const Target& target);
+
 }  // namespace temper::impl::blocked

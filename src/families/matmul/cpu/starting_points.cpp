@@ -1,10 +1,8 @@
-#include "families/matmul/cpu/starting_points.hpp"
-
 #include <algorithm>
 #include <array>
 #include <optional>
-#include <span>
-#include <utility>
+
+#include "families/matmul/cpu/schedule.hpp"
 
 namespace temper::impl::blocked {
 namespace {

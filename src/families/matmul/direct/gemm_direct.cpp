@@ -1,15 +1,13 @@
-#include "families/matmul/direct/gemm_direct.hpp"
-
 #include <algorithm>
 
 #include "families/hardware/streaming.hpp"
 #include "families/matmul/launch.hpp"
+#include "families/parameter_table.hpp"
 
 namespace temper::impl {
 namespace {
 
-Planned plan_of(const Product& product, const Config& config, const Target& target) {
-  if (!config.parameters.empty()) return Refusal{"gemm_direct has no parameters"};
+Planned plan_of(const Product& product, NoParameters /*config*/, const Target& target) {
   if (auto refusal = check_matmul_types(product)) return *refusal;
   const int64_t group_size = std::min<int64_t>(target.device.limits.max_work_group, 64);
   const int64_t groups = ceil_div(product.m() * product.n() * product.batch(), group_size);
@@ -17,11 +15,10 @@ Planned plan_of(const Product& product, const Config& config, const Target& targ
   launch.define({{"A_CONJUGATED", product.a().conjugated},
                  {"B_CONJUGATED", product.b().conjugated},
                  {"ADDS_MIRROR_IMAGE", product.matmul().adds_mirror_image}});
-  const Traffic traffic = {
-      .bytes = flops_of(product) * static_cast<double>(size_of(product.a().type)),
-      .groups = groups,
-      .group_size = group_size,
-      .rounds = static_cast<double>(product.k())};
+  const Traffic traffic = {.bytes = flops_of(product) * real(size_of(product.a().type)),
+                           .groups = groups,
+                           .group_size = group_size,
+                           .rounds = real(product.k())};
   return Plan{.launches = {std::move(launch)},
               .estimated_seconds = estimated_seconds(traffic, target)};
 }
@@ -37,19 +34,11 @@ bool suits(const Product& product, const Target& target) {
   return quirks_of(target.device.strings).needs_simple_kernels && !is_matvec(product);
 }
 
-std::vector<Config> starting_points(const Product& /*product*/, const Target& /*target*/) {
-  return {safe_config(gemm_direct_family())};
-}
-
 }  // namespace
 
 const Family& gemm_direct_family() {
-  static const Family& family = *new Family{.name = "gemm_direct",
-                                            .version = 1,
-                                            .solves = solves,
-                                            .suits = suits,
-                                            .plan = plan_of,
-                                            .starting_points = starting_points};
+  static const Family& family = family_of<NoParameters>(
+      {.name = "gemm_direct", .version = 1, .solves = solves, .suits = suits, .plan = plan_of});
   return family;
 }
 

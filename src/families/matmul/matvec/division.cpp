@@ -59,10 +59,10 @@ void add_rows_launch(const Product& product, const Target& target, const Divisio
   // Neighbouring rows of a band have their next elements a line apart.
   const int64_t adjacent = product.a().storage() == Storage::banded ? 2 : 8;
   plan.estimated_seconds += estimated_seconds(
-      {.bytes = static_cast<double>(rows) * static_cast<double>(terms * bytes),
+      {.bytes = real(rows) * real(terms * bytes),
        .groups = groups,
        .group_size = group_size,
-       .rounds = static_cast<double>(ceil_div(terms, team * (reads_matrix ? 1 : kLoadsInFlight))),
+       .rounds = real(ceil_div(terms, team * (reads_matrix ? 1 : kLoadsInFlight))),
        .access_bytes = bytes,
        .line_bytes = (reads_matrix ? adjacent : group_size * team_rows) * bytes},
       target);

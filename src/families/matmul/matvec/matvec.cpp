@@ -1,5 +1,3 @@
-#include "families/matmul/matvec/matvec.hpp"
-
 #include "families/hardware/cpu_model.hpp"
 #include "families/hardware/streaming.hpp"
 #include "families/matmul/matvec/division.hpp"
@@ -12,22 +10,19 @@ struct Blocking {
   int64_t by_lines, threads, run_bytes, steps, lines, groups_per_unit;
 };
 
-const ParameterTable<Blocking>& table() {
-  static const auto& parameters = *new ParameterTable<Blocking>(
-      "matvec",
-      {
-          // 0 sums each row where it lies, in one launch; the other parameters are then unused.
-          {"by_lines", &Blocking::by_lines, {0, 1}, 0},
-          // A group's segment of a line is `steps` runs for each of its threads.
-          {"threads", &Blocking::threads, {1, 32, 64, 128, 256}, 32},
-          {"run_bytes", &Blocking::run_bytes, {4, 8, 16, 32, 64}, 4},
-          {"steps", &Blocking::steps, {1, 2, 4, 64, 256, 1024}, 1},
-          // The lines that an item reads at once.
-          {"lines", &Blocking::lines, {2, 4, 8, 16}, 4},
-          // The lines are divided into ranges until there are about this many groups.
-          {"groups_per_unit", &Blocking::groups_per_unit, {1, 2, 4, 8, 16, 32, 64}, 4},
-      });
-  return parameters;
+ParameterTable<Blocking> parameters() {
+  return {
+      // 0 sums each row where it lies, in one launch; the other parameters are then unused.
+      {"by_lines", &Blocking::by_lines, {0, 1}, 0},
+      // A group's segment of a line is `steps` runs for each of its threads.
+      {"threads", &Blocking::threads, {1, 32, 64, 128, 256}, 32},
+      {"run_bytes", &Blocking::run_bytes, {4, 8, 16, 32, 64}, 4},
+      {"steps", &Blocking::steps, {1, 2, 4, 64, 256, 1024}, 1},
+      // The lines that an item reads at once.
+      {"lines", &Blocking::lines, {2, 4, 8, 16}, 4},
+      // The lines are divided into ranges until there are about this many groups.
+      {"groups_per_unit", &Blocking::groups_per_unit, {1, 2, 4, 8, 16, 32, 64}, 4},
+  };
 }
 
 /// As add_rows_launch, for matvec_cpu_rows.cl.
@@ -39,8 +34,7 @@ void add_cpu_rows_launch(const Product& product, const Target& target, const Div
   plan.launches.back().define({{"GROUP_ROWS", kGroupRows}});
   const int64_t bytes = value_bytes(product);
   plan.estimated_seconds +=
-      estimated_seconds({.bytes = static_cast<double>(product.m() * product.batch()) *
-                                  static_cast<double>(terms * bytes),
+      estimated_seconds({.bytes = real(product.m() * product.batch()) * real(terms * bytes),
                          .groups = groups,
                          .access_bytes = bytes,
                          .line_bytes = kGroupRows * bytes},
@@ -121,9 +115,7 @@ Launch launch_for_cpus(const Product& product, const Division& division, int64_t
   return launch;
 }
 
-Planned plan_of(const Product& product, const Config& config, const Target& target) {
-  Blocking blocking = {};
-  if (auto refusal = table().read(config, blocking)) return *refusal;
+Planned plan_of(const Product& product, Blocking blocking, const Target& target) {
   if (blocking.by_lines == 0) return plan_by_rows(product, target);
   if (product.k() == 0) return Refusal{"an empty matrix has no lines"};
   const bool is_alone = blocking.threads == 1;
@@ -155,11 +147,10 @@ Planned plan_of(const Product& product, const Config& config, const Target& targ
   const int64_t lines_met = std::min(division.range, width + division.segment);
   const int64_t rounds_per_block = blocking.steps + (division.gathers ? 1 : 0);
   result.estimated_seconds = estimated_seconds(
-      {.bytes = stored_elements(product.a()) * static_cast<double>(element) +
-                static_cast<double>(result.scratch_bytes),
+      {.bytes = stored_elements(product.a()) * real(element) + real(result.scratch_bytes),
        .groups = product.a().structure != Structure::general ? ceil_div(groups, 2) : groups,
        .group_size = blocking.threads,
-       .rounds = static_cast<double>(ceil_div(lines_met, blocking.lines) * rounds_per_block),
+       .rounds = real(ceil_div(lines_met, blocking.lines) * rounds_per_block),
        .access_bytes = width < 4 * run ? element : run * element,
        .line_bytes = std::min({division.segment, division.lines.rows,
                                band_width(transposed(division.lines))}) *
@@ -176,18 +167,16 @@ Planned plan_of(const Product& product, const Config& config, const Target& targ
   return result;
 }
 
-std::vector<Config> starting_points(const Product& /*product*/, const Target& target) {
-  std::vector<Config> configs = {safe_config(matvec_family())};
+std::vector<Blocking> starting_points(const Product& /*product*/, const Target& target) {
+  std::vector<Blocking> configs = {{0, 32, 4, 1, 4, 4}};
   if (is_cpu(target)) {
     const int64_t vector_bytes = cpu_model_of(target.device).vector_bytes;
-    for (const int64_t groups : {2, 8})
-      configs.push_back(table().write({1, 1, vector_bytes, 1024, 4, groups}));
+    for (const int64_t groups : {2, 8}) configs.push_back({1, 1, vector_bytes, 1024, 4, groups});
     return configs;
   }
   for (const int64_t threads : {32, 128, 256}) {
     for (const int64_t groups : {2, 8, 16, 32}) {
-      for (const int64_t steps : {1, 2})
-        configs.push_back(table().write({1, threads, 16, steps, 8, groups}));
+      for (const int64_t steps : {1, 2}) configs.push_back({1, threads, 16, steps, 8, groups});
     }
   }
   return configs;
@@ -196,13 +185,12 @@ std::vector<Config> starting_points(const Product& /*product*/, const Target& ta
 }  // namespace
 
 const Family& matvec_family() {
-  static const Family& family = *new Family{.name = table().family(),
-                                            .version = 1,
-                                            .parameters = table().parameters(),
-                                            .solves = is_matvec,
-                                            .suits = suits_every_device,
-                                            .plan = plan_of,
-                                            .starting_points = starting_points};
+  static const Family& family = family_of<Blocking>({.name = "matvec",
+                                                     .version = 1,
+                                                     .parameters = parameters(),
+                                                     .solves = is_matvec,
+                                                     .plan = plan_of,
+                                                     .starting_points = starting_points});
   return family;
 }
 

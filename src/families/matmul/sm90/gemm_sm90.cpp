@@ -1,30 +1,26 @@
-#include "families/matmul/sm90/gemm_sm90.hpp"
-
 #include <algorithm>
 
 #include "families/matmul/sm90/geometry.hpp"
 #include "families/parameter_table.hpp"
 
 namespace temper::impl {
-namespace sm90 {
 namespace {
 
-const ParameterTable<Schedule>& table() {
-  static const auto& parameters = *new ParameterTable<Schedule>(
-      "gemm_sm90",
-      {
-          {"tile_m", &Schedule::tile_m, {64, 128, 192, 256}, 64},
-          // Warpgroups, each with 64 columns of the tile.
-          {"consumers", &Schedule::consumers, {1, 2, 3, 4}, 2},
-          {"stages", &Schedule::stages, {2, 3, 4, 5, 6, 8, 12}, 3},
-          // Groups that share their loads of a.
-          {"cluster", &Schedule::cluster, {1, 2}, 1},
-          // Compute the transposed product, since the kernel can do more for b than for a.
-          {"swap_inputs", &Schedule::swap_inputs, {0, 1}, 0},
-          // As in the gemm family.
-          {"split_groups", &Schedule::split_groups, {0, 1, 2}, 0},
-      });
-  return parameters;
+using namespace sm90;
+
+ParameterTable<Schedule> parameters() {
+  return {
+      {"tile_m", &Schedule::tile_m, {64, 128, 192, 256}, 64},
+      // Warpgroups, each with 64 columns of the tile.
+      {"consumers", &Schedule::consumers, {1, 2, 3, 4}, 2},
+      {"stages", &Schedule::stages, {2, 3, 4, 5, 6, 8, 12}, 3},
+      // Groups that share their loads of a.
+      {"cluster", &Schedule::cluster, {1, 2}, 1},
+      // Compute the transposed product, since the kernel can do more for b than for a.
+      {"swap_inputs", &Schedule::swap_inputs, {0, 1}, 0},
+      // As in the gemm family.
+      {"split_groups", &Schedule::split_groups, {0, 1, 2}, 0},
+  };
 }
 
 std::optional<Refusal> check_problem(const Product& product, const Target& target) {
@@ -44,16 +40,6 @@ std::optional<Refusal> check_problem(const Product& product, const Target& targe
     return Refusal{"TMA needs extents from 1 to 2^30"};
   }
   return check_matmul_types(product);
-}
-
-std::optional<Refusal> check_schedule(const Schedule& schedule, const Target& target) {
-  if (schedule.cluster > 1 && !capabilities_of(target.device).clusters) {
-    return Refusal{"clusters need the CUDA back end"};
-  }
-  if (schedule.tile_m % (64 * schedule.cluster) != 0) {
-    return Refusal{"tile_m must be a multiple of 64 * cluster"};
-  }
-  return std::nullopt;
 }
 
 Launch product_launch(const Product& product, const Geometry& geometry, Backend backend) {
@@ -130,11 +116,14 @@ int64_t panel_rows(const Product& product, const Geometry& whole, const Target& 
   return ceil_div(tiles, ceil_div(tiles, room / tile_bytes)) * tile_m;
 }
 
-Planned plan(const Product& asked, const Config& config, const Target& target) {
-  Schedule schedule = {};
-  if (auto refusal = table().read(config, schedule)) return *refusal;
+Planned plan_of(const Product& asked, Schedule schedule, const Target& target) {
   if (auto refusal = check_problem(asked, target)) return *refusal;
-  if (auto refusal = check_schedule(schedule, target)) return *refusal;
+  if (schedule.cluster > 1 && !capabilities_of(target.device).clusters) {
+    return Refusal{"clusters need the CUDA back end"};
+  }
+  if (schedule.tile_m % (64 * schedule.cluster) != 0) {
+    return Refusal{"tile_m must be a multiple of 64 * cluster"};
+  }
   const GpuModel gpu = gpu_model_of(target.device);
   const Product product = schedule.swap_inputs != 0 ? transposed_product(asked) : asked;
   const Geometry whole = geometry_of(product, schedule, target, gpu);
@@ -169,7 +158,7 @@ Planned plan(const Product& asked, const Config& config, const Target& target) {
 
 bool suits(const Product& product, const Target& target) { return !check_problem(product, target); }
 
-std::vector<Config> starting_points(const Product& product, const Target& /*target*/) {
+std::vector<Schedule> starting_points(const Product& product, const Target& /*target*/) {
   constexpr auto kSchedules = std::to_array<Schedule>({
       {256, 2, 4, 2},
       {256, 2, 4, 1},
@@ -183,14 +172,14 @@ std::vector<Config> starting_points(const Product& product, const Target& /*targ
       {64, 1, 8, 1},
       {64, 1, 5, 1},
   });
-  std::vector<Config> configs;
+  std::vector<Schedule> configs;
   for (Schedule schedule : kSchedules) {
     for (const int64_t swap_inputs : {0, 1}) {
       if (swap_inputs == 1 && product.a().type != DType::f32) continue;
       for (const int64_t split_groups : {0, 1}) {
         schedule.swap_inputs = swap_inputs;
         schedule.split_groups = split_groups;
-        configs.push_back(table().write(schedule));
+        configs.push_back(schedule);
       }
     }
   }
@@ -198,16 +187,15 @@ std::vector<Config> starting_points(const Product& product, const Target& /*targ
 }
 
 }  // namespace
-}  // namespace sm90
 
 const Family& gemm_sm90_family() {
-  static const Family& family = *new Family{.name = sm90::table().family(),
-                                            .version = 1,
-                                            .parameters = sm90::table().parameters(),
-                                            .solves = is_plain_product,
-                                            .suits = sm90::suits,
-                                            .plan = sm90::plan,
-                                            .starting_points = sm90::starting_points};
+  static const Family& family = family_of<Schedule>({.name = "gemm_sm90",
+                                                     .version = 1,
+                                                     .parameters = parameters(),
+                                                     .solves = is_plain_product,
+                                                     .suits = suits,
+                                                     .plan = plan_of,
+                                                     .starting_points = starting_points});
   return family;
 }
 

@@ -28,8 +28,6 @@ int64_t a_rows(const Product& product, const Schedule& schedule) {
   return schedule.tile_m * (is_three_tf32(product) ? 2 : 1);
 }
 
-double real(int64_t value) { return static_cast<double>(value); }
-
 /// One step of one group, when `sharing` groups share a unit.
 double step_cycles(const Product& product, const Geometry& geometry, const GpuModel& gpu,
                    double sharing) {

@@ -1,13 +1,11 @@
-#include "families/matmul/tiled/cost.hpp"
-
 #include <algorithm>
 #include <cmath>
 
 // The constants here were fitted to some 5,000 times on an H100, in every type.
+#include "families/matmul/tiled/geometry.hpp"
+
 namespace temper::impl::tiled {
 namespace {
-
-double real(int64_t value) { return static_cast<double>(value); }
 
 /// The time of two things that overlap, though never perfectly.
 double overlapped(double x, double y) { return std::cbrt(x * x * x + y * y * y); }

@@ -1,41 +1,34 @@
-#include "families/matmul/tiled/gemm.hpp"
 
-#include <algorithm>
-
-#include "families/matmul/tiled/cost.hpp"
 #include "families/matmul/tiled/geometry.hpp"
-#include "families/matmul/tiled/starting_points.hpp"
 #include "families/parameter_table.hpp"
 
 namespace temper::impl {
-namespace tiled {
 namespace {
 
-const ParameterTable<Tiling>& table() {
-  static const auto& parameters = *new ParameterTable<Tiling>(
-      "gemm",
-      {
-          // The grid of work-items over a tile of c, and the elements that each one sums.
-          {"threads_m", &Tiling::threads_m, {1, 2, 4, 8, 16, 32, 64}, 4},
-          {"threads_n", &Tiling::threads_n, {1, 2, 4, 8, 16, 32, 64}, 4},
-          {"item_m", &Tiling::item_m, {1, 2, 3, 4, 5, 6, 8, 12, 16}, 2},
-          {"item_n", &Tiling::item_n, {1, 2, 3, 4, 5, 6, 8, 12, 16}, 2},
-          // The depth of one step through local memory.
-          {"tile_k", &Tiling::tile_k, {4, 8, 16, 32, 64, 128, 256}, 8},
-          // Copies of the grid that share each step, so that a small tile still fills a unit.
-          {"slices", &Tiling::slices, {1, 2, 4, 8, 16, 32}, 1},
-          // Steps in local memory with asynchronous copies; 0 copies through registers.
-          {"async_stages", &Tiling::async_stages, {0, 2, 3, 4, 6}, 0},
-          // Turn an input that runs along k as it is copied: dearer copies, fewer registers.
-          {"transpose_a", &Tiling::transpose_a, {0, 1}, 1},
-          {"transpose_b", &Tiling::transpose_b, {0, 1}, 1},
-          // Multiply with mma.sync rather than with plain multiply-adds.
-          {"matrix_unit", &Tiling::matrix_unit, {0, 1}, 0},
-          // Split k until each unit has about this many groups. Unlike a count of splits, this
-          // carries over to other sizes and devices.
-          {"split_groups", &Tiling::split_groups, {0, 1, 2, 3, 4, 6, 8, 12, 16}, 0},
-      });
-  return parameters;
+using namespace tiled;
+
+ParameterTable<Tiling> parameters() {
+  return {
+      // The grid of work-items over a tile of c, and the elements that each one sums.
+      {"threads_m", &Tiling::threads_m, {1, 2, 4, 8, 16, 32, 64}, 4},
+      {"threads_n", &Tiling::threads_n, {1, 2, 4, 8, 16, 32, 64}, 4},
+      {"item_m", &Tiling::item_m, {1, 2, 3, 4, 5, 6, 8, 12, 16}, 2},
+      {"item_n", &Tiling::item_n, {1, 2, 3, 4, 5, 6, 8, 12, 16}, 2},
+      // The depth of one step through local memory.
+      {"tile_k", &Tiling::tile_k, {4, 8, 16, 32, 64, 128, 256}, 8},
+      // Copies of the grid that share each step, so that a small tile still fills a unit.
+      {"slices", &Tiling::slices, {1, 2, 4, 8, 16, 32}, 1},
+      // Steps in local memory with asynchronous copies; 0 copies through registers.
+      {"async_stages", &Tiling::async_stages, {0, 2, 3, 4, 6}, 0},
+      // Turn an input that runs along k as it is copied: dearer copies, fewer registers.
+      {"transpose_a", &Tiling::transpose_a, {0, 1}, 1},
+      {"transpose_b", &Tiling::transpose_b, {0, 1}, 1},
+      // Multiply with mma.sync rather than with plain multiply-adds.
+      {"matrix_unit", &Tiling::matrix_unit, {0, 1}, 0},
+      // Split k until each unit has about this many groups. Unlike a count of splits, this
+      // carries over to other sizes and devices.
+      {"split_groups", &Tiling::split_groups, {0, 1, 2, 3, 4, 6, 8, 12, 16}, 0},
+  };
 }
 
 Launch launch_of(const Product& product, const Geometry& geometry) {
@@ -71,9 +64,7 @@ Launch launch_of(const Product& product, const Geometry& geometry) {
   return launch;
 }
 
-Planned plan(const Product& product, const Config& config, const Target& target) {
-  Tiling tiling = {};
-  if (auto refusal = table().read(config, tiling)) return *refusal;
+Planned plan_of(const Product& product, const Tiling& tiling, const Target& target) {
   const GpuModel gpu = gpu_model_of(target.device);
   const auto outcome = geometry_of(product, tiling, target, gpu);
   if (const auto* refusal = std::get_if<Refusal>(&outcome)) return *refusal;
@@ -91,25 +82,16 @@ bool suits(const Product& /*product*/, const Target& target) {
   return !is_cpu(target) && !quirks_of(target.device.strings).needs_simple_kernels;
 }
 
-std::vector<Config> starting_points(const Product& product, const Target& target) {
-  std::vector<Config> configs;
-  for (const Tiling& tiling : promising_tilings(product, target)) {
-    configs.push_back(table().write(tiling));
-  }
-  return configs;
-}
-
 }  // namespace
-}  // namespace tiled
 
 const Family& gemm_family() {
-  static const Family& family = *new Family{.name = tiled::table().family(),
-                                            .version = 1,
-                                            .parameters = tiled::table().parameters(),
-                                            .solves = is_plain_product,
-                                            .suits = tiled::suits,
-                                            .plan = tiled::plan,
-                                            .starting_points = tiled::starting_points};
+  static const Family& family = family_of<Tiling>({.name = "gemm",
+                                                   .version = 1,
+                                                   .parameters = parameters(),
+                                                   .solves = is_plain_product,
+                                                   .suits = suits,
+                                                   .plan = plan_of,
+                                                   .starting_points = promising_tilings});
   return family;
 }
 

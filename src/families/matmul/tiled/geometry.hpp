@@ -73,4 +73,10 @@ DType matrix_type(const Product& product);
 std::variant<Geometry, Refusal> geometry_of(const Product& product, const Tiling& tiling,
                                             const Target& target, const GpuModel& gpu);
 
+/// The predicted time of a call among others back to back.
+double estimated_seconds(const Product& product, const Geometry& geometry, const GpuModel& gpu);
+
+/// The tilings that the cost model likes best for the problem, among a spread of sound ones.
+std::vector<Tiling> promising_tilings(const Product& product, const Target& target);
+
 }  // namespace temper::impl::tiled

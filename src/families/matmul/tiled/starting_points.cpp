@@ -1,12 +1,8 @@
-#include "families/matmul/tiled/starting_points.hpp"
-
 #include <algorithm>
 #include <array>
-#include <tuple>
 #include <utility>
 
-#include "families/hardware/undocumented.hpp"
-#include "families/matmul/tiled/cost.hpp"
+#include "families/matmul/tiled/geometry.hpp"
 
 namespace temper::impl::tiled {
 namespace {
