@@ -131,12 +131,13 @@ FUNCTION void apply_triangle(const Sizes sizes, const Operands operands, bool is
   }
 }
 
+// Each item takes the elements that move_c gives it, so no barrier has to part the two.
 FUNCTION void scale_block(Value factor, LOCAL Value* block) {
-  group_barrier();
-  for (int i = item_index(); i < BLOCK * C_PITCH; i += GROUP_SIZE) {
-    block[i] = is_zero(factor) ? zero() : times(factor, block[i]);
+  for (uint i = item_index(); i < BLOCK * COLS; i += GROUP_SIZE) {
+    LOCAL Value* at =
+        block + (C_BY_COLUMNS ? i % BLOCK * C_PITCH + i / BLOCK : i / COLS * C_PITCH + i % COLS);
+    *at = is_zero(factor) ? zero() : times(factor, *at);
   }
-  group_barrier();
 }
 
 KERNEL trisolve(KERNEL_PARAMETERS) {

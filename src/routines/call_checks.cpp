@@ -161,9 +161,11 @@ class Checker {
       if (spec.form == Form::vector) return;
       const int64_t rows = size_for(spec.extents[0], view.rows);
       const int64_t cols = size_for(spec.extents[1], view.cols);
-      if (view.rows != rows || view.cols != cols) {
-        reject("{} is {}x{}; it must be {}x{}", spec.name, view.rows, view.cols, rows, cols);
-      }
+      if (view.rows == rows && view.cols == cols) return;
+      const std::string beside =
+          fmt::format(" but {} is {}x{}", routine_.signature[routine_.a].name, a_.rows, a_.cols);
+      reject("{} is {}x{}{}; it must be {}x{}", spec.name, view.rows, view.cols,
+             &view != &a_ ? beside : "", rows, cols);
     });
     for_each_array([&](const Argument& view, const ArgumentSpec& spec) {
       const int64_t size = size_for(spec.extents[0], view.rows);

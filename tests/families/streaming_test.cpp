@@ -21,6 +21,22 @@ INSTANTIATE_TEST_SUITE_P(, StreamingKernels,
                                            "trisolve"),
                          [](const auto& family) { return family.param; });
 
+// Every loop over a block then has one round, which PoCL 3.1 gets wrong between two barriers.
+TEST(Trisolve, A16BitProductIsRightWithAThreadForEachElementOfABlock) {
+  Queue queue = new_queue();
+  if (queue.target().device.limits.max_work_group < 1024) GTEST_SKIP() << "groups are too small";
+  const Problem problem = problem_of(find_routine("trmm"), {.m = 70,
+                                                            .n = 2,
+                                                            .type = DType::bf16,
+                                                            .out_type = DType::bf16,
+                                                            .trans_a = Transpose::transpose,
+                                                            .trans_b = Transpose::transpose});
+  const Config config = safe_config(
+      trisolve_family(),
+      {{"block", 32}, {"cols", 1}, {"item_rows", 2}, {"step_rows", 8}, {"threads", 1024}});
+  EXPECT_TRUE(Trial(queue, problem).check(queue.prepare(problem, config)).correct);
+}
+
 TEST_P(StreamingKernels, RandomAcceptedConfigsGiveTheRightResult) {
   const Family& family = *find_family(GetParam());
   Queue queue = new_queue();

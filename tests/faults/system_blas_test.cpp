@@ -27,7 +27,7 @@ TEST(SystemBlas, ALackOfMemoryCostsOnlyThatCallTheDevice) {
     offload_always();
     ASSERT_TRUE(adds_once());
     const std::vector<DriverCall> calls = calls_made_by(adds_once);
-    ASSERT_GT(calls.size(), 10);
+    ASSERT_EQ(std::ranges::count(calls, "clEnqueueNDRangeKernel", &DriverCall::function), 1);
     for (const DriverCall& call : calls) {
       const Injection injection(Fault::out_of_memory, call);
       EXPECT_TRUE(adds_once()) << call.function;

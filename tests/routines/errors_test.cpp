@@ -24,10 +24,10 @@ TEST_F(Errors, SizesThatDoNotAgreeAreNamed) {
          [&] { nrm2(on, b, element_of(small)); });
   expect("trsv: A is 4x3; a matrix that keeps one triangle must be square",
          [&] { trsv(on, lower_triangular(b), x); });
-  expect("trsm: B is 3x4 but A is of order 4",
+  expect("trsm: B is 3x4 but A is 4x4; it must be 4x4",
          [&] { trsm(on, 1, lower_triangular(a), transposed(b)); });
-  expect("omatcopy: B is 4x3; it must be 4x4", [&] { omatcopy(on, 1, a, b); });
-  expect("im2col: patches is 4x4; it must be 1x12", [&] {
+  expect("omatcopy: B is 4x3 but A is 4x4; it must be 4x4", [&] { omatcopy(on, 1, a, b); });
+  expect("im2col: patches is 4x4 but image is 4x3; it must be 1x12", [&] {
     im2col(on, {.image = {2, 2}, .kernel = {2, 2}}, b, a);
   });
   expect("stride 0", [&] {
@@ -77,7 +77,7 @@ TEST_F(Errors, OutputsThatOverlapAreNamed) {
   expect("B overlaps A", [&] { trsm(on, 1, lower_triangular(a), a); });
   expect("B overlaps A", [&] { omatcopy(on, 1, transposed(a), a); });
   expect("its elements overlap", [&] { swap(on, vector_of(small, 4, 0), x); });
-  expect("s overlaps a", [&] {
+  expect("a overlaps s", [&] {
     rotg(on, element_of(small), element_of(small, 1), element_of(small, 2), element_of(small));
   });
 }

@@ -116,7 +116,7 @@ TEST_F(TunerTest, StoresEachKindOfFailureGoesOnAndLetsNoBadConfigWin) {
 
 TEST_F(TunerTest, TimesThePortfolioOfAWiderGroupThoughTheDeviceHasRecords) {
   const WorkloadRow call = square(64);
-  const std::vector<Config> configs = some_configs(call, 6);
+  const std::vector<Config> configs = some_configs(call, 5);  // As many as a portfolio has.
   const std::vector own(configs.begin(), configs.begin() + 3);
   const std::vector others(configs.begin() + 3, configs.end());
   DeviceInfo relative = target.device;

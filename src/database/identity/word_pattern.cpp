@@ -20,6 +20,7 @@ constexpr size_t kLongestPattern = 512;
 std::string in_perl_syntax(std::string_view pattern) {
   static const auto& token = *new boost::regex(
       R"(\[\^?\]?(?:\[:.*?:\]|\[\..*?\.\]|\[=.*?=\]|[^\]])*+\]|\{[0-9,]*\}|\\.|.)");
+  static const auto& backslash = *new boost::regex(R"(\\)");
   std::string text;
   std::vector<size_t> open_groups;
   size_t item = std::string::npos;  // Where the thing starts that a repetition would repeat.
@@ -47,6 +48,8 @@ std::string in_perl_syntax(std::string_view pattern) {
           word != "\\s" && word != "\\w")
         word.erase(0, 1);
     }
+    // In a list, a backslash is only itself.
+    if (word[0] == '[') word = boost::regex_replace(word, backslash, R"($&$&)");
     is_repeated = repeats;
     text += word;
   }
@@ -64,9 +67,8 @@ WordPattern::WordPattern(std::string_view pattern) : compiled_(new Compiled{std:
   if (pattern.size() > kLongestPattern) refuse(pattern, "is longer than 512 bytes");
   if (pattern.find('\0') != std::string_view::npos) refuse(pattern, "holds a zero byte");
   compiled_->regex.imbue(std::locale::classic());
-  compiled_->regex.assign(
-      "(?:^| )(" + in_perl_syntax(lowercase(pattern)) + ")(?: |$)",
-      boost::regex::no_escape_in_lists | boost::regex::no_mod_m | boost::regex::no_except);
+  compiled_->regex.assign("(?:^| )(" + in_perl_syntax(lowercase(pattern)) + ")(?: |$)",
+                          boost::regex::no_mod_m | boost::regex::no_except);
   if (compiled_->regex.status() != 0) refuse(pattern, "is not a regular expression");
 }
 
