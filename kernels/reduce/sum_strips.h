@@ -4,7 +4,8 @@
 #include "common/strip_access.h"
 
 #define COUNT_INPUT(x, type, access, is_shared) +1
-#define STREAMS (0 FOR_EACH_INPUT(COUNT_INPUT))
+// Not a macro, since FOR_EACH_INPUT does not expand within itself.
+enum { STREAMS = 0 FOR_EACH_INPUT(COUNT_INPUT) };
 
 FUNCTION Strip terms_at(const Sizes sizes, const Operands operands, long at) {
   StripInputs in = {0};

@@ -118,7 +118,7 @@ TEST_F(TunerTest, TimesThePortfolioOfAWiderGroupThoughTheDeviceHasRecords) {
   const WorkloadRow call = square(64);
   const std::vector<Config> configs = some_configs(call, 5);  // As many as a portfolio has.
   const std::vector own(configs.begin(), configs.begin() + 3);
-  const std::vector others(configs.begin() + 3, configs.end());
+  const std::vector others(configs.begin() + 2, configs.end());
   DeviceInfo relative = target.device;
   relative.strings.name += " 2";
   rank(own, call, target.device);

@@ -108,7 +108,7 @@ float performance_of(float seconds, std::span<const Timing> fastest_first) {
   if (fastest_first.size() < kExhaustive || best * kDoubtfulLead > fastest_first[1].seconds) {
     return best / seconds;
   }
-  return std::min(1.0f, 0.999f * fastest_first[1].seconds / seconds);
+  return seconds == best ? 0.999f : fastest_first[1].seconds / seconds;
 }
 
 size_t usual_coverage(std::vector<size_t> coverages) {

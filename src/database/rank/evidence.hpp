@@ -109,8 +109,8 @@ size_t count_impossible(std::span<const Timing> fastest_first);
 /// A device that timed this many configs on one task searched it exhaustively.
 inline constexpr size_t kExhaustive = 500;
 
-/// A time's share of the best, which is at most 1. An exhaustive search whose winner stands alone
-/// is scaled by its runner-up instead, so that one doubtful time does not devalue all the others.
+/// A time's share of the best, which is at most 1. Where the winner of an exhaustive search stands
+/// alone, its time is doubtful: the runner-up counts as the best, and the winner comes just behind.
 float performance_of(float seconds, std::span<const Timing> fastest_first);
 
 /// How many configs a device usually tries, given how many each one tried.

@@ -113,6 +113,7 @@ Ratings rate_by_times(Evidence& evidence, std::span<const Sample> samples, size_
     ratings.reserve(timings.size());
     for (const auto [id, seconds] : timings)
       ratings.push_back({id, performance_of(seconds, timings)});
+    std::ranges::stable_sort(ratings, std::greater(), &Rating::performance);
     return ratings;
   }
 
