@@ -13,14 +13,14 @@ class TraceDetector {
  public:
   explicit TraceDetector(nb::handle torch)
       : core_(torch.attr("_C")),
-        is_jit_tracing_(core_.attr("_is_tracing")),
+        is_jit_tracing_(nb::getattr(core_, "_is_tracing", nb::none())),
         count_modes_(core_.attr("_len_torch_dispatch_stack")),
         is_key_included_(core_.attr("_dispatch_tls_is_dispatch_key_included")),
         is_key_excluded_(core_.attr("_dispatch_tls_is_dispatch_key_excluded")),
         pre_dispatch_(core_.attr("DispatchKey").attr("PreDispatch")) {}
 
   bool is_tracing() const {
-    if (nb::cast<bool>(is_jit_tracing_())) return true;
+    if (!is_jit_tracing_.is_none() && nb::cast<bool>(is_jit_tracing_())) return true;
     // torch.export's tracer is not on the stack of modes. The body of an operator excludes it.
     if (nb::cast<bool>(is_key_included_(pre_dispatch_)) &&
         !nb::cast<bool>(is_key_excluded_(pre_dispatch_))) {
@@ -36,7 +36,7 @@ class TraceDetector {
 
  private:
   nb::object core_;
-  nb::object is_jit_tracing_;
+  nb::object is_jit_tracing_;  ///< PyTorch is retiring that tracer.
   nb::object count_modes_;
   nb::object is_key_included_;
   nb::object is_key_excluded_;

@@ -95,7 +95,7 @@ def test_shell_commands_parse_and_use_flags_that_exist(block):
         flags = re.findall(r" (--?[a-z][\w-]*)", rest.split(" -- ")[0])
         assert set(flags) <= set(re.findall(r"--?[a-z][\w-]*", usage))
         if subcommand in ("devices", "explain"):
-            subprocess.run([*words, *shlex.split(rest)], check=True)
+            subprocess.run([*words, *shlex.split(rest)], check=True, cwd=ROOT)
 
 
 @pytest.mark.parametrize("block", blocks_in("console"), ids=str)

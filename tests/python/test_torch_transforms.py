@@ -53,6 +53,8 @@ TRACERS = {
     )(X),
     "export": lambda function: torch.export.export(Model(function), (X,), strict=False).module(),
 }
+if not hasattr(torch.jit, "trace"):
+    del TRACERS["jit"]
 
 
 @pytest.mark.parametrize("tracer", TRACERS)
