@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -39,6 +40,18 @@ ssize_t write_without_signal(int descriptor, std::string_view content) {
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
   errno = cause;
   return written;
+}
+
+/// Faults the pages in all at once, which takes half as long as one by one.
+std::string zeroed_bytes(size_t size) {
+  std::string bytes;
+  bytes.reserve(size);
+#ifdef MADV_POPULATE_WRITE
+  const size_t into_page = reinterpret_cast<uintptr_t>(bytes.data()) % getpagesize();
+  madvise(bytes.data() - into_page, size + into_page, MADV_POPULATE_WRITE);
+#endif
+  bytes.resize(size);
+  return bytes;
 }
 
 void make_folders(const fs::path& folder, mode_t mode, const std::string& for_file) {
@@ -103,7 +116,7 @@ std::string File::read(int64_t most_bytes) const {
   };
   require_within_limit(status_.st_size);
   // One byte more, so that a file of known size ends before the string has to grow.
-  std::string content(status_.st_size + 1, '\0');
+  std::string content = zeroed_bytes(status_.st_size + 1);
   ssize_t size = 0;
   while (const ssize_t count =
              TEMP_FAILURE_RETRY(::read(descriptor_, &content[size], content.size() - size))) {
