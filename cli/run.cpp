@@ -87,7 +87,7 @@ void add_run(Command temper) {
                  "Afterwards, print where its BLAS and CLBlast calls ran");
   command.option("program", flags->program, "-- PROGRAM ARGUMENT...").required();
   command.on_run([flags, command]() -> Outcome {
-    Arguments program = command.arguments_after_dashes();
+    const Arguments& program = command.arguments_after_dashes();
     if (program.empty() || program.front() != flags->program.front()) {
       reject("put -- before the program: temper run -- {}", flags->program.front());
     }

@@ -139,6 +139,7 @@ void ArrayCall::run_on_copies(const Work& work) {
     std::vector<HostCopy> outputs;
     // Outputs that are one array share a copy, so that the routine knows it.
     std::vector<const Operand*> twins;
+    twins.reserve(operands_.size());
     for (const Operand& operand : operands_) {
       twins.push_back(&*std::ranges::find_if(operands_, [&](const Operand& other) {
         return &other == &operand ||

@@ -44,7 +44,7 @@ bool is_driver_inherited() noexcept;
 
 /// The body of a C function that gives the caller a new handle, for which `make` uses a driver.
 template <typename Handle, typename Make>
-temper_status create(Handle** handle, std::string_view name, const Make& make) noexcept {
+temper_status create(Handle** handle, std::string_view name, const Make& make) {
   return guarded([&] {
     Handle*& result = required(handle, name);
     begin_driver_use();

@@ -67,7 +67,7 @@ std::string pointer_type_of(const BufferArgument& buffer) {
 /// What `operands.NAME` is for one matrix of the batch.
 std::string value_for_matrix(const BufferArgument& buffer) {
   if (is_passed_by_value(buffer)) return fmt::format("sizes.{}.value", buffer.name);
-  const std::string pointer = fmt::format(
+  std::string pointer = fmt::format(
       fmt::runtime(buffer.by_offsets
                        ? "{0}_memory + (sizes.{0}_offset + table[sizes.{0}_table + matrix])"
                        : "{0}_memory + (sizes.{0}_offset + matrix * sizes.{0}.batch_stride)"),

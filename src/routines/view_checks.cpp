@@ -93,7 +93,9 @@ void require_in_bounds(const View& view, std::string_view name) {
 }
 
 void require_distinct_elements(const View& output, std::string_view name) {
-  if (output.empty()) return;
+  const bool is_usual =
+      output.batch == 1 && output.row_stride == 1 && output.col_stride >= output.rows;
+  if (is_usual || output.empty()) return;
   View whole = output;
   whole.below = whole.above = kAllDiagonals;
   if (!overlaps_itself(region_of(whole))) return;

@@ -44,7 +44,7 @@ std::string as_standard_json(std::string_view text) {
   int64_t open_braces = 0;
   for (size_t i = 0; i < text.size(); ++i) {
     if (text[i] == '"') {
-      while (++i < text.size() && text[i] != '"') i += text[i] == '\\' ? 1 : 0;
+      for (++i; i < text.size() && text[i] != '"';) i += text[i] == '\\' ? 2 : 1;
     } else if (text[i] == '{' || text[i] == '}') {
       open_braces += text[i] == '{' ? 1 : -1;
     } else if (text[i] == 'N' || text[i] == 'I' || text[i] == '-') {

@@ -31,7 +31,7 @@ struct LoadedFile {
 LoadedFile load_records(const std::string& path);
 
 /// Letters, digits and hyphens only, whatever the device calls itself.
-std::string file_name_of(const DeviceInfo& device);
+std::string file_name_of(const DeviceInfo& info);
 
 /// Takes constant time on average.
 void append_records(const std::string& folder, const RecordFile& records);
