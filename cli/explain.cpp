@@ -4,6 +4,7 @@
 #include "cli/support/workload_flags.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "device/kernel_source.hpp"
 #include "dispatch/choose.hpp"
 #include "dispatch/task.hpp"
 #include "routines/steps.hpp"
@@ -20,6 +21,7 @@ struct Flags {
   ProblemFlags problem;
   std::string device;
   DescriptionFlags description;
+  bool shows_source = false;
 };
 
 /// On a device that is present the kernels are built too, since a call skips those that do not.
@@ -132,7 +134,14 @@ Outcome explain(const Flags& flags) {
   }
   json.update(Json::object(
       {{"tune", advice}, {"problem", cli::to_json(call)}, {"device", cli::to_json(device)}}));
-  return {json, to_string(table)};
+  std::string text = to_string(table);
+  for (size_t i = 0; i < choice.plan.launches.size() && flags.shows_source; ++i) {
+    const KernelSpec spec = spec_of(choice.plan.launches[i]);
+    const std::string source = kernel_source(spec, device);
+    json["launches"][i]["source"] = source;
+    text += fmt::format("\n// Launch {}: {}\n{}", i + 1, spec.name, source);
+  }
+  return {json, text};
 }
 
 }  // namespace
@@ -144,6 +153,7 @@ void add_explain(Command temper) {
   command.option("--workload", flags->file, "A CSV file of problems, in place of a routine");
   command.option("--row", flags->row, "Which of the file's problems (default 1)");
   command.option("--device", flags->device, "An id or part of a name");
+  command.option("--source", flags->shows_source, "Also print each kernel as the driver gets it");
   flags->problem.add_to(command);
   flags->description.add_to(command);
   command.on_run([flags] { return explain(*flags); });

@@ -8,6 +8,7 @@ int main(int argc, char** argv) {
     add_bench(temper);
     add_tune(temper);
     add_warm(temper);
+    add_contribute(temper);
     add_run(temper);
     add_worker(temper);
 

@@ -10,6 +10,7 @@ void add_explain(Command temper);
 void add_bench(Command temper);
 void add_tune(Command temper);
 void add_warm(Command temper);
+void add_contribute(Command temper);
 void add_run(Command temper);
 void add_worker(Command temper);
 void add_db(Command temper);

@@ -56,7 +56,8 @@ struct DeviceInfo {
   std::string id;  ///< "cuda:0" or "opencl:1"; empty for a device that is only described.
   DeviceStrings strings;
   DeviceLimits limits;
-  bool lacks_sm90a = false;  ///< A Hopper GPU whose compiler is too old for that target.
+  bool shares_host_memory = false;  ///< As an integrated GPU does.
+  bool lacks_sm90a = false;         ///< A Hopper GPU whose compiler is too old for that target.
 
   Backend backend() const;
 

@@ -15,14 +15,15 @@ namespace {
 
 constexpr std::string_view kWhatToInstall =
     "install your GPU's OpenCL driver, or NVIDIA's driver with NVRTC, or PoCL to use the CPU "
-    "(apt install pocl-opencl-icd)";
+    "(apt install pocl-opencl-icd). It needs OpenCL C 1.2, which Mesa has in rusticl: name your "
+    "GPU's driver in RUSTICL_ENABLE, such as radeonsi, iris, panfrost or asahi";
 
 auto merit(const DeviceInfo& device) {
   // Counts of compute units do not compare across vendors: an integrated GPU can report more than
-  // the NVIDIA card beside it.
+  // the card beside it.
   return std::tuple(device.strings.type == DeviceType::gpu, device.strings.type == DeviceType::cpu,
-                    device.ptx_architecture() > 0, device.limits.compute_units,
-                    device.backend() == Backend::cuda);
+                    device.ptx_architecture() > 0, !device.shares_host_memory,
+                    device.limits.compute_units, device.backend() == Backend::cuda);
 }
 
 bool is_id(std::string_view selector) {

@@ -18,8 +18,9 @@ std::vector<DeviceInfo> list_devices();
 std::vector<const DeviceInfo*> lasting_devices();
 
 /// The device that `selector` names: an id, a back end, "gpu", "cpu", or part of a name. Among
-/// several matches, and for an empty selector, the best: a GPU before a CPU, then the largest, then
-/// CUDA before OpenCL. Fails with ErrorKind::no_device, listing what there is.
+/// several matches, and for an empty selector, the best: a GPU before a CPU, a card before an
+/// integrated GPU, then the largest, then CUDA before OpenCL. Fails with ErrorKind::no_device,
+/// listing what there is.
 const DeviceInfo& select_device(std::span<const DeviceInfo> devices, std::string_view selector);
 
 /// As select_device on this machine's devices, with TEMPER_DEVICE for an empty selector. The entry

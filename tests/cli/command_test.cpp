@@ -9,8 +9,10 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "cli/support/spread.hpp"
 #include "database/database.hpp"
 #include "device/discovery.hpp"
+#include "dispatch/task.hpp"
 #include "os/files.hpp"
 #include "support/checks.hpp"
 #include "support/records.hpp"
@@ -134,6 +136,45 @@ TEST_F(CommandTest, ExplainListsThePartsOfASolve) {
   EXPECT_EQ(parts[0]["family"], "trisolve");
   EXPECT_EQ(parts[0]["count"], 2);
   EXPECT_EQ(parts[1]["family"], "gemm");
+}
+
+TEST_F(CommandTest, ExplainGivesTheSourceThatADriverWouldCompile) {
+  const std::string problem = "explain" + kSquare + "--name Mali-G78";
+  EXPECT_FALSE(run(problem)["launches"][0].contains("source"));
+  const json launch = run(problem + " --source")["launches"][0];
+  const std::string source = launch["source"];
+  EXPECT_THAT(source,
+              HasSubstr(fmt::format("#define GROUP_SIZE {}\n", launch["group_size"].get<int>())));
+  EXPECT_THAT(source, HasSubstr("FUNCTION Value epilogue("));
+  EXPECT_THAT(source, HasSubstr("KERNEL gemm("));
+  EXPECT_THAT(source, ::testing::Not(HasSubstr("\n#include")));
+}
+
+TEST_F(CommandTest, ContributeWritesAFileWithItsChecksAndNoneOfTheUsersOtherProblems) {
+  const DeviceInfo& device = find_device({});
+  const auto timed = [](const Problem& problem) {
+    Record record = record_of(problem, safe_config(map_family()));
+    record.seconds = 1;
+    return record;
+  };
+  const Routine& axpy = find_routine("axpy");
+  const std::array earlier = {timed(problem_of(axpy, cli::spread_of(axpy, device)[0])),
+                              timed(problem_of(axpy, {.n = 4242}))};
+  Database({.user_dir = folder.path() + "/db"}).store(device, earlier);
+
+  // No trial fits the budget, so the machine's speed decides nothing.
+  const json result = run("contribute mine.json axpy --type f32 --budget 1e-9");
+  EXPECT_EQ(result["checked"], 1);
+  EXPECT_EQ(result["right"], true);
+  EXPECT_EQ(result["tuned"], false);
+  const std::string text = read_file(folder.path() + "/mine.json");
+  EXPECT_EQ(json::parse(text)["checks"]["faults"], json::array());
+  const std::vector<Record> records = parse_record_file(text).records();
+  ASSERT_EQ(records.size(), 1);
+  EXPECT_EQ(records[0].task, earlier[0].task);
+
+  Process among_records(folder.path(), "contribute db/mine.json axpy");
+  EXPECT_EQ(among_records.finish(), 2);
 }
 
 TEST_F(CommandTest, DevicesMarksTheDefault) {

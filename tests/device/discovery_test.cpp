@@ -26,6 +26,16 @@ TEST(Discovery, PrefersCudaThenNvidiasOpenClThenAnyGpuThenTheCpu) {
   }
 }
 
+TEST(Discovery, PrefersACardToAnIntegratedGpuThatCountsMoreUnits) {
+  std::vector<DeviceInfo> devices = {{"opencl:0",
+                                      {.name = "Intel(R) Iris(R) Xe Graphics"},
+                                      {.compute_units = 96},
+                                      /*shares_host_memory=*/true},
+                                     {"opencl:1", {.name = "gfx1100"}, {.compute_units = 48}}};
+  EXPECT_EQ(select_device(devices, "").id, "opencl:1");
+  EXPECT_EQ(select_device(devices, "gpu").id, "opencl:1");
+}
+
 TEST(Discovery, SelectsByIdBackEndOrPartOfANameAsTyped) {
   const auto devices = laptop();
   EXPECT_EQ(select_device(devices, " OpenCL:1\n").id, "opencl:1");

@@ -40,6 +40,14 @@ int64_t max_work_group(cl_device_id device) {
 
 }  // namespace
 
+bool is_too_old(cl_device_id device) {
+  // OpenCL 1.0 has no such property.
+  const std::string language =
+      text_property(api().clGetDeviceInfo, device, CL_DEVICE_OPENCL_C_VERSION);
+  return language.empty() || language.starts_with("OpenCL C 1.0") ||
+         language.starts_with("OpenCL C 1.1");
+}
+
 DeviceInfo describe(cl_device_id device) {
   const auto getter = api().clGetDeviceInfo;
   const auto text = [&](cl_uint name) { return text_property(getter, device, name); };
@@ -77,6 +85,12 @@ DeviceInfo describe(cl_device_id device) {
       .vector_bytes = 4 * count(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT),
       .fp64 = has("cl_khr_fp64"),
   };
+  // Deprecated since OpenCL 2.0, so a driver may lack it.
+  cl_bool is_unified = CL_FALSE;
+  const cl_int status =
+      getter(device, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof is_unified, &is_unified, nullptr);
+  if (may_pass(status)) fail_with(status, "query an OpenCL device");
+  info.shares_host_memory = is_unified != CL_FALSE;
   if (quirks_of(info.strings).needs_simple_kernels) {
     info.limits.max_work_group = std::min<int64_t>(info.limits.max_work_group, 32);
   }

@@ -140,6 +140,7 @@ class OpenClDevice final : public Device {
 struct Installed {
   std::vector<cl_device_id> handles;
   std::vector<DeviceInfo> devices;
+  size_t ids = 0;  ///< A device that is skipped has one too, so that the others keep theirs.
 };
 
 /// Calls a function that gives a count when asked first, and the handles when asked again.
@@ -159,8 +160,13 @@ void add_devices(cl_platform_id platform, Installed& found) {
     return api().clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, room, devices, count);
   };
   for (cl_device_id device : enumerate<cl_device_id>(get_devices)) {
+    const std::string id = fmt::format("opencl:{}", found.ids++);
+    if (is_too_old(device)) {
+      log::debug("{} is skipped: it lacks OpenCL C 1.2", id);
+      continue;
+    }
     DeviceInfo info = describe(device);
-    info.id = fmt::format("opencl:{}", found.devices.size());
+    info.id = id;
     found.devices.push_back(std::move(info));
     found.handles.push_back(device);
   }

@@ -3,6 +3,7 @@
 #include <CL/cl_layer.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 #include <span>
 #include <type_traits>
@@ -129,6 +130,20 @@ cl_int build_info(cl_program program, cl_device_id device, cl_program_build_info
   return CL_SUCCESS;
 }
 
+/// With TEMPER_TEST_FIRST_LANGUAGE, the first device that is asked says that it compiles that.
+cl_int device_info(cl_device_id device, cl_device_info what, size_t room, void* value,
+                   size_t* size) {
+  static cl_device_id first = device;
+  const char* language = std::getenv("TEMPER_TEST_FIRST_LANGUAGE");
+  if (language == nullptr || device != first || what != CL_DEVICE_OPENCL_C_VERSION) {
+    return Hook<&cl_icd_dispatch::clGetDeviceInfo, decltype(&device_info)>::call(device, what, room,
+                                                                                 value, size);
+  }
+  if (size != nullptr) *size = std::strlen(language) + 1;
+  if (value != nullptr) std::strncpy(static_cast<char*>(value), language, room);
+  return CL_SUCCESS;
+}
+
 template <auto kEntry>
 void hook(std::string_view name) {
   using Hooked = Hook<kEntry, std::remove_reference_t<decltype(real.*kEntry)>>;
@@ -176,6 +191,7 @@ void hook_all() {
   HOOK(clWaitForEvents);
 #undef HOOK
   layer.clEnqueueNDRangeKernel = launch;
+  layer.clGetDeviceInfo = device_info;
   layer.clGetProgramBuildInfo = build_info;
 }
 
