@@ -1,13 +1,7 @@
 # Functions that prepare a Debian or Ubuntu machine. Source this from the repository's root.
 
-build_packages=(g++ cmake ninja-build libcli11-dev libcsv-dev libfmt-dev libxxhash-dev
-                nlohmann-json3-dev zlib1g-dev opencl-c-headers ocl-icd-libopencl1)
-# Debian 12's default Boost is too old.
-if grep -qsx VERSION_CODENAME=bookworm /etc/os-release; then
-  build_packages+=(libboost1.81-dev)
-else
-  build_packages+=(libboost-dev)
-fi
+build_packages=(g++ cmake ninja-build libboost-regex-dev libcli11-dev libcsv-dev libfmt-dev
+                libxxhash-dev nlohmann-json3-dev zlib1g-dev opencl-c-headers ocl-icd-libopencl1)
 peer_packages=(libclblast1 libopenblas0-pthread)
 test_packages=(dpkg-dev file libblas3 libgmock-dev libgtest-dev librapidcheck-dev ocl-icd-opencl-dev
                pkg-config pocl-opencl-icd python3)
