@@ -19,7 +19,7 @@ std::vector<DeviceInfo> described_devices(const Database& shipped) {
                                      {"ARM", "Mali-G610"},
                                      {"QUALCOMM", "QUALCOMM Adreno(TM) 740"},
                                      {"Apple", "Apple M1 Max"}}) {
-    devices.push_back({.strings = {.vendor = vendor, .name = name}});
+    devices.push_back(shipped.rules().completed({.strings = {.vendor = vendor, .name = name}}));
   }
   return devices;
 }

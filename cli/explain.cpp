@@ -5,10 +5,9 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "device/kernel_source.hpp"
-#include "dispatch/choose.hpp"
+#include "dispatch/queue.hpp"
 #include "dispatch/task.hpp"
 #include "routines/steps.hpp"
-#include "tune/warm.hpp"
 #include "workload/routine.hpp"
 
 namespace temper::impl::cli {
@@ -27,8 +26,7 @@ struct Flags {
 /// On a device that is present the kernels are built too, since a call skips those that do not.
 Choice choose_for(const Problem& problem, const DeviceInfo& device) {
   if (device.id.empty()) return choose(problem, {device}, *Database::shared());
-  Queue queue(device.id);
-  return choose_on(queue, problem);
+  return Queue(device.id).choice_for(problem);
 }
 
 Json to_json(const Candidate& candidate) {
@@ -60,13 +58,20 @@ Json to_json(const Choice& choice) {
   return json;
 }
 
-Table to_table(const Choice& choice, const WorkloadRow& call, const DeviceInfo& device) {
+Table to_table(const Choice& choice, const WorkloadRow& call, const DeviceInfo& device,
+               const Json& assumed) {
   Table table = {.columns = {{}, {}}};
   const auto add = [&](std::string label, std::string text) {
     table.rows.push_back({std::move(label), std::move(text)});
   };
   add("Problem", to_string(call));
   add("Device", device.id.empty() ? "described: " + device.strings.name : describe(device));
+  if (!assumed.empty()) {
+    std::string text = fmt::format("as typical of {}:", identify(device.strings).architecture);
+    for (const auto& [name, value] : assumed.items())
+      text += fmt::format(" {}={}", name, value.dump());
+    add("Assumed", text);
+  }
   for (size_t i = 0; i < choice.steps.size(); ++i) add(i == 0 ? "Look-up" : "", choice.steps[i]);
   for (const auto& [candidate, reason, kind] : choice.refused) {
     add("Refused", fmt::format("{} ({})", to_string(candidate.config), name_of(candidate.level)));
@@ -108,13 +113,14 @@ Outcome explain(const Flags& flags) {
   }
   const WorkloadRow call = call_of(flags);
   const Problem problem = problem_of(call);
-  const DeviceInfo device =
-      flags.description.given() ? flags.description.device() : named_device(flags.device);
+  Json assumed = Json::object();
+  const DeviceInfo device = flags.description.given() ? flags.description.typical_device(assumed)
+                                                      : named_device(flags.device);
   const std::vector<Part> parts = parts_of(problem, {device});
   const Choice choice = choose_for(parts.front().problem, device);
 
   Json json = to_json(choice);
-  Table table = to_table(choice, call, device);
+  Table table = to_table(choice, call, device, assumed);
   Json part_list = Json::array();
   for (const auto& [part, count] : parts) {
     const Candidate chosen = choose_for(part, device).winner;
@@ -132,8 +138,10 @@ Outcome explain(const Flags& flags) {
     advice = tuning_command(call, device);
     table.rows.push_back({"To tune", *advice});
   }
-  json.update(Json::object(
-      {{"tune", advice}, {"problem", cli::to_json(call)}, {"device", cli::to_json(device)}}));
+  json.update(Json::object({{"tune", advice},
+                            {"problem", cli::to_json(call)},
+                            {"device", cli::to_json(device)},
+                            {"assumed", assumed}}));
   std::string text = to_string(table);
   for (size_t i = 0; i < choice.plan.launches.size() && flags.shows_source; ++i) {
     const KernelSpec spec = spec_of(choice.plan.launches[i]);

@@ -27,7 +27,7 @@ Outcome warm(const WorkloadFlags& flags) {
   std::vector<KernelSpec> kernels;
   for (const WorkloadRow& call : workload) {
     for (const Part& part : parts_of(problem_of(call), queue.target(), /*scalars=*/2)) {
-      const Choice choice = choose_on(queue, part.problem);
+      const Choice choice = queue.choice_for(part.problem);
       for (const Launch& launch : choice.plan.launches) {
         KernelSpec spec = spec_of(launch);
         if (std::ranges::count(kernels, spec) == 0) kernels.push_back(std::move(spec));

@@ -44,7 +44,7 @@ void measure(Comparison::Row& row, Queue& queue, std::span<const std::unique_ptr
   const Problem problem = problem_of(row.call);
   const Problem main_part = parts_of(problem, queue.target()).front().problem;
   queue.executable_for(main_part);  // With TEMPER_TUNE=race, this changes the choice.
-  row.chosen = choose_on(queue, main_part).winner;
+  row.chosen = queue.choice_for(main_part).winner;
   require_distinct_inputs(problem);
   Trial trial(queue, problem);
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "core/capabilities.hpp"
 #include "core/error.hpp"
 #include "database/database.hpp"
-#include "database/store/device_fields.hpp"
 
 namespace temper::impl::cli {
 namespace {
@@ -50,31 +50,52 @@ void DescriptionFlags::add_to(Command& command) {
   for (const auto& field : kStrings)
     command.option(field.flag(), strings.*field.member, field.help);
   command.option("--device-type", type, "GPU, CPU or accelerator (default: judged by the name)");
-  for (const auto& field : kLimits) command.option(field.flag(), limits.*field.member, field.help);
+  for (size_t i = 0; i < limits.size(); ++i) {
+    command.option(kLimits[i].flag(), limits[i], kLimits[i].help);
+  }
   command.option("--no-fp64", no_fp64, "The device lacks double precision");
   command.section("Options");
 }
 
 bool DescriptionFlags::given() const {
-  return strings != DeviceStrings{} || type || limits != DeviceLimits{} || no_fp64;
+  return strings != DeviceStrings{} || type || limits != decltype(limits){} || no_fp64;
 }
 
-DeviceInfo DescriptionFlags::device() const {
-  for (const auto& field : kLimits) {
+DeviceInfo DescriptionFlags::device(const DeviceLimits& otherwise) const {
+  DeviceInfo device = {.strings = strings, .limits = otherwise};
+  for (size_t i = 0; i < limits.size(); ++i) {
+    const auto& field = kLimits[i];
+    const int64_t value = device.limits.*field.member = limits[i].value_or(otherwise.*field.member);
     // Drivers report 0 for a cache or local memory that a device lacks.
     const bool may_lack = field.member == &DeviceLimits::cache_bytes ||
                           field.member == &DeviceLimits::local_memory_bytes;
     const int64_t least = may_lack ? 0 : 1;
     const int64_t most = largest_value_of(field.member);
-    if (const int64_t value = limits.*field.member; value < least || value > most) {
+    if (value < least || value > most) {
       reject("{} is {}; it must be at least {} and at most {}", field.flag(), value, least, most);
     }
   }
-  DeviceInfo device = {.strings = strings, .limits = limits};
-  device.strings.type =
-      type ? parse_device_type(*type) : Database::shared()->rules().guess_type(strings);
-  device.limits.fp64 = !no_fp64;
-  return device;
+  const IdentityRules& rules = Database::shared()->rules();
+  device.strings.type = type ? parse_device_type(*type) : rules.guess_type(strings);
+  if (no_fp64) device.limits.fp64 = false;
+  return rules.completed(device);
+}
+
+DeviceInfo DescriptionFlags::typical_device(Json& assumed) const {
+  const Identity identity = identify(device().strings);
+  const Figures figures = Database::shared()->rules().figures_of(identity);
+  DeviceInfo typical = device(figures.typical_limits());
+  if (strings.compute_capability.empty() && identity.architecture.starts_with("SM")) {
+    assumed["compute_capability"] = typical.strings.compute_capability =
+        identity.architecture.substr(2);
+  }
+  for (size_t i = 0; i < limits.size(); ++i) {
+    if (!limits[i]) assumed[kLimits[i].name] = typical.limits.*kLimits[i].member;
+  }
+  if (!no_fp64) assumed["fp64"] = typical.limits.fp64;
+  assumed["extensions"] = figures.typical_extensions();
+  assumed["instructions"] = capabilities_of(typical).instructions;
+  return typical;
 }
 
 Json to_json(const DeviceStrings& strings) {

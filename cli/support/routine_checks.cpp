@@ -21,7 +21,7 @@ Shape awkward_shape(const Routine& routine, DType type) {
 void check(RoutineCheck& result, Queue& queue) {
   const Problem problem = problem_of(result.call);
   for (const Part& part : parts_of(problem, queue.target())) {
-    for (const auto& [candidate, reason, kind] : choose_on(queue, part.problem).refused) {
+    for (const auto& [candidate, reason, kind] : queue.choice_for(part.problem).refused) {
       if (kind != ErrorKind::build_failed) continue;
       result.passed_over.push_back(fmt::format("{}: {}", to_string(candidate.config), reason));
     }

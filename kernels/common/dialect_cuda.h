@@ -18,7 +18,7 @@ typedef unsigned long ulong;
 #define DECLARE_LOCAL_MEMORY(name) extern __shared__ uint4 name[]
 
 FUNCTION uint item_index() { return threadIdx.x; }
-FUNCTION uint group_index() { return blockIdx.x; }
+FUNCTION uint launched_group_index() { return blockIdx.x; }
 FUNCTION void group_barrier() { __syncthreads(); }
 
 // Every kernel calls this before it touches global memory. From Hopper on, a kernel is launched

@@ -3,9 +3,28 @@
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
+#ifdef __AMDGCN__
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#endif
 
-#define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
+#if SUB_GROUP_SIZE && REQUIRES_SUB_GROUP_SIZE
+#define SUB_GROUP_ATTRIBUTE __attribute__((intel_reqd_sub_group_size(SUB_GROUP_SIZE)))
+#else
+#define SUB_GROUP_ATTRIBUTE
+#endif
+#if DOUBLES_REGISTERS
+#define REGISTERS_ATTRIBUTE __attribute__((annotate("num-thread-per-eu 4")))
+#else
+#define REGISTERS_ATTRIBUTE
+#endif
+#define KERNEL                                                     \
+  __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) \
+  SUB_GROUP_ATTRIBUTE REGISTERS_ATTRIBUTE void
+#if KEEPS_CASTS_IN_MEMORY && !MISCOMPILES_CALLS
+#define FUNCTION static inline  // The back end inlines all the same.
+#else
 #define FUNCTION static inline __attribute__((always_inline))
+#endif
 #define GLOBAL __global
 #define LOCAL __local
 #if PTX_ARCHITECTURE
@@ -18,7 +37,7 @@
 
 // A group of one item needs no barriers, which a CPU's compiler is slow to work around.
 FUNCTION uint item_index(void) { return GROUP_SIZE > 1 ? get_local_id(0) : 0; }
-FUNCTION uint group_index(void) { return get_group_id(0); }
+FUNCTION uint launched_group_index(void) { return get_group_id(0); }
 FUNCTION void group_barrier(void) {
 #if GROUP_SIZE > 1
   barrier(CLK_LOCAL_MEM_FENCE);

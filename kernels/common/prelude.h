@@ -3,9 +3,16 @@
 // `sizes.NAME` is each of the launch's sizes, and the layout of each of its buffers, whose strides
 // count elements. OPERANDS_AT(matrix) gives the Operands of one matrix of the batch: a pointer for
 // each array, and a Value for each scalar. See src/launch/arguments.hpp.
+//
+// Kernels fill a struct or an array member by member where all its values are constants. Mesa keeps
+// one that is copied from constant data in memory.
 
 #include "common/types.h"
 #include "common/arithmetic.h"
+
+// For constants.
+#define SMALLER(x, y) ((x) < (y) ? (x) : (y))
+#define LARGER(x, y) ((x) > (y) ? (x) : (y))
 
 // Holds any extent, and any distance within one matrix.
 #if WIDE_INDEX
@@ -14,12 +21,22 @@ typedef long Index;
 typedef int Index;
 #endif
 
-typedef union {
+// Each has 16 bytes, whatever its type.
+typedef struct {
   Value value;
-  long room[2];
+#if VALUE_TYPE != C64
+  Value unused[16 / sizeof(Value) - 1];
+#endif
 } ScalarArgument;
 
 #include "generated/arguments.h"
+
+// A long launch may be cut into parts; see src/families/hardware/watchdog.hpp.
+#if RUNS_IN_PARTS
+#define group_index() (launched_group_index() + (uint)sizes.first_group)
+#else
+#define group_index() launched_group_index()
+#endif
 
 // C_TRIANGLE says which part of the result, c, is written.
 #define WHOLE 0

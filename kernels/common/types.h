@@ -17,9 +17,10 @@
 #define IS_NARROW(type) ((type) == F16 || (type) == BF16)
 #define BYTES_OF(type) (IS_NARROW(type) ? 2 : (type) == F32 ? 4 : (int)sizeof(Value))
 #define IS_COMPLEX (VALUE_TYPE == C32 || VALUE_TYPE == C64)
+#define IS_DOUBLE (VALUE_TYPE == F64 || VALUE_TYPE == C64)
 #define IS_INTEGER (VALUE_TYPE >= I32)
 
-#if VALUE_TYPE == F64 || VALUE_TYPE == C64
+#if IS_DOUBLE
 typedef double Real;
 #elif VALUE_TYPE == I32
 typedef int Real;
@@ -82,6 +83,9 @@ FUNCTION float widen(int type, ushort bits) {
     asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
     return value;
   }
+#elif USES_F16 && defined(__AMDGCN__)
+  // In OpenCL C 2.0, vload_half would take the bits through private memory.
+  if (type == F16) return as_half(bits);
 #elif USES_F16
   if (type == F16) return vload_half(0, (const half*)&bits);
 #endif
@@ -94,6 +98,8 @@ FUNCTION ushort narrow(int type, float value) {
     ushort half_bits;
 #if PTX_ARCHITECTURE
     asm("cvt.rn.f16.f32 %0, %1;" : "=h"(half_bits) : "f"(value));
+#elif defined(__AMDGCN__)
+    half_bits = as_ushort((half)value);
 #else
     vstore_half_rte(value, 0, (half*)&half_bits);
 #endif

@@ -19,7 +19,7 @@
 
 FUNCTION void map_element(const Sizes sizes, const Operands operands, long row, long col) {
   const bool reads_old = needs_old(operands);
-  Inputs in = {0};
+  Inputs in = inputs_with(zero());
 #define LOAD_ELEMENT(x, type, access, is_shared) \
   if (needs_##x(operands)) in.x = load_value(type, operands.x, IN_INPUT(x, access, is_shared));
 #define LOAD_OLD_ELEMENT(c, type, access, is_shared) \
@@ -62,7 +62,7 @@ FUNCTION void map_runs(const Sizes sizes, const Operands operands, long first_ro
     const long col = first_col + i / ITEM_RUNS * THREADS_COLS;
 #pragma unroll
     for (int r = 0; r < RUN; ++r) {
-      Inputs in = {0};
+      Inputs in = inputs_with(zero());
       FOR_EACH_INPUT(TAKE)
       if (reads_old) {
         FOR_EACH_OUTPUT(TAKE)

@@ -24,6 +24,15 @@
 // from issuing accesses as fast as its memory serves them.
 #define UNROLLS (UNIT_STRIDES && GROUP_SIZE >= TILE)
 
+// Part by part: Intel's compiler keeps an array in memory if whole structs are copied into it.
+FUNCTION Input load_input(GLOBAL const Input* from) {
+#if IS_COMPLEX
+  return complex_value(from->re, from->im);
+#else
+  return *from;
+#endif
+}
+
 FUNCTION void load_inner(GLOBAL const Input* corner, const Band band, LOCAL Value* tile) {
   const int first = item_index() / TILE, col = item_index() % TILE;
   Input burst[ITEM_LINES];
@@ -31,7 +40,7 @@ FUNCTION void load_inner(GLOBAL const Input* corner, const Band band, LOCAL Valu
   for (int i = 0; i < ITEM_LINES; ++i) {
     const int row =
         (i + 1) * LINES <= HEIGHT ? first + i * LINES : min(first + i * LINES, HEIGHT - 1);
-    burst[i] = corner[row * (Index)band.row_stride + col];
+    burst[i] = load_input(corner + (row * (Index)band.row_stride + col));
   }
 #pragma unroll
   for (int i = 0; i < ITEM_LINES; ++i) {
@@ -50,7 +59,8 @@ FUNCTION void load_general(GLOBAL const Input* corner, const Band band, int leas
       Input burst[BURST];
 #pragma unroll
       for (int i = 0; i < BURST; ++i) {
-        burst[i] = corner[min(max(first + i * LINES, least), most) * pitch + col * stride];
+        burst[i] =
+            load_input(corner + (min(max(first + i * LINES, least), most) * pitch + col * stride));
       }
 #pragma unroll
       for (int i = 0; i < BURST; ++i) {
@@ -84,7 +94,7 @@ FUNCTION int top_of(GLOBAL const Output* column) {
 }
 
 FUNCTION Output result_of(const Sizes sizes, const Operands operands, Value x) {
-  Inputs in = {0};
+  Inputs in = inputs_with(zero());
   in.x0 = x;
   return to_output(new_c(sizes, operands, in, false));
 }

@@ -10,7 +10,8 @@ FUNCTION Index depth_of_sums(const Sizes sizes, const Operands operands) {
 // The new element of c. A tile may reach past c's edges, where the result is not used.
 FUNCTION Value finished(const Sizes sizes, const Operands operands, Value sum, Value old,
                         bool reads_old, Index row, Index col) {
-  Inputs in = {sum, as_element(old, row - col)};
+  Inputs in = inputs_with(sum);
+  in.c = as_element(old, row - col);
 #define LOAD_INPUT(x, type, access, is_shared)                               \
   if (needs_##x(operands)) {                                                 \
     in.x = load_value(type, operands.x,                                      \

@@ -42,7 +42,9 @@ FUNCTION Corner corner_at(const Sizes sizes, const Operands operands, GLOBAL Val
 
 FUNCTION Chunk add_sums(Chunk sums, Chunk more) {
 #pragma unroll
-  for (int i = 0; i < C_VECTOR; ++i) sums.values[i] = add(sums.values[i], more.values[i]);
+  for (int i = 0; i < C_VECTOR; ++i) {
+    sums = with_whole_value(sums, i, add(whole_value_in(sums, i), whole_value_in(more, i)));
+  }
   return sums;
 }
 
@@ -61,10 +63,10 @@ FUNCTION void write_chunk(const Sizes sizes, const Corner corner, enum StoreMode
   Chunk results = zero_chunk();
 #pragma unroll
   for (int i = 0; i < C_VECTOR; ++i) {
-    results =
-        with_value(OUTPUT_TYPE, results, i,
-                   finished(sizes, corner.operands, sums.values[i], value_in(OUTPUT_TYPE, old, i),
-                            mode == BLEND, corner.row + row + i, corner.col + col));
+    results = with_value(
+        OUTPUT_TYPE, results, i,
+        finished(sizes, corner.operands, whole_value_in(sums, i), value_in(OUTPUT_TYPE, old, i),
+                 mode == BLEND, corner.row + row + i, corner.col + col));
   }
   if (inside) store_global(to, results, C_OUTPUT_BYTES);
 }

@@ -16,6 +16,15 @@ FUNCTION State joined(State x, State y) {
   return y.key > x.key || (y.key == x.key && y.index < x.index) ? y : x;
 }
 
+#if HAS_SUB_GROUPS
+FUNCTION State joined_in_sub_group(State x) {
+  const Real key = sub_group_reduce_max(x.key);
+  const Index beyond = WIDE_INDEX ? LONG_MAX : INT_MAX;
+  const State state = {key, sub_group_reduce_min(x.key == key ? x.index : beyond)};
+  return state;
+}
+#endif
+
 // Indices come in rising order.
 FUNCTION State absorb(State state, Value term, Index index) {
   const Real key = real_part(term);

@@ -2,7 +2,7 @@
 // numbers are summed apart, each scaled so as neither to underflow nor to overflow. The limits
 // leave room for 2^40 terms.
 
-#if VALUE_TYPE == F64 || VALUE_TYPE == C64
+#if IS_DOUBLE
 #define SMALL_BELOW 0x1p-400
 #define SMALL_SCALE 0x1p600
 #define LARGE_ABOVE 0x1p400
@@ -19,7 +19,8 @@ typedef struct {
 } State;
 
 FUNCTION State empty_state(void) {
-  const State state = {0, 0, 0};
+  State state;
+  state.small = state.middling = state.large = 0;
   return state;
 }
 
@@ -27,6 +28,14 @@ FUNCTION State joined(State x, State y) {
   const State state = {x.small + y.small, x.middling + y.middling, x.large + y.large};
   return state;
 }
+
+#if HAS_SUB_GROUPS
+FUNCTION State joined_in_sub_group(State x) {
+  const State state = {sub_group_reduce_add(x.small), sub_group_reduce_add(x.middling),
+                       sub_group_reduce_add(x.large)};
+  return state;
+}
+#endif
 
 // A NaN is middling.
 FUNCTION State absorb_part(State state, Real x) {

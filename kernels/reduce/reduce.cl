@@ -5,6 +5,7 @@
 #include "common/chunk.h"
 #include "common/run.h"
 #include "common/strip.h"
+#include "common/sub_group.h"
 #include "generated/formulas.h"
 
 // FOLD is one of these; as Fold on the host.
@@ -28,7 +29,7 @@
 #define PLACE(x, access, index) (operands.x + (index)*stride_for(access, sizes.x.row_stride))
 
 FUNCTION Value term_at(const Sizes sizes, const Operands operands, long index) {
-  Inputs in = {0};
+  Inputs in = inputs_with(zero());
 #define LOAD_INPUT(x, type, access, is_shared) \
   if (needs_##x(operands)) in.x = load_value(type, PLACE(x, access, index), 0);
   FOR_EACH_INPUT(LOAD_INPUT)
@@ -69,7 +70,7 @@ FUNCTION State reduce_stretch(const Sizes sizes, const Operands operands, long f
 #pragma unroll
     for (int element = 0; element < ITEM_RUNS * RUN; ++element) {
       const int i = element / RUN, r = element % RUN;
-      Inputs in = {0};
+      Inputs in = inputs_with(zero());
       FOR_EACH_INPUT(TAKE)
       lanes[r] = absorb_term(lanes[r], term(sizes, operands, in, false),
                              (Index)at + (i * RUN_PITCH + r), hasty);
@@ -128,7 +129,14 @@ KERNEL reduce(KERNEL_PARAMETERS) {
     state = joined(state, partials[i]);
   }
 
-#if GROUP_SIZE > 1
+#if HAS_SUB_GROUPS
+  state = joined_in_sub_group(state);
+  if (get_sub_group_local_id() == 0) states[get_sub_group_id()] = state;
+  group_barrier();
+  if (item_index() != 0) return;
+  state = states[0];
+  for (uint i = 1; i < get_num_sub_groups(); ++i) state = joined(state, states[i]);
+#elif GROUP_SIZE > 1
 #define TEAM (GROUP_SIZE < 16 ? GROUP_SIZE : 16)
   states[item_index()] = state;
   group_barrier();
@@ -144,7 +152,7 @@ KERNEL reduce(KERNEL_PARAMETERS) {
 #if FOLD == INDEX_OF_MAXIMUM
     *operands.c = sizes.m > 0 ? index_of(state, term_at(sizes, operands, 0)) : -1;
 #else
-    const Inputs in = {value_of(state)};
+    const Inputs in = inputs_with(value_of(state));
     store_value(RESULT_TYPE, operands.c, 0, epilogue(sizes, operands, in, false));
 #endif
   } else {

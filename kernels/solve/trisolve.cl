@@ -30,6 +30,7 @@ FUNCTION Strip add_or_subtract(Strip x, Strip y, bool subtracts) {
 typedef struct {
   Strip of_real, of_imaginary;
 } Sum;
+FUNCTION void clear(Sum* sum) { sum->of_real = sum->of_imaginary = 0; }
 FUNCTION void add_product(LOCAL const Value* factor, Strip x, Sum* sum) {
   sum->of_real += factor->re * x;
   sum->of_imaginary += factor->im * x;
@@ -37,6 +38,7 @@ FUNCTION void add_product(LOCAL const Value* factor, Strip x, Sum* sum) {
 FUNCTION Strip joined(const Sum* sum) { return sum->of_real + times_i(sum->of_imaginary); }
 #else
 typedef Strip Sum;
+FUNCTION void clear(Sum* sum) { *sum = strip_of(zero()); }
 FUNCTION void add_product(LOCAL const Value* factor, Strip x, Sum* sum) {
   *sum = strip_add_multiple(*factor, x, *sum);
 }
@@ -51,7 +53,9 @@ FUNCTION void update(LOCAL const Value* a, LOCAL const Value* source, const int 
 #pragma unroll 1
   for (uint unit = first / ITEM_ROWS * COL_UNITS + item_index(); unit < end; unit += GROUP_SIZE) {
     const int row = unit / COL_UNITS * ITEM_ROWS, col = unit % COL_UNITS * ITEM_COLS;
-    Sum sums[ITEM_ROWS * STRIPS] = {0};
+    Sum sums[ITEM_ROWS * STRIPS];
+#pragma unroll
+    for (int i = 0; i < ITEM_ROWS * STRIPS; ++i) clear(&sums[i]);
 #if GROUP_SIZE == 1
 #pragma unroll 1
 #else
@@ -156,8 +160,7 @@ KERNEL trisolve(KERNEL_PARAMETERS) {
   const Operands operands = OPERANDS_AT(0);
   if (is_lead || updates) move_c(false, sizes, operands.c, first_row, first_col, target);
 #if NARROW_OUTPUT
-  const Inputs none = {0};
-  const Value factor = scale_factor(sizes, operands, none, false);
+  const Value factor = scale_factor(sizes, operands, inputs_with(zero()), false);
   scale_block(factor, target);
 #else
   if (updates) move_c(false, sizes, operands.c, source_row, first_col, source);

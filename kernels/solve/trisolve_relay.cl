@@ -24,24 +24,23 @@
 typedef volatile GLOBAL ulong* Mailbox;
 
 FUNCTION void post(Mailbox mailbox, long row, Value value) {
-  Chunk chunk;
-  chunk.values[0] = value;
+  const Chunk chunk = with_whole_value(zero_chunk(), 0, value);
 #pragma unroll
-  for (int w = 0; w < WORDS; ++w) mailbox[1 + row * WORDS + w] = 1UL << 32 | chunk.words[w];
+  for (int w = 0; w < WORDS; ++w) mailbox[1 + row * WORDS + w] = 1UL << 32 | word_in(chunk, w);
 }
 
 FUNCTION Value receive(Mailbox mailbox, long row) {
-  Chunk chunk;
+  Chunk chunk = zero_chunk();
   for (bool is_whole = false; !is_whole;) {
     is_whole = true;
 #pragma unroll
     for (int w = 0; w < WORDS; ++w) {
       const ulong message = mailbox[1 + row * WORDS + w];
-      chunk.words[w] = (uint)message;
+      chunk = with_word(chunk, w, message);
       is_whole &= message != 0;
     }
   }
-  return chunk.values[0];
+  return whole_value_in(chunk, 0);
 }
 
 // What lies outside the matrix or is not stored becomes part of the identity matrix.

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "core/arithmetic.hpp"
+#include "core/hardware.hpp"
 
 namespace temper::impl {
 
@@ -56,6 +57,8 @@ struct DeviceInfo {
   std::string id;  ///< "cuda:0" or "opencl:1"; empty for a device that is only described.
   DeviceStrings strings;
   DeviceLimits limits;
+  Hardware hardware;  ///< From the identity rules.
+  Extensions extensions;
   bool shares_host_memory = false;  ///< As an integrated GPU does.
   bool lacks_sm90a = false;         ///< A Hopper GPU whose compiler is too old for that target.
 

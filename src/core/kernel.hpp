@@ -23,6 +23,9 @@ struct KernelSpec {
   int64_t local_bytes = 0;  ///< Reaches the source as LOCAL_BYTES.
   /// On NVIDIA devices, limits registers so that this many groups fit on a compute unit.
   int64_t resident_groups = 1;
+  /// Reaches the source as SUB_GROUP_SIZE: 0 for a kernel that uses no sub-groups. Where the
+  /// driver chooses their size, it is the least that the kernel can work with.
+  int64_t sub_group_size = 0;
   bool needs_sm90a = false;  ///< It has instructions marked SM90A.
   /// What the source includes as "generated/arguments.h" and "generated/formulas.h".
   std::string arguments, formulas;

@@ -27,7 +27,9 @@ const Kernel& Device::kernel(const KernelSpec& spec) {
 
   const std::lock_guard this_kernel(slot.building);
   if (slot.kernel) return *slot.kernel;
-  slot.kernel = isolated(DriverJob::build, [&] {
+  const std::string refusal_key = "refusal\n" + key;
+  if (const auto refusal = cache_.find(refusal_key)) fail(ErrorKind::build_failed, "{}", *refusal);
+  std::unique_ptr<Kernel> built = isolated(DriverJob::build, [&] {
     const ExitDelay delay(CompilerJob::build);
     if (const auto binary = cache_.find(key)) {
       try {
@@ -40,7 +42,20 @@ const Kernel& Device::kernel(const KernelSpec& spec) {
     }
     return load(compile_and_cache(spec, source, key), spec);
   });
+  if (built->largest_group < spec.group_size) {
+    const std::string refusal = fmt::format("as compiled, {} allows work-groups of {}, not {}",
+                                            spec.name, built->largest_group, spec.group_size);
+    cache_.store(refusal_key, refusal);
+    fail(ErrorKind::build_failed, "{}", refusal);
+  }
+  slot.kernel = std::move(built);
   return *slot.kernel;
+}
+
+int64_t Device::spilled_bytes(const KernelSpec& spec) {
+  return std::stoll(verdict("spills\n" + key_of(spec), [&] {
+    return CheckResult{std::to_string(kernel(spec).spilled_bytes)};
+  }));
 }
 
 void Device::precompile(const KernelSpec& spec) {

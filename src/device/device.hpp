@@ -36,8 +36,12 @@ class Device {
   const DeviceInfo& info() const { return info_; }
 
   /// The loaded kernel: from memory, else from the disk cache, else compiled now.
-  /// Fails with ErrorKind::build_failed. Threads may build different kernels at once.
+  /// Fails with ErrorKind::build_failed, and at once if the driver has refused its group before.
+  /// Threads may build different kernels at once.
   const Kernel& kernel(const KernelSpec& spec);
+
+  /// Kernel::spilled_bytes. Only the first process to ask has to build the kernel.
+  int64_t spilled_bytes(const KernelSpec& spec);
 
   /// Puts the kernel in the disk cache without loading it.
   void precompile(const KernelSpec& spec);

@@ -14,10 +14,18 @@ std::span<const EmbeddedFile> kernel_files();
 
 namespace {
 
-void comment_out_loop_hints(std::string& source) {
-  constexpr std::string_view kHint = "#pragma unroll";
-  for (size_t at = source.find(kHint); at != std::string::npos; at = source.find(kHint, at)) {
+void comment_out(std::string_view hint, std::string& source) {
+  for (size_t at = source.find(hint); at != std::string::npos; at = source.find(hint, at)) {
     source.replace(at, 2, "//");
+  }
+}
+
+/// Starts each counted loop from late_zero(), of kernels/common/late_zero.h.
+void delay_unrolling(std::string& source) {
+  for (const std::string_view loop : {"for (int ", "for (uint "}) {
+    for (size_t at = source.find(loop); at != std::string::npos; at = source.find(loop, at + 1)) {
+      source.insert(source.find('=', at) + 1, " late_zero() +");
+    }
   }
 }
 
@@ -55,13 +63,20 @@ std::string kernel_source(const KernelSpec& spec, const DeviceInfo& device) {
   };
   define("PTX_ARCHITECTURE", device.ptx_architecture());
   define("ASSEMBLY_CRASHES_COMPILER", quirks.assembly_crashes_compiler);
+  define("KEEPS_CASTS_IN_MEMORY", quirks.keeps_casts_in_memory);
+  define("MISCOMPILES_CALLS", quirks.miscompiles_calls);
+  define("REQUIRES_SUB_GROUP_SIZE", device.extensions.required_sub_group_size);
+  define("SUB_GROUP_SIZE", spec.sub_group_size);
   define("GROUP_SIZE", spec.group_size);
   define("LOCAL_BYTES", spec.local_bytes);
   define("RESIDENT_GROUPS", spec.resident_groups);
   for (const Define& own : spec.defines) define(own.name, own.value);
   append_file(fmt::format("dialect_{}.h", name_of(device.backend())), spec, source);
+  if (quirks.drops_stores_to_structs) append_file("late_zero.h", spec, source);
   append_file(fmt::format("{}.cl", spec.name), spec, source);
-  if (quirks.loop_hints_crash_compiler) comment_out_loop_hints(source);
+  if (quirks.drops_stores_to_structs) delay_unrolling(source);
+  if (quirks.needs_simple_kernels) comment_out("#pragma unroll", source);
+  if (quirks.unroll_counts_crash_compiler) comment_out("#pragma unroll ", source);
   return source;
 }
 

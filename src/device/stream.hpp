@@ -16,6 +16,10 @@ namespace temper::impl {
 class Kernel {
  public:
   virtual ~Kernel() = default;
+
+  // As the driver compiled it, where it says.
+  int64_t largest_group = INT64_MAX;
+  int64_t spilled_bytes = 0;  ///< Of each work-item: what does not fit in its registers.
 };
 
 /// A kernel takes one struct of 64-bit words, then its buffers, then any tensor maps.
@@ -47,6 +51,9 @@ class Stream {
   virtual void* native() const = 0;
 
   virtual void launch(const Kernel& kernel, int64_t groups, const KernelArguments& arguments) = 0;
+
+  /// Hands what was enqueued to the driver, so that it does not join later launches in one job.
+  virtual void submit() {}
 
   /// Enqueues a copy to the start of `memory`. The caller may reuse `bytes` at once.
   virtual void upload(const Memory& memory, std::span<const std::byte> bytes) = 0;

@@ -1,6 +1,8 @@
 #include "dispatch/choose.hpp"
 
 #include <algorithm>
+#include <map>
+#include <utility>
 
 #include "core/log.hpp"
 #include "dispatch/task.hpp"
@@ -8,20 +10,35 @@
 namespace temper::impl {
 namespace {
 
+/// By the cost model alone, best first.
+std::vector<Candidate> starting_points(const Query& query) {
+  std::multimap<double, Config> ranked;
+  for (Config& config : query.starting_points()) {
+    if (const auto cost = query.cost(config, query.task, query.device)) {
+      ranked.emplace(*cost, std::move(config));
+    }
+  }
+  std::vector<Candidate> candidates;
+  for (auto& [cost, config] : ranked) {
+    candidates.push_back(
+        {std::move(config), Level::estimate, "one of the family's starting points"});
+  }
+  return candidates;
+}
+
 /// Those of the families that suit the problem, then any other that can run it.
-void append_safe_configs(const Problem& problem, const Target& target,
-                         std::vector<Candidate>& candidates) {
+std::vector<Candidate> safe_configs(const Problem& problem, const Target& target) {
   std::vector<const Family*> families = families_for(problem, target);
   for (const Family* family : all_families()) {
     if (std::holds_alternative<Plan>(plan(problem, safe_config(*family), target))) {
       families.push_back(family);
     }
   }
+  std::vector<Candidate> candidates;
   for (const Family* family : families) {
-    Config safe = safe_config(*family);
-    if (std::ranges::count(candidates, safe, &Candidate::config) > 0) continue;
-    candidates.push_back({std::move(safe), Level::estimate, "the family's safe config"});
+    candidates.push_back({safe_config(*family), Level::estimate, "the family's safe config"});
   }
+  return candidates;
 }
 
 /// Adds the measured configs that the look-up itself passed over, up to the winner's level.
@@ -45,39 +62,107 @@ RefusedCandidate cause_among(const std::vector<RefusedCandidate>& refused) {
   return failed != refused.rend() ? *failed : refused.back();
 }
 
-}  // namespace
+/// Tries candidates in turn, and notes why each is refused.
+class Selection {
+ public:
+  Selection(const Problem& problem, const Target& target, const PlanBuilder& build,
+            const SpillMeter& spills, Choice& choice)
+      : problem_(problem), target_(target), build_(build), spills_(spills), choice_(choice) {}
 
-Choice choose(const Problem& problem, const Target& target, const Database& database,
-              const PlanBuilder& build) {
-  Answer answer = database.look_up(query_for(problem, target));
-  append_safe_configs(problem, target, answer.candidates);
+  /// Whether one of those not yet tried has won.
+  bool take_first_of(const std::vector<Candidate>& candidates) {
+    return std::ranges::any_of(candidates, [&](const Candidate& candidate) {
+      if (std::ranges::count(tried_, candidate.config) > 0) return false;
+      tried_.push_back(candidate.config);
+      return take(candidate) || (spilling_.size() == kMostSpilling && take_least_spilling());
+    });
+  }
 
-  Choice choice = {.steps = std::move(answer.steps)};
-  const auto refuse = [&](const Candidate& candidate, const std::string& reason, ErrorKind kind) {
+  /// Spills count against no candidate from here on.
+  bool take_least_spilling() {
+    accepts_spills_ = true;
+    return std::ranges::any_of(std::exchange(spilling_, {}), [&](const auto& entry) {
+      std::erase_if(choice_.refused, [&](const RefusedCandidate& refused) {
+        return refused.candidate.config == entry.second.config;
+      });
+      return take(entry.second);
+    });
+  }
+
+  bool lacks_a_feature() const { return lacks_a_feature_; }
+
+ private:
+  /// Each is a build that the caller waits for. Some drivers count private memory for any kernel.
+  static constexpr size_t kMostSpilling = 5;
+  static constexpr int64_t kHarmlessSpillBytes = 64;
+  /// After so many failed builds, the driver is taken to lack what they relied on.
+  static constexpr int kMostFailures = 2;
+
+  bool take(const Candidate& candidate) {
+    Planned planned = plan(problem_, candidate.config, target_);
+    if (const auto* refusal = std::get_if<Refusal>(&planned)) {
+      return refuse(candidate, refusal->reason, ErrorKind::unsupported);
+    }
+    Plan& accepted = std::get<Plan>(planned);
+    if (!accepted.relies_on.empty() && failures_[accepted.relies_on] >= kMostFailures) {
+      return refuse(candidate, fmt::format("other kernels with {} failed", accepted.relies_on),
+                    ErrorKind::unsupported);
+    }
+    try {
+      const bool is_judged = spills_ && !accepts_spills_ && candidate.level > Level::architecture;
+      if (const int64_t bytes = is_judged ? spills_(accepted) : 0; bytes > kHarmlessSpillBytes) {
+        spilling_.emplace(bytes, candidate);
+        return refuse(candidate, fmt::format("as compiled, it spills {} bytes", bytes),
+                      ErrorKind::unsupported);
+      }
+      if (build_) build_(candidate.config, accepted);
+    } catch (const Error& error) {
+      if (error.kind() == ErrorKind::build_failed && !accepted.relies_on.empty()) {
+        ++failures_[accepted.relies_on];
+        lacks_a_feature_ = true;
+      }
+      return refuse(candidate, error.what(), error.kind());
+    }
+    log::debug("chose {} at level {}: {}", to_string(candidate.config), name_of(candidate.level),
+               candidate.origin);
+    choice_.winner = candidate;
+    choice_.plan = std::move(accepted);
+    return true;
+  }
+
+  bool refuse(const Candidate& candidate, const std::string& reason, ErrorKind kind) {
     if (candidate.level == Level::override) {
       log::warn("skipping the override {}: {}", to_string(candidate.config), reason);
     } else {
       log::debug("refused {}: {}", to_string(candidate.config), reason);
     }
-    choice.refused.push_back({candidate, reason, kind});
-  };
+    choice_.refused.push_back({candidate, reason, kind});
+    return false;
+  }
 
-  for (const Candidate& candidate : answer.candidates) {
-    Planned planned = plan(problem, candidate.config, target);
-    if (const auto* refusal = std::get_if<Refusal>(&planned)) {
-      refuse(candidate, refusal->reason, ErrorKind::unsupported);
-      continue;
-    }
-    try {
-      if (build) build(candidate.config, std::get<Plan>(planned));
-    } catch (const Error& error) {
-      refuse(candidate, error.what(), error.kind());
-      continue;
-    }
-    log::debug("chose {} at level {}: {}", to_string(candidate.config), name_of(candidate.level),
-               candidate.origin);
-    choice.winner = candidate;
-    choice.plan = std::get<Plan>(std::move(planned));
+  const Problem& problem_;
+  const Target& target_;
+  const PlanBuilder& build_;
+  const SpillMeter& spills_;
+  Choice& choice_;
+  std::vector<Config> tried_;
+  std::multimap<int64_t, Candidate> spilling_;  ///< By their bytes.
+  std::map<std::string_view, int> failures_;    ///< By what their plans relied on.
+  bool accepts_spills_ = false;
+  bool lacks_a_feature_ = false;
+};
+
+}  // namespace
+
+Choice choose(const Problem& problem, const Target& target, const Database& database,
+              const PlanBuilder& build, const SpillMeter& spills) {
+  const Query query = query_for(problem, target);
+  Answer answer = database.look_up(query);
+  Choice choice = {.steps = std::move(answer.steps)};
+  Selection selection(problem, target, build, spills, choice);
+  if (selection.take_first_of(answer.candidates) || selection.take_least_spilling() ||
+      (selection.lacks_a_feature() && selection.take_first_of(starting_points(query))) ||
+      selection.take_first_of(safe_configs(problem, target))) {
     note_passed_over(problem, target, answer.refused, choice);
     return choice;
   }

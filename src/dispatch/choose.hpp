@@ -27,10 +27,15 @@ struct Choice {
 
 /// Compiles and checks the kernels of a config's plan, or fails.
 using PlanBuilder = std::function<void(const Config&, const Plan&)>;
+/// The most bytes that a work-item of the plan keeps outside its registers, or fails.
+using SpillMeter = std::function<int64_t(const Plan&)>;
 
-/// The first of the database's candidates that `plan` accepts and `build`, if given, builds. The
-/// safe configs come last. Fails, with the reason, if not even they can run.
+/// The first of the database's candidates that `plan` accepts and `build`, if given, builds. Behind
+/// them stand the starting points, for a driver that lacks an instruction, and the safe configs.
+/// One that spills, and was not measured on this architecture, serves only if several in a row do.
+///
+/// Fails, with the reason, if nothing can run.
 Choice choose(const Problem& problem, const Target& target, const Database& database,
-              const PlanBuilder& build = {});
+              const PlanBuilder& build = {}, const SpillMeter& spills = {});
 
 }  // namespace temper::impl

@@ -5,7 +5,6 @@
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "device/discovery.hpp"
-#include "dispatch/choose.hpp"
 #include "dispatch/race.hpp"
 #include "os/large_stack.hpp"
 #include "verify/first_use.hpp"
@@ -55,14 +54,30 @@ const Executable& Queue::executable_for(const Problem& problem) {
   return (executables_[problem] = std::move(chosen)).executable;
 }
 
+Choice Queue::choice_for(const Problem& problem) {
+  Executable unused;
+  return choose_and_load(problem, unused);
+}
+
+Choice Queue::choose_and_load(const Problem& problem, Executable& loaded) {
+  const auto build = [&](const Config& config, const Plan& plan) {
+    loaded = load_checked(problem, config, plan);
+  };
+  const auto spills = [&](const Plan& plan) {
+    int64_t most = 0;
+    for (const Launch& launch : plan.launches) {
+      most = std::max(most, device()->spilled_bytes(spec_of(launch)));
+    }
+    return most;
+  };
+  const bool asks_driver = capabilities_of(target().device).reports_spills;
+  return choose(problem, target(), *database_, build, asks_driver ? spills : SpillMeter());
+}
+
 Queue::Chosen Queue::choose_for(const Problem& problem) {
   Chosen chosen;
   Choice choice;
-  run_on_large_stack([&] {
-    choice = choose(problem, target(), *database_, [&](const Config& config, const Plan& plan) {
-      chosen.executable = load_checked(problem, config, plan);
-    });
-  });
+  run_on_large_stack([&] { choice = choose_and_load(problem, chosen.executable); });
   if (std::ranges::any_of(choice.refused, may_pass, &RefusedCandidate::kind)) {
     chosen.uses_until_retry = 1;
   }

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "database/database.hpp"
+#include "dispatch/choose.hpp"
 #include "launch/launcher.hpp"
 
 namespace temper::impl {
@@ -28,6 +29,9 @@ class Queue : public Launcher {
   /// For a problem seen before, this allocates nothing, unless it now replaces a stopgap.
   const Executable& executable_for(const Problem& problem);
 
+  /// What a call would run. The kernels are built and checked, but not kept ready.
+  Choice choice_for(const Problem& problem);
+
   /// Loads a plan's kernels, and fails unless they give right results on this driver.
   Executable load_checked(const Problem& problem, const Config& config, const Plan& plan);
 
@@ -39,6 +43,7 @@ class Queue : public Launcher {
     int64_t uses_between_retries = 1;
   };
 
+  Choice choose_and_load(const Problem& problem, Executable& loaded);
   Chosen choose_for(const Problem& problem);
   void retry(const Problem& problem, Chosen& stopgap);
   void forget_stale_plans();

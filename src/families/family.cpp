@@ -5,13 +5,15 @@
 #include <algorithm>
 #include <array>
 
+#include "families/hardware/watchdog.hpp"
+
 namespace temper::impl {
 
 std::span<const Family* const> all_families() {
-  static const std::array families = {&gemm_family(),   &gemm_cpu_family(),    &gemm_sm90_family(),
-                                      &map_family(),    &transpose_family(),   &reduce_family(),
-                                      &matvec_family(), &matvec_band_family(), &trisolve_family(),
-                                      &givens_family(), &gemm_direct_family()};
+  static const std::array families = {
+      &gemm_family(),      &gemm_cpu_family(), &gemm_sm90_family(),   &map_family(),
+      &transpose_family(), &reduce_family(),   &matvec_family(),      &matvec_band_family(),
+      &trisolve_family(),  &givens_family(),   &gemm_direct_family(), &gemm_registers_family()};
   return families;
 }
 
@@ -90,11 +92,12 @@ Planned plan(const Problem& problem, const Config& config, const Target& target)
                                name_of(problem.value_type))};
   }
   Planned planned = family->plan(problem, config, target);
-  if (const auto* accepted = std::get_if<Plan>(&planned)) {
+  if (auto* accepted = std::get_if<Plan>(&planned)) {
     if (auto refusal = check_limits(*accepted, target)) return *refusal;
     if (quirks_of(target.device.strings).cuts_loops_short) {
       if (auto refusal = check_loop_rounds(problem, *accepted)) return *refusal;
     }
+    cut_for_watchdog(*accepted, target.device);
   }
   return planned;
 }

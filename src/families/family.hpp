@@ -52,6 +52,7 @@ struct Family {
 
 // Each is defined in its folder. docs/architecture.md says what they are for.
 const Family& gemm_family();
+const Family& gemm_registers_family();
 const Family& gemm_cpu_family();
 const Family& gemm_sm90_family();
 const Family& gemm_direct_family();

@@ -23,6 +23,10 @@ bool needs_wide_index(const Problem& problem) {
          });
 }
 
+bool is_value(const NamedSizes::Member& member) {
+  return !member.name.empty() && member.type.empty();
+}
+
 BufferArgument buffer_of(std::string_view name, const Problem& problem, Slot slot,
                          BufferArgument::Use use) {
   const Operand& operand = problem.operands[slot];
@@ -47,9 +51,11 @@ NamedSizes& NamedSizes::add(std::string_view name, std::string_view type, const 
   return *this;
 }
 
+size_t NamedSizes::value_count() const { return std::ranges::count_if(members_, is_value); }
+
 void NamedSizes::append_values(std::vector<int64_t>& values) const {
   for (const Member& member : members_) {
-    if (!member.name.empty() && member.type.empty()) values.push_back(member.value);
+    if (is_value(member)) values.push_back(member.value);
   }
 }
 

@@ -32,6 +32,7 @@ class NamedSizes {
   NamedSizes& add(std::string_view name, std::string_view type, const NamedSizes& inner);
 
   const std::vector<Member>& members() const { return members_; }
+  size_t value_count() const;
   void append_values(std::vector<int64_t>& values) const;
 
   bool operator==(const NamedSizes&) const = default;
@@ -82,6 +83,8 @@ struct Launch {
   std::vector<std::pair<std::string_view, Formula>> formulas;  ///< Each becomes a function.
   std::vector<TensorMap> tensor_maps;  ///< Up to three; they become one more argument.
   int64_t repeats = 1;                 ///< If more, the first of `sizes` counts them from 0.
+  /// If not 0, it runs in parts of so many groups. The last of `sizes` is each part's first group.
+  int64_t groups_at_once = 0;
 
   void define(std::initializer_list<Define> defines);
 
@@ -101,6 +104,8 @@ struct Plan {
   std::vector<Launch> launches;
   int64_t scratch_bytes = 0;
   double estimated_seconds = 0;  ///< From the family's cost model; never a measurement.
+  /// An instruction or extension that the driver may turn out to lack or to get wrong.
+  std::string_view relies_on;
 };
 
 /// Why a config cannot solve a problem on a device.

@@ -189,11 +189,19 @@ class Printer {
 std::string functions_of(const Launch& launch, bool on_strips) {
   const std::string_view type = on_strips ? "Strip" : "Value";
   std::string text = fmt::format("typedef struct {{\n  {} sum;\n", type);
+  std::string zeros;
   for (const BufferArgument& buffer : launch.buffers) {
     if (buffer.use != Use::output && buffer.use != Use::element) continue;
     text += fmt::format("  {} {};\n", type, buffer.name);
+    zeros += fmt::format("  in.{} = zero();\n", buffer.name);
   }
   text += fmt::format("}} {}Inputs;\n\n", on_strips ? "Strip" : "");
+  if (!on_strips) {
+    text += fmt::format(
+        "FUNCTION Inputs inputs_with(Value sum) {{\n"
+        "  Inputs in;\n  in.sum = sum;\n{}  return in;\n}}\n\n",
+        zeros);
+  }
   for (const auto& [name, formula] : launch.formulas) {
     text += Printer(launch, on_strips).function(name, formula);
   }

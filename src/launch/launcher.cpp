@@ -86,8 +86,21 @@ void Launcher::launch(const Executable& executable, const Arguments& arguments) 
     pack_arguments(launch, executable.fixed_words[i], arguments, own, packed);
     for (int64_t repeat = 0; repeat < launch.repeats; ++repeat) {
       if (repeat > 0) packed.words[0] = repeat;
-      stream_->launch(*executable.kernels[i], launch.groups, packed);
+      if (launch.groups_at_once == 0) {
+        stream_->launch(*executable.kernels[i], launch.groups, packed);
+      } else {
+        launch_in_parts(launch, *executable.kernels[i], packed);
+      }
     }
+  }
+}
+
+void Launcher::launch_in_parts(const Launch& launch, const Kernel& kernel,
+                               KernelArguments& packed) {
+  int64_t& first_group = packed.words[launch.sizes.value_count() - 1];
+  for (first_group = 0; first_group < launch.groups; first_group += launch.groups_at_once) {
+    stream_->launch(kernel, std::min(launch.groups_at_once, launch.groups - first_group), packed);
+    stream_->submit();
   }
 }
 

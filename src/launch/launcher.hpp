@@ -50,6 +50,8 @@ class Launcher {
   void launch(const Executable& executable, const Arguments& arguments);
 
  private:
+  void launch_in_parts(const Launch& launch, const Kernel& kernel, KernelArguments& packed);
+
   /// Enqueues a copy of the call's offsets and per-matrix scalars, and says where each starts.
   void* upload_table(const Executable& executable, const Arguments& arguments,
                      std::span<int64_t> starts);

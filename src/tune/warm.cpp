@@ -10,12 +10,6 @@
 
 namespace temper::impl {
 
-Choice choose_on(Queue& queue, const Problem& problem) {
-  return choose(
-      problem, queue.target(), queue.database(),
-      [&](const Config& config, const Plan& plan) { queue.load_checked(problem, config, plan); });
-}
-
 size_t precompile(const Workload& workload, Queue& queue,
                   const std::function<void(size_t done, size_t total)>& on_progress,
                   WorkerOptions options) {

@@ -3,15 +3,11 @@
 #include <cstddef>
 #include <functional>
 
-#include "dispatch/choose.hpp"
 #include "dispatch/queue.hpp"
 #include "tune/workers.hpp"
 #include "workload/workload.hpp"
 
 namespace temper::impl {
-
-/// What a call on the queue would choose, with its kernels built.
-Choice choose_on(Queue& queue, const Problem& problem);
 
 /// Compiles, in parallel, the kernels that the queue would choose for the workload and that the
 /// disk cache lacks. Returns how many those were. A row that cannot run is passed over.

@@ -146,8 +146,23 @@ TEST_F(CommandTest, ExplainGivesTheSourceThatADriverWouldCompile) {
   EXPECT_THAT(source,
               HasSubstr(fmt::format("#define GROUP_SIZE {}\n", launch["group_size"].get<int>())));
   EXPECT_THAT(source, HasSubstr("FUNCTION Value epilogue("));
-  EXPECT_THAT(source, HasSubstr("KERNEL gemm("));
+  EXPECT_THAT(source, HasSubstr("KERNEL " + launch["kernel"].get<std::string>() + "("));
   EXPECT_THAT(source, ::testing::Not(HasSubstr("\n#include")));
+}
+
+TEST_F(CommandTest, ExplainAssumesWhatIsTypicalOfAnArchitectureAndSaysSo) {
+  const std::string problem = "explain" + kSquare + "--name gfx1100";
+  const json typical = run(problem);
+  EXPECT_EQ(typical["device"]["limits"]["compute_units"], 48);
+  EXPECT_EQ(typical["assumed"]["compute_units"], 48);
+  EXPECT_EQ(typical["assumed"]["instructions"], "gfx11");
+
+  const json given = run(problem + " --compute-units 16");
+  EXPECT_EQ(given["device"]["limits"]["compute_units"], 16);
+  EXPECT_FALSE(given["assumed"].contains("compute_units"));
+  EXPECT_EQ(
+      run("explain" + kSquare + "--platform CUDA --name A100")["assumed"]["compute_capability"],
+      "8.0");
 }
 
 TEST_F(CommandTest, ContributeWritesAFileWithItsChecksAndNoneOfTheUsersOtherProblems) {

@@ -286,6 +286,32 @@ TEST_F(UsersRules, ForVendorsOutrankAStatedVendor) {
   EXPECT_EQ(IdentityRules(root).identify({.vendor = "Intel", .name = "Rocket 1"}).vendor, "Acme");
 }
 
+TEST_F(UsersRules, GiveFiguresOfTheirOwnAndInheritTheRest) {
+  publish_file(root + "/identity.json", R"({"format": "temper-identity", "version": 1, "hardware":
+      {"AMD GPU": [["gfx1100", {"warp": 64, "f64_rate": 0.5}], [".*", {"warp": 16}]]}})",
+               Durability::disposable);
+  const IdentityRules own(root);
+  const Hardware hardware = own.completed({.strings = {.name = "gfx1100"}}).hardware;
+  EXPECT_EQ(hardware.warp, 64);
+  EXPECT_EQ(hardware.f64_rate, 0.5);
+  EXPECT_EQ(hardware.instructions, "gfx11");
+  EXPECT_EQ(own.completed({.strings = {.name = "gfx906"}}).hardware.warp, 16);
+}
+
+TEST_F(UsersRules, NameAFigureThatIsUnknownOrImpossible) {
+  for (const auto& [figures, cause] : {std::pair{R"({"wrap": 32})", "'wrap'"},
+                                       {R"({"warp": 0})", "warp"},
+                                       {R"({"f32_rate": 0})", "f32_rate"},
+                                       {R"({"instructions": 1})", "instructions"},
+                                       {R"({"compute_units": 1e30})", "compute_units"}}) {
+    publish_file(root + "/identity.json",
+                 R"({"format": "temper-identity", "version": 1, "hardware": {"AMD GPU": [["x", )" +
+                     std::string(figures) + "]]}}",
+                 Durability::disposable);
+    EXPECT_THAT(IdentityRules(root).problem(), testing::HasSubstr(cause));
+  }
+}
+
 TEST_F(UsersRules, ThatAreFaultyAreNamedAndLeftOut) {
   publish_file(
       dir + "/identity.json",

@@ -18,7 +18,8 @@ class CountingDevice final : public Device {
  public:
   using Device::Device;
 
-  std::atomic<int> compiles = 0;
+  std::atomic<int> compiles = 0, loads = 0;
+  Kernel built;  ///< What it reports of each kernel.
   std::string options = "-O3";
   std::string format = "v1";  ///< It loads only binaries that start with this.
 
@@ -38,7 +39,8 @@ class CountingDevice final : public Device {
 
   std::unique_ptr<Kernel> load(const std::string& binary, const KernelSpec&) override {
     if (!binary.starts_with(format)) fail(ErrorKind::build_failed, "unknown format");
-    return std::make_unique<Kernel>();
+    ++loads;
+    return std::make_unique<Kernel>(built);
   }
 };
 
@@ -71,6 +73,25 @@ TEST_F(KernelCache, ServesLaterProcessesFromOneFile) {
   EXPECT_TRUE(compiles());
   EXPECT_FALSE(compiles());
   EXPECT_EQ(entries().size(), 1U);
+}
+
+TEST_F(KernelCache, TellsLaterProcessesWhatAKernelSpills) {
+  CountingDevice first(info), second(info);
+  first.built.spilled_bytes = 1252;
+  EXPECT_EQ(first.spilled_bytes(spec), 1252);
+  EXPECT_EQ(second.spilled_bytes(spec), 1252);
+  EXPECT_EQ(second.loads, 0);
+}
+
+TEST_F(KernelCache, TellsLaterProcessesThatTheDriverRefusedAGroup) {
+  spec.group_size = 256;
+  CountingDevice first(info), second(info);
+  first.built.largest_group = 128;
+  for (CountingDevice* device : {&first, &second}) {
+    EXPECT_THAT([&] { device->kernel(spec); },
+                ::testing::ThrowsMessage<Error>(::testing::HasSubstr("work-groups of 128")));
+  }
+  EXPECT_EQ(second.loads, 0);
 }
 
 TEST_F(KernelCache, IsKeyedOnSourceOptionsDeviceAndDriver) {

@@ -50,6 +50,51 @@ TEST_F(Choose, FallsBackToTheSafeConfigWhenNothingElseBuilds) {
   EXPECT_FALSE(choice.refused.empty());
 }
 
+TEST_F(Choose, FallsBackToAGoodPlainKernelOnceAnInstructionHasFailedTwice) {
+  target = {described({.strings = {.name = "gfx1100"}})};
+  problem = problem_of({4096, 4096, 4096, 1, DType::f16, DType::f16});
+  int failures = 0;
+  const Choice choice = choose(problem, target, database, [&](const Config&, const Plan& plan) {
+    if (plan.relies_on.empty()) return;
+    ++failures;
+    fail(ErrorKind::build_failed, "no such builtin");
+  });
+  EXPECT_EQ(failures, 2);
+  const NamedIntegers& parameters = choice.winner.config.parameters;
+  EXPECT_GE(parameters.at("item_m") * parameters.at("item_n"), 32);
+}
+
+class ChooseBySpills : public Choose {
+ protected:
+  /// The n-th plan that is asked about spills bytes[n], and later ones nothing.
+  Choice choose_with(const std::vector<int64_t>& bytes) {
+    return choose(problem, target, database, {}, [&](const Plan& plan) {
+      asked.push_back(plan.launches);
+      return asked.size() <= bytes.size() ? bytes[asked.size() - 1] : 0;
+    });
+  }
+
+  std::vector<std::vector<Launch>> asked;
+};
+
+TEST_F(ChooseBySpills, PassesOverAKernelThatSpills) {
+  const Choice choice = choose_with({1252, 300, 8});
+  EXPECT_EQ(choice.plan.launches, asked.at(2));
+  EXPECT_THAT(choice.refused.at(0).reason, ::testing::HasSubstr("spills 1252 bytes"));
+}
+
+TEST_F(ChooseBySpills, TakesTheLeastOfSeveralThatAllSpill) {
+  const Choice choice = choose_with({900, 800, 512, 512, 700, 100, 100, 100});
+  EXPECT_EQ(asked.size(), 5U);
+  EXPECT_EQ(choice.plan.launches, asked.at(2));
+  EXPECT_EQ(choice.refused.size(), 4U);
+}
+
+TEST_F(ChooseBySpills, LeavesAnOverrideAlone) {
+  database.add_override({.kernel = "gemm", .config = safe});
+  EXPECT_EQ(choose_with({1252}).winner.config, safe);
+}
+
 TEST_F(Choose, EndsInAConfigThatRunsOnTheSmallestDevices) {
   for (const DeviceType type : {DeviceType::gpu, DeviceType::cpu, DeviceType::accelerator}) {
     target = {{.strings = {.type = type},

@@ -135,8 +135,9 @@ class FamilyKernels : public ::testing::TestWithParam<const Family*> {
 };
 
 INSTANTIATE_TEST_SUITE_P(, FamilyKernels,
-                         ::testing::Values(find_family("gemm"), find_family("gemm_cpu"),
-                                           find_family("gemm_sm90"), find_family("gemm_direct")),
+                         ::testing::Values(find_family("gemm"), find_family("gemm_registers"),
+                                           find_family("gemm_cpu"), find_family("gemm_sm90"),
+                                           find_family("gemm_direct")),
                          [](const auto& family) { return std::string(family.param->name); });
 
 TEST_P(FamilyKernels, RandomAcceptedConfigsMatchTheReference) {

@@ -110,7 +110,7 @@ TEST(Rules, AcceptedPlansFitTheDeviceAndHaveACost) {
 TEST(Rules, CostsDoNotFollowTheSmallCacheThatNvidiasOpenClReports) {
   DeviceInfo truthful = described_nvidia_gpu(80);
   truthful.strings.platform = kNvidiaOpenClPlatform;
-  DeviceInfo reported = truthful;
+  DeviceInfo reported = truthful = described(truthful);
   reported.limits.cache_bytes = 3024 * kKiB;  // An A100's first-level caches.
   // Its 16 MiB of operands fit only in the second level.
   const Problem problem = problem_of({2048, 16, 2048});
@@ -122,7 +122,7 @@ TEST(Rules, CostsDoNotFollowTheSmallCacheThatNvidiasOpenClReports) {
 
   // CUDA's figure is believed.
   reported.strings.platform = truthful.strings.platform = kCudaPlatform;
-  EXPECT_GT(seconds_on(reported), seconds_on(truthful));
+  EXPECT_GT(seconds_on(described(reported)), seconds_on(described(truthful)));
 }
 
 TEST(Rules, MalformedConfigsAreRefusedInWords) {

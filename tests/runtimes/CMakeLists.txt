@@ -1,2 +1,2 @@
-# scripts/check-runtimes runs the rest, which need Oclgrind or clang.
-temper_tests(runtimes temper_test_support FILTER -*Sample*:Amd*)
+# scripts/check-runtimes runs the rest, which are for Oclgrind.
+temper_tests(runtimes temper_test_support FILTER -*Sample*)

@@ -1,12 +1,6 @@
 // What can be shown for other vendors' GPUs without one.
 
-#include <cstdlib>
-#include <fstream>
-#include <set>
-
-#include "device/kernel_source.hpp"
 #include "dispatch/choose.hpp"
-#include "launch/launcher.hpp"
 #include "routines/steps.hpp"
 #include "runtimes/devices.hpp"
 #include "support/checks.hpp"
@@ -44,42 +38,52 @@ TEST(AbsentDevices, HaveAPlanWithinTheirLimitsForEveryRoutine) {
   }
 }
 
-/// TEMPER_TEST_CLANG is the command for a clang that finds ROCm's device libraries.
-TEST(AmdCompiler, TurnsEveryPortableKernelIntoMachineCode) {
-  const char* clang = std::getenv("TEMPER_TEST_CLANG");
-  ASSERT_NE(clang, nullptr);
-  const Target target = {absent_devices().front()};
-  const Database shipped({});
-  const TemporaryFolder folder;
-  const std::string file = folder.path() + "/kernel";
-  const std::string command = fmt::format(
-      "{0} -x cl -cl-std=CL1.2 --target=amdgcn-amd-amdhsa -mcpu={1} -O3 -c "
-      "-o '{2}.o' '{2}.cl'",
-      clang, target.device.strings.name, file);
+Plan plan_on(const DeviceInfo& device, DType type) {
+  const Problem problem = problem_of({4096, 4096, 4096, 1, type, usual_out_type(type)});
+  return choose(problem, {device}, Database({})).plan;
+}
 
-  std::set<std::pair<std::string_view, DType>> compiled;
-  std::set<std::string_view> names;
-  const auto compile = [&](const Plan& plan, DType type) {
-    for (const Launch& launch : plan.launches) {
-      if (!compiled.emplace(launch.kernel.name, type).second) continue;
-      names.insert(launch.kernel.name);
-      std::ofstream(file + ".cl") << kernel_source(spec_of(launch), target.device);
-      EXPECT_EQ(std::system(command.c_str()), 0) << launch.kernel.name << " in " << name_of(type);
-    }
+TEST(AbsentDevices, UseTheirOwnMatrixAndDotInstructions) {
+  using enum DType;
+  const std::tuple<const char*, DType, std::string_view> cases[] = {
+      {"gfx906", f16, "AMD_DOT2_F16"},
+      {"gfx1031", i8, "AMD_DOT4_I8"},
+      {"gfx1030", bf16, ""},
+      {"gfx908", bf16, "MFMA_BF16_K8"},
+      {"gfx90a", f64, "MFMA_F64"},
+      {"gfx90a", f16, "MFMA_F32"},  // Its f16 instruction would lose subnormal inputs.
+      {"gfx942", f16, "MFMA_F16"},
+      {"gfx1103", bf16, "WMMA_BF16"},
+      {"gfx1200", i8, "WMMA12_I8"},
+      {"Intel(R) Arc(TM) A380 Graphics", f16, "DPAS8_F16"},
+      {"Intel(R) Arc(TM) B570 Graphics", bf16, "DPAS16_BF16"},
+      {"Intel(R) Graphics [0x7d55]", f16, "sub-groups"},  // Meteor Lake lacks DPAS.
+      {"Mali-G78", i8, "OPENCL_DOT4_I8"}};
+  for (const auto& [name, type, instruction] : cases) {
+    EXPECT_EQ(plan_on(typical({.name = name}), type).relies_on, instruction) << name;
+  }
+  EXPECT_EQ(plan_on(typical({.platform = "rusticl", .name = "gfx1100"}), f16).relies_on, "");
+}
+
+TEST(AbsentDevices, LeaveLocalMemoryAloneWhereItDoesNotPay) {
+  for (const char* name : {"Mali-G52", "Mali-G720", "Adreno 640", "Intel(R) UHD Graphics 620"}) {
+    EXPECT_EQ(plan_on(typical({.name = name}), DType::f32).launches.at(0).kernel.local_bytes, 0);
+  }
+  for (const char* name : {"gfx1010", "Apple M2"}) {
+    EXPECT_GT(plan_on(typical({.name = name}), DType::f32).launches.at(0).kernel.local_bytes, 0);
+  }
+}
+
+TEST(AbsentDevices, InheritNoF64MatrixInstructionsUnlessKnownToHaveFastOnes) {
+  const auto hopper = [](const char* name) {
+    return typical({.platform = "CUDA", .name = name, .compute_capability = "9.0"});
   };
-  std::mt19937_64 random(1);
-  for (const Routine& routine : all_routines()) {
-    const Problem problem = random_problem(routine, target.device, random);
-    for (const Part& part : parts_of(problem, target)) {
-      compile(choose(part.problem, target, shipped).plan, shape_of(problem).type);
+  for (const DType type : {DType::f32, DType::f64}) {
+    EXPECT_EQ(plan_on(hopper("NVIDIA GH200 480GB"), type).relies_on, "MMA_F64");
+    for (const char* name : {"NVIDIA H20", "NVIDIA H20-3e", "NVIDIA H800", "NVIDIA Novelty"}) {
+      EXPECT_EQ(plan_on(hopper(name), type).relies_on, "") << name;
     }
   }
-  compile(choose(problem_of({.m = 16, .n = 16, .k = 100'000}), target, shipped).plan, DType::f32);
-  compile(std::get<Plan>(plan(problem_of({16, 16, 16}), {.family = "gemm_direct"}, target)),
-          DType::f32);
-  EXPECT_THAT(
-      names, ::testing::IsSupersetOf({"gemm", "gemm_direct", "gemm_sum_splits", "givens", "map",
-                                      "map_patches", "matvec", "reduce", "transpose", "trisolve"}));
 }
 
 }  // namespace

@@ -1,8 +1,17 @@
 #include "runtimes/devices.hpp"
 
+#include "database/identity/identity.hpp"
+#include "support/setup.hpp"
+
 namespace temper::testing {
 
 using namespace impl;
+
+DeviceInfo typical(const DeviceStrings& strings) {
+  const IdentityRules shipped("");
+  const DeviceLimits limits = shipped.figures_of(shipped.identify(strings)).typical_limits();
+  return shipped.completed({.strings = strings, .limits = limits});
+}
 
 std::vector<DeviceInfo> absent_devices() {
   struct Row {
@@ -26,12 +35,12 @@ std::vector<DeviceInfo> absent_devices() {
   };
   std::vector<DeviceInfo> devices;
   for (const Row& row : kRows) {
-    devices.push_back({.strings = {.vendor = row.vendor, .name = row.name},
-                       .limits = {.compute_units = row.units,
-                                  .max_work_group = row.work_group,
-                                  .local_memory_bytes = row.local_kib * kKiB,
-                                  .max_allocation_bytes = row.allocation_mib * kMiB,
-                                  .fp64 = row.fp64}});
+    devices.push_back(described({.strings = {.vendor = row.vendor, .name = row.name},
+                                 .limits = {.compute_units = row.units,
+                                            .max_work_group = row.work_group,
+                                            .local_memory_bytes = row.local_kib * kKiB,
+                                            .max_allocation_bytes = row.allocation_mib * kMiB,
+                                            .fp64 = row.fp64}}));
   }
   return devices;
 }

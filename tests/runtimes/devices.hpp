@@ -6,8 +6,10 @@
 
 namespace temper::testing {
 
-/// GPUs that the tests cannot run on, with limits typical of what their drivers report. The first
-/// is AMD's gfx90a.
+/// With the limits that the shipped rules take for its architecture.
+impl::DeviceInfo typical(const impl::DeviceStrings& strings);
+
+/// GPUs that the tests cannot run on, with limits typical of what their drivers report.
 std::vector<impl::DeviceInfo> absent_devices();
 
 }  // namespace temper::testing

@@ -40,8 +40,9 @@ class Sample : public ::testing::Test {
 class FamilySample : public Sample, public ::testing::WithParamInterface<const char*> {};
 
 INSTANTIATE_TEST_SUITE_P(, FamilySample,
-                         ::testing::Values("gemm", "gemm_cpu", "gemm_direct", "map", "transpose",
-                                           "reduce", "matvec", "matvec_band", "trisolve", "givens"),
+                         ::testing::Values("gemm", "gemm_registers", "gemm_cpu", "gemm_direct",
+                                           "map", "transpose", "reduce", "matvec", "matvec_band",
+                                           "trisolve", "givens"),
                          [](const auto& family) { return family.param; });
 
 TEST_P(FamilySample, GivesTheRightResult) {

@@ -37,17 +37,24 @@ std::vector<std::pair<DType, DType>> product_types(const DeviceInfo& device) {
   return types;
 }
 
+DeviceInfo described(const DeviceInfo& device) {
+  static const auto* const shipped = new IdentityRules("");
+  return shipped->completed(device);
+}
+
 DeviceInfo described_nvidia_gpu(int architecture) {
   const std::map<int, int64_t> local_kib = {{75, 64}, {80, 163}, {86, 99}, {90, 227}};
-  return {
-      .strings = {.platform = std::string(kCudaPlatform),
-                  .vendor = "NVIDIA Corporation",
-                  .name = "NVIDIA Test GPU",
-                  .compute_capability = fmt::format("{}.{}", architecture / 10, architecture % 10)},
-      .limits = {.compute_units = 108,
-                 .max_work_group = 1024,
-                 .local_memory_bytes = local_kib.at(architecture) * kKiB,
-                 .cache_bytes = 40 * kMiB}};
+  const std::map<int, std::string> names = {
+      {75, "Test GPU"}, {80, "A100 Test GPU"}, {86, "Test GPU"}, {90, "H100 Test GPU"}};
+  return described({.strings = {.platform = std::string(kCudaPlatform),
+                                .vendor = "NVIDIA Corporation",
+                                .name = "NVIDIA " + names.at(architecture),
+                                .compute_capability =
+                                    fmt::format("{}.{}", architecture / 10, architecture % 10)},
+                    .limits = {.compute_units = 108,
+                               .max_work_group = 1024,
+                               .local_memory_bytes = local_kib.at(architecture) * kKiB,
+                               .cache_bytes = 40 * kMiB}});
 }
 
 }  // namespace temper::testing

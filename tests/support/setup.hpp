@@ -24,6 +24,9 @@ void force(impl::Queue& queue, const impl::Config& config);
 /// The pairs of input and output types that products have.
 std::vector<std::pair<impl::DType, impl::DType>> product_types(const impl::DeviceInfo& device);
 
+/// With the hardware and the extensions that the shipped rules give it.
+impl::DeviceInfo described(const impl::DeviceInfo& device);
+
 /// An NVIDIA GPU under CUDA, of compute capability 75, 80 or 90.
 impl::DeviceInfo described_nvidia_gpu(int architecture);
 

@@ -10,6 +10,7 @@
 #include "common/chunk.h"
 #include "matmul/matvec/line_set.h"
 #include "common/run.h"
+#include "common/sub_group.h"
 #include "matmul/matvec/terms.h"
 
 #define RUN_PITCH (GROUP_SIZE * RUN)
@@ -110,6 +111,21 @@ FUNCTION void multiply_segment(const Sizes sizes, const Operands operands, const
 // Adds up the group's sums for each line.
 FUNCTION void write_gathered(Value gathered[LINES], int count, LOCAL Value* shares,
                              GLOBAL Value* to) {
+#if HAS_SUB_GROUPS
+#pragma unroll
+  for (int l = 0; l < LINES; ++l) {
+    const Value sum = sub_group_sum(gathered[l]);
+    if (get_sub_group_local_id() == 0) shares[get_sub_group_id() * LINES + l] = sum;
+  }
+  group_barrier();
+  if (item_index() < count) {
+    Value sum = zero();
+    for (uint i = 0; i < get_num_sub_groups(); ++i)
+      sum = add(sum, shares[i * LINES + item_index()]);
+    to[item_index()] = sum;
+  }
+  group_barrier();
+#else
   LOCAL Value* of_teams = shares + LINES * (GROUP_SIZE + 1);
 #pragma unroll
   for (int l = 0; l < LINES; ++l) shares[l * (GROUP_SIZE + 1) + item_index()] = gathered[l];
@@ -126,6 +142,7 @@ FUNCTION void write_gathered(Value gathered[LINES], int count, LOCAL Value* shar
     for (int other = 1; other < TEAM; ++other) sum = add(sum, of_teams[other * LINES + line]);
     to[line] = sum;
   }
+#endif
 }
 
 KERNEL matvec(KERNEL_PARAMETERS) {

@@ -49,7 +49,7 @@ FUNCTION void advance(RingPosition* position) {
   }
 }
 
-FUNCTION uint rank_in_cluster(void) { return group_index() % CLUSTER_SIZE; }
+FUNCTION uint rank_in_cluster(void) { return launched_group_index() % CLUSTER_SIZE; }
 
 FUNCTION int first_col_of(const Assignment work) {
   return (work.tile_n * CLUSTER_SIZE + rank_in_cluster()) * TILE_N;

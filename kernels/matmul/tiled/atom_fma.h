@@ -1,5 +1,7 @@
 // The atom of plain multiply-adds: each k-step is an outer product for one value of k.
 
+#include "matmul/tiled/thread_grid.h"
+
 #define ATOM_K 1
 
 typedef Value Sum;
@@ -10,22 +12,6 @@ typedef Value Sum;
 typedef struct {
   Value values[LARGER(ITEM_M, ITEM_N)][K_RUN];
 } Fragment;
-
-FUNCTION ThreadPosition thread_position_of_item(void) {
-  const uint index = subtile_group_index() % SLICE_SIZE;
-  ThreadPosition thread_position;
-  thread_position.slice = SLICES > 1 ? subtile_group_index() / SLICE_SIZE : 0;
-#if THREADS_M > 1 && THREADS_N > 1
-  // Four neighbours form a square. NVIDIA's local memory serves wide loads twice as fast when
-  // neighbours share addresses like this.
-  thread_position.m = index / 4 % (THREADS_M / 2) * 2 + index % 2;
-  thread_position.n = index / 4 / (THREADS_M / 2) * 2 + index / 2 % 2;
-#else
-  thread_position.m = index % THREADS_M;
-  thread_position.n = index / THREADS_M;
-#endif
-  return thread_position;
-}
 
 FUNCTION Value operand_value(const Side side, Input input) {
   return side.conjugated ? conjugate(from_input(input)) : from_input(input);

@@ -8,8 +8,18 @@
 #include "matmul/tiled/tiling.h"
 #include "matmul/tiled/async_copy.h"
 #include "matmul/tiled/loader.h"
-#if MATRIX_UNIT
-#include "matmul/tiled/atom_matrix.h"
+
+// ATOM is 0 for plain multiply-adds, or else as Instruction::Atom on the host.
+#define LDMATRIX 1
+#define LANE_MAPS 2
+#define DOT 3
+
+#if ATOM == LDMATRIX
+#include "matmul/tiled/atom_mma.h"
+#elif ATOM == LANE_MAPS
+#include "matmul/tiled/atom_lanes.h"
+#elif ATOM == DOT
+#include "matmul/tiled/atom_dot.h"
 #else
 #include "matmul/tiled/atom_fma.h"
 #endif
@@ -35,15 +45,35 @@ FUNCTION int next_stage(int stage) {
 #define FOR_EACH_K_STEP(f) \
   SIXTEEN_K_STEPS(f, 0) SIXTEEN_K_STEPS(f, 16) SIXTEEN_K_STEPS(f, 32) SIXTEEN_K_STEPS(f, 48)
 
+// Left alone, AMD's compiler puts the loads of all k-steps before their multiply-adds, and spills.
+FUNCTION void end_k_step(Sum sums[ITEM_N][ITEM_M]) {
+#if defined(__AMDGCN__) && __clang_major__ >= 15
+#pragma unroll
+  for (int i = 0; i < (ATOM == LANE_MAPS ? 0 : ITEM_M * ITEM_N); ++i) {
+    const Value sum = sums[i / ITEM_M][i % ITEM_M];
+    __asm__ volatile("" ::"v"(real_part(sum)));
+    if (IS_COMPLEX) __asm__ volatile("" ::"v"(imaginary_part(sum)));
+  }
+  __builtin_amdgcn_sched_barrier(0);
+#endif
+}
+
 // Multiplies the fragments, which hold `k_step`, while they are reloaded with a k-step of `stage`.
 FUNCTION void multiply_and_load(int k_step, LOCAL const Input* stage, int next_k_step,
                                 const ThreadPosition thread_position, Fragment* a, Fragment* b,
                                 Sum sums[ITEM_N][ITEM_M]) {
+#if ATOM == LANE_MAPS
+  accumulate(a, b, k_step, sums);  // These fragments are too large to hold twice.
+#else
   const Fragment now_a = *a, now_b = *b;
+#endif
   load_fragment(side_a(), stage, thread_position.m, thread_position.slice, next_k_step, a);
   load_fragment(side_b(), stage + A_STAGE_SIZE, thread_position.n, thread_position.slice,
                 next_k_step, b);
+#if ATOM != LANE_MAPS
   accumulate(&now_a, &now_b, k_step, sums);
+#endif
+  end_k_step(sums);
 }
 
 // Adds the panels' product over `depth` to `sums`.
@@ -104,7 +134,8 @@ FUNCTION void sum_products(const Panel a, const Panel b, const Depth depth,
   }
     FOR_EACH_K_STEP(K_STEP)
 
-    if (coming.wanted) {
+    // Other compilers than NVIDIA's would move the multiply-adds below a branch here.
+    if (coming.wanted || !PTX_ARCHITECTURE) {
       finish_copy(side_a(), &a, ring_a + coming.stage, &in_flight_a);
       finish_copy(side_b(), &b, ring_b + coming.stage, &in_flight_b);
     }
@@ -120,6 +151,16 @@ FUNCTION void sum_products(const Panel a, const Panel b, const Depth depth,
     multiply_and_load(K_STEPS - 1, ring + reading, 0, thread_position, &fragment_a, &fragment_b,
                       sums);
   } while (coming.k < last_k + (STAGES - 1) * TILE_K);
+}
+
+FUNCTION Sum zero_sum(void) {
+#if IS_COMPLEX
+  Sum sum;
+  sum.re = sum.im = 0;
+  return sum;
+#else
+  return 0;
+#endif
 }
 
 FUNCTION Value value_of(Sum sum) {
@@ -149,10 +190,7 @@ KERNEL gemm(KERNEL_PARAMETERS) {
 
   Sum sums[ITEM_N][ITEM_M];
 #pragma unroll
-  for (int i = 0; i < ITEM_M * ITEM_N; ++i) {
-    const Sum none = {0};
-    sums[i / ITEM_M][i % ITEM_M] = none;
-  }
+  for (int i = 0; i < ITEM_M * ITEM_N; ++i) sums[i / ITEM_M][i % ITEM_M] = zero_sum();
   sum_products(
       panel_of(side_a(), operands.a, sizes.m, sizes.a.row_stride, sizes.a.col_stride, first_row),
       panel_of(side_b(), operands.b, sizes.n, sizes.b.col_stride, sizes.b.row_stride, first_col),

@@ -4,6 +4,7 @@
 // the data waits in registers.
 
 #define MAX_COPIES LARGER(A_COPIES, B_COPIES)
+#define SKIPS_LOADS (PTX_ARCHITECTURE || ASYNC_COPY)
 
 // A place within a step.
 typedef struct {
@@ -88,12 +89,14 @@ FUNCTION void start_copy(const Side side, const Panel* panel, const KTile step, 
   for (int i = 0; i < (MAX_COPIES + shares - 1) / shares; ++i) {
     const int copy = first + i;
     if (copy >= end || !makes_copy(side, panel, copy)) continue;
-    const Coordinate coordinate = coordinate_of_copy(side, copy);
+    Coordinate coordinate = coordinate_of_copy(side, copy);
+    // The sums of rows past the edge are never written. NVIDIA's GPUs can skip a load for free;
+    // elsewhere that takes a branch, so those rows repeat the last ones.
+    const bool wanted = coordinate.row < rows || !SKIPS_LOADS;
+    if (!SKIPS_LOADS) coordinate.row = min(coordinate.row, rows - (side.along_k ? 1 : side.vector));
     GLOBAL const Input* from =
         side.along_k ? start + coordinate.row * panel->row_stride + coordinate.k * panel->k_stride
                      : start + coordinate.k * panel->k_stride + coordinate.row * panel->row_stride;
-    // Rows past the edge keep whatever they held. Their sums are never written.
-    const bool wanted = coordinate.row < rows;
     const bool inside = !step.partial || panel->first.k + coordinate.k < step.depth;
 #if ASYNC_COPY
     copy_async(destination_of(side, panel, copy, ring + step.stage), from, bytes, wanted, inside);

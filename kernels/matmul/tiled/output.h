@@ -9,9 +9,9 @@ FUNCTION void write_runs(const Sizes sizes, const Corner corner, enum StoreMode 
   for (int j = 0; j < ITEM_N; ++j) {
 #pragma unroll
     for (int i = 0; i < ITEM_M; i += C_VECTOR) {
-      Chunk run;
+      Chunk run = zero_chunk();
 #pragma unroll
-      for (int r = 0; r < C_VECTOR; ++r) run.values[r] = sums[j][i + r];
+      for (int r = 0; r < C_VECTOR; ++r) run = with_whole_value(run, r, sums[j][i + r]);
       write_chunk(sizes, corner, mode, row_of(side_a(), 0, i), row_of(side_b(), 0, j), run);
     }
   }
@@ -47,9 +47,10 @@ FUNCTION void stage_sums(const ThreadPosition thread_position, int pass, Value s
   for (int j = 0; j < PASS_ITEM_N; ++j) {
 #pragma unroll
     for (int i = 0; i < ITEM_M; i += STAGING_RUN) {
-      Chunk run;
+      Chunk run = zero_chunk();
 #pragma unroll
-      for (int r = 0; r < STAGING_RUN; ++r) run.values[r] = sums[pass * PASS_ITEM_N + j][i + r];
+      for (int r = 0; r < STAGING_RUN; ++r)
+        run = with_whole_value(run, r, sums[pass * PASS_ITEM_N + j][i + r]);
       store_local(own + j * THREADS_N * C_PITCH + row_of(side_a(), 0, i), run,
                   STAGING_RUN * sizeof(Value));
     }

@@ -17,9 +17,6 @@ FUNCTION uint subtile_group_index(void) {
   return SUBTILE_GROUPS > 1 ? item_index() % SUBTILE_GROUP_SIZE : item_index();
 }
 
-#define SMALLER(x, y) ((x) < (y) ? (x) : (y))
-#define LARGER(x, y) ((x) > (y) ? (x) : (y))
-
 // Hide where a value came from. Otherwise NVIDIA's compiler rewrites sums of it with constants,
 // which cost nothing in an address, into arithmetic inside the main loop.
 FUNCTION int opaque(int value) {
@@ -39,6 +36,7 @@ FUNCTION GLOBAL const Input* opaque_pointer(GLOBAL const Input* pointer) {
 // Both inputs are seen as "rows" by k, where b's rows are its columns, so the same code serves
 // both. Every member is a constant once that code is inlined.
 typedef struct {
+  int is_a;
   int threads;  // THREADS_M or THREADS_N.
   int item;     // ITEM_M or ITEM_N.
   int run;      // An item's rows come in runs of this many neighbours.
@@ -53,17 +51,25 @@ typedef struct {
   int swaps_halves;   // See swizzled.
 } Side;
 
-FUNCTION Side side_a(void) {
-  const Side side = {THREADS_M, ITEM_M,  A_RUN,    A_CONJUGATED,    A_ALONG_K, A_UNIT_STRIDE,
-                     A_VECTOR,  A_LANES, A_COPIES, A_LOCAL_ALONG_K, A_PITCH,   A_SWAPS_HALVES};
-  return side;
-}
+#define RETURN_SIDE(A, M, IS_A)           \
+  Side side;                              \
+  side.is_a = IS_A;                       \
+  side.threads = THREADS_##M;             \
+  side.item = ITEM_##M;                   \
+  side.run = A##_RUN;                     \
+  side.conjugated = A##_CONJUGATED;       \
+  side.along_k = A##_ALONG_K;             \
+  side.unit_stride = A##_UNIT_STRIDE;     \
+  side.vector = A##_VECTOR;               \
+  side.lanes = A##_LANES;                 \
+  side.copies = A##_COPIES;               \
+  side.local_along_k = A##_LOCAL_ALONG_K; \
+  side.pitch = A##_PITCH;                 \
+  side.swaps_halves = A##_SWAPS_HALVES;   \
+  return side
 
-FUNCTION Side side_b(void) {
-  const Side side = {THREADS_N, ITEM_N,  B_RUN,    B_CONJUGATED,    B_ALONG_K, B_UNIT_STRIDE,
-                     B_VECTOR,  B_LANES, B_COPIES, B_LOCAL_ALONG_K, B_PITCH,   B_SWAPS_HALVES};
-  return side;
-}
+FUNCTION Side side_a(void) { RETURN_SIDE(A, M, true); }
+FUNCTION Side side_b(void) { RETURN_SIDE(B, N, false); }
 
 FUNCTION int local_index(const Side side, int row, int k) {
   return side.local_along_k ? row * side.pitch + k : k * side.pitch + row;

@@ -11,6 +11,7 @@
 #include "core/embedded.hpp"
 #include "core/error.hpp"
 #include "core/hash.hpp"
+#include "core/settings.hpp"
 #include "core/text.hpp"
 #include "database/identity/word_pattern.hpp"
 #include "database/store/folder.hpp"
@@ -76,6 +77,14 @@ class Rule {
   std::optional<WordPattern> compiled_;
 };
 
+struct HardwareRule {
+  HardwareRule(const JsonValue& pattern, const JsonValue& given)
+      : rule(pattern.text(), ""), figures(given) {}
+
+  Rule rule;
+  Figures figures;
+};
+
 using Rules = std::list<Rule>;
 using NamedRules = std::map<std::string, Rules, std::less<>>;
 
@@ -122,25 +131,34 @@ std::optional<std::string> vendor_in_name(Rules& rules, const DeviceStrings& str
   return std::nullopt;
 }
 
+/// The key of the tables that go by vendor and type.
+std::string kind_of(const Identity& identity) {
+  return words_of(identity.vendor + " " + std::string(name_of(identity.type)));
+}
+
 /// The rules of one file, or of several in order of precedence.
 struct RuleSet {
   Rules runtimes, vendors, brands, types, noise, generic, instruction_sets;
   NamedRules architectures, models, lineages;
+  std::map<std::string, std::list<HardwareRule>, std::less<>> hardware;
 
   void add(std::string_view text, bool check_patterns) {
     const JsonDocument document(text);
     const JsonValue root = document.root();
     root.require_format("temper-identity");
     root.allow_only({"format", "version", "about", "runtimes", "vendors", "brands", "types",
-                     "noise", "generic", "instruction_sets", "architectures", "models",
-                     "lineages"});
+                     "noise", "generic", "instruction_sets", "architectures", "models", "lineages",
+                     "hardware"});
 
     size_t count = 0;
+    const auto count_rule = [&] {
+      if (++count > kMaxRules) reject("it has more than the limit of {} rules", kMaxRules);
+    };
     const auto add_list = [&](const JsonValue& list, Rules& rules) {
       for (const JsonValue& rule : list.items()) {
         const std::vector<JsonValue> parts = rule.is_text() ? std::vector{rule} : rule.items();
         if (parts.empty() || parts.size() > 2) rule.reject_as_not("[pattern, result]");
-        if (++count > kMaxRules) reject("it has more than the limit of {} rules", kMaxRules);
+        count_rule();
         const std::string result = parts.size() == 2 ? parts[1].text() : "";
         rules.emplace_back(parts[0].text(), result);
         if (check_patterns) rules.back().check();
@@ -162,6 +180,17 @@ struct RuleSet {
       if (!root.has(key)) continue;
       for (const JsonValue& list : root[key].members())
         add_list(list, (*named)[words_of(list.name())]);
+    }
+    if (!root.has("hardware")) return;
+    for (const JsonValue& list : root["hardware"].members()) {
+      auto& rules = hardware[words_of(list.name())];
+      for (const JsonValue& rule : list.items()) {
+        const std::vector<JsonValue> parts = rule.items();
+        if (parts.size() != 2) rule.reject_as_not("[pattern, figures]");
+        count_rule();
+        rules.emplace_back(parts[0], parts[1]);
+        if (check_patterns) rules.back().rule.check();
+      }
     }
   }
 };
@@ -282,7 +311,7 @@ Identity IdentityRules::identify(const DeviceStrings& strings) const {
   const std::string description = words_of(strings.name) + " | " + words_of(strings.board_name) +
                                   " | " + words_of(strings.device_version) + " | " +
                                   (capability.empty() ? "" : "cc " + capability);
-  const std::string kind = words_of(identity.vendor + " " + std::string(name_of(strings.type)));
+  const std::string kind = kind_of(identity);
   identity.architecture =
       first_result(rules.architectures[kind], description).value_or(std::string(kUnknown));
   tables_->find_model(strings, kind, description, identity);
@@ -297,6 +326,29 @@ Identity IdentityRules::identify(const DeviceStrings& strings) const {
   }
   identity.runtime = runtime.value_or(std::string(kUnknown));
   return identity;
+}
+
+Figures IdentityRules::figures_of(const Identity& identity) const {
+  const std::lock_guard lock(tables_->mutex);
+  const std::string text = fmt::format("{} | {} | {}", words_of(identity.architecture),
+                                       words_of(identity.model), words_of(identity.runtime));
+  Figures figures;
+  for (auto& [rule, given] : tables_->rules.hardware[kind_of(identity)]) {
+    if (rule.apply(text)) figures.complete_from(given);
+  }
+  return figures;
+}
+
+DeviceInfo IdentityRules::completed(DeviceInfo device) const {
+  const Figures figures = figures_of(identify(device.strings));
+  device.hardware = figures.hardware(device.strings.type);
+  device.extensions = extensions_in(figures.typical_extensions());
+  return device;
+}
+
+Hardware hardware_of(const DeviceStrings& strings) {
+  const IdentityRules rules(Settings::from_environment().database_dir);
+  return rules.figures_of(rules.identify(strings)).hardware(strings.type);
 }
 
 DeviceType IdentityRules::guess_type(const DeviceStrings& strings) const {

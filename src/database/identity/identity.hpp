@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "core/device_info.hpp"
+#include "database/identity/figures.hpp"
 
 namespace temper::impl {
 
@@ -36,6 +37,11 @@ class IdentityRules {
 
   Identity identify(const DeviceStrings& strings) const;
 
+  Figures figures_of(const Identity& identity) const;
+
+  /// With the hardware and the extensions that are typical of it, for a device that is not there.
+  DeviceInfo completed(DeviceInfo device) const;
+
   /// For a description that does not state its type.
   DeviceType guess_type(const DeviceStrings& strings) const;
 
@@ -53,6 +59,9 @@ class IdentityRules {
 
 /// By the rules of the process's database.
 Identity identify(const DeviceStrings& strings);
+
+/// For a device that a driver lists, by the rules in the folder that the environment names.
+Hardware hardware_of(const DeviceStrings& strings);
 
 /// The model. Where a CPU's strings name neither the chip nor its instruction set, the width of its
 /// vectors gives the latter: "epyc (AVX2)".

@@ -19,7 +19,7 @@ namespace temper::impl {
 namespace {
 
 /// Raise it whenever a block's layout or meaning changes.
-constexpr int kLayoutVersion = 3;
+constexpr int kLayoutVersion = 4;
 constexpr int64_t kWord = 8;
 
 /// A block is a sequence of counted arrays, each starting on a word so that it is read in place.
@@ -37,6 +37,9 @@ class BlockWriter {
     bytes_.append(reinterpret_cast<const char*>(items.data()), items.size() * sizeof(items[0]));
     bytes_.resize(round_up(std::ssize(bytes_), kWord));
   }
+  void figure(const std::string& text) { array(text); }
+  void figure(double value) { number(value); }
+  void figure(std::integral auto value) { number(int64_t{value}); }
   void append(const BlockWriter& other) { bytes_ += other.bytes_; }
 
   std::string bytes() && { return std::move(bytes_); }
@@ -66,6 +69,9 @@ class BlockReader {
     const auto characters = array<char>();
     return {characters.data(), characters.size()};
   }
+  void figure(std::string& value) { value = text(); }
+  void figure(double& value) { value = number<double>(); }
+  void figure(std::integral auto& value) { value = number<int64_t>(); }
 
  private:
   const char* next_;
@@ -239,6 +245,13 @@ std::string make_block(const std::string& stamp, const LoadedFile& loaded,
   out.number(static_cast<size_t>(identity.anonymous));
   out.number(identity.position);
 
+  const Figures figures = rules.figures_of(identity);
+  const Hardware hardware = figures.hardware(identity.type);
+  for (const auto& [name, member] : kHardwareFields) {
+    std::visit([&](auto own) { out.figure(hardware.*own); }, member);
+  }
+  out.array(figures.typical_extensions());
+
   write_driver_versions(loaded.content, out);
   write_tables(loaded.content, driver_version, out);
   return std::move(out).bytes();
@@ -307,6 +320,11 @@ IndexedFile::IndexedFile(Origin from, std::string block)
   for (const auto member : kIdentityStrings) identity.*member = in.text();
   identity.anonymous = in.number() != 0;
   identity.position = in.number<double>();
+
+  for (const auto& [name, member] : kHardwareFields) {
+    std::visit([&](auto own) { in.figure(device.hardware.*own); }, member);
+  }
+  device.extensions = extensions_in(in.text());
 
   driver_versions.resize(in.number());
   for (std::string_view& version : driver_versions) version = in.text();

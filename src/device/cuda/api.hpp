@@ -40,6 +40,7 @@ enum class DeviceAttribute {
   max_threads_per_block = 1,
   clock_khz = 13,
   multiprocessors = 16,
+  has_watchdog = 17,
   l2_bytes = 38,
   capability_major = 75,
   capability_minor = 76,

@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "core/log.hpp"
+#include "database/identity/identity.hpp"
 #include "device/cuda/backend.hpp"
 #include "device/cuda/compiler.hpp"
 #include "device/cuda/stream.hpp"
@@ -61,6 +62,8 @@ DeviceInfo describe(Ordinal ordinal) {
                  .global_memory_bytes = static_cast<int64_t>(memory),
                  .max_allocation_bytes = static_cast<int64_t>(memory)},
   };
+  info.hardware = hardware_of(info.strings);
+  if (attribute(has_watchdog) != 0) info.hardware.watchdog_seconds = kNvidiaWatchdogSeconds;
   const std::optional<Compiler>& compiler = compiler_for(info.ptx_architecture());
   info.lacks_sm90a = info.ptx_architecture() == 90 && compiler && !compiler->targets_sm90a();
   return info;

@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <string>
+
 #include "core/capabilities.hpp"
+#include "database/identity/identity.hpp"
 
 namespace temper::impl::opencl {
 namespace {
@@ -74,8 +76,13 @@ DeviceInfo describe(cl_device_id device) {
         fmt::format("{}.{}", count(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV),
                     count(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));
   }
+  info.hardware = hardware_of(info.strings);
+  info.extensions = extensions_in(extensions);
+  if (has("cl_nv_device_attribute_query") && count(CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV) != 0) {
+    info.hardware.watchdog_seconds = kNvidiaWatchdogSeconds;
+  }
   info.limits = {
-      .compute_units = count(CL_DEVICE_MAX_COMPUTE_UNITS),
+      .compute_units = std::max<int64_t>(count(CL_DEVICE_MAX_COMPUTE_UNITS), 1),
       .clock_mhz = count(CL_DEVICE_MAX_CLOCK_FREQUENCY),
       .max_work_group = max_work_group(device),
       .local_memory_bytes = bytes(CL_DEVICE_LOCAL_MEM_SIZE),

@@ -1,3 +1,5 @@
+#include <CL/cl_ext.h>
+
 #include <algorithm>
 #include <exception>
 #include <utility>
@@ -99,10 +101,19 @@ class OpenClDevice final : public Device {
   bool is_nvidia() const { return info().ptx_architecture() > 0; }
 
   std::string compile_options(const KernelSpec& spec) const override {
-    if (!is_nvidia()) return "-w";
+    std::string options = "-w";
+    if (spec.sub_group_size > 0 && !info().extensions.intel_sub_groups) {
+      // OpenCL C 1.2, the default, has no sub-groups.
+      const bool is_version_2 = info().strings.device_version.starts_with("OpenCL 2");
+      options += is_version_2 ? " -cl-std=CL2.0" : " -cl-std=CL3.0";
+    }
+    // Leaves the inlining to the back end; see Quirks::keeps_casts_in_memory.
+    const Quirks quirks = quirks_of(info().strings);
+    if (quirks.miscompiles_calls && quirks.accepts_llvm_options) options += " -disable-llvm-passes";
+    if (!is_nvidia()) return options;
     constexpr int64_t kRegistersPerUnit = 65536;
     const int64_t threads = round_up(round_up(spec.group_size, 32) * spec.resident_groups, 128);
-    return fmt::format("-w -cl-nv-maxrregcount={}",
+    return fmt::format("{} -cl-nv-maxrregcount={}", options,
                        std::min<int64_t>(kRegistersPerUnit / threads / 8 * 8, 255));
   }
 
@@ -121,14 +132,29 @@ class OpenClDevice final : public Device {
     kernel->group_size = static_cast<size_t>(spec.group_size);
     kernel->compiles_at_launch.fill(quirks_of(info().strings).compiles_at_first_launch);
 
-    size_t largest = 0;
-    check(api().clGetKernelWorkGroupInfo(kernel->handle.get(), device_, CL_KERNEL_WORK_GROUP_SIZE,
-                                         sizeof largest, &largest, nullptr),
-          "query a kernel");
+    const auto query = [&]<typename Number>(cl_kernel_work_group_info name, Number number) {
+      check(api().clGetKernelWorkGroupInfo(kernel->handle.get(), device_, name, sizeof number,
+                                           &number, nullptr),
+            "query a kernel");
+      return static_cast<int64_t>(number);
+    };
     // NVIDIA's answer is a constant. There, the limit on registers makes the group fit.
-    if (largest < kernel->group_size && !quirks_of(info().strings).understates_group_size) {
-      fail(ErrorKind::build_failed, "as compiled, {} allows work-groups of {}, not {}", spec.name,
-           largest, spec.group_size);
+    if (!quirks_of(info().strings).understates_group_size) {
+      kernel->largest_group = query(CL_KERNEL_WORK_GROUP_SIZE, size_t{});
+    }
+    // Where a kernel cannot ask for a size, this is the one that its sub-groups have.
+    if (spec.sub_group_size > 1 && !info().extensions.required_sub_group_size &&
+        query(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, size_t{}) < spec.sub_group_size) {
+      fail(ErrorKind::build_failed, "as compiled, {} has sub-groups of fewer than {} items",
+           spec.name, spec.sub_group_size);
+    }
+    if (!capabilities_of(info()).reports_spills) return kernel;
+    kernel->spilled_bytes = query(CL_KERNEL_PRIVATE_MEM_SIZE, cl_ulong{});
+    if (info().extensions.required_sub_group_size) {
+      // Intel counts spills apart, and for a whole sub-group.
+      constexpr int64_t kSmallestSubGroup = 8;
+      kernel->spilled_bytes +=
+          query(CL_KERNEL_SPILL_MEM_SIZE_INTEL, cl_ulong{}) / kSmallestSubGroup;
     }
     return kernel;
   }

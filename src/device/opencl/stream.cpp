@@ -115,6 +115,8 @@ class OpenClStream final : public Stream {
     if (will_record_) last_kernel_ = std::move(done);
   }
 
+  void submit() override { check(cl_.clFlush(queue_.get()), "flush the queue"); }
+
   void upload(const Memory& memory, std::span<const std::byte> bytes) override {
     last_kernel_.reset();
     // The list is in order of use, so if the oldest copy is busy then all are.
@@ -150,7 +152,7 @@ class OpenClStream final : public Stream {
     Owned<cl_event> last = std::move(last_kernel_);
     if (!last) enqueue("record an event", &last, cl_.clEnqueueMarkerWithWaitList);
     // Otherwise an event that is only polled, or awaited by another queue, might never complete.
-    check(cl_.clFlush(queue_.get()), "flush the queue");
+    submit();
     return std::make_unique<OpenClEvent>(std::move(last));
   }
 

@@ -11,8 +11,7 @@ CpuModel cpu_model_of(const DeviceInfo& device) {
   const int64_t cores = std::max<int64_t>(limits.compute_units, 1);
   const int64_t vector_bytes = limits.vector_bytes >= 64 ? 64 : limits.vector_bytes >= 32 ? 32 : 16;
   // Only x86 before AVX-512 has as few as 16 vector registers.
-  const Vendor vendor = vendor_of(device.strings);
-  const bool x86 = vector_bytes == 32 || vendor == Vendor::intel || vendor == Vendor::amd;
+  const bool x86 = vector_bytes == 32 || is_x86(device.strings);
   return {.cores = cores,
           .vector_bytes = vector_bytes,
           .vector_registers = x86 && vector_bytes < 64 ? 16 : 32,

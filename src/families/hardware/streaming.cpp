@@ -46,7 +46,7 @@ double seconds_on_gpu(const Traffic& traffic, const GpuModel& gpu) {
   // The last groups leave most of the device idle while they end.
   const double tail = 0.05 * moving / waves;
   const double cycles = std::max({waiting, moving, issuing}) + 0.1 * (waiting + issuing) + tail;
-  return gpu.launch_seconds + cycles / gpu.hertz;
+  return gpu.launch_seconds + cycles * gpu.spill_slowdown(traffic.registers) / gpu.hertz;
 }
 
 }  // namespace
@@ -88,6 +88,13 @@ int64_t strip_width(int64_t bytes, DType type) {
 void define_strip(KernelSpec& kernel, int64_t width, DType type) {
   kernel.defines.insert(kernel.defines.end(),
                         {{"STRIP_WIDTH", width}, {"LANES", width * (is_complex(type) ? 2 : 1)}});
+}
+
+int64_t sub_group_size_for(int64_t group_size, const DeviceInfo& device) {
+  const Hardware& hardware = device.hardware;
+  const int64_t warp = hardware.smallest_warp > 0 ? hardware.smallest_warp : hardware.warp;
+  if (!device.extensions.sub_groups || warp == 1 || group_size % warp != 0) return 0;
+  return device.extensions.required_sub_group_size ? warp : 1;
 }
 
 bool is_narrow_band(const Operand& operand) {

@@ -21,6 +21,10 @@ int64_t strip_width(int64_t bytes, DType type);
 
 void define_strip(KernelSpec& kernel, int64_t width, DType type);
 
+/// For KernelSpec::sub_group_size, of a kernel that sums across its group in sub-groups of any
+/// size.
+int64_t sub_group_size_for(int64_t group_size, const DeviceInfo& device);
+
 /// Whether a band's lines are so short that a CPU reads them fastest one after another.
 bool is_narrow_band(const Operand& operand);
 
@@ -33,6 +37,7 @@ struct Traffic {
   int64_t access_bytes = 4;  ///< Of one load.
   int64_t line_bytes = 0;    ///< That a group accesses in one piece.
   int64_t local_bytes = 0;
+  int64_t registers = 0;  ///< For each work-item, where they may run short.
 };
 
 double estimated_seconds(const Traffic& traffic, const Target& target);

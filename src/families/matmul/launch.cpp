@@ -4,7 +4,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <numeric>
+
+#include "families/hardware/watchdog.hpp"
 
 namespace temper::impl {
 
@@ -43,6 +46,13 @@ int64_t written_tiles(const Product& product, int64_t tiles_m, int64_t tiles_n) 
 }
 
 KSplit split_k(const Product& product, const Target& target, int64_t wanted, int64_t granule) {
+  if (const double longest = longest_launch_seconds(target.device); longest > 0) {
+    // A launch is cut between waves of groups, and one wave's sums fill half of the registers.
+    const GpuModel gpu = gpu_model_of(target.device);
+    const double deepest =
+        longest * gpu.hertz * gpu.rate_for(product.a().type) / real(gpu.registers_per_unit / 2 + 1);
+    wanted = std::max(wanted, ceil_div(product.k(), std::max<int64_t>(std::llround(deepest), 1)));
+  }
   if (target.forced_k_splits > 0) wanted = target.forced_k_splits;
   const int64_t elements = std::max<int64_t>(product.m() * product.n() * product.batch(), 1);
   const int64_t value_bytes = size_of(accumulator_of(product.a().type));
@@ -107,6 +117,14 @@ Launch sum_splits_launch(const Product& product, const Target& target, int64_t s
   launch.define({{"C_VECTOR", vector}});
   launch.sizes.add({{"splits", splits}, {"team", team}});
   return launch;
+}
+
+double overlapped(double x, double y) { return std::cbrt(x * x * x + y * y * y); }
+
+double sum_splits_seconds(const KSplit& split, const GpuModel& gpu) {
+  if (split.splits == 1) return 0;
+  const double bytes_per_second = gpu.cache_bytes_per_cycle * real(gpu.units) * gpu.hertz;
+  return gpu.launch_seconds + 3 * real(split.scratch_bytes) / bytes_per_second;
 }
 
 }  // namespace temper::impl

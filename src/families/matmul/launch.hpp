@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "families/family.hpp"
+#include "families/hardware/gpu_model.hpp"
 
 // What the families of the matrix product share.
 namespace temper::impl {
@@ -25,7 +26,8 @@ struct KSplit {
   int64_t scratch_bytes = 0;  ///< For the partial sums.
 };
 
-/// At most `wanted` splits whose depth is a multiple of `granule`, within the scratch limit.
+/// At most `wanted` splits, or as many as a watchdog calls for, within the scratch limit. Their
+/// depth is a multiple of `granule`.
 KSplit split_k(const Product& product, const Target& target, int64_t wanted, int64_t granule);
 
 /// Adds `order`, for kernels/matmul/tile_order.h.
@@ -37,5 +39,12 @@ int64_t output_vector(const Product& product, int64_t limit = kMaxAlignment);
 
 /// The launch of gemm_sum_splits.cl, which turns the partial sums into c.
 Launch sum_splits_launch(const Product& product, const Target& target, int64_t splits);
+
+// For cost models.
+
+/// The time of two things that overlap, though never perfectly.
+double overlapped(double x, double y);
+
+double sum_splits_seconds(const KSplit& split, const GpuModel& gpu);
 
 }  // namespace temper::impl

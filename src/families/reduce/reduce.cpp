@@ -46,6 +46,7 @@ Planned plan_of(const Problem& problem, const Slicing& slicing, const Target& ta
       .sizes = {{"m", size}, {"slices", slices}},
       .buffers = {writes("c", problem, reduce.result)},
       .takes_scratch = true};
+  launch.kernel.sub_group_size = sub_group_size_for(slicing.threads, target.device);
   launch.add_formula("term", reduce.term, problem);
   launch.add_formula("epilogue", reduce.epilogue, problem);
   bool sums_strips = is_cpu(target) && slicing.threads == 1 && run > 1 && reduce.fold == Fold::sum;

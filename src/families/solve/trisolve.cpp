@@ -52,7 +52,7 @@ double seconds_of(const TriangularSystem& problem, const Blocking& blocking, con
   }
   const GpuModel gpu = gpu_model_of(target.device);
   const double threads = real(blocking.threads);
-  const double busy = std::min({threads, rows * real(blocking.cols) / item_elements, gpu.lanes});
+  const double busy = std::min({threads, rows * real(blocking.cols) / item_elements, gpu.f32_rate});
   const double cycles = gpu.memory_latency_cycles * (2 + elements / threads / 8) +
                         multiply_adds * (2 + 3 * loads) / busy +
                         rows * (40 + 150 / real(blocking.step_rows));

@@ -88,6 +88,7 @@ int value_of(DeviceAttribute attribute) {
     case DeviceAttribute::max_threads_per_block: return 1024;
     case DeviceAttribute::clock_khz: return 1'410'000;
     case DeviceAttribute::multiprocessors: return 108;
+    case DeviceAttribute::has_watchdog: return 0;
     case DeviceAttribute::l2_bytes: return 40 << 20;
     case DeviceAttribute::capability_major: return kStandInArchitecture.value() / 10;
     case DeviceAttribute::capability_minor: return kStandInArchitecture.value() % 10;

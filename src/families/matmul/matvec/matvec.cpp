@@ -115,6 +115,17 @@ Launch launch_for_cpus(const Product& product, const Division& division, int64_t
   return launch;
 }
 
+/// For each line: a run, its address, its factor and its sum.
+int64_t registers_of(const Product& product, const Blocking& blocking, int64_t run) {
+  constexpr int64_t kBookkeeping = 32;
+  const int64_t words = value_bytes(product) / 4;
+  // Configs that would exceed NVIDIA's limit measure well there: its compiler holds fewer lines.
+  constexpr int64_t kMost = 255;
+  return std::min(
+      blocking.lines * ((run + 2) * words + 2) + (blocking.steps + 1) * run * words + kBookkeeping,
+      kMost);
+}
+
 Planned plan_of(const Product& product, Blocking blocking, const Target& target) {
   if (blocking.by_lines == 0) return plan_by_rows(product, target);
   if (product.k() == 0) return Refusal{"an empty matrix has no lines"};
@@ -139,6 +150,9 @@ Planned plan_of(const Product& product, Blocking blocking, const Target& target)
                            : launch_for_gpus(product, blocking, division, run, groups);
   launch.define(
       {{"SPREADS", division.spreads}, {"GATHERS", division.gathers}, {"LINES", blocking.lines}});
+  if (division.gathers) {
+    launch.kernel.sub_group_size = sub_group_size_for(blocking.threads, target.device);
+  }
 
   Plan result = {.launches = {launch},
                  .scratch_bytes = division.partials * product.batch() * value_bytes(product)};
@@ -155,7 +169,8 @@ Planned plan_of(const Product& product, Blocking blocking, const Target& target)
        .line_bytes = std::min({division.segment, division.lines.rows,
                                band_width(transposed(division.lines))}) *
                      element,
-       .local_bytes = launch.kernel.local_bytes},
+       .local_bytes = launch.kernel.local_bytes,
+       .registers = is_alone ? 0 : registers_of(product, blocking, run)},
       target);
   const int64_t terms = (division.spreads ? std::min(division.ranges, width) : 0) +
                         (division.gathers ? std::min(division.segments, width) : 0);
@@ -177,6 +192,8 @@ std::vector<Blocking> starting_points(const Product& /*product*/, const Target& 
   for (const int64_t threads : {32, 128, 256}) {
     for (const int64_t groups : {2, 8, 16, 32}) {
       for (const int64_t steps : {1, 2}) configs.push_back({1, threads, 16, steps, 8, groups});
+      if (target.device.hardware.registers_per_item > 128) continue;
+      for (const int64_t lines : {4, 2}) configs.push_back({1, threads, 16, 1, lines, groups});
     }
   }
   return configs;

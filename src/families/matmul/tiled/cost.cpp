@@ -7,9 +7,6 @@
 namespace temper::impl::tiled {
 namespace {
 
-/// The time of two things that overlap, though never perfectly.
-double overlapped(double x, double y) { return std::cbrt(x * x * x + y * y * y); }
-
 /// What one warp does for one step along k.
 struct StepWork {
   double issue_cycles;  ///< On its scheduler.
@@ -24,19 +21,32 @@ StepWork step_work(const Product& product, const Geometry& geometry, const GpuMo
 
   double other_instructions = 64;
   double local_bytes = 0;
-  const auto add_side = [&](const Side& side, int64_t item, int64_t other_threads) {
+  const Instruction* instruction = geometry.instruction;
+  const auto add_side = [&](const Side& side, int64_t item, int64_t other_threads, bool is_a) {
     const double values = real(item * tiling.slice_k());
     const double per_load = side.local_along_k ? k_run : real(side.run);
-    if (tiling.matrix_unit != 0) {
+    if (geometry.uses(Instruction::Atom::lane_maps)) {
+      const LaneMap& map = is_a ? instruction->a : instruction->b;
+      const double lines = real((is_a ? instruction->m : instruction->n) / map.line_lanes);
+      const double elements = values / real(side.run * instruction->k) * lines * real(map.run);
+      const double together = std::min(side.local_along_k ? real(map.run) : lines, 16 / bytes);
+      const bool packs = bytes < 4 && !side.local_along_k;
+      other_instructions += elements / together + (packs ? elements / 2 : 0);
+      local_bytes += elements / together * std::max(together * bytes, 4.0);
+    } else if (geometry.uses(Instruction::Atom::ldmatrix)) {
       const double elements = values / real(4 * side.run);  // The warp shares them out.
-      const bool whole_blocks = !geometry.widens && (side.local_along_k ? bytes <= 4 : bytes == 2);
-      const bool rounds = bytes == 4 && !geometry.widens;
+      const bool whole_blocks =
+          !geometry.widens() && (side.local_along_k ? bytes <= 4 : bytes == 2);
+      const bool rounds = bytes == 4 && !geometry.widens();
       other_instructions += elements * ((whole_blocks ? bytes / 16 : 1) + (rounds ? 1 : 0));
       local_bytes += elements * (whole_blocks ? bytes : std::max(bytes, 4.0));
     } else {
-      other_instructions += values / per_load + (bytes < 4 ? values : 0);
-      // Items that want the same wide load share it in pairs.
-      const double shared = other_threads > 1 ? 2 : 1;
+      // Inputs narrower than a word are widened one by one, or packed for a dot product.
+      const double packing = side.local_along_k ? 0 : values / 2;
+      other_instructions +=
+          values / per_load + (instruction != nullptr ? packing : (bytes < 4 ? values : 0));
+      // Items that want the same wide load may share it.
+      const double shared = other_threads > 1 ? gpu.local_load_sharing : 1;
       local_bytes += values / per_load * std::max(per_load * bytes / shared, 4.0);
     }
 
@@ -45,22 +55,22 @@ StepWork step_work(const Product& product, const Geometry& geometry, const GpuMo
     other_instructions += real(side.copies) * (9 + stores);
     local_bytes += real(side.copies) * 2 * std::max(real(side.vector) * bytes, 8.0);
   };
-  add_side(geometry.a, tiling.item_m, tiling.threads_n);
-  add_side(geometry.b, tiling.item_n, tiling.threads_m);
+  add_side(geometry.a, tiling.item_m, tiling.threads_n, true);
+  add_side(geometry.b, tiling.item_n, tiling.threads_m, false);
 
   const double multiply_adds =
       real(tiling.item_m * tiling.item_n * tiling.slice_k()) * (is_complex(type) ? 4 : 1);
   const double slot = real(gpu.warp * gpu.schedulers);
   double instructions = multiply_adds;
-  double lanes = gpu.lanes_for(type);
-  if (tiling.matrix_unit != 0 && gpu.matrix_lanes_for(matrix_type(product)) > 0) {
-    instructions /= real(4 * matrix_depth(type));
-    lanes = gpu.matrix_lanes_for(matrix_type(product));
+  double rate = gpu.rate_for(type);
+  if (instruction != nullptr && rate_of(*instruction, gpu) > 0) {
+    instructions /= real(instruction->m * instruction->n * instruction->k / instruction->lanes());
+    rate = rate_of(*instruction, gpu);
   }
   // Matrix and f64 instructions go on in units of their own, while others are issued.
-  const bool has_own_unit = tiling.matrix_unit != 0 || needs_fp64(type);
-  return {.issue_cycles = std::hypot((instructions + other_instructions) * slot / gpu.lanes,
-                                     has_own_unit ? multiply_adds * slot / lanes : 0),
+  const bool has_own_unit = geometry.is_warp_wide() || needs_fp64(type);
+  return {.issue_cycles = std::hypot((instructions + other_instructions) * slot / gpu.f32_rate,
+                                     has_own_unit ? multiply_adds * slot / rate : 0),
           .local_cycles = local_bytes * real(gpu.warp) / gpu.local_bytes_per_cycle};
 }
 
@@ -128,24 +138,20 @@ double traffic_cycles(const Product& product, const Geometry& geometry, const Gp
 
 }  // namespace
 
-double estimated_seconds(const Product& product, const Geometry& geometry, const GpuModel& gpu) {
+double estimated_seconds(const Product& product, const Geometry& geometry, const GpuModel& model) {
+  const GpuModel gpu = model_for(geometry, model);
   const bool is_cached = fits_cache(product, gpu);
   const int64_t on_busiest_unit = ceil_div(geometry.working_groups, gpu.units);
   const int64_t resident = geometry.resident_groups;
   double compute =
       real(on_busiest_unit / resident) * wave_cycles(product, geometry, gpu, is_cached, resident) +
       wave_cycles(product, geometry, gpu, is_cached, on_busiest_unit % resident);
-  if (geometry.registers > gpu.registers_per_item) {
-    compute *= 3 * real(geometry.registers) / real(gpu.registers_per_item);  // Spills.
-  }
-  double seconds =
-      gpu.launch_seconds +
-      overlapped(compute, traffic_cycles(product, geometry, gpu, is_cached)) / gpu.hertz;
-  if (geometry.split.splits > 1) {
-    const double bytes_per_second = gpu.cache_bytes_per_cycle * real(gpu.units) * gpu.hertz;
-    seconds += gpu.launch_seconds + 3 * real(geometry.split.scratch_bytes) / bytes_per_second;
-  }
-  return seconds;
+  compute *= gpu.spill_slowdown(geometry.registers);
+  // Only a matrix unit makes up for local memory that is no faster than the cache.
+  if (!gpu.local_memory_pays && !geometry.is_warp_wide()) compute *= 2;
+  return gpu.launch_seconds +
+         overlapped(compute, traffic_cycles(product, geometry, gpu, is_cached)) / gpu.hertz +
+         sum_splits_seconds(geometry.split, gpu);
 }
 
 }  // namespace temper::impl::tiled

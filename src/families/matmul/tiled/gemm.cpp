@@ -1,4 +1,3 @@
-
 #include "families/matmul/tiled/geometry.hpp"
 #include "families/parameter_table.hpp"
 
@@ -12,7 +11,7 @@ ParameterTable<Tiling> parameters() {
       // The grid of work-items over a tile of c, and the elements that each one sums.
       {"threads_m", &Tiling::threads_m, {1, 2, 4, 8, 16, 32, 64}, 4},
       {"threads_n", &Tiling::threads_n, {1, 2, 4, 8, 16, 32, 64}, 4},
-      {"item_m", &Tiling::item_m, {1, 2, 3, 4, 5, 6, 8, 12, 16}, 2},
+      {"item_m", &Tiling::item_m, {1, 2, 3, 4, 5, 6, 8, 12, 16, 32}, 2},
       {"item_n", &Tiling::item_n, {1, 2, 3, 4, 5, 6, 8, 12, 16}, 2},
       // The depth of one step through local memory.
       {"tile_k", &Tiling::tile_k, {4, 8, 16, 32, 64, 128, 256}, 8},
@@ -23,7 +22,7 @@ ParameterTable<Tiling> parameters() {
       // Turn an input that runs along k as it is copied: dearer copies, fewer registers.
       {"transpose_a", &Tiling::transpose_a, {0, 1}, 1},
       {"transpose_b", &Tiling::transpose_b, {0, 1}, 1},
-      // Multiply with mma.sync rather than with plain multiply-adds.
+      // Multiply with the device's matrix or dot instruction, and not with plain multiply-adds.
       {"matrix_unit", &Tiling::matrix_unit, {0, 1}, 0},
       // Split k until each unit has about this many groups. Unlike a count of splits, this
       // carries over to other sizes and devices.
@@ -31,7 +30,7 @@ ParameterTable<Tiling> parameters() {
   };
 }
 
-Launch launch_of(const Product& product, const Geometry& geometry) {
+Launch launch_of(const Product& product, const Geometry& geometry, const Target& target) {
   const Tiling& tiling = geometry.tiling;
   const Side& a = geometry.a;
   const Side& b = geometry.b;
@@ -56,11 +55,12 @@ Launch launch_of(const Product& product, const Geometry& geometry) {
       {"A_COPIES", a.copies},               {"B_COPIES", b.copies},
       {"A_STAGE_SIZE", a.stage_size},       {"B_STAGE_SIZE", b.stage_size},
       {"C_VECTOR", geometry.c_vector},      {"C_PITCH", geometry.c_pitch},
-      {"PASSES", geometry.passes},          {"MATRIX_UNIT", tiling.matrix_unit},
-      {"SUBTILE_GROUPS", geometry.subtile_groups},
-      {"WIDENS", geometry.widens},
+      {"PASSES", geometry.passes},          {"SUBTILE_GROUPS", geometry.subtile_groups},
       {"A_SWAPS_HALVES", a.swaps_halves},   {"B_SWAPS_HALVES", b.swaps_halves}});
   // clang-format on
+  const Instruction* instruction = geometry.instruction;
+  launch.define({{"ATOM", instruction != nullptr ? static_cast<int64_t>(instruction->atom) : 0}});
+  if (instruction != nullptr) define_instruction(*instruction, target, launch);
   return launch;
 }
 
@@ -73,7 +73,8 @@ Planned plan_of(const Product& product, const Tiling& tiling, const Target& targ
   const KSplit& split = geometry.split;
   Plan result = {.scratch_bytes = split.scratch_bytes,
                  .estimated_seconds = estimated_seconds(product, geometry, gpu)};
-  result.launches.push_back(launch_of(product, geometry));
+  result.launches.push_back(launch_of(product, geometry, target));
+  if (geometry.instruction != nullptr) result.relies_on = geometry.instruction->name;
   if (split.splits > 1) result.launches.push_back(sum_splits_launch(product, target, split.splits));
   return result;
 }

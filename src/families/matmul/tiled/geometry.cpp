@@ -9,6 +9,8 @@
 namespace temper::impl::tiled {
 namespace {
 
+using Atom = Instruction::Atom;
+
 constexpr int64_t kWordBytes = 4;
 
 /// An odd number of units, so that neighbouring lines start in different banks.
@@ -24,7 +26,8 @@ int64_t fragment_unit_bytes(int64_t element_bytes, bool local_along_k) {
 
 /// `operand` has k as its columns.
 Side side_of(const Operand& operand, int64_t threads, int64_t item, bool transpose,
-             const Tiling& tiling, bool widens) {
+             const Geometry& geometry) {
+  const Tiling& tiling = geometry.tiling;
   const int64_t bytes = size_of(operand.type);
   const bool along_k = transpose_of(operand) != Transpose::none;
   const int64_t tile_rows = threads * item;
@@ -49,8 +52,9 @@ Side side_of(const Operand& operand, int64_t threads, int64_t item, bool transpo
       line / (side.vector * side.lanes) * ceil_div(lines, tiling.subtile_group_size() / side.lanes);
 
   const int64_t local_line = side.local_along_k ? tiling.tile_k : tile_rows;
-  if (tiling.matrix_unit != 0) {
-    side.swaps_halves = along_k && bytes <= 4 && !widens;
+  if (geometry.is_warp_wide()) {
+    side.swaps_halves =
+        geometry.uses(Atom::ldmatrix) && along_k && bytes <= 4 && !geometry.widens();
     side.pitch = staggered_pitch(local_line, bytes,
                                  side.swaps_halves ? 32 : fragment_unit_bytes(bytes, along_k));
   } else {
@@ -63,23 +67,32 @@ Side side_of(const Operand& operand, int64_t threads, int64_t item, bool transpo
 
 int64_t registers_of(const Product& product, const Geometry& geometry) {
   const Tiling& tiling = geometry.tiling;
+  const Instruction* instruction = geometry.instruction;
   const int64_t bytes = size_of(product.a().type);
-  const DType working_type = tiling.matrix_unit != 0 ? matrix_type(product) : product.a().type;
-  const int64_t value_words = size_of(accumulator_of(working_type)) / kWordBytes;
+  const int64_t parts = is_complex(product.a().type) ? 2 : 1;
+  const DType factor = instruction != nullptr ? instruction->factor : real_of(product.a().type);
+  const int64_t value_words = parts * size_of(accumulator_of(factor)) / kWordBytes;
   const int64_t k_run = std::min({tiling.slice_k(), int64_t{4}, kMaxAlignment / bytes});
 
-  const auto of_side = [&](const Side& side, int64_t item) {
-    // This k-step's fragment and the next one's.
-    const int64_t fragments =
-        tiling.matrix_unit != 0 ? 3 * item / side.run * ceil_div(size_of(working_type), kWordBytes)
-                                : item * value_words * (side.local_along_k ? k_run + 1 : 2);
-    const int64_t in_flight = tiling.async() ? 0 : ceil_div(side.vector * bytes, kWordBytes);
-    return fragments + side.copies * in_flight;
+  // This k-step's fragment, and some or all of the next one's.
+  const auto fragment_words = [&](const Side& side, int64_t item, bool is_a) {
+    if (instruction == nullptr) return item * value_words * (side.local_along_k ? k_run + 1 : 2);
+    if (instruction->atom == Atom::dot) return 3 * item;
+    if (instruction->atom == Atom::ldmatrix) {
+      return 3 * item / side.run * ceil_div(parts * size_of(factor), kWordBytes);
+    }
+    const LaneMap& map = is_a ? instruction->a : instruction->b;
+    const int64_t lines = (is_a ? instruction->m : instruction->n) / map.line_lanes;
+    return (item / side.run + 1) * ceil_div(lines * map.run * parts * size_of(factor), kWordBytes);
   };
-  // Short of registers, the compiler loads matrix fragments later rather than spill.
-  const int64_t bookkeeping = tiling.matrix_unit != 0 && value_words == 4 ? 28 : 36;
-  return tiling.item_m * tiling.item_n * value_words + of_side(geometry.a, tiling.item_m) +
-         of_side(geometry.b, tiling.item_n) + bookkeeping;
+  const auto of_side = [&](const Side& side, int64_t item, bool is_a) {
+    const int64_t in_flight = tiling.async() ? 0 : ceil_div(side.vector * bytes, kWordBytes);
+    return fragment_words(side, item, is_a) + side.copies * in_flight;
+  };
+  // Short of registers, NVIDIA's compiler loads matrix fragments later rather than spill.
+  const int64_t bookkeeping = geometry.uses(Atom::ldmatrix) && value_words == 4 ? 28 : 36;
+  return tiling.item_m * tiling.item_n * value_words + of_side(geometry.a, tiling.item_m, true) +
+         of_side(geometry.b, tiling.item_n, false) + bookkeeping;
 }
 
 /// Chooses the fewest passes whose staging area is no larger than the ring, which it replaces.
@@ -93,9 +106,10 @@ void lay_out_local_memory(const Product& product, Geometry& geometry) {
 
   // Neighbouring items then write whole 32-byte sectors between them, with no need to trade.
   const int64_t run_bytes = geometry.a.run * size_of(product.c().type);
-  if (tiling.slices == 1 && geometry.c_vector >= geometry.a.run && run_bytes >= 8 &&
+  const int64_t run_vector = std::min(geometry.a.run, kMaxAlignment / value_bytes);
+  if (tiling.slices == 1 && geometry.c_vector >= run_vector && run_bytes >= 8 &&
       run_bytes * tiling.threads_m >= 32) {
-    geometry.c_vector = geometry.a.run;
+    geometry.c_vector = run_vector;
     geometry.local_bytes = ring_bytes;
     return;
   }
@@ -142,50 +156,57 @@ int64_t resident_groups_of(const Geometry& geometry, const GpuModel& gpu) {
                    std::max<int64_t>(by_local, 1), kMostGroups});
 }
 
-std::optional<Refusal> check_matrix_unit(const Product& product, const Tiling& tiling,
-                                         const GpuModel& gpu, bool emulated) {
-  const DType type = matrix_type(product);
-  if (gpu.matrix_lanes_for(type) == 0 && !emulated) {
-    return Refusal{fmt::format("the device has no matrix unit for {}", name_of(type))};
+std::optional<Refusal> check_instruction(const Product& product, const Tiling& tiling,
+                                         const Instruction* instruction) {
+  if (instruction == nullptr) {
+    return Refusal{fmt::format("the device has no matrix unit for {}", name_of(product.a().type))};
   }
-  if (tiling.threads_m % 8 != 0 || tiling.threads_n % 4 != 0 || tiling.item_m % 2 != 0 ||
-      tiling.item_n % 2 != 0) {
-    return Refusal{"matrix units need whole warps of 8 x 4 threads, and even items"};
+  const int64_t sums_m = instruction->m / instruction->lanes_m;
+  const int64_t sums_n = instruction->n / instruction->lanes_n;
+  if (tiling.threads_m % instruction->lanes_m != 0 ||
+      tiling.threads_n % instruction->lanes_n != 0 || tiling.item_m % sums_m != 0 ||
+      tiling.item_n % sums_n != 0) {
+    return Refusal{fmt::format(
+        "the matrix unit needs whole warps of {} x {} threads, and items in blocks of {} x {}",
+        instruction->lanes_m, instruction->lanes_n, sums_m, sums_n)};
   }
   // NVIDIA's assembler (13.0 to 13.5) does not wait for the one sum at the top of the loop.
-  if (type == DType::f64 && tiling.item_m * tiling.item_n == 4) {
+  if (instruction->name == "MMA_F64" && !is_complex(product.a().type) &&
+      tiling.item_m * tiling.item_n == 4) {
     return Refusal{"with 2 x 2 items, f64 matrix instructions are compiled wrongly"};
   }
-  if (tiling.slice_k() % matrix_depth(type) != 0) {
-    return Refusal{fmt::format("tile_k / slices must be a multiple of {}", matrix_depth(type))};
+  if (tiling.slice_k() % instruction->k != 0) {
+    return Refusal{fmt::format("tile_k / slices must be a multiple of {}", instruction->k)};
   }
   return std::nullopt;
 }
 
-std::optional<Refusal> check_tiling(const Product& product, const Tiling& tiling,
-                                    const Target& target, const GpuModel& gpu) {
+std::optional<Refusal> check_tiling(const Product& product, const Geometry& geometry,
+                                    const Target& target) {
+  const Tiling& tiling = geometry.tiling;
   if (tiling.slices > tiling.tile_k) return Refusal{"slices must divide tile_k"};
   if (tiling.subtile_group_size() < 16 || tiling.subtile_group_size() > 1024) {
     return Refusal{"threads_m * threads_n * slices must be from 16 to 1024"};
   }
-  if (tiling.matrix_unit == 0 && tiling.slice_k() > 64) {
-    return Refusal{"tile_k / slices must be at most 64"};
+  if (tiling.matrix_unit != 0) {
+    if (auto refusal = check_instruction(product, tiling, geometry.instruction)) return refusal;
   }
+  if (tiling.item_m > 16 && !geometry.uses(Atom::lane_maps)) {
+    return Refusal{"only AMD's and Intel's matrix units take item_m beyond 16"};
+  }
+  const int64_t k_steps =
+      tiling.slice_k() / (geometry.instruction != nullptr ? geometry.instruction->k : 1);
+  if (k_steps > 64) return Refusal{"tile_k / slices must be at most 64 instructions deep"};
   // A k-step of matrix instructions, with its loads, is about as much code as two of multiply-adds.
-  const int64_t per_sum = tiling.matrix_unit != 0
-                              ? 2 * tiling.slice_k() / matrix_depth(product.a().type)
-                              : tiling.slice_k();
+  const int64_t per_sum = geometry.is_warp_wide() ? 2 * k_steps : k_steps;
   if (per_sum * tiling.item_m * tiling.item_n * (is_complex(product.a().type) ? 4 : 1) > 2304) {
     return Refusal{"the unrolled step would overflow the instruction cache"};
   }
-  // CPUs emulate NVIDIA's instructions, so that the code around them can be tested anywhere.
-  const bool emulated = is_cpu(target);
-  if (tiling.async() && !gpu.async_copy && !emulated) {
+  // CPUs emulate these copies, so that the code around them can be tested anywhere.
+  if (tiling.async() && !capabilities_of(target.device).async_copy && !is_cpu(target)) {
     return Refusal{"asynchronous copies need NVIDIA compute capability 8.0"};
   }
-  if (tiling.matrix_unit == 0) return std::nullopt;
-  const bool has_type = target.device.limits.fp64 || !needs_fp64(matrix_type(product));
-  return check_matrix_unit(product, tiling, gpu, emulated && has_type);
+  return std::nullopt;
 }
 
 std::optional<Refusal> check_side(const Side& side, const Tiling& tiling, int64_t element_bytes) {
@@ -198,27 +219,28 @@ std::optional<Refusal> check_side(const Side& side, const Tiling& tiling, int64_
 
 }  // namespace
 
-DType matrix_type(const Product& product) {
-  if (product.a().type == DType::c32) return DType::c64;
-  return product.a().type == DType::f32 && product.mode != MathMode::tf32 ? DType::f64
-                                                                          : product.a().type;
+GpuModel model_for(const Geometry& geometry, const GpuModel& gpu) {
+  if (geometry.instruction == nullptr || !geometry.instruction->is_intels()) return gpu;
+  GpuModel model = gpu.with_warps_of(geometry.instruction->lanes());
+  model.registers_per_item *= 2;
+  return model;
 }
 
 std::variant<Geometry, Refusal> geometry_of(const Product& product, const Tiling& tiling,
                                             const Target& target, const GpuModel& gpu) {
   if (auto refusal = check_matmul_types(product)) return *refusal;
-  if (auto refusal = check_tiling(product, tiling, target, gpu)) return *refusal;
+  Geometry geometry = {.tiling = tiling};
+  if (tiling.matrix_unit != 0) geometry.instruction = instruction_for(product, target);
+  if (auto refusal = check_tiling(product, geometry, target)) return *refusal;
 
-  const bool widens = tiling.matrix_unit != 0 && matrix_type(product) != product.a().type;
-  Geometry geometry = {.tiling = tiling,
-                       .a = side_of(product.a(), tiling.threads_m, tiling.item_m,
-                                    tiling.transpose_a != 0, tiling, widens),
-                       .b = side_of(transposed(product.b()), tiling.threads_n, tiling.item_n,
-                                    tiling.transpose_b != 0, tiling, widens),
-                       .widens = widens};
-  if (tiling.matrix_unit != 0) {
-    geometry.a.run = 1;
-    geometry.b.run = 2;
+  geometry.a =
+      side_of(product.a(), tiling.threads_m, tiling.item_m, tiling.transpose_a != 0, geometry);
+  geometry.b = side_of(transposed(product.b()), tiling.threads_n, tiling.item_n,
+                       tiling.transpose_b != 0, geometry);
+  if (geometry.is_warp_wide()) {
+    const Instruction& instruction = *geometry.instruction;
+    geometry.a.run = geometry.uses(Atom::ldmatrix) ? 1 : instruction.m / instruction.lanes_m;
+    geometry.b.run = instruction.n / instruction.lanes_n;
   }
   for (const Side& side : {geometry.a, geometry.b}) {
     if (auto refusal = check_side(side, tiling, size_of(product.a().type))) return *refusal;
@@ -236,7 +258,7 @@ std::variant<Geometry, Refusal> geometry_of(const Product& product, const Tiling
   lay_out_local_memory(product, geometry);
   geometry.subtile_groups = subtile_groups_of(product, geometry, target, gpu);
   geometry.local_bytes *= geometry.subtile_groups;
-  geometry.resident_groups = resident_groups_of(geometry, gpu);
+  geometry.resident_groups = resident_groups_of(geometry, model_for(geometry, gpu));
   if (geometry.registers > 255 || geometry.resident_groups == 0) {
     return Refusal{fmt::format("{} work-items with about {} registers each do not fit",
                                geometry.group_size(), geometry.registers)};

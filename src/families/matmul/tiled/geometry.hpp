@@ -5,6 +5,7 @@
 
 #include "families/family.hpp"
 #include "families/hardware/gpu_model.hpp"
+#include "families/matmul/instructions.hpp"
 #include "families/matmul/launch.hpp"
 
 namespace temper::impl::tiled {
@@ -46,8 +47,8 @@ struct Side {
 /// All that follows from a tiling, a problem and a device.
 struct Geometry {
   Tiling tiling;
+  const Instruction* instruction = nullptr;  ///< Null for plain multiply-adds.
   Side a, b;
-  bool widens;  ///< See matrix_type.
   int64_t c_vector, c_pitch;
   int64_t passes;  ///< Of the sums through local memory; 0 if they go straight to c.
   int64_t local_bytes;
@@ -60,21 +61,24 @@ struct Geometry {
   int64_t working_groups;  ///< The others lie outside a triangle, and end at once.
 
   int64_t group_size() const { return subtile_groups * tiling.subtile_group_size(); }
+  bool uses(Instruction::Atom atom) const {
+    return instruction != nullptr && instruction->atom == atom;
+  }
+  bool is_warp_wide() const { return instruction != nullptr && instruction->is_warp_wide(); }
+  bool widens() const {
+    return instruction != nullptr && instruction->factor != instruction->input;
+  }
 };
 
-/// The values of k in one matrix instruction.
-constexpr int64_t matrix_depth(DType type) { return size_of(type) >= 4 ? 8 : 32 / size_of(type); }
-
-/// The type in which a matrix unit multiplies. It would round f32 inputs, so unless the mode allows
-/// that they are widened to f64.
-DType matrix_type(const Product& product);
+/// With the warps and registers that the geometry's instruction needs.
+GpuModel model_for(const Geometry& geometry, const GpuModel& gpu);
 
 /// Holds every rule of the family.
 std::variant<Geometry, Refusal> geometry_of(const Product& product, const Tiling& tiling,
                                             const Target& target, const GpuModel& gpu);
 
 /// The predicted time of a call among others back to back.
-double estimated_seconds(const Product& product, const Geometry& geometry, const GpuModel& gpu);
+double estimated_seconds(const Product& product, const Geometry& geometry, const GpuModel& model);
 
 /// The tilings that the cost model likes best for the problem, among a spread of sound ones.
 std::vector<Tiling> promising_tilings(const Product& product, const Target& target);

@@ -58,7 +58,7 @@ constexpr auto kShapes = std::to_array<Shape>({
     {8, 1, 1, 1, 256, 16},
 });
 
-/// For matrix units. Here tile_k counts instructions, whose depth depends on the type.
+/// For NVIDIA's matrix units. Here tile_k counts instructions, whose depth depends on the type.
 constexpr auto kMatrixShapes = std::to_array<Shape>({
     {32, 8, 8, 16, 2, 1}, {16, 8, 8, 16, 2, 1}, {16, 8, 8, 16, 4, 1}, {16, 16, 8, 8, 2, 1},
     {16, 8, 8, 8, 2, 1},  {16, 8, 8, 8, 4, 1},  {16, 8, 4, 8, 2, 1},  {16, 8, 4, 8, 4, 1},
@@ -73,6 +73,54 @@ constexpr auto kMatrixShapes = std::to_array<Shape>({
 
 constexpr size_t kMostTilings = 16;
 
+std::vector<Shape> plain_shapes() {
+  std::vector<Shape> shapes;
+  for (Shape shape : kShapes) {
+    shapes.push_back(shape);
+    if (shape.threads_m == shape.threads_n && shape.item_m == shape.item_n) continue;
+    std::swap(shape.threads_m, shape.threads_n);
+    std::swap(shape.item_m, shape.item_n);
+    shapes.push_back(shape);
+  }
+  return shapes;
+}
+
+/// Grids of warps, each with a part of the tile, for any instruction's shape.
+std::vector<Shape> lane_map_shapes(const Instruction& instruction, int64_t element_bytes) {
+  constexpr std::array<int64_t, 3> kWarps[] = {{4, 8, 1}, {4, 4, 1}, {2, 4, 1},
+                                               {2, 2, 1}, {4, 1, 1}, {1, 4, 1},
+                                               {2, 1, 2}, {1, 1, 4}, {1, 1, 1}};
+  constexpr std::pair<int64_t, int64_t> kParts[] = {{64, 64}, {32, 64}, {32, 32},
+                                                    {32, 16}, {16, 32}, {16, 16}};
+  std::vector<Shape> shapes;
+  for (const auto& [warps_m, warps_n, slices] : kWarps) {
+    for (const auto& [rows, cols] : kParts) {
+      for (const int64_t step_bytes : {32, 64, 128}) {
+        const int64_t slice_k = step_bytes / element_bytes;
+        const Shape shape = {warps_m * instruction.lanes_m,
+                             warps_n * instruction.lanes_n,
+                             rows / instruction.lanes_m,
+                             cols / instruction.lanes_n,
+                             slice_k * slices,
+                             slices};
+        if (shape.threads_n <= 64 && shape.item_m <= 32 && slice_k >= 4) shapes.push_back(shape);
+      }
+    }
+  }
+  return shapes;
+}
+
+std::vector<Shape> shapes_for(const Instruction& instruction, int64_t element_bytes) {
+  if (instruction.atom == Instruction::Atom::lane_maps) {
+    return lane_map_shapes(instruction, element_bytes);
+  }
+  std::vector<Shape> shapes = instruction.is_warp_wide()
+                                  ? std::vector(kMatrixShapes.begin(), kMatrixShapes.end())
+                                  : plain_shapes();
+  for (Shape& shape : shapes) shape.tile_k *= instruction.k;
+  return shapes;
+}
+
 }  // namespace
 
 std::vector<Tiling> promising_tilings(const Product& product, const Target& target) {
@@ -86,7 +134,7 @@ std::vector<Tiling> promising_tilings(const Product& product, const Target& targ
     std::pair<double, Tiling> best = {0, {}};
     for (const int64_t async_stages : {4, 3, 2, 0}) {
       // Copies through registers measure slower wherever there is a choice.
-      if (async_stages > 0 ? !gpu.async_copy : best.first > 0) continue;
+      if (async_stages > 0 ? !capabilities_of(target.device).async_copy : best.first > 0) continue;
       for (int64_t transpose = 0; transpose < 2 - matrix_unit; ++transpose) {
         for (const int64_t split_groups : {0, 1, 2, 4}) {
           const Tiling tiling = {shape.threads_m, shape.threads_n, shape.item_m, shape.item_n,
@@ -104,22 +152,23 @@ std::vector<Tiling> promising_tilings(const Product& product, const Target& targ
     if (best.first > 0 && best.second.subtile_group_size() <= limits.max_work_group)
       ranked.push_back(best);
   };
-  for (Shape shape : kShapes) {
-    add_best_variant(shape, 0);
-    if (shape.threads_m == shape.threads_n && shape.item_m == shape.item_n) continue;
-    std::swap(shape.threads_m, shape.threads_n);
-    std::swap(shape.item_m, shape.item_n);
-    add_best_variant(shape, 0);
-  }
-  for (Shape shape : kMatrixShapes) {
-    if (gpu.matrix_lanes_for(matrix_type(product)) == 0) break;
-    shape.tile_k *= matrix_depth(product.a().type);
-    if (shape.tile_k <= 256) add_best_variant(shape, 1);
+  for (const Shape& shape : plain_shapes()) add_best_variant(shape, 0);
+  const Instruction* instruction = instruction_for(product, target);
+  if (instruction != nullptr && rate_of(*instruction, gpu) > 0) {
+    for (const Shape& shape : shapes_for(*instruction, size_of(product.a().type))) {
+      if (shape.tile_k <= 256) add_best_variant(shape, 1);
+    }
   }
 
   std::ranges::stable_sort(ranked, {}, &std::pair<double, Tiling>::first);
   std::vector<Tiling> tilings(std::min(ranked.size(), kMostTilings));
   for (size_t i = 0; i < tilings.size(); ++i) tilings[i] = ranked[i].second;
+  // For a driver that fails at the instruction.
+  const auto plain =
+      std::ranges::find(ranked, 0, [](const auto& entry) { return entry.second.matrix_unit; });
+  if (plain != ranked.end() && plain - ranked.begin() >= std::ssize(tilings)) {
+    tilings.push_back(plain->second);
+  }
   return tilings;
 }
 

@@ -1,10 +1,10 @@
-// The atom of matrix instructions: each k-step is ATOM_K values of k.
+// The atom of NVIDIA's matrix instructions: each k-step is ATOM_K values of k.
 //
 // A warp is 8 x 4 of the grid of work-items. An item's rows of c are single and its columns come
 // in pairs (A_RUN is 1, B_RUN is 2), so each of its runs lies in one 8-row block of the warp's.
 // A complex product is four real ones. With WIDENS, f32 numbers are multiplied and summed as f64.
 
-#include "matmul/tiled/matrix_instructions.h"
+#include "matmul/tiled/mma.h"
 
 #define PARTS (IS_COMPLEX ? 2 : 1)
 #define MAX_BLOCKS (2 * LARGER(ITEM_M, ITEM_N / 2))
@@ -81,7 +81,7 @@ FUNCTION void gather_block(const Side side, LOCAL const Input* const* words, int
       fragment->blocks[part][block].of_lane[held] = part == 1 && side.conjugated ? -value : value;
     }
 #elif INPUT_TYPE == F32
-    fragment->blocks[0][block].of_lane[held] = load_local(from, sizeof(Input)).words[0];
+    fragment->blocks[0][block].of_lane[held] = word_in(load_local(from, sizeof(Input)), 0);
 #elif INPUT_TYPE == I8
     uint word = 0;
 #pragma unroll

@@ -3,7 +3,7 @@
 // mma.sync multiplies a 16 x ATOM_K matrix by an ATOM_K x 8 one. Both come as 8 x 4 blocks of
 // words, where lane 4 * g + t holds word t of row g, and a word packs WORD_K values along k.
 
-#if INPUT_TYPE == F64 || INPUT_TYPE == C64 || WIDENS
+#if MMA_F64
 typedef double Word;
 typedef double Total;
 #define WORD_BYTES 8
@@ -14,8 +14,6 @@ typedef Real Total;
 #define WORD_BYTES 4
 #define WORD_K (4 / (int)sizeof(Input))
 #endif
-
-#define ATOM_K (8 * WORD_K)
 
 // In the emulation, each work-item holds the words of its whole warp, and so needs no barrier.
 #define LANES_HELD (PTX_ARCHITECTURE ? 1 : 32)
@@ -70,13 +68,13 @@ FUNCTION void matrix_multiply_add(const Block* a, const Block* b, Total* d) {
       : sum(d[0]), sum(d[1]), sum(d[2]), sum(d[3])                                                 \
       : word(a[0].of_lane[0]), word(a[1].of_lane[0]), word(a[2].of_lane[0]),                       \
         word(a[3].of_lane[0]), word(b[0].of_lane[0]), word(b[1].of_lane[0]))
-#if INPUT_TYPE == F16
+#if MMA_F16
   MMA("m16n8k16.row.col.f32.f16.f16.f32", "+f", "r");
-#elif INPUT_TYPE == BF16
+#elif MMA_BF16
   MMA("m16n8k16.row.col.f32.bf16.bf16.f32", "+f", "r");
-#elif INPUT_TYPE == F32 && !WIDENS
+#elif MMA_TF32
   MMA("m16n8k8.row.col.f32.tf32.tf32.f32", "+f", "r");
-#elif INPUT_TYPE == I8
+#elif MMA_I8
   MMA("m16n8k32.row.col.s32.s8.s8.s32", "+r", "r");
 #elif PTX_ARCHITECTURE >= 90
   MMA("m16n8k8.row.col.f64.f64.f64.f64", "+d", "d");
