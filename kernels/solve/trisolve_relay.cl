@@ -5,18 +5,12 @@
 // solves its own triangle, and posts the result. Groups take blocks in the order in which they
 // start, so none waits for one that is not running.
 
-#define STRIP_WIDTH 1
-
 #include "common/prelude.h"
 #include "common/band.h"
 #include "common/chunk.h"
-#include "common/strip.h"
-#include "solve/divisor.h"
+#include "solve/column.h"
 
-// SLICES items share a row, and each holds SHARE of its elements in a block.
-#define SLICES (GROUP_SIZE / BLOCK)
-#define SHARE (BLOCK / SLICES)
-#define PITCH (BLOCK + 1)
+#define SHARE (BLOCK / SLICES)  // An item's elements of a block.
 #define WORDS ((int)sizeof(Value) / 4)
 
 // Scratch memory starts as zeros: a count of the blocks taken, then a message for each word of the
@@ -58,27 +52,6 @@ FUNCTION void load_share(const Sizes sizes, GLOBAL const Input* matrix, long row
   }
 }
 
-// Applies STEP_ROWS columns from k to the item's row. Every item solves the small triangle for
-// itself, which saves a barrier.
-FUNCTION Value take_step(LOCAL const Value* triangle, LOCAL const Divisor* divisors,
-                         LOCAL const Value* rests, int k, int row, Value rest) {
-  Value x[STEP_ROWS];
-#pragma unroll
-  for (int j = 0; j < STEP_ROWS; ++j) x[j] = rests[k + j];
-#pragma unroll
-  for (int j = 0; j < STEP_ROWS; ++j) {
-    LOCAL const Value* column = triangle + (k + j) * PITCH;
-    const Value solved = divided(x[j], divisors[k + j]);
-#pragma unroll
-    for (int i = 0; i < STEP_ROWS; ++i) {
-      if (i > j) x[i] = multiply_add(column[k + i], negative(solved), x[i]);
-    }
-    const Value reduced = multiply_add(column[row], negative(solved), rest);
-    if (row >= k + j) rest = row > k + j ? reduced : solved;
-  }
-  return rest;
-}
-
 KERNEL trisolve_relay(KERNEL_PARAMETERS) {
   DECLARE_LOCAL_MEMORY(local_memory);
   LOCAL Value* triangle = (LOCAL Value*)local_memory;
@@ -88,9 +61,7 @@ KERNEL trisolve_relay(KERNEL_PARAMETERS) {
   LOCAL uint* ticket = (LOCAL uint*)(divisors + BLOCK);
   const Mailbox mailbox = (Mailbox)scratch;
   const uint item = item_index();
-  // Neighbouring items read neighbouring elements.
-  const int own_row = A_BY_COLUMNS ? item % BLOCK : item / SLICES;
-  const int slice = A_BY_COLUMNS ? item / BLOCK : item % SLICES;
+  const int own_row = row_of_item(), slice = slice_of_item();
 
   await_earlier_kernels();
   const Operands operands = OPERANDS_AT(0);
@@ -125,20 +96,8 @@ KERNEL trisolve_relay(KERNEL_PARAMETERS) {
   // From here on, the first items each have a row.
   rests[slice * BLOCK + own_row] = rest;
   group_barrier();
-  if (item < BLOCK) {
-    rest = rests[item];
-#pragma unroll
-    for (int other = 1; other < SLICES; ++other) rest = add(rest, rests[other * BLOCK + item]);
-    rests[item] = rest;
-  }
-#pragma unroll 1
-  for (int k = 0; k < BLOCK; k += STEP_ROWS) {
-    group_barrier();
-    if (item < BLOCK && item >= k) {
-      rest = take_step(triangle, divisors, rests, k, item, rest);
-      if (item >= k + STEP_ROWS) rests[item] = rest;
-    }
-  }
+  if (item < BLOCK) rests[item] = rest = sum_of_slices(rests, item);
+  rest = solve_block(triangle, divisors, rests, BLOCK, rest);
   if (item < BLOCK && first_row + item < sizes.m) {
     post(mailbox, first_row + item, rest);
     operands.c[(first_row + item) * sizes.c.row_stride] = to_output(rest);

@@ -111,7 +111,8 @@ Problem miniature_of(const Problem& problem, Edges edges, bool keeps_widths) {
       if (panel.row_stride == 0) panel.row_stride = 1;
     }
   }
-  const Scale scale = {has_only_vectors ? 32768 : 256, edges,
+  const bool solves_one_column = problem.as<Solve>() != nullptr && problem.n() == 1;
+  const Scale scale = {has_only_vectors ? 32768 : (solves_one_column ? 512 : 256), edges,
                        keeps_widths ? kMaxAlignment / narrowest : 1};
   for (size_t slot = 0; slot < small.operands.size(); ++slot) {
     Operand& operand = small.operands[slot];

@@ -57,6 +57,8 @@ TEST_P(StreamingKernels, RandomAcceptedConfigsGiveTheRightResult) {
 TEST(OnePassSolves, AreRightInEveryStorageAndDirection) {
   Queue queue = new_queue();
   std::vector<Config> configs = {
+      safe_config(*find_family("trisolve"),
+                  {{"one_pass", 2}, {"threads", 32}, {"block", 16}, {"item_rows", 2}}),
       safe_config(*find_family("trisolve"), {{"one_pass", 1}, {"threads", 64}, {"block", 32}})};
   if (on_cpu())
     configs.push_back(safe_config(*find_family("trisolve"), {{"one_pass", 1}, {"threads", 1}}));

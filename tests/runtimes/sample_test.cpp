@@ -73,6 +73,12 @@ TEST_F(Sample, OnePassSolvesInOneGroup) {
   }
 }
 
+TEST_F(Sample, SolvesByPanels) {
+  EXPECT_TRUE(check(
+      problem_of(find_routine("trsv"), {.n = 83}),
+      safe_config(*find_family("trisolve"), {{"one_pass", 2}, {"threads", 32}, {"block", 16}})));
+}
+
 /// The groups pass results through volatile memory, which a race detector cannot tell from a race.
 TEST_F(Sample, OnePassSolvesInARelay) {
   EXPECT_TRUE(check(

@@ -76,8 +76,47 @@ FUNCTION void multiply_and_load(int k_step, LOCAL const Input* stage, int next_k
   end_k_step(sums);
 }
 
-// Adds the panels' product over `depth` to `sums`.
-//
+// Both forms of sum_products add the panels' product over `depth` to `sums`.
+#if !ASYNC_COPY && !PTX_ARCHITECTURE && !defined(__AMDGCN__)
+
+// For a compiler that we cannot steer. A step's loads come before a barrier, or it might move them
+// down to their use, and no branch follows the multiply-adds, or it might move those below it.
+FUNCTION void sum_products(const Panel a, const Panel b, const Depth depth,
+                           const ThreadPosition thread_position, LOCAL Input* ring,
+                           Sum sums[ITEM_N][ITEM_M]) {
+  const Index last_k = depth.first + max(depth.count - 1, (Index)0) / TILE_K * TILE_K;
+  InFlight in_flight_a, in_flight_b;
+  const KTile last = {last_k, true, true, (int)(depth.first + depth.count - last_k), 0};
+  start_copy(side_a(), &a, last, 0, 1, ring, &in_flight_a);
+  start_copy(side_b(), &b, last, 0, 1, ring, &in_flight_b);
+
+  KTile coming = {depth.first, true, false, TILE_K, 0};
+  int reading = 0;
+  Fragment fragment_a, fragment_b;
+#pragma unroll 1
+  for (; coming.k <= last_k; coming.k += TILE_K) {
+    finish_copy(side_a(), &a, ring + reading, &in_flight_a);
+    finish_copy(side_b(), &b, ring + reading + A_STAGE_SIZE, &in_flight_b);
+    if (coming.k < last_k) {
+      start_copy(side_a(), &a, coming, 0, 1, ring, &in_flight_a);
+      start_copy(side_b(), &b, coming, 0, 1, ring, &in_flight_b);
+    }
+    group_barrier();
+#define K_STEP(k_step)                                                                        \
+  if (k_step < K_STEPS) {                                                                     \
+    load_fragment(side_a(), ring + reading, thread_position.m, thread_position.slice, k_step, \
+                  &fragment_a);                                                               \
+    load_fragment(side_b(), ring + reading + A_STAGE_SIZE, thread_position.n,                 \
+                  thread_position.slice, k_step, &fragment_b);                                \
+    accumulate(&fragment_a, &fragment_b, k_step, sums);                                       \
+  }
+    FOR_EACH_K_STEP(K_STEP)
+    reading = next_stage(reading);
+  }
+}
+
+#else
+
 // Local memory is a ring of STAGES steps: one is multiplied while the others arrive. Likewise each
 // k-step's fragments are loaded during the k-step before. The one step that may be partial goes
 // first, so that the loop checks no bounds.
@@ -134,7 +173,7 @@ FUNCTION void sum_products(const Panel a, const Panel b, const Depth depth,
   }
     FOR_EACH_K_STEP(K_STEP)
 
-    // Other compilers than NVIDIA's would move the multiply-adds below a branch here.
+    // AMD's compiler would move the multiply-adds below a branch here.
     if (coming.wanted || !PTX_ARCHITECTURE) {
       finish_copy(side_a(), &a, ring_a + coming.stage, &in_flight_a);
       finish_copy(side_b(), &b, ring_b + coming.stage, &in_flight_b);
@@ -152,6 +191,8 @@ FUNCTION void sum_products(const Panel a, const Panel b, const Depth depth,
                       sums);
   } while (coming.k < last_k + (STAGES - 1) * TILE_K);
 }
+
+#endif
 
 FUNCTION Sum zero_sum(void) {
 #if IS_COMPLEX

@@ -333,7 +333,11 @@ Figures IdentityRules::figures_of(const Identity& identity) const {
   const std::string text = fmt::format("{} | {} | {}", words_of(identity.architecture),
                                        words_of(identity.model), words_of(identity.runtime));
   Figures figures;
-  for (auto& [rule, given] : tables_->rules.hardware[kind_of(identity)]) {
+  auto& lists = tables_->rules.hardware;
+  auto list = lists.find(kind_of(identity));
+  if (list == lists.end()) list = lists.find(words_of(name_of(identity.type)));
+  if (list == lists.end()) return figures;
+  for (auto& [rule, given] : list->second) {
     if (rule.apply(text)) figures.complete_from(given);
   }
   return figures;

@@ -1,6 +1,7 @@
 #include "families/hardware/streaming.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "families/hardware/cpu_model.hpp"
 #include "families/hardware/gpu_model.hpp"
@@ -38,7 +39,9 @@ double seconds_on_gpu(const Traffic& traffic, const GpuModel& gpu) {
 
   // One unit can draw a few times its share of the memory's bandwidth.
   const auto units = real(std::min(4 * traffic.groups, gpu.units));
-  const double moving = traffic.bytes * waste_of(traffic, 16) / units / gpu.memory_bytes_per_cycle;
+  // Idle items take the place of others, which would have loads in flight.
+  const double moving = traffic.bytes * waste_of(traffic, 16) / units / gpu.memory_bytes_per_cycle /
+                        std::sqrt(traffic.busy_share);
   const double issuing = (traffic.bytes / real(traffic.access_bytes) /
                               real(std::min(traffic.group_size, gpu.warp)) * 3 +
                           real(traffic.groups) * kCyclesPerGroup) /

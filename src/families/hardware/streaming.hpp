@@ -38,6 +38,7 @@ struct Traffic {
   int64_t line_bytes = 0;    ///< That a group accesses in one piece.
   int64_t local_bytes = 0;
   int64_t registers = 0;  ///< For each work-item, where they may run short.
+  double busy_share = 1;  ///< Of a group's items.
 };
 
 double estimated_seconds(const Traffic& traffic, const Target& target);

@@ -79,6 +79,48 @@ Planned plan_relay(const TriangularSystem& problem, const Blocking& blocking,
               .estimated_seconds = relay_seconds(problem, blocking, target)};
 }
 
+double panels_seconds(const TriangularSystem& problem, const Blocking& blocking,
+                      const Launch& launch, const Target& target) {
+  const GpuModel gpu = gpu_model_of(target.device);
+  const double step = real(blocking.step_rows);
+  const int64_t share = blocking.item_rows * blocking.block;
+  const double block = 500 + 4 * real(share * blocking.threads) / gpu.f32_rate +
+                       real(blocking.block) * (20 + 2 * step + 100 / step);
+  const double cycles = real(launch.repeats) * 2 * gpu.memory_latency_cycles +
+                        real(ceil_div(problem.m(), blocking.block)) * block +
+                        bytes_of(problem) / gpu.memory_bytes_per_cycle / real(gpu.units);
+  const int64_t words = size_of(accumulator_of(problem.a().type)) / 4;
+  const int64_t registers = (share + 2 * blocking.step_rows) * words + 32;
+  // A CPU runs it only in tests.
+  const double slowdown = is_cpu(target) ? 100 : gpu.spill_slowdown(registers);
+  return real(launch.repeats) * gpu.launch_seconds + slowdown * cycles / gpu.hertz;
+}
+
+Planned plan_panels(const TriangularSystem& problem, const Blocking& blocking,
+                    const Target& target) {
+  const int64_t panel = blocking.threads * blocking.item_rows, block = blocking.block;
+  const int64_t value_bytes = size_of(accumulator_of(problem.a().type));
+  if (is_narrow(problem.x().type)) return Refusal{"panels sum in c, which is too narrow"};
+  // The first-use check must meet two panels.
+  if (panel > 512) return Refusal{"a panel has at most 512 rows"};
+  if (blocking.threads < block || blocking.item_rows * block * value_bytes > 256) {
+    return Refusal{"a panel needs a thread for each row, and for each 256 bytes, of a block"};
+  }
+  Launch launch = solve_launch("trisolve_panels", problem, blocking);
+  const int64_t below = std::min(launch.buffers.front().operand.below, problem.m() - panel);
+  launch.groups = std::max<int64_t>(ceil_div(below, block), 1);
+  launch.repeats = 2 * ceil_div(problem.m(), panel) - 1;
+  // The triangle with its padding and divisors, the panel's rows twice, and a sum for each item.
+  launch.kernel.local_bytes = (block * (block + 4) + 2 * panel + blocking.threads) * value_bytes;
+  const Storage storage = problem.a().storage();
+  launch.define({{"BLOCK", block},
+                 {"PANEL", panel},
+                 {"BENDS", storage == Storage::packed},
+                 {"IS_BANDED", storage == Storage::banded}});
+  const double seconds = panels_seconds(problem, blocking, launch, target);
+  return Plan{.launches = {std::move(launch)}, .estimated_seconds = seconds};
+}
+
 }  // namespace
 
 Planned plan_one_pass(const TriangularSystem& problem, const Blocking& blocking,
@@ -86,6 +128,7 @@ Planned plan_one_pass(const TriangularSystem& problem, const Blocking& blocking,
   if (!problem.solve().inverts || problem.solve().scale || problem.n() > 1) {
     return Refusal{"one pass only solves, for one column that is not scaled"};
   }
+  if (blocking.one_pass == kByPanels) return plan_panels(problem, blocking, target);
   if (blocking.threads == 1) return plan_sweep(problem, blocking, target);
   return plan_relay(problem, blocking, target);
 }

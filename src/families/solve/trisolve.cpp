@@ -1,3 +1,4 @@
+#include <array>
 #include <cstdlib>
 
 #include "families/hardware/cpu_model.hpp"
@@ -22,8 +23,9 @@ ParameterTable<Blocking> parameters() {
       // The elements of c that an item updates at once.
       {"item_rows", &Blocking::item_rows, {1, 2, 4, 8, 16}, 1},
       {"item_cols", &Blocking::item_cols, {1, 2, 4, 8, 16}, 1},
-      // For one column: no launch for each block. The item's elements are then unused.
-      {"one_pass", &Blocking::one_pass, {0, 1}, 0},
+      // For one column: 1 takes one launch for all of it, and 2 takes two for each panel of
+      // threads * item_rows columns. The item's elements are otherwise unused then.
+      {"one_pass", &Blocking::one_pass, {0, 1, triangular::kByPanels}, 0},
   };
 }
 
@@ -127,6 +129,12 @@ std::vector<Blocking> starting_points(const TriangularSystem& problem, const Tar
   const bool is_vector = problem.n() == 1;
   if (is_vector && is_cpu(target)) configs = {{1, 16, 1, 8, 1, 1, 1}};
   if (is_vector && !is_cpu(target)) configs = {{256, 64, 1, 8, 1, 1, 1}, {128, 32, 1, 8, 1, 1, 1}};
+  if (is_vector && !capabilities_of(target.device).groups_can_wait) {
+    for (const auto& [threads, block, rows] :
+         {std::array{256, 32, 2}, {256, 32, 1}, {256, 16, 1}, {64, 16, 2}}) {
+      configs.push_back({threads, block, 1, 8, rows, 1, triangular::kByPanels});
+    }
+  }
   for (const int64_t block : {32, 64, 128}) {
     if (is_cpu(target)) {
       const int64_t lanes = strip_width(cpu_model_of(target.device).vector_bytes, problem.a().type);

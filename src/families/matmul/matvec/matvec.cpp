@@ -170,7 +170,8 @@ Planned plan_of(const Product& product, Blocking blocking, const Target& target)
                                band_width(transposed(division.lines))}) *
                      element,
        .local_bytes = launch.kernel.local_bytes,
-       .registers = is_alone ? 0 : registers_of(product, blocking, run)},
+       .registers = is_alone ? 0 : registers_of(product, blocking, run),
+       .busy_share = std::min(real(division.lines.rows) / real(blocking.threads * run), 1.0)},
       target);
   const int64_t terms = (division.spreads ? std::min(division.ranges, width) : 0) +
                         (division.gathers ? std::min(division.segments, width) : 0);
