@@ -21,3 +21,6 @@ target_link_libraries(system_blas_benchmark PRIVATE temper_system_blas fmt::fmt 
 
 add_library(native_calls MODULE native_calls.cpp)
 target_link_libraries(native_calls PRIVATE temper)
+
+add_library(unknown_gpu_layer MODULE unknown_gpu_layer.cpp)
+target_link_libraries(unknown_gpu_layer PRIVATE temper_opencl_headers)

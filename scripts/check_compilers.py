@@ -35,6 +35,8 @@ PROBLEMS = [
     "trsm -m 60 -n 3000",
     "trmm -m 60 -n 3000",
     "trsv -n 3000",
+    "tpsv -n 3000",
+    "tbsv -n 9000 -k 40",
     "gemv -m 4096 -n 4096",
     "gemv -m 4096 -n 4096 --trans-a t",
     "gemv -m 50 -n 30",
@@ -123,7 +125,7 @@ def assembly_of(kernel: Kernel, compiler: list[str]) -> str:
 
 def multiply_add_share(assembly: str) -> float:
     """In the longest of the loops that have the most multiply-adds."""
-    lines = [re.sub(r"^\s*\([^)]*\)|(;\s|//).*", "", line).split() for line in assembly.split("\n")]
+    lines = [re.sub(r"^\s*\([^)]*\)|(;|//).*", "", line).split() for line in assembly.split("\n")]
     labels = {words[0][:-1]: at for at, words in enumerate(lines) if words and words[0][-1] == ":"}
     loops = []
     for end, words in enumerate(lines):

@@ -42,6 +42,27 @@ install_wheels() {
   build/tools/bin/pip install --quiet "$@" >&2
 }
 
+# unpack_from_debian SUITE FOLDER PACKAGE...: with all that they need, and without installing them.
+# It fails on another system than Debian for x86-64.
+unpack_from_debian() {
+  local suite=$1 folder=$2 mirror
+  [[ ! -e $folder/unpacked ]] || return 0
+  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | head -n 1)
+  [[ -n $mirror && $(uname -m) == x86_64 ]] || return 1
+  local apt=$folder/apt
+  mkdir -p "$apt"/{lists,archives}/partial
+  : >"$apt/status"
+  echo "deb $mirror $suite main" >"$apt/sources.list"
+  local get=(apt-get -qq -o Dir::State::Lists="$apt/lists" -o Dir::State::status="$apt/status"
+             -o Dir::Cache="$apt" -o Dir::Etc::SourceList="$apt/sources.list" -o Dir::Etc::SourceParts=-
+             -o APT::Sandbox::User="$(id -un)")
+  # A failed download is an error, not another system.
+  { "${get[@]}" update && "${get[@]}" install -y --download-only --no-install-recommends "${@:3}"; } >&2 || exit
+  for package in "$apt"/archives/*.deb; do dpkg-deb -x "$package" "$folder"; done
+  rm -r "$apt"
+  touch "$folder/unpacked"
+}
+
 # Installs into build/tools what pyproject.toml asks for, and prints nanobind's CMake folder.
 provide_nanobind() {
   install_packages python3-dev

@@ -174,13 +174,16 @@ class Cublas : public Peer {
   alignas(16) std::array<std::byte, sizeof(Number)> alpha_{}, beta_{};
 };
 
-/// The same GPU under CUDA. Both drivers list cards of one name in the same order.
+/// The same GPU under CUDA. Both drivers list cards of one kind in the same order. An OpenCL layer
+/// may have changed the name.
 std::string cuda_twin_of(const DeviceInfo& device) {
   std::vector<std::string> twins;
   size_t position = 0;
   size_t seen = 0;
   for (const DeviceInfo& other : list_devices()) {
-    if (other.strings.name != device.strings.name) continue;
+    const bool is_alike = other.limits.compute_units == device.limits.compute_units &&
+                          other.limits.global_memory_bytes == device.limits.global_memory_bytes;
+    if (other.strings.name != device.strings.name && !is_alike) continue;
     if (other.backend() == Backend::cuda) twins.push_back(other.id);
     if (other.id == device.id) position = seen;
     if (other.strings.platform == device.strings.platform) ++seen;

@@ -18,11 +18,6 @@ typedef struct {
   Value diagonal[SHARE];
 } Shares;
 
-FUNCTION Value element_of(const Band band, GLOBAL const Input* matrix, long row, long col) {
-  return from_input(
-      matrix[BENDS ? place_of(band, row, col) : row * band.row_stride + col * band.col_stride]);
-}
-
 // `first` counts rows from the panel's first. Rows past the edge repeat the last, and what is not
 // stored becomes part of the identity matrix.
 FUNCTION void load_shares(const Sizes sizes, GLOBAL const Input* matrix, long panel, long first,
@@ -31,6 +26,11 @@ FUNCTION void load_shares(const Sizes sizes, GLOBAL const Input* matrix, long pa
   const long row = min(panel + first + row_of_item(), sizes.m - 1);
   const long own_col = panel + slice_of_item();
   const int blocks = min(first / BLOCK, (long)BLOCKS);
+  // One pointer steps along the row, or compilers keep a register for each column's offset.
+  GLOBAL const Input* at = matrix + (BENDS ? place_of(band, row, own_col)
+                                           : row * band.row_stride + own_col * band.col_stride);
+  const long bend = BENDS ? band.col_bend * SLICES : 0;
+  long step = SLICES * band.col_stride + bend * own_col + bend * (SLICES + 1) / 2;
 #pragma unroll
   for (int block = 0; block < BLOCKS; ++block) {
     if (block >= blocks) continue;
@@ -38,7 +38,9 @@ FUNCTION void load_shares(const Sizes sizes, GLOBAL const Input* matrix, long pa
     for (int i = 0; i < SHARE; ++i) {
       const long col = own_col + (block * BLOCK + i * SLICES);
       const bool is_stored = !IS_BANDED || row - col <= band.below;
-      shares->left[block][i] = is_stored ? element_of(band, matrix, row, col) : zero();
+      shares->left[block][i] = is_stored ? from_input(*at) : zero();
+      at += step;
+      step += bend * SLICES;
     }
   }
 #pragma unroll
@@ -46,8 +48,10 @@ FUNCTION void load_shares(const Sizes sizes, GLOBAL const Input* matrix, long pa
     const long col = own_col + first + i * SLICES;
     shares->diagonal[i] = from_real(row_of_item() == slice_of_item() + i * SLICES);
     if (blocks < BLOCKS && row - col >= band.unit_diagonal && row - col <= band.below) {
-      shares->diagonal[i] = element_of(band, matrix, row, col);
+      shares->diagonal[i] = from_input(*at);
     }
+    at += step;
+    step += bend * SLICES;
   }
 }
 

@@ -11,6 +11,7 @@
 #include "common/prelude.h"
 #include "common/chunk.h"
 #include "common/sub_group.h"
+#include "common/unroll.h"
 #include "matmul/epilogue.h"
 #include "matmul/tile_order.h"
 #include "matmul/store.h"
@@ -65,39 +66,49 @@ FUNCTION uint own_team(void) { return item_index() / LANES; }
 FUNCTION uint own_lane(void) { return item_index() % LANES; }
 #endif
 
+FUNCTION void accumulate(const Fragment* a, const Fragment* b, int k_step,
+                         Value sums[ITEM_N][ITEM_M]) {
+#pragma unroll
+  for (int j = 0; j < ITEM_N; ++j) {
+    const Factor column = column_factor(b, j, k_step);
+#pragma unroll
+    for (int i = 0; i < ITEM_M; ++i) {
+      sums[j][i] = add_product(a->factors[i][k_step], column, sums[j][i]);
+    }
+  }
+}
+
 // Takes the next `depth` values of k: TILE_K, or 1.
 FUNCTION void multiply_step(int depth, Panel* a, Panel* b, Value sums[ITEM_N][ITEM_M]) {
   Fragment fragment_a, fragment_b;
+#define K_STEP(k_step)                                      \
+  if (k_step < K_STEPS && (k_step)*ATOM_K < depth) {        \
+    load_fragment(side_a(), a, k_step, depth, &fragment_a); \
+    load_fragment(side_b(), b, k_step, depth, &fragment_b); \
+    accumulate(&fragment_a, &fragment_b, k_step, sums);     \
+  }
+  UNROLL_16(K_STEP)
+}
+
+FUNCTION void write_column(const Sizes sizes, const Corner corner, enum StoreMode mode,
+                           int least_row, int j, const Value sums[ITEM_M]) {
 #pragma unroll
-  for (int k_step = 0; k_step < K_STEPS; ++k_step) {
-    if (k_step * ATOM_K >= depth) continue;
-    load_fragment(side_a(), a, k_step, depth, &fragment_a);
-    load_fragment(side_b(), b, k_step, depth, &fragment_b);
+  for (int i = 0; i < ITEM_M; i += C_VECTOR) {
+    Chunk run = zero_chunk();
 #pragma unroll
-    for (int j = 0; j < ITEM_N; ++j) {
-      const Factor column = column_factor(&fragment_b, j, k_step);
-#pragma unroll
-      for (int i = 0; i < ITEM_M; ++i) {
-        sums[j][i] = add_product(fragment_a.factors[i][k_step], column, sums[j][i]);
-      }
-    }
+    for (int r = 0; r < C_VECTOR; ++r) run = with_whole_value(run, r, sums[i + r]);
+    if (!A_BLOCK_READS || row_of(i) >= least_row)
+      write_chunk(sizes, corner, mode, row_of(i), j, run);
   }
 }
 
 // Leaves out what lies before `least_row` or `least_col`.
 FUNCTION void write_sums(const Sizes sizes, const Corner corner, enum StoreMode mode, int least_row,
                          int least_col, Value sums[ITEM_N][ITEM_M]) {
-#pragma unroll
-  for (int j = 0; j < ITEM_N; ++j) {
-#pragma unroll
-    for (int i = 0; i < ITEM_M; i += C_VECTOR) {
-      Chunk run = zero_chunk();
-#pragma unroll
-      for (int r = 0; r < C_VECTOR; ++r) run = with_whole_value(run, r, sums[j][i + r]);
-      if ((A_BLOCK_READS && row_of(i) < least_row) || (B_BLOCK_READS && j < least_col)) continue;
-      write_chunk(sizes, corner, mode, row_of(i), j, run);
-    }
-  }
+#define COLUMN(j)                                       \
+  if (j < ITEM_N && (!B_BLOCK_READS || j >= least_col)) \
+    write_column(sizes, corner, mode, least_row, j, sums[(j) % ITEM_N]);
+  UNROLL_16(COLUMN)
 }
 
 KERNEL gemm_registers(KERNEL_PARAMETERS) {

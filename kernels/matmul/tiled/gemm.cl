@@ -3,6 +3,7 @@
 
 #include "common/prelude.h"
 #include "common/chunk.h"
+#include "common/unroll.h"
 #include "matmul/epilogue.h"
 #include "matmul/tile_order.h"
 #include "matmul/tiled/tiling.h"
@@ -35,15 +36,6 @@
 FUNCTION int next_stage(int stage) {
   return stage == (STAGES - 1) * STAGE_SIZE ? 0 : stage + STAGE_SIZE;
 }
-
-// Unrolled here, because NVIDIA's compiler ignores the pragma on some loops that branch on their
-// counter, and the fragments then leave the registers.
-#define FOUR_K_STEPS(f, first) f(first) f(first + 1) f(first + 2) f(first + 3)
-#define SIXTEEN_K_STEPS(f, first) \
-  FOUR_K_STEPS(f, first)          \
-  FOUR_K_STEPS(f, first + 4) FOUR_K_STEPS(f, first + 8) FOUR_K_STEPS(f, first + 12)
-#define FOR_EACH_K_STEP(f) \
-  SIXTEEN_K_STEPS(f, 0) SIXTEEN_K_STEPS(f, 16) SIXTEEN_K_STEPS(f, 32) SIXTEEN_K_STEPS(f, 48)
 
 // Left alone, AMD's compiler puts the loads of all k-steps before their multiply-adds, and spills.
 FUNCTION void end_k_step(Sum sums[ITEM_N][ITEM_M]) {
@@ -110,7 +102,7 @@ FUNCTION void sum_products(const Panel a, const Panel b, const Depth depth,
                   thread_position.slice, k_step, &fragment_b);                                \
     accumulate(&fragment_a, &fragment_b, k_step, sums);                                       \
   }
-    FOR_EACH_K_STEP(K_STEP)
+    UNROLL_64(K_STEP)
     reading = next_stage(reading);
   }
 }
@@ -171,7 +163,7 @@ FUNCTION void sum_products(const Panel a, const Panel b, const Depth depth,
     start_copy(side_a(), &a, coming, k_step + 1, COPY_SHARES, ring_a, &in_flight_a);    \
     start_copy(side_b(), &b, coming, k_step + 1, COPY_SHARES, ring_b, &in_flight_b);    \
   }
-    FOR_EACH_K_STEP(K_STEP)
+    UNROLL_64(K_STEP)
 
     // AMD's compiler would move the multiply-adds below a branch here.
     if (coming.wanted || !PTX_ARCHITECTURE) {

@@ -156,11 +156,15 @@ bool solves(const Problem& problem) {
   return problem.as<Map>() != nullptr && !transpose_family().solves(problem);
 }
 
-std::vector<Mapping> starting_points(const Problem& /*problem*/, const Target& target) {
+std::vector<Mapping> starting_points(const Problem& problem, const Target& target) {
   if (is_cpu(target)) return {{1, 1, 64, 4, 1, 16}, {1, 1, 64, 4, 1, 128}, {1, 1, 64, 4, 1, 1024}};
+  // A run of 16-bit elements takes twice the registers, once widened.
+  const bool is_tight =
+      is_narrow(problem.result().type) && target.device.hardware.registers_per_item <= 128;
+  const int wide = is_tight ? 2 : 4;
   std::vector<Mapping> configs;
   for (const auto& [rows, cols] : {std::pair{256, 1}, {128, 1}, {64, 1}, {32, 4}, {8, 16}}) {
-    for (const auto& [runs, item_cols] : {std::pair{1, 1}, {2, 1}, {1, 4}}) {
+    for (const auto& [runs, item_cols] : {std::pair{1, 1}, {2, 1}, {1, wide}}) {
       configs.push_back({rows, cols, 16, runs, item_cols, 1});
     }
   }

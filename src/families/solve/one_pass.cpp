@@ -90,10 +90,11 @@ double panels_seconds(const TriangularSystem& problem, const Blocking& blocking,
                         real(ceil_div(problem.m(), blocking.block)) * block +
                         bytes_of(problem) / gpu.memory_bytes_per_cycle / real(gpu.units);
   const int64_t words = size_of(accumulator_of(problem.a().type)) / 4;
-  const int64_t registers = (share + 2 * blocking.step_rows) * words + 32;
+  const int64_t addresses = problem.a().storage() == Storage::dense ? 0 : 2 * share;
+  const int64_t registers = (share + 2 * blocking.step_rows) * words + addresses + 32;
   // A CPU runs it only in tests.
   const double slowdown = is_cpu(target) ? 100 : gpu.spill_slowdown(registers);
-  return real(launch.repeats) * gpu.launch_seconds + slowdown * cycles / gpu.hertz;
+  return slowdown * (real(launch.repeats) * gpu.launch_seconds + cycles / gpu.hertz);
 }
 
 Planned plan_panels(const TriangularSystem& problem, const Blocking& blocking,

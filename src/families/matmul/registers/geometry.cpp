@@ -59,8 +59,10 @@ int64_t registers_of(const Product& product, const Geometry& geometry) {
   };
   constexpr int64_t kBookkeeping = 12;
   const Tiling& tiling = geometry.tiling;
-  return tiling.item_m * tiling.item_n * value_words + of_side(geometry.a) + of_side(geometry.b) +
-         kBookkeeping;
+  // An instruction can read another lane's word in place, but a wider value is copied first.
+  const int64_t shuffled = tiling.sub_group > 0 && value_words > 1 ? tiling.item_n : 0;
+  return (tiling.item_m * tiling.item_n + shuffled) * value_words + of_side(geometry.a) +
+         of_side(geometry.b) + kBookkeeping;
 }
 
 }  // namespace

@@ -87,7 +87,9 @@ int64_t registers_of(const Product& product, const Geometry& geometry) {
   };
   const auto of_side = [&](const Side& side, int64_t item, bool is_a) {
     const int64_t in_flight = tiling.async() ? 0 : ceil_div(side.vector * bytes, kWordBytes);
-    return fragment_words(side, item, is_a) + side.copies * in_flight;
+    // Intel's compiler keeps an address for each copy, and for its place in local memory.
+    const int64_t addresses = instruction != nullptr && instruction->is_intels() ? 4 : 0;
+    return fragment_words(side, item, is_a) + side.copies * (in_flight + addresses);
   };
   // Short of registers, NVIDIA's compiler loads matrix fragments later rather than spill.
   const int64_t bookkeeping = geometry.uses(Atom::ldmatrix) && value_words == 4 ? 28 : 36;
