@@ -165,7 +165,8 @@ typedef enum temper_type {
   TEMPER_C64 = 6,
   TEMPER_I8 = 7,
   TEMPER_I32 = 8,
-  TEMPER_I64 = 9 /* Of indices. */
+  TEMPER_I64 = 9,  /* Of indices. */
+  TEMPER_BOOL = 10 /* 0 or 1 in a byte. Only expressions take it. */
 } temper_type;
 
 typedef enum temper_memory_kind {

@@ -6,8 +6,6 @@ FUNCTION Value negative(Value x) { return complex_value(-x.re, -x.im); }
 FUNCTION Value times_real(Real factor, Value x) {
   return complex_value(factor * x.re, factor * x.im);
 }
-FUNCTION Real imaginary_part(Value x) { return x.im; }
-FUNCTION Value from_parts(Real re, Real im) { return complex_value(re, im); }
 
 // BLAS's measure of size, which needs no square root.
 FUNCTION Real magnitude(Value x) { return fabs(x.re) + fabs(x.im); }
@@ -27,8 +25,6 @@ FUNCTION Value conjugate_if(bool wanted, Value x) {
 
 FUNCTION Value negative(Value x) { return -x; }
 FUNCTION Value times_real(Real factor, Value x) { return factor * x; }
-FUNCTION Real imaginary_part(Value x) { return 0; }
-FUNCTION Value from_parts(Real re, Real im) { return re; }
 #if IS_INTEGER
 FUNCTION Real magnitude(Value x) { return x < 0 ? -x : x; }
 #else

@@ -38,6 +38,16 @@ typedef struct {
 #define group_index() launched_group_index()
 #endif
 
+// Each `access` is a constant. As Access on the host.
+#define STRIDED 0
+#define ADJACENT 1  // A CPU's compiler joins such accesses, at any alignment.
+#define CHUNKED 2   // One aligned access.
+#define REPEATED 3  // The stride is 0.
+
+FUNCTION long stride_for(int access, long stride) {
+  return access == STRIDED ? stride : access != REPEATED;
+}
+
 // C_TRIANGLE says which part of the result, c, is written.
 #define WHOLE 0
 #define LOWER 1

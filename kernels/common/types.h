@@ -42,6 +42,8 @@ FUNCTION Value complex_value(Real re, Real im) {
 }
 FUNCTION Value from_real(Real re) { return complex_value(re, 0); }
 FUNCTION Real real_part(Value x) { return x.re; }
+FUNCTION Real imaginary_part(Value x) { return x.im; }
+FUNCTION Value from_parts(Real re, Real im) { return complex_value(re, im); }
 FUNCTION bool is_zero(Value x) { return x.re == 0 && x.im == 0; }
 FUNCTION Value conjugate(Value x) { return complex_value(x.re, -x.im); }
 FUNCTION Value add(Value x, Value y) { return complex_value(x.re + y.re, x.im + y.im); }
@@ -62,6 +64,8 @@ typedef Real Value;
 
 FUNCTION Value from_real(Real re) { return re; }
 FUNCTION Real real_part(Value x) { return x; }
+FUNCTION Real imaginary_part(Value x) { return 0; }
+FUNCTION Value from_parts(Real re, Real im) { return re; }
 FUNCTION bool is_zero(Value x) { return x == 0; }
 FUNCTION Value conjugate(Value x) { return x; }
 FUNCTION Value add(Value x, Value y) { return x + y; }
@@ -111,11 +115,16 @@ FUNCTION ushort narrow(int type, float value) {
   return (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
 }
 
-// An operand has Value's type, or a real one that is no wider than Real.
+// An operand has Value's type, an integer one, or one that Value holds exactly.
 FUNCTION Value load_value(int type, GLOBAL const void* from, long index) {
   if (type == VALUE_TYPE) return ((GLOBAL const Value*)from)[index];
   if (IS_NARROW(type)) return from_real(widen(type, ((GLOBAL const ushort*)from)[index]));
   if (type == F32) return from_real(((GLOBAL const float*)from)[index]);
+  if (type == I8) return from_real(((GLOBAL const signed char*)from)[index]);
+  if (type == I32) return from_real(((GLOBAL const int*)from)[index]);
+  if (type == I64) return from_real(((GLOBAL const long*)from)[index]);
+  GLOBAL const float* parts = (GLOBAL const float*)from + 2 * index;
+  if (type == C32) return from_parts(parts[0], parts[1]);
   return from_real(((GLOBAL const Real*)from)[index]);
 }
 
@@ -126,6 +135,15 @@ FUNCTION void store_value(int type, GLOBAL void* to, long index, Value x) {
     ((GLOBAL ushort*)to)[index] = narrow(type, real_part(x));
   } else if (type == F32) {
     ((GLOBAL float*)to)[index] = real_part(x);
+  } else if (type == I8) {
+    ((GLOBAL signed char*)to)[index] = (long)real_part(x);
+  } else if (type == I32) {
+    ((GLOBAL int*)to)[index] = (long)real_part(x);
+  } else if (type == I64) {
+    ((GLOBAL long*)to)[index] = real_part(x);
+  } else if (type == C32) {
+    ((GLOBAL float*)to)[2 * index] = real_part(x);
+    ((GLOBAL float*)to)[2 * index + 1] = imaginary_part(x);
   } else {
     ((GLOBAL Real*)to)[index] = real_part(x);
   }

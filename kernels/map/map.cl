@@ -1,4 +1,4 @@
-// Gives each element of the outputs, c and perhaps d, its formula's value. Its rules are in
+// Gives each element of the outputs, c and any others, its formula's value. Its rules are in
 // src/families/map/map.cpp.
 
 #include "common/prelude.h"

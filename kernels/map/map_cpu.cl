@@ -6,7 +6,6 @@
 #include "common/cpu_hints.h"
 #include "common/strip.h"
 #include "common/strip_access.h"
-#include "common/run.h"
 #include "generated/formulas.h"
 
 // A core draws more from memory in several streams than in one.
@@ -28,6 +27,11 @@ FUNCTION Strip spliced(Strip head, int count, Strip tail) {
 #endif
 }
 
+FUNCTION bool is_output(const Operands operands, GLOBAL const void* input) {
+#define OR_IS(c, type, access, is_shared) || input == (GLOBAL const void*)operands.c
+  return false FOR_EACH_OUTPUT(OR_IS);
+}
+
 // The first `done` elements have their new values already.
 FUNCTION void map_strip(const Sizes sizes, const Operands operands, StripInputs in, long row,
                         long col, int count, int done) {
@@ -37,7 +41,7 @@ FUNCTION void map_strip(const Sizes sizes, const Operands operands, StripInputs 
 #define FETCH_AHEAD(at) \
   if (UNIT_STRIDES) fetch_soon((GLOBAL const char*)(at) + AHEAD_BYTES(STREAMS));
 #define LOAD_INPUT(x, type, access, is_shared)                                                     \
-  is_in_place |= (GLOBAL const void*)operands.x == (GLOBAL const void*)operands.c;                 \
+  is_in_place |= is_output(operands, operands.x);                                                  \
   if (access != REPEATED && needs_##x(operands)) {                                                 \
     GLOBAL const void* at = operands.x + (row * ROW_STRIDE(x, access) + col * sizes.x.col_stride); \
     if (!is_shared) FETCH_AHEAD(at)                                                                \

@@ -12,11 +12,12 @@ FUNCTION Value finished(const Sizes sizes, const Operands operands, Value sum, V
                         bool reads_old, Index row, Index col) {
   Inputs in = inputs_with(sum);
   in.c = as_element(old, row - col);
-#define LOAD_INPUT(x, type, access, is_shared)                               \
-  if (needs_##x(operands)) {                                                 \
-    in.x = load_value(type, operands.x,                                      \
-                      min((long)row, sizes.m - 1) * sizes.x.row_stride +     \
-                          min((long)col, sizes.n - 1) * sizes.x.col_stride); \
+#define LOAD_INPUT(x, type, access, is_shared)                                           \
+  if (needs_##x(operands)) {                                                             \
+    in.x = load_value(                                                                   \
+        type, operands.x,                                                                \
+        min(row, (Index)sizes.m - 1) * (Index)stride_for(access, sizes.x.row_stride) +   \
+            (is_shared ? 0 : min(col, (Index)sizes.n - 1) * (Index)sizes.x.col_stride)); \
   }
   FOR_EACH_INPUT(LOAD_INPUT)
   return as_element(epilogue(sizes, operands, in, reads_old), row - col);

@@ -24,6 +24,7 @@ KERNEL trial_compare(KERNEL_PARAMETERS) {
       const Real error = gap(actual, entry[0]);
       const Real tolerance = entry[1];
 #endif
+      if (tolerance < 0) continue;  // Any value would be right.
       worst = larger(worst, error);
       if (!(error >= 0 && error <= tolerance)) wrong += 1;  // An integer gap can wrap below zero.
     }

@@ -12,18 +12,23 @@ Type type_of_dtype(nb::handle dtype, std::string_view name) {
     return static_cast<Type>(nb::cast<int>(nb::handle(found)));
   }
   const nb::str spelling(dtype);  // Not the plain name if the byte order is foreign.
-  const auto* facts =
-      std::ranges::find(kElementTypes, std::string_view(spelling.c_str()), &ElementType::name);
-  if (facts == kElementTypes.end()) reject_element_type(name, spelling.c_str());
-  known[dtype] = static_cast<int>(facts->type);
-  return facts->type;
+  const Type type = type_named(spelling.c_str(), name);
+  known[dtype] = static_cast<int>(type);
+  return type;
 }
 
 }  // namespace
 
+Type type_named(std::string_view type, std::string_view name) {
+  const auto* facts = std::ranges::find(kElementTypes, type, &ElementType::name);
+  if (facts == kElementTypes.end()) reject_element_type(name, type);
+  return facts->type;
+}
+
 void reject_element_type(std::string_view name, std::string_view type) {
   std::string known;
   for (const ElementType& facts : kElementTypes) {
+    if (facts.type == Type::boolean) continue;  // Only expressions take it.
     known += fmt::format("{}{}", known.empty() ? "" : ", ", facts.name);
   }
   reject_type("{} has the element type {}; it must be one of {}", name, type, known);

@@ -19,7 +19,7 @@ struct ElementType {
   uint8_t dlpack_code;
 };
 
-inline constexpr std::array<ElementType, 9> kElementTypes = {{
+inline constexpr std::array<ElementType, 10> kElementTypes = {{
     {Type::f16, "f16", "float16", 2, 2},
     {Type::bf16, "bf16", "bfloat16", 2, 4},
     {Type::f32, "f32", "float32", 4, 2},
@@ -29,6 +29,7 @@ inline constexpr std::array<ElementType, 9> kElementTypes = {{
     {Type::i8, "i8", "int8", 1, 0},
     {Type::i32, "i32", "int32", 4, 0},
     {Type::i64, "i64", "int64", 8, 0},
+    {Type::boolean, "bool", "bool", 1, 6},
 }};
 
 constexpr const ElementType& facts_of(Type type) {
@@ -36,6 +37,9 @@ constexpr const ElementType& facts_of(Type type) {
 }
 
 [[noreturn]] void reject_element_type(std::string_view name, std::string_view type);
+
+/// From NumPy's name for it.
+Type type_named(std::string_view type, std::string_view name);
 
 enum class Place { host, opencl, cuda };
 

@@ -7,7 +7,7 @@
 namespace temper::python {
 namespace {
 
-constexpr size_t kMostOperands = 5;
+constexpr size_t kMostOfRoutines = 5, kMostOfExpressions = 512;
 
 std::string home_of(const Array& array) {
   return array.place == Place::cuda ? fmt::format("cuda:{}", array.cuda_device) : "the host";
@@ -44,21 +44,26 @@ std::string device_name_of(nb::handle device) {
   return name;
 }
 
-ArrayCall::ArrayCall(nb::handle math_mode, nb::handle device)
-    : math_mode_(math_mode_of(math_mode)) {
+ArrayCall::ArrayCall(nb::handle math_mode, nb::handle device, Kind kind)
+    : kind_(kind), math_mode_(math_mode_of(math_mode)) {
   if (!device.is_none()) device_ = device_name_of(device);
-  operands_.reserve(kMostOperands);  // So that references to them last.
+  // So that references to them last.
+  operands_.reserve(kind == Kind::routine ? kMostOfRoutines : kMostOfExpressions);
 }
 
 const Operand& ArrayCall::add(std::string_view name, nb::handle argument, Access access) {
   auto [object, form] = FormedArray::of(argument);
   const Library* library = library_of(object);
   if (library == nullptr) {
-    reject_type("{} is a {}; it must be an array of NumPy, PyOpenCL, CuPy or PyTorch", name,
-                class_name_of(object));
+    reject_type(
+        "{} is a {}; it must be an array of NumPy, PyOpenCL, CuPy or PyTorch, or a temper.Array",
+        name, class_name_of(object));
   }
   if (library_ == nullptr) library->require_eager_mode();
   Array array = library->describe(object, name, access);
+  if (array.type == Type::boolean && kind_ == Kind::routine) reject_element_type(name, "bool");
+  if (operands_.size() == kMostOfExpressions)
+    throw Error(TEMPER_UNSUPPORTED, "an expression may have 256 inputs and 256 outputs");
   if (array.read_only && access != Access::read) {
     reject_value("{} is read-only, but it is an output", name);
   }
@@ -115,7 +120,8 @@ void ArrayCall::require_outputs_apart() const {
     }
     for (const Operand& other : operands_) {
       if (&other == &output || is_seen_whole(other) || are_the_same(other, output)) continue;
-      if ((other.is_output() || !is_copied) && overlap(other.array, output.array)) {
+      if ((other.is_output() || (!is_copied && kind_ == Kind::routine)) &&
+          overlap(other.array, output.array)) {
         reject_value("{} overlaps {}; the output needs memory of its own", output.name, other.name);
       }
     }

@@ -18,7 +18,10 @@ class ArrayCall {
   /// Enqueues on the queue, with views that it takes from the operands. It has no GIL.
   using Work = std::function<void(Queue&, const Options&)>;
 
-  ArrayCall(nb::handle math_mode, nb::handle device);
+  /// An expression also takes booleans, and outputs that overlap its inputs.
+  enum class Kind { routine, expression };
+
+  ArrayCall(nb::handle math_mode, nb::handle device, Kind kind = Kind::routine);
 
   /// `argument` is an array, or a view of one. The result lasts as long as the call.
   const Operand& add(std::string_view name, nb::handle argument, Access access);
@@ -37,6 +40,7 @@ class ArrayCall {
   void run_on_copies(const Work& work);
   void run_in_place(const Work& work);
 
+  Kind kind_;
   MathMode math_mode_;
   std::optional<std::string> device_;
   const Library* library_ = nullptr;

@@ -24,6 +24,37 @@ struct VersionedTensor {
   Tensor tensor;
 };
 
+struct ManagedTensor {
+  Tensor tensor;
+  void* manager;
+  void (*deleter)(ManagedTensor*);
+};
+
+/// What a tensor of ours points to.
+struct Exported {
+  nb::object owner;
+  Shape shape, strides;
+  VersionedTensor versioned;
+  ManagedTensor plain;
+};
+
+/// A consumer may call it from any thread, and even after Python has ended.
+template <typename Managed>
+void release(Managed* managed) {
+  if (Py_IsInitialized() == 0) return;
+  const nb::gil_scoped_acquire locked;
+  delete static_cast<Exported*>(managed->manager);
+}
+
+/// A consumer renames the capsule that it takes.
+template <typename Managed, const char* label>
+void release_unless_taken(PyObject* capsule) {
+  if (PyCapsule_IsValid(capsule, label) != 0)
+    release(static_cast<Managed*>(PyCapsule_GetPointer(capsule, label)));
+}
+
+constexpr char kVersionedLabel[] = "dltensor_versioned";
+constexpr char kPlainLabel[] = "dltensor";
 constexpr uint64_t kReadOnly = 1;
 constexpr uint64_t kIsCopy = 2;
 
@@ -59,6 +90,33 @@ Array array_of(const Tensor& tensor, std::string_view name) {
 
 }  // namespace
 
+nb::object capsule_of(const Array& array, int device, nb::handle owner, bool is_versioned) {
+  auto exported =
+      std::make_unique<Exported>(Exported{.owner = nb::borrow(owner), .shape = array.shape()});
+  for (const Axis& axis : array.axes)
+    exported->strides.push_back(axis.stride / array.element_bytes());
+  constexpr int kOpenCl = 4;
+  const bool is_cuda = array.place == Place::cuda;
+  Tensor tensor;
+  tensor.data = is_cuda ? reinterpret_cast<void*>(array.start) : array.buffer;
+  tensor.byte_offset = is_cuda ? 0 : array.start;
+  tensor.device = {is_cuda ? nb::device::cuda::value : kOpenCl, device};
+  tensor.ndim = static_cast<int32_t>(array.axes.size());
+  tensor.dtype = {facts_of(array.type).dlpack_code, static_cast<uint8_t>(8 * array.element_bytes()),
+                  1};
+  tensor.shape = exported->shape.data();
+  tensor.strides = exported->strides.data();
+  exported->versioned = {
+      {1, 0}, exported.get(), release<VersionedTensor>, array.read_only ? kReadOnly : 0, tensor};
+  exported->plain = {tensor, exported.get(), release<ManagedTensor>};
+  Exported& kept = *exported.release();
+  return nb::steal(is_versioned
+                       ? PyCapsule_New(&kept.versioned, kVersionedLabel,
+                                       release_unless_taken<VersionedTensor, kVersionedLabel>)
+                       : PyCapsule_New(&kept.plain, kPlainLabel,
+                                       release_unless_taken<ManagedTensor, kPlainLabel>));
+}
+
 Place place_of_dlpack_device(int device_type, std::string_view name) {
   switch (device_type) {
     case nb::device::cpu::value:
@@ -77,11 +135,11 @@ Array array_from_capsule(nb::handle capsule, std::string_view name) {
     return has_it ? PyCapsule_GetPointer(capsule.ptr(), label) : nullptr;
   };
   Array array;
-  if (const auto* versioned = static_cast<const VersionedTensor*>(content("dltensor_versioned"));
+  if (const auto* versioned = static_cast<const VersionedTensor*>(content(kVersionedLabel));
       versioned != nullptr && versioned->version.major == 1) {
     array = array_of(versioned->tensor, name);
     array.read_only = (versioned->flags & (kReadOnly | kIsCopy)) != 0;
-  } else if (const auto* tensor = static_cast<const Tensor*>(content("dltensor"))) {
+  } else if (const auto* tensor = static_cast<const Tensor*>(content(kPlainLabel))) {
     array = array_of(*tensor, name);
     array.read_only = true;  // Before DLPack 1.0, a producer could not say.
   } else {

@@ -7,6 +7,9 @@ namespace temper::python {
 /// The array that a capsule from __dlpack__ holds. It keeps the capsule.
 Array array_from_capsule(nb::handle capsule, std::string_view name);
 
+/// For __dlpack__ to give. The tensor keeps `owner`.
+nb::object capsule_of(const Array& array, int device, nb::handle owner, bool is_versioned);
+
 /// From DLPack's code for a type of device.
 Place place_of_dlpack_device(int device_type, std::string_view name);
 

@@ -25,6 +25,13 @@ class Library {
   /// Refuses a call that the library would have to record, in order to repeat it later.
   virtual void require_eager_mode() const {}
 
+  /// Whether the library must see an operation on these, to record, cast, batch or differentiate
+  /// it.
+  virtual bool watches(nb::handle /*a*/, nb::handle /*b*/) const { return false; }
+
+  /// Whether it is computing derivatives in the forward mode, or under a transform.
+  virtual bool may_have_tangents() const { return false; }
+
   virtual Array describe(nb::handle array, std::string_view name, Access access) const = 0;
 
   /// A new array beside `like`, not initialised.
@@ -49,6 +56,7 @@ const Library& numpy_library(nb::handle numpy);
 const Library& pyopencl_library(nb::handle pyopencl);
 const Library& cupy_library(nb::handle cupy);
 const Library& torch_library(nb::handle torch);
+const Library& temper_library(nb::handle module);
 const Library& other_dlpack_library();
 
 }  // namespace temper::python

@@ -1,7 +1,10 @@
 #include <nanobind/stl/string_view.h>
 
+#include "elements.hpp"
 #include "form.hpp"
+#include "fused.hpp"
 #include "gil.hpp"
+#include "library.hpp"
 #include "matmul.hpp"
 #include "routines.hpp"
 #include "tuning.hpp"
@@ -20,6 +23,12 @@ nb::list list_devices() {
                                device.max_buffer_bytes, device.has_fp64 != 0));
   }
   return rows;
+}
+
+/// None where the arrays' library must see the operation.
+nb::object matmul_unless_watched(nb::handle a, nb::handle b, nb::handle math_mode,
+                                 nb::handle device) {
+  return library_of(a)->watches(a, b) ? nb::none() : matmul(a, b, nb::none(), math_mode, device);
 }
 
 /// Unlike PyErr_SetString, this copes with a message that is not UTF-8.
@@ -50,6 +59,12 @@ void bind(nb::module_& module) {
   module.def("devices", list_devices, kInCallScope);
   module.def("matmul", matmul, any, any, any, any, any, kInCallScope);
   module.def("run", run_routine, nb::arg(), nb::arg(), any, any, kInCallScope);
+  module.def("matmul_unless_watched", matmul_unless_watched, any, any, any, any, kInCallScope);
+  module.def(
+      "may_have_tangents",
+      [](nb::handle tensor) { return library_of(tensor)->may_have_tangents(); }, kInCallScope);
+  bind_elements(module);
+  bind_fused(module);
   bind_exit(module);
   bind_forms(module);
   bind_tuning(module);

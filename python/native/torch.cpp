@@ -50,6 +50,8 @@ class Torch final : public Library {
         tensor_class_(torch.attr("Tensor")),
         forward_ad_(torch.attr("autograd").attr("forward_ad")),
         increment_version_(torch.attr("autograd").attr("graph").attr("increment_version")),
+        is_autocasting_(torch.attr("_C").attr("_is_any_autocast_enabled")),
+        is_transforming_(torch.attr("_C").attr("_are_functorch_transforms_active")),
         table_(tensor_class_),
         detector_(torch) {}
 
@@ -59,6 +61,19 @@ class Torch final : public Library {
     if (detector_.is_tracing()) {
       reject_value("PyTorch is tracing, and the trace would leave out Temper's work; {}", kRemedy);
     }
+  }
+
+  bool watches(nb::handle a, nb::handle b) const override {
+    const auto is_watched = [&](nb::handle tensor) {
+      return !is_of_plain_class(tensor) || needs_gradient(tensor);
+    };
+    return is_watched(a) || is_watched(b) || may_have_tangents() ||
+           nb::cast<bool>(is_autocasting_()) || detector_.is_tracing();
+  }
+
+  bool may_have_tangents() const override {
+    return nb::cast<int>(forward_ad_.attr("_current_level")) >= 0 ||
+           nb::cast<bool>(is_transforming_());
   }
 
   // DLPack knows nothing of derivatives, nor of a conjugation or negation that is still to be done.
@@ -106,17 +121,25 @@ class Torch final : public Library {
 
  private:
   /// A class with its own __torch_dispatch__ decides what its memory means, if it has any.
-  void require_plain_class(nb::handle tensor, std::string_view name) const {
+  bool is_of_plain_class(nb::handle tensor) const {
     constexpr const char* kHook = "__torch_dispatch__";
     const nb::handle given = tensor.type();
-    if (given.is(tensor_class_) || given.attr(kHook).is(tensor_class_.attr(kHook))) return;
+    return given.is(tensor_class_) || given.attr(kHook).is(tensor_class_.attr(kHook));
+  }
+
+  bool needs_gradient(nb::handle tensor) const {
+    return nb::cast<bool>(tensor.attr("requires_grad")) &&
+           nb::cast<bool>(torch_.attr("is_grad_enabled")());
+  }
+
+  void require_plain_class(nb::handle tensor, std::string_view name) const {
+    if (is_of_plain_class(tensor)) return;
     reject_type("{} is a {}, which has operations of its own; give a plain tensor, or {}", name,
                 class_name_of(tensor), kRemedy);
   }
 
   void require_no_derivative(nb::handle tensor, std::string_view name) const {
-    if (nb::cast<bool>(tensor.attr("requires_grad")) &&
-        nb::cast<bool>(torch_.attr("is_grad_enabled")())) {
+    if (needs_gradient(tensor)) {
       reject_value("{} requires a gradient, and Temper records none; use detach() or no_grad()",
                    name);
     }
@@ -138,6 +161,8 @@ class Torch final : public Library {
   nb::object tensor_class_;
   nb::object forward_ad_;
   nb::object increment_version_;
+  nb::object is_autocasting_;
+  nb::object is_transforming_;
   ExchangeTable table_;
   TraceDetector detector_;
 };

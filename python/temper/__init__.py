@@ -5,6 +5,9 @@
 with their library's other work. Arrays on the host are copied to `device` and back.
 """
 
+import importlib
+from typing import TYPE_CHECKING, Any
+
 from . import _exit, _native  # noqa: F401
 from ._database import Candidate, Config, Database, Task
 from ._devices import Device, devices
@@ -48,9 +51,31 @@ from ._views import (
     upper_triangular,
 )
 
+if TYPE_CHECKING:
+    from . import ops
+    from ._array import Array, asarray, empty, zeros
+    from ._fuse import fuse
+else:
+    # These need NumPy, which takes longer to import than all the rest.
+    _MODULES = dict.fromkeys(["Array", "asarray", "empty", "zeros"], "._array") | {"fuse": "._fuse"}
+
+    def __getattr__(name: str) -> Any:
+        if name == "ops":
+            return importlib.import_module(".ops", __name__)
+        if name not in _MODULES:
+            raise AttributeError(f"module 'temper' has no attribute {name!r}")
+        return globals().setdefault(
+            name, getattr(importlib.import_module(_MODULES[name], __name__), name)
+        )
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})
+
+
 __version__ = _native.version
 
 __all__ = [
+    "Array",
     "Candidate",
     "Config",
     "Database",
@@ -61,6 +86,7 @@ __all__ = [
     "Task",
     "View",
     "Window",
+    "asarray",
     "asum",
     "axpy",
     "banded",
@@ -71,7 +97,9 @@ __all__ = [
     "copy",
     "devices",
     "dot",
+    "empty",
     "explain",
+    "fuse",
     "gemm",
     "gemmt",
     "gemv",
@@ -88,6 +116,7 @@ __all__ = [
     "matmul",
     "nrm2",
     "omatcopy",
+    "ops",
     "packed_column_major",
     "packed_row_major",
     "rot",
@@ -114,4 +143,5 @@ __all__ = [
     "upper_hermitian",
     "upper_symmetric",
     "upper_triangular",
+    "zeros",
 ]

@@ -1,5 +1,6 @@
 """Routines beyond BLAS."""
 
+import sys
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
@@ -19,7 +20,13 @@ def matmul(
 
     a and b have one type, which is the result's, but int8 gives int32. The result is `out`, or a
     new array of their library, beside them. For 16-bit inputs, `out` may be float32.
+    On PyTorch's tensors, and without `out`, it is the operator temper::matmul, with derivatives.
     """
+    torch = sys.modules.get("torch")
+    if out is None and torch and isinstance(a, torch.Tensor) and isinstance(b, torch.Tensor):
+        from . import _torch
+
+        return _torch.matmul(a, b, math_mode, device)
     return _native.matmul(a, b, out, math_mode, device)
 
 

@@ -5,14 +5,14 @@ from typing import Any, Literal, Protocol, SupportsComplex, SupportsFloat, TypeA
 from ._native import View
 
 
-class Array(Protocol):
-    """An array of NumPy, PyOpenCL, CuPy or PyTorch."""
+class AnyArray(Protocol):
+    """An array of Temper, NumPy, PyOpenCL, CuPy or PyTorch."""
 
     @property
     def shape(self) -> Any: ...
 
 
-Operand: TypeAlias = Array | View
+Operand: TypeAlias = AnyArray | View
 Scalar: TypeAlias = complex | SupportsFloat | SupportsComplex | Operand
 MathMode: TypeAlias = Literal["standard", "tf32", "split"]
 

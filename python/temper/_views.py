@@ -2,7 +2,7 @@
 
 from . import _native
 from ._native import View
-from ._types import Array, Operand
+from ._types import AnyArray, Operand
 
 
 def transposed(a: Operand) -> View:
@@ -55,7 +55,7 @@ def upper_hermitian(a: Operand) -> View:
     return _native.hermitian(a, False)
 
 
-def banded(a: Array, rows: int, sub_diagonals: int, super_diagonals: int) -> View:
+def banded(a: AnyArray, rows: int, sub_diagonals: int, super_diagonals: int) -> View:
     """The banded matrix whose element (i, j) is a[super_diagonals + i - j, j].
 
     That is the storage of BLAS and SciPy, with a row of `a` for each diagonal.
@@ -63,7 +63,7 @@ def banded(a: Array, rows: int, sub_diagonals: int, super_diagonals: int) -> Vie
     return _native.banded(a, rows, sub_diagonals, super_diagonals)
 
 
-def packed_column_major(a: Array) -> View:
+def packed_column_major(a: AnyArray) -> View:
     """A triangle whose columns lie end to end in the vector `a`.
 
     Say which triangle with a function such as `lower_symmetric`.
@@ -71,6 +71,6 @@ def packed_column_major(a: Array) -> View:
     return _native.packed(a, True)
 
 
-def packed_row_major(a: Array) -> View:
+def packed_row_major(a: AnyArray) -> View:
     """The same as `packed_column_major`, for a triangle's rows."""
     return _native.packed(a, False)

@@ -4,7 +4,7 @@ add_library(temper::temper ALIAS temper)
 target_include_directories(temper PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 # CMake fails on a C++ feature in a folder that has enabled only C.
 target_compile_features(temper PUBLIC $<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_20>)
-target_link_libraries(temper PRIVATE temper_tune ${CMAKE_DL_LIBS})
+target_link_libraries(temper PRIVATE temper_expressions temper_tune ${CMAKE_DL_LIBS})
 target_precompile_headers(temper REUSE_FROM temper_standard_headers)
 # Hidden visibility alone would still export the standard library's templates.
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

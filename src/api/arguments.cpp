@@ -11,23 +11,6 @@ constexpr size_t kFirstWindowSize = 96;
 constexpr size_t kFirstScalarSize = 48;
 constexpr size_t kFirstOptionsSize = 40;
 
-Memory memory_of(const temper_view& view, const Queue& queue, std::string_view name) {
-  if (view.memory == nullptr) return {};
-  if (view.memory_kind == TEMPER_MEMORY_BUFFER) {
-    return api::memory_of(*static_cast<const temper_buffer*>(view.memory), queue, name);
-  }
-  const Backend backend = queue.target().device.backend();
-  if (view.memory_kind != (backend == Backend::cuda ? TEMPER_MEMORY_CUDA : TEMPER_MEMORY_OPENCL)) {
-    reject("{}'s kind of memory is not the queue's; give a Temper buffer or {}", name,
-           backend == Backend::cuda ? "a CUDA pointer" : "a cl_mem");
-  }
-  try {
-    return queue.device()->borrow(view.memory, view.memory_bytes);
-  } catch (const Error& error) {
-    fail(error.kind(), "{} cannot be used: {}", name, error.what());
-  }
-}
-
 void set_batch(const temper_view& given, View& view, std::string_view name) {
   switch (given.batch_kind) {
     case TEMPER_BATCH_NONE:
@@ -105,8 +88,27 @@ Memory memory_of(const temper_buffer& buffer, const Queue& queue, std::string_vi
   return buffer.buffer.memory();
 }
 
+Memory memory_of(void* memory, int64_t bytes, temper_memory_kind kind, const Queue& queue,
+                 std::string_view name) {
+  if (memory == nullptr) return {};
+  if (kind == TEMPER_MEMORY_BUFFER) {
+    return memory_of(*static_cast<const temper_buffer*>(memory), queue, name);
+  }
+  const Backend backend = queue.target().device.backend();
+  if (kind != (backend == Backend::cuda ? TEMPER_MEMORY_CUDA : TEMPER_MEMORY_OPENCL)) {
+    reject("{}'s kind of memory is not the queue's; give a Temper buffer or {}", name,
+           backend == Backend::cuda ? "a CUDA pointer" : "a cl_mem");
+  }
+  try {
+    return queue.device()->borrow(memory, bytes);
+  } catch (const Error& error) {
+    fail(error.kind(), "{} cannot be used: {}", name, error.what());
+  }
+}
+
 View view_of(const temper_view* view, const Queue& queue, std::string_view name) {
   const temper_view given = read_struct(view, kFirstViewSize, name);
+  if (given.type == TEMPER_BOOL) reject("{} holds truths, which only expressions take", name);
   if (given.type < TEMPER_F16 || given.type > TEMPER_I64) {
     reject("{}'s type is {}, which is not a temper_type", name, static_cast<int>(given.type));
   }
@@ -119,7 +121,8 @@ View view_of(const temper_view* view, const Queue& queue, std::string_view name)
   result.offset = given.offset;
   set_batch(given, result, name);
   set_structure(given, result, name);
-  if (!result.empty()) result.memory = memory_of(given, queue, name);
+  if (!result.empty())
+    result.memory = memory_of(given.memory, given.memory_bytes, given.memory_kind, queue, name);
   return result;
 }
 

@@ -18,6 +18,10 @@ MathMode math_mode_of(int64_t mode, const temper_queue& queue);
 /// Rejects a buffer of another device or context.
 Memory memory_of(const temper_buffer& buffer, const Queue& queue, std::string_view name);
 
+/// As a temper_view names it.
+Memory memory_of(void* memory, int64_t bytes, temper_memory_kind kind, const Queue& queue,
+                 std::string_view name);
+
 View view_of(const temper_view* view, const Queue& queue, std::string_view name);
 
 Window window_of(const temper_window* window);

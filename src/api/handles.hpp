@@ -3,6 +3,7 @@
 #include <atomic>
 #include <memory>
 
+#include "api/schedule_cache.hpp"
 #include "device/device.hpp"
 #include "dispatch/queue.hpp"
 
@@ -11,6 +12,7 @@
 struct temper_queue {
   temper::impl::Queue queue;
   std::atomic<temper::impl::MathMode> mode = temper::impl::MathMode::standard;
+  temper::impl::api::ScheduleCache schedules = {};
 };
 
 struct temper_buffer {

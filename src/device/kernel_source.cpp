@@ -30,19 +30,20 @@ void delay_unrolling(std::string& source) {
 }
 
 /// `name` is a path under kernels/, or the last part of one.
-void append_file(std::string_view name, const KernelSpec& spec, std::string& source) {
-  if (name.starts_with("generated/")) {
-    source += name.ends_with("arguments.h") ? spec.arguments : spec.formulas;
-    return;
-  }
+std::string_view content_of(std::string_view name, const KernelSpec& spec) {
+  if (name == "generated/arguments.h") return spec.arguments;
+  if (name == "generated/formulas.h") return spec.formulas;
   const auto files = kernel_files();
   const auto file = std::ranges::find_if(files, [&](const EmbeddedFile& candidate) {
     return candidate.name == name || candidate.name.substr(candidate.name.rfind('/') + 1) == name;
   });
   if (file == files.end()) fail(ErrorKind::build_failed, "there is no kernel file {}", name);
+  return file->content;
+}
 
+void append_file(std::string_view name, const KernelSpec& spec, std::string& source) {
   constexpr std::string_view kInclude = "\n#include \"";
-  std::string_view rest = file->content;
+  std::string_view rest = content_of(name, spec);
   for (size_t at = rest.find(kInclude); at != std::string_view::npos; at = rest.find(kInclude)) {
     source += rest.substr(0, at + 1);
     rest.remove_prefix(at + kInclude.size());

@@ -62,6 +62,7 @@ const Family& trisolve_family();
 const Family& map_family();
 const Family& transpose_family();
 const Family& reduce_family();
+const Family& fold_lines_family();
 const Family& givens_family();
 
 std::span<const Family* const> all_families();

@@ -15,7 +15,9 @@ bool needs_wide_index(const Problem& problem) {
     return (real(extent) + kOverhang) * real(std::max<int64_t>(std::abs(stride), 1));
   };
   const auto* patches = problem.as<Patches>();
+  const auto* lines = problem.as<LineFolds>();
   return (patches != nullptr && patches->first_row > INT32_MAX / 2) ||
+         (lines != nullptr && lines->length > INT32_MAX / 2) ||
          std::ranges::any_of(problem.operands, [&](const Operand& operand) {
            return reach(operand.rows, operand.row_stride) +
                       reach(operand.cols, operand.col_stride) >
@@ -83,6 +85,10 @@ BufferArgument as_band(BufferArgument buffer) {
   return buffer;
 }
 
+DType Launch::value_type() const {
+  return static_cast<DType>(std::ranges::find(kernel.defines, "VALUE_TYPE", &Define::name)->value);
+}
+
 void Launch::define(std::initializer_list<Define> defines) {
   kernel.defines.insert(kernel.defines.end(), defines);
 }
@@ -91,10 +97,10 @@ void Launch::add_formula(std::string_view name, Formula formula, const Problem& 
   using Use = BufferArgument::Use;
   // Named in the order of their first use, so that routines which differ only in their slots share
   // a kernel.
-  static constexpr std::array<std::string_view, kMostOperands> kElements = {"x0", "x1", "x2", "x3",
-                                                                            "x4", "x5", "x6", "x7"};
-  static constexpr std::array<std::string_view, kMostOperands> kScalars = {"s0", "s1", "s2", "s3",
-                                                                           "s4", "s5", "s6", "s7"};
+  static constexpr std::array<std::string_view, kMostOperands> kElements = {
+      "x0", "x1", "x2", "x3", "x4", "x5", "x6", "x7", "x8", "x9", "x10", "x11"};
+  static constexpr std::array<std::string_view, kMostOperands> kScalars = {
+      "s0", "s1", "s2", "s3", "s4", "s5", "s6", "s7", "s8", "s9", "s10", "s11"};
   formulas.emplace_back(name, formula);
   for_each_node(formula, [&](Formula leaf) {
     const bool is_scalar = leaf->op == Formula::Op::scalar;
@@ -114,14 +120,29 @@ void Launch::add_formula(std::string_view name, Formula formula, const Problem& 
   });
 }
 
+void Launch::add_outputs(std::span<const Map::Output> outputs, const Problem& problem,
+                         bool as_bands) {
+  static constexpr std::array<std::string_view, kMostOutputs> kFormulas = {"new_c", "new_d",
+                                                                           "new_e", "new_f"};
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    buffers.push_back(writes(kFormulas[i].substr(4), problem, outputs[i].slot));
+    buffers.back().is_band = as_bands;
+  }
+  for (size_t i = 0; i < outputs.size(); ++i)
+    add_formula(kFormulas[i], outputs[i].formula, problem);
+}
+
 KernelSpec kernel_for(std::string_view name, const Problem& problem, DType input, DType output,
                       int64_t group_size, int64_t local_bytes) {
   const Operand& c = problem.result();
+  const bool may_round = std::ranges::any_of(
+      problem.formulas(), [](Formula formula) { return formula->has_functions; });
   return {name,
           {{"VALUE_TYPE", static_cast<int64_t>(problem.value_type)},
            {"INPUT_TYPE", static_cast<int64_t>(input)},
            {"OUTPUT_TYPE", static_cast<int64_t>(output)},
-           {"USES_F16", std::ranges::count(problem.operands, DType::f16, &Operand::type) > 0},
+           {"USES_F16",
+            may_round || std::ranges::count(problem.operands, DType::f16, &Operand::type) > 0},
            {"WIDE_INDEX", needs_wide_index(problem)},
            {"C_TRIANGLE", c.is_plain() ? 0 : (c.is_lower() ? 1 : 2)},
            {"C_HERMITIAN", c.structure == Structure::hermitian}},

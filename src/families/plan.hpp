@@ -86,10 +86,15 @@ struct Launch {
   /// If not 0, it runs in parts of so many groups. The last of `sizes` is each part's first group.
   int64_t groups_at_once = 0;
 
+  DType value_type() const;
+
   void define(std::initializer_list<Define> defines);
 
   /// Also adds the buffers that the formula reads. Any output is among the buffers already.
   void add_formula(std::string_view name, Formula formula, const Problem& problem);
+
+  /// As the buffers c, d, e and f, with the formulas new_c and so on.
+  void add_outputs(std::span<const Map::Output> outputs, const Problem& problem, bool as_bands);
 
   bool operator==(const Launch&) const = default;
 };

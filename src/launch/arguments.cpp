@@ -57,11 +57,15 @@ std::string declare(const NamedSizes& sizes, std::string& types) {
   return open.front().second;
 }
 
-std::string pointer_type_of(const BufferArgument& buffer) {
+std::string pointer_type_of(const BufferArgument& buffer, DType value_type) {
+  // Beside c64, an element of c32 is stepped over as eight bytes.
+  const DType type = buffer.operand.type == DType::c32 && value_type == DType::c64
+                         ? DType::i64
+                         : buffer.operand.type;
   constexpr std::array<std::string_view, kDTypes.size()> kNames = {
       "ushort", "ushort", "float", "double", "Value", "Value", "signed char", "int", "long"};
   return fmt::format("GLOBAL {}{}*", buffer.use == Use::output ? "" : "const ",
-                     kNames[static_cast<size_t>(buffer.operand.type)]);
+                     kNames[static_cast<size_t>(type)]);
 }
 
 /// What `operands.NAME` is for one matrix of the batch.
@@ -84,7 +88,7 @@ std::string declare_arguments(const Launch& launch) {
   std::string sizes = declare(all_sizes(launch), text);
   std::string operands, assignments, parameters, names;
   for (const BufferArgument& buffer : launch.buffers) {
-    const std::string pointer = pointer_type_of(buffer);
+    const std::string pointer = pointer_type_of(buffer, launch.value_type());
     operands +=
         fmt::format("  {} {};\n", buffer.use == Use::scalar ? "Value" : pointer, buffer.name);
     assignments += fmt::format("  operands.{} = {};\n", buffer.name, value_for_matrix(buffer));

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <map>
 
 namespace temper::impl {
@@ -24,12 +26,22 @@ std::string either(const std::string& x, const std::string& y) {
   return y == kAlways || x == kNever ? y : fmt::format("({} || {})", x, y);
 }
 
+std::string constant_code(double number, DType type) {
+  if (is_integer(type)) return fmt::format("from_real({}L)", std::llrint(number));
+  number = rounded_to(type, number).real();
+  if (std::isfinite(number))
+    return fmt::format("from_real({:a}{})", number, needs_fp64(type) ? "" : "f");
+  return fmt::format("from_real(float_from_bits({:#x}))",
+                     std::bit_cast<uint32_t>(static_cast<float>(number)));
+}
+
 /// Prints one function, with a variable for each node.
 class Printer {
  public:
   Printer(const Launch& launch, bool on_strips) : launch_(launch), on_strips_(on_strips) {
     for (const BufferArgument& buffer : launch.buffers) {
-      if (buffer.use == Use::output) old_needed_ = either(old_needed_, needed(buffer.leaf));
+      if (buffer.use == Use::output && buffer.leaf)
+        old_needed_ = either(old_needed_, needed(buffer.leaf));
     }
   }
 
@@ -66,6 +78,7 @@ class Printer {
 
   std::string needed(Formula formula, Formula leaf) const {
     if (!formula || formula == leaf) return formula ? kAlways : kNever;
+    if (!formula->has_guards) return always_reads(formula, leaf) ? kAlways : kNever;
     std::string condition = kNever;
     for (const Formula argument : formula->arguments) {
       condition = either(condition, needed(argument, leaf));
@@ -100,11 +113,7 @@ class Printer {
 
   std::string scalar_code(Formula formula) const {
     const auto& [x, y, z] = formula->arguments;
-    if (formula->op == Op::constant) {
-      const Define& type = *std::ranges::find(launch_.kernel.defines, "VALUE_TYPE", &Define::name);
-      const bool is_double = needs_fp64(static_cast<DType>(type.value));
-      return fmt::format("from_real({:a}{})", formula->number, is_double ? "" : "f");
-    }
+    if (formula->op == Op::constant) return constant_code(formula->number, launch_.value_type());
     if (formula->op == Op::scalar) return fmt::format("operands.{}", buffer_of(formula).name);
     if (formula->op != Op::select) {
       return apply("", formula, [&](Formula argument) { return scalar_code(argument); });
@@ -123,7 +132,7 @@ class Printer {
   }
 
   Term term_of(Formula formula) {
-    if (formula->is_scalar()) return {widened(scalar_code(formula))};
+    if (formula->is_scalar() && !formula->has_functions) return {widened(scalar_code(formula))};
     if (const auto known = terms_.find(formula); known != terms_.end()) return known->second;
     Term term = expression_of(formula);
     const std::string variable = fmt::format("v{}", terms_.size());
@@ -137,6 +146,8 @@ class Printer {
     const std::string_view prefix = on_strips_ ? "strip_" : "";
     switch (formula->op) {
       case Op::sum: return {"in.sum"};
+      case Op::folded: return {fmt::format("in.folded[{}]", formula->slot)};
+      case Op::function: return {call_of(formula)};
       case Op::element:
         return {fmt::format(fmt::runtime(buffer_of(formula).use == Use::output
                                              ? "in.{1}"
@@ -163,6 +174,20 @@ class Printer {
     }
   }
 
+  std::string call_of(Formula node) {
+    const bool takes_parts = !node->on_complex && !on_strips_;
+    std::string arguments;
+    for (const Formula argument : node->arguments) {
+      if (!argument) continue;
+      arguments += fmt::format(fmt::runtime(takes_parts ? "{}real_part({})" : "{}{}"),
+                               arguments.empty() ? "" : ", ", value_or_zero(argument));
+    }
+    return fmt::format(
+        fmt::runtime(takes_parts ? "from_real(real_{}({}))"
+                                 : (on_strips_ ? "strip_real_{}({})" : "complex_{}({})")),
+        traits(node->function).name, arguments);
+  }
+
   /// For scaled(factor, x). Kernels branch on `reads_old` around their loops, and make a sum zero
   /// where it is not needed; so neither costs a test for each element.
   std::string condition_for(Formula factor, Formula x) const {
@@ -186,12 +211,46 @@ class Printer {
   std::string body_;
 };
 
+bool is_element(const BufferArgument& buffer) {
+  return buffer.use == Use::output || buffer.use == Use::element;
+}
+
+/// A formula's function on strips, as a loop over its function on values.
+std::string function_by_lanes(const Launch& launch, std::string_view name) {
+  std::string stores = "  STORE_STRIP(in.sum, sums);\n", loads;
+  for (const BufferArgument& buffer : launch.buffers) {
+    if (!is_element(buffer)) continue;
+    stores += fmt::format("  Value {0}[STRIP_WIDTH];\n  STORE_STRIP(in.{0}, {0});\n", buffer.name);
+    loads += fmt::format("    lane.{0} = {0}[i];\n", buffer.name);
+  }
+  return fmt::format(
+      "FUNCTION Strip {0}_strip(const Sizes sizes, const Operands operands, const StripInputs in, "
+      "bool reads_old) {{\n"
+      "  Value sums[STRIP_WIDTH];\n{1}#pragma unroll 1\n"
+      "  for (int i = 0; i < STRIP_WIDTH; ++i) {{\n    Inputs lane = inputs_with(sums[i]);\n{2}"
+      "    sums[i] = {0}(sizes, operands, lane, reads_old);\n  }}\n  return "
+      "LOAD_STRIP(sums);\n}}\n",
+      name, stores, loads);
+}
+
+/// Only functions of real floating-point numbers have vector forms, and roundings have none.
+std::string function_on_strips(const Launch& launch, std::string_view name, Formula formula) {
+  bool rounds = false;
+  for_each_node(formula, [&](Formula node) { rounds |= node->function > Function::where; });
+  if (rounds) return function_by_lanes(launch, name);
+  std::string on_vectors = Printer(launch, true).function(name, formula);
+  if (!formula->has_functions) return on_vectors;
+  return fmt::format("#if HAS_STRIP_FUNCTIONS\n{}#else\n{}#endif\n", on_vectors,
+                     function_by_lanes(launch, name));
+}
+
 std::string functions_of(const Launch& launch, bool on_strips) {
   const std::string_view type = on_strips ? "Strip" : "Value";
   std::string text = fmt::format("typedef struct {{\n  {} sum;\n", type);
+  if (!on_strips) text += "#ifdef FOLDS\n  Value folded[PASSES];\n#endif\n";
   std::string zeros;
   for (const BufferArgument& buffer : launch.buffers) {
-    if (buffer.use != Use::output && buffer.use != Use::element) continue;
+    if (!is_element(buffer)) continue;
     text += fmt::format("  {} {};\n", type, buffer.name);
     zeros += fmt::format("  in.{} = zero();\n", buffer.name);
   }
@@ -203,7 +262,8 @@ std::string functions_of(const Launch& launch, bool on_strips) {
         zeros);
   }
   for (const auto& [name, formula] : launch.formulas) {
-    text += Printer(launch, on_strips).function(name, formula);
+    text += on_strips ? function_on_strips(launch, name, formula)
+                      : Printer(launch, false).function(name, formula);
   }
   return text;
 }
@@ -214,6 +274,10 @@ std::string print_formulas(const Launch& launch) {
   if (launch.formulas.empty()) return {};
   const Printer printer(launch, false);
   std::string text, inputs, outputs;
+  if (std::ranges::any_of(launch.formulas,
+                          [](const auto& named) { return named.second->has_functions; })) {
+    text = "\n#include \"common/functions.h\"\n";
+  }
   const auto add_condition = [&](std::string_view name, const std::string& condition) {
     text += fmt::format("FUNCTION bool needs_{}(const Operands operands) {{ return {}; }}\n", name,
                         condition);
@@ -221,7 +285,7 @@ std::string print_formulas(const Launch& launch) {
   add_condition("sum", printer.needed(the_sum()));
   add_condition("old", printer.old_needed());
   for (const BufferArgument& buffer : launch.buffers) {
-    if (buffer.use != Use::output && buffer.use != Use::element) continue;
+    if (!is_element(buffer)) continue;
     if (buffer.use == Use::element) add_condition(buffer.name, printer.needed(buffer.leaf));
     (buffer.use == Use::output ? outputs : inputs) +=
         fmt::format(" f({}, {}, {}, {:d})", buffer.name, static_cast<int>(buffer.operand.type),

@@ -8,7 +8,8 @@ namespace temper::impl {
 
 /// The launch's formulas as device code:
 ///
-/// - `Value NAME(sizes, operands, Inputs in, bool reads_old)` for each. `in` has `sum`, and an
+/// - `Value NAME(sizes, operands, Inputs in, bool reads_old)` for each. `in` has `sum` or `folded`,
+/// and an
 ///   element of each array that a formula reads. Where the kernel has strips, NAME_strip is the
 ///   same on StripInputs.
 /// - `bool needs_X(operands)` for `sum`, for each input X, and for `old`, the outputs' old values.

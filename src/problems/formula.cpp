@@ -17,12 +17,21 @@ Formula::Formula(Op op, std::array<Formula, 3> arguments, Slot slot, double numb
   Node node = {op, arguments, slot, number};
   node.scalars = op == Op::scalar ? 1U << slot : 0;
   node.elements = op == Op::element ? 1U << slot : 0;
-  node.reads_sum = op == Op::sum;
+  node.reads_sum = op == Op::sum || op == Op::folded;
+  node.has_guards = op == Op::scaled;
+  node.has_functions = op == Op::function;
+  if (op == Op::function) {
+    node.function = static_cast<Function>(slot);
+    node.on_complex = number != 0;
+  }
   for (const Formula argument : arguments) {
     if (!argument) continue;
     node.scalars |= argument->scalars;
     node.elements |= argument->elements;
     node.reads_sum |= argument->reads_sum;
+    node.has_guards |= argument->has_guards;
+    node.has_functions |= argument->has_functions;
+    node.size = std::min(node.size + argument->size, kLargeFormula);
   }
   const std::lock_guard lock(mutex);
   node_ = &nodes.try_emplace({op, arguments, slot, std::bit_cast<uint64_t>(number)}, node)
@@ -42,6 +51,8 @@ uint32_t guards_of(Formula formula, Formula leaf) {
 
 bool always_reads(Formula formula, Formula leaf) {
   if (!formula || formula->op == Formula::Op::scaled) return false;
+  if (!formula->has_guards)
+    return leaf == the_sum() ? formula->reads_sum : formula->reads(leaf->slot);
   return formula == leaf || std::ranges::any_of(formula->arguments, [&](Formula argument) {
            return always_reads(argument, leaf);
          });

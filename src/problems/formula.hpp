@@ -3,6 +3,9 @@
 #include <array>
 #include <cstdint>
 #include <iosfwd>
+#include <set>
+
+#include "problems/functions.hpp"
 
 namespace temper::impl {
 
@@ -31,11 +34,16 @@ class Formula {
     magnitude,  ///< |re| + |im|.
     maximum,    ///< By real parts. It keeps a NaN.
     select,     ///< The second argument where the first, a scalar, is not zero; else the third.
+    folded,     ///< What pass `slot` over the element's line has come to.
+    function,   ///< By IEEE's rules, where the operations above keep BLAS's.
   };
   struct Node;
 
   Formula() : node_(nullptr) {}  ///< No formula.
   explicit Formula(Op op, std::array<Formula, 3> arguments = {}, Slot slot = 0, double number = 0);
+  /// Unless `on_complex`, it sees only real parts.
+  Formula(Function function, bool on_complex, std::array<Formula, 3> arguments)
+      : Formula(Op::function, arguments, static_cast<Slot>(function), on_complex ? 1 : 0) {}
 
   explicit operator bool() const { return node_ != nullptr; }
   const Node* operator->() const { return node_; }
@@ -45,6 +53,9 @@ class Formula {
   const Node* node_;
 };
 
+/// From this size on, a walk over a formula must remember what it has seen.
+inline constexpr int kLargeFormula = 64;
+
 struct Formula::Node {
   Op op;
   std::array<Formula, 3> arguments;
@@ -53,7 +64,15 @@ struct Formula::Node {
   // What it reads, with a bit for each slot.
   uint32_t scalars = 0;
   uint32_t elements = 0;
-  bool reads_sum = false;
+  bool reads_sum = false;  ///< Or a fold.
+  // For Op::function, what `slot` and `number` stand for.
+  Function function = {};
+  bool on_complex = false;
+
+  bool has_functions = false;
+  bool has_guards = false;  ///< Op::scaled.
+  /// Its nodes with each use counted, up to kLargeFormula. Sharing lets that grow exponentially.
+  int size = 1;
 
   bool is_scalar() const { return elements == 0 && !reads_sum; }
   bool reads(Slot operand) const { return (elements >> operand & 1) != 0; }
@@ -65,6 +84,7 @@ inline Formula scalar(Slot slot, int index = 0) {
 }
 inline Formula element(Slot slot) { return Formula(Formula::Op::element, {}, slot); }
 inline Formula the_sum() { return Formula(Formula::Op::sum); }
+inline Formula folded(Slot pass) { return Formula(Formula::Op::folded, {}, pass); }
 inline Formula operator+(Formula x, Formula y) { return Formula(Formula::Op::add, {x, y}); }
 inline Formula operator*(Formula x, Formula y) { return Formula(Formula::Op::multiply, {x, y}); }
 inline Formula operator-(Formula x) { return Formula(Formula::Op::negate, {x}); }
@@ -79,18 +99,22 @@ inline Formula select(Formula condition, Formula x, Formula y) {
   return Formula(Formula::Op::select, {condition, x, y});
 }
 
-/// Calls `visit` for each node, after its arguments.
+/// Calls `visit` for each node, after its arguments. A shared node may come more than once.
 template <typename Visit>
 void for_each_node(Formula formula, const Visit& visit) {
-  if (!formula) return;
-  for (const Formula argument : formula->arguments) for_each_node(argument, visit);
-  visit(formula);
+  std::set<Formula> seen;
+  const auto walk = [&](Formula node, const auto& again) -> void {
+    if (!node || (node->size >= kLargeFormula && !seen.insert(node).second)) return;
+    for (const Formula argument : node->arguments) again(argument, again);
+    visit(node);
+  };
+  walk(formula, walk);
 }
 
 /// The scalars, as a bit for each slot, whose zero keeps a part of the formula from reading `leaf`.
 uint32_t guards_of(Formula formula, Formula leaf);
 
-/// Whether the formula reads `leaf` whatever its scalars are.
+/// Whether the formula reads `leaf`, an element or the sum, whatever its scalars are.
 bool always_reads(Formula formula, Formula leaf);
 
 /// For another process of the same build.

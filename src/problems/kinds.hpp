@@ -29,6 +29,9 @@ struct Solve {
   bool operator==(const Solve&) const = default;
 };
 
+inline constexpr size_t kMostOutputs = 4;
+inline constexpr size_t kMostPasses = 4;
+
 /// Each element of each output is a formula of the operands' elements in its place. An operand with
 /// one row or column repeats.
 struct Map {
@@ -39,8 +42,8 @@ struct Map {
     bool operator==(const Output&) const = default;
   };
 
-  InlineVector<Output, 2> outputs;  ///< The first gives the problem its shape.
-  int64_t first_row = 0;            ///< The output holds a mirrored input's rows from this one.
+  InlineVector<Output, kMostOutputs> outputs;  ///< The first gives the problem its shape.
+  int64_t first_row = 0;  ///< The output holds a mirrored input's rows from this one.
 
   bool operator==(const Map&) const = default;
 };
@@ -60,6 +63,31 @@ struct Reduce {
   Formula epilogue;
 
   bool operator==(const Reduce&) const = default;
+};
+
+/// Passes over each line, which is a column, and then outputs as a Map has them. A term or an
+/// output may use the folds of earlier passes. An output with one row has an element for each line.
+struct LineFolds {
+  /// Mirrors kernels/reduce/line_fold.h. As in NumPy, a NaN is the extreme, and the first one wins.
+  enum class Fold : uint8_t { sum, maximum, minimum, index_of_maximum, index_of_minimum };
+
+  struct Pass {
+    Formula term;
+    Fold fold;
+
+    bool finds_index() const { return fold >= Fold::index_of_maximum; }
+    bool operator==(const Pass&) const = default;
+  };
+
+  InlineVector<Pass, kMostPasses> passes;
+  InlineVector<Map::Output, kMostOutputs> outputs;
+  int64_t length = 0;  ///< Of a line.
+
+  /// An index can only be an output as it is, of the type i64.
+  bool is_index(Formula output) const {
+    return output->op == Formula::Op::folded && passes[output->slot].finds_index();
+  }
+  bool operator==(const LineFolds&) const = default;
 };
 
 /// Between an image and its patches; see Window.

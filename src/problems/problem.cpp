@@ -13,6 +13,7 @@ Slot result_of(const Problem& problem) {
   if (const auto* reduce = problem.as<Reduce>()) return reduce->result;
   if (const auto* solve = problem.as<Solve>()) return solve->x;
   if (const auto* patches = problem.as<Patches>()) return patches->to;
+  if (const auto* lines = problem.as<LineFolds>()) return lines->outputs[0].slot;
   return 1;
 }
 
@@ -37,6 +38,10 @@ double multiply_adds_of(const Problem& problem) {
   if (const auto* patches = problem.as<Patches>(); patches && patches->kernels != kNoSlot) {
     return results * static_cast<double>(operands[patches->kernels].rows);
   }
+  if (const auto* lines = problem.as<LineFolds>()) {
+    return static_cast<double>(lines->length * std::ssize(lines->passes)) * cols *
+           static_cast<double>(problem.batch());
+  }
   // An element takes a multiply-add for each pair of inputs.
   return results * static_cast<double>(std::max<size_t>(problem.formula_inputs().size() / 2, 1));
 }
@@ -48,14 +53,17 @@ InlineVector<Slot, kMostOperands> Problem::outputs() const {
   if (const auto* map = as<Map>()) {
     for (size_t i = 1; i < map->outputs.size(); ++i) slots.push_back(map->outputs[i].slot);
   }
+  if (const auto* lines = as<LineFolds>()) {
+    for (size_t i = 1; i < lines->outputs.size(); ++i) slots.push_back(lines->outputs[i].slot);
+  }
   if (as<Givens>() != nullptr) slots.push_back(0);
   return slots;
 }
 
 const Operand& Problem::result() const { return operands[result_of(*this)]; }
 
-InlineVector<Formula, 2> Problem::formulas() const {
-  InlineVector<Formula, 2> all;
+InlineVector<Formula, kMostOutputs + kMostPasses> Problem::formulas() const {
+  InlineVector<Formula, kMostOutputs + kMostPasses> all;
   for_each_formula(*this, [&](Formula formula) {
     if (formula) all.push_back(formula);
   });

@@ -10,7 +10,7 @@
 
 namespace temper::impl {
 
-inline constexpr size_t kMostOperands = 8;
+inline constexpr size_t kMostOperands = 12;
 
 /// What an operand is: an array in device memory, or a scalar in one of three places.
 enum class Source : uint8_t { array, device, host, host_per_matrix };
@@ -34,7 +34,7 @@ class RecordKeys;
 /// The operands have one batch; an input that serves all of it has a batch stride of 0. Where they
 /// can, routines arrange that the result's rows lie at least as close together as its columns.
 struct Problem {
-  std::variant<MatMul, Solve, Map, Reduce, Patches, Givens> kind;
+  std::variant<MatMul, Solve, Map, Reduce, Patches, Givens, LineFolds> kind;
   InlineVector<Operand, kMostOperands> operands;
   DType value_type = DType::f32;  ///< All arithmetic is done in it.
   MathMode mode = MathMode::standard;
@@ -57,7 +57,7 @@ struct Problem {
 
   /// The arrays whose elements its formulas read, but for outputs.
   InlineVector<Slot, kMostOperands> formula_inputs() const;
-  InlineVector<Formula, 2> formulas() const;
+  InlineVector<Formula, kMostOutputs + kMostPasses> formulas() const;
 
   /// Whether a launch takes a table of offsets, or of a scalar's values.
   bool uses_tables() const;
@@ -76,6 +76,10 @@ void for_each_formula(AnyProblem& problem, const Visit& visit) {
   if (auto* reduce = std::get_if<Reduce>(&problem.kind)) {
     visit(reduce->term);
     visit(reduce->epilogue);
+  }
+  if (auto* lines = std::get_if<LineFolds>(&problem.kind)) {
+    for (auto& pass : lines->passes) visit(pass.term);
+    for (auto& output : lines->outputs) visit(output.formula);
   }
 }
 

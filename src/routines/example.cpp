@@ -48,6 +48,7 @@ Slot second_matrix(const Routine& routine) { return std::min(routine.slot_of('b'
 
 Transpose transpose_for(const Routine& routine, Slot slot, const Shape& shape) {
   if (routine.takes('b') && slot == second_matrix(routine)) return shape.trans_b;
+  if (std::holds_alternative<LineFolds>(routine.kind)) return shape.trans_a;
   const bool is_rank_k = routine.signature[routine.c].form == Form::mirrored;
   if (!routine.takes('a') || (is_rank_k ? slot == routine.c : slot != routine.a))
     return Transpose::none;

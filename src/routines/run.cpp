@@ -1,11 +1,11 @@
 #include "routines/run.hpp"
 
 #include "core/error.hpp"
-#include "routines/steps.hpp"
 
 namespace temper::impl {
+namespace {
 
-void run(Queue& queue, const Call& call, const CallOptions& options) {
+void require_reachable_events(Queue& queue, const CallOptions& options) {
   const Backend backend = queue.target().device.backend();
   for (const Event* event : options.wait_for) {
     if (event->backend() != backend) {
@@ -14,30 +14,54 @@ void run(Queue& queue, const Call& call, const CallOptions& options) {
     }
     queue.stream().require_reachable(*event);
   }
-  const auto begin = [&] {
-    queue.stream().begin_call(/*will_record=*/options.completion != nullptr);
-    for (const Event* event : options.wait_for) queue.stream().wait_for(*event);
-  };
+}
 
-  // All is built before anything is enqueued, even a wait, so that a failure changes nothing.
+/// All is built before anything is enqueued, even a wait, so that a failure changes nothing.
+void begin(Queue& queue, const CallOptions& options) {
+  queue.stream().begin_call(/*will_record=*/options.completion != nullptr);
+  for (const Event* event : options.wait_for) queue.stream().wait_for(*event);
+}
+
+void end(Queue& queue, const CallOptions& options) {
+  if (options.completion != nullptr) *options.completion = queue.stream().record();
+}
+
+template <typename ForEach>
+void build_and_launch(Queue& queue, const CallOptions& options, const ForEach& for_each) {
+  for_each([&](const Call& step) { queue.executable_for(step.problem); }, false);
+  begin(queue, options);
+  for_each(
+      [&](const Call& step) { queue.launch(queue.executable_for(step.problem), step.arguments); },
+      true);
+}
+
+}  // namespace
+
+void run_steps(Queue& queue, const CallOptions& options,
+               const std::function<void(const Steps::Visit&, bool)>& for_each) {
+  require_reachable_events(queue, options);
+  const auto lock = queue.lock();
+  build_and_launch(queue, options, for_each);
+  end(queue, options);
+}
+
+void run(Queue& queue, const Call& call, const CallOptions& options) {
+  require_reachable_events(queue, options);
   const auto lock = queue.lock();
   const int64_t limit = queue.target().scratch_limit;
   if (changes_nothing(call)) {
-    begin();
+    begin(queue, options);
   } else if (!has_steps(call.problem, limit)) {
     const Executable& executable = queue.executable_for(call.problem);
-    begin();
+    begin(queue, options);
     queue.launch(executable, call.arguments);
   } else {
-    const auto scratch = [&] { return queue.scratch(); };
-    for_each_step(call, limit, scratch,
-                  [&](const Call& step) { queue.executable_for(step.problem); });
-    begin();
-    for_each_step(call, limit, scratch, [&](const Call& step) {
-      queue.launch(queue.executable_for(step.problem), step.arguments);
+    build_and_launch(queue, options, [&](const Steps::Visit& visit, bool /*launches*/) {
+      for_each_step(
+          call, limit, [&] { return queue.scratch(); }, visit);
     });
   }
-  if (options.completion != nullptr) *options.completion = queue.stream().record();
+  end(queue, options);
 }
 
 void call_routine(Queue& queue, const Routine& routine, Call& call, const CallOptions& options,

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "dispatch/queue.hpp"
-#include "routines/routine.hpp"
+#include "routines/steps.hpp"
 
 namespace temper::impl {
 
@@ -13,6 +13,11 @@ struct CallOptions {
   std::span<const Event* const> wait_for;
   std::unique_ptr<Event>* completion = nullptr;  ///< Receives an event that covers all the work.
 };
+
+/// Enqueues steps as one call. `for_each` shows them to its first argument twice: to be built, and
+/// then, with its second set, to be launched.
+void run_steps(Queue& queue, const CallOptions& options,
+               const std::function<void(const Steps::Visit&, bool)>& for_each);
 
 /// Enqueues a call that has its problem, after and before the events of the options.
 void run(Queue& queue, const Call& call, const CallOptions& options = {});

@@ -61,6 +61,18 @@ Definition reduction(std::string_view name, Formula term, Fold fold, unsigned fl
           .widens = !finds_index};
 }
 
+/// Of each column of the first argument, into the second.
+LineFolds softmax() {
+  const Formula shifted(Function::subtract, false, {element(0), folded(0)});
+  const Formula power(Function::exp, false, {shifted});
+  return {{{element(0), LineFolds::Fold::maximum}, {power, LineFolds::Fold::sum}},
+          {{1, Formula(Function::divide, false, {power, folded(1)})}}};
+}
+
+void prepare_softmax(Call& call) {
+  std::get<LineFolds>(call.problem.kind).length = call.arguments[0].rows;
+}
+
 /// For a symmetric or Hermitian result. Appends the mirror image of each input, after turning the
 /// call so that the result lies by columns: the transpose of x * y' is conj(y) * conj(x)'.
 template <Slot first, Slot last, Slot result>
@@ -208,6 +220,9 @@ std::vector<Definition> routine_table() {
     {.variants = {{"hadamard", "n"}}, .level = 1,
      .signature = {alpha, matrix("x", "nw", 'a'), matrix("y", "nw", 'b'), beta, matrix("z", "nw", 'c')},
      .kind = assign(4, scaled(scalar(0), element(1) * element(2)) + scaled(scalar(3), element(4)))},
+    // Programs reach it as an expression. As a routine, it is what tunes all folds of lines.
+    {.variants = {{"softmax", "mna"}}, .level = 2, .signature = {matrix("A", "mn", 'a'), matrix("B", "mn", 'c')},
+     .kind = softmax(), .input_types = kRealTypes | bit_of(DType::f16) | bit_of(DType::bf16), .prepare = prepare_softmax},
     {.variants = {{"im2col", "mnk"}}, .level = 2, .signature = {matrix("image", "pk", 'a'), matrix("patches", "qd", 'c')},
      .kind = Patches{gather, 0, 1, kNoSlot}},
     {.variants = {{"col2im", "mnk"}}, .level = 2, .signature = {matrix("patches", "qd", 'a'), matrix("image", "pk", 'c')},

@@ -13,8 +13,12 @@ void Inputs::draw(Slot slot, int64_t row_period, int64_t col_period) {
   pattern = {.rows = std::clamp<int64_t>(operand.rows, 1, row_period),
              .cols = std::clamp<int64_t>(operand.cols, 1, col_period),
              .batch = is_shared ? 1 : std::min(operand.batch, kBatchPeriod)};
-  const double range = is_integer(operand.type) ? 127 : 1;
-  std::uniform_real_distribution<double> part(-range, range);
+  // The bound on a product's error is for factors of either sign.
+  const auto* product = problem_.as<MatMul>();
+  const bool is_factor = product != nullptr && (slot == product->a || slot == product->b);
+  const double range =
+      !is_integer(operand.type) ? 1 : (problem_.value_type == DType::i32 ? 127 : 2);
+  std::uniform_real_distribution<double> part(are_positive_ && !is_factor ? 0 : -range, range);
   pattern.values.resize(pattern.rows * pattern.cols * pattern.batch);
   for (Number& value : pattern.values)
     value = rounded_to(operand.type, {part(random_), part(random_)});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <limits>
 #include <optional>
 #include <random>
 
@@ -37,10 +38,15 @@ struct Repeating {
 
 using Pattern = Repeating<Number>;
 
+/// The error of a value that a right result may have anything for.
+inline constexpr double kUnknownError = std::numeric_limits<double>::infinity();
+
 /// An exact value, and how far each part of a correctly computed one may lie from it.
 struct Bounded {
   Number value;
   double error = 0;
+
+  bool is_known() const { return error < kUnknownError; }
 };
 
 // Primes, so that no tile or step of a kernel lines up with one.
@@ -60,14 +66,16 @@ struct Contents {
 /// Seeded random values for a problem's arrays.
 class Inputs {
  public:
-  explicit Inputs(const Problem& problem) : problem_(problem) {}
+  Inputs(const Problem& problem, bool are_positive)
+      : problem_(problem), are_positive_(are_positive) {}
 
   const Problem& problem() const { return problem_; }
   Contents& operator[](Slot slot) { return contents_[slot]; }
   const Contents& operator[](Slot slot) const { return contents_[slot]; }
 
-  /// Each part of a value is uniform in (-1, 1); integers take their type's whole range. An operand
-  /// that has values keeps them.
+  /// Each part of a value is uniform in (-1, 1), or in (0, 1) if they are positive. A product's
+  /// integers take their type's whole range, and others are small, to give zeros and ties. An
+  /// operand that has values keeps them.
   void draw(Slot slot, int64_t row_period, int64_t col_period);
 
   /// Multiplies the operand's values, and rounds them again.
@@ -81,6 +89,7 @@ class Inputs {
 
  private:
   Problem problem_;
+  bool are_positive_;
   std::array<Contents, kMostOperands> contents_;
   std::mt19937_64 random_{1};
 };

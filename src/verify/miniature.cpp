@@ -32,6 +32,14 @@ int64_t stride_like(int64_t original, int64_t least) {
   return least + ((original - least) & (kMaxAlignment - 1));
 }
 
+/// For columns that have shrunk. Kernels tell only adjacent elements from others.
+void set_strides_like_own(Operand& operand) {
+  const bool is_banded = operand.storage() == Storage::banded;
+  operand.row_stride = operand.row_stride == 1 || is_banded ? 1 : 2;
+  const int64_t height = is_banded ? operand.below + operand.above : operand.rows;
+  operand.col_stride = stride_like(operand.col_stride, height * operand.row_stride);
+}
+
 /// Of a matrix that is stored by columns.
 void shrink_columns(Operand& operand, const Scale& scale) {
   const Storage storage = operand.storage();
@@ -41,10 +49,7 @@ void shrink_columns(Operand& operand, const Scale& scale) {
   operand.above = scale.shrunk(operand.above);
   if (storage == Storage::packed) return pack_by_columns(operand);
 
-  // Kernels tell only adjacent elements from others.
-  operand.row_stride = operand.row_stride == 1 || storage == Storage::banded ? 1 : 2;
-  const int64_t height = storage == Storage::banded ? operand.below + operand.above : operand.rows;
-  operand.col_stride = stride_like(operand.col_stride, height * operand.row_stride);
+  set_strides_like_own(operand);
 }
 
 void shrink_matrix(Operand& operand, const Scale& scale) {
@@ -89,6 +94,24 @@ Problem small_image(Problem problem) {
   return problem;
 }
 
+/// Keeps the length of a line that may be held in registers, so that all of them are checked.
+Problem few_lines(Problem problem, Edges edges, int64_t widest) {
+  int64_t& length = std::get<LineFolds>(problem.kind).length;
+  length = Scale{32768, edges == Edges::just_past ? Edges::same : edges, widest}(length);
+  const Scale lines = {length > 4096 ? 16 : 256, edges, widest};
+  for (Operand& operand : problem.operands) {
+    if (!operand.is_array()) continue;
+    const bool by_columns = is_by_columns(operand);
+    operand.rows = operand.rows > 1 ? length : 1;
+    operand.cols = lines(operand.cols);
+    if (!by_columns) operand = transposed(operand);
+    set_strides_like_own(operand);
+    if (!by_columns) operand = transposed(operand);
+  }
+  shrink_batch(problem);
+  return problem;
+}
+
 }  // namespace
 
 Problem miniature_of(const Problem& problem, Edges edges, bool keeps_widths) {
@@ -111,9 +134,10 @@ Problem miniature_of(const Problem& problem, Edges edges, bool keeps_widths) {
       if (panel.row_stride == 0) panel.row_stride = 1;
     }
   }
+  const int64_t widest = keeps_widths ? kMaxAlignment / narrowest : 1;
+  if (problem.as<LineFolds>() != nullptr) return few_lines(problem, edges, widest);
   const bool solves_one_column = problem.as<Solve>() != nullptr && problem.n() == 1;
-  const Scale scale = {has_only_vectors ? 32768 : (solves_one_column ? 512 : 256), edges,
-                       keeps_widths ? kMaxAlignment / narrowest : 1};
+  const Scale scale = {has_only_vectors ? 32768 : (solves_one_column ? 512 : 256), edges, widest};
   for (size_t slot = 0; slot < small.operands.size(); ++slot) {
     Operand& operand = small.operands[slot];
     if (operand.mirror_of != kNoSlot) {

@@ -3,11 +3,33 @@
 #include <algorithm>
 
 #include "core/arithmetic.hpp"
+#include "verify/function_bounds.hpp"
 #include "verify/sums.hpp"
 
 namespace temper::impl {
 
-Reference::Reference(const Problem& problem) : inputs_(problem) {
+Reference::Reference(const Problem& problem) : Reference(problem, false) {
+  if (std::ranges::none_of(problem.formulas(),
+                           [](Formula formula) { return formula->has_functions; }))
+    return;
+  // A root or a logarithm needs positive inputs.
+  const double unknown = unknown_share();
+  if (unknown < 0.25) return;
+  Reference positive(problem, true);
+  if (positive.unknown_share() < unknown) *this = std::move(positive);
+}
+
+double Reference::unknown_share() const {
+  double share = 0;
+  for (const Expected& expected : results(scalar_sets_.back())) {
+    const std::vector<Bounded>& values = expected.values.values;
+    share = std::max(share, 1 - real(std::ranges::count_if(values, &Bounded::is_known)) /
+                                    real(std::ssize(values)));
+  }
+  return share;
+}
+
+Reference::Reference(const Problem& problem, bool are_positive) : inputs_(problem, are_positive) {
   const Slot result = problem.outputs()[0];
   if (const auto* product = problem.as<MatMul>()) {
     sums_ = sums_of(*product, inputs_);
@@ -22,6 +44,7 @@ Reference::Reference(const Problem& problem) : inputs_(problem) {
   if (const auto* map = problem.as<Map>()) prepare(*map);
   if (const auto* reduce = problem.as<Reduce>()) prepare(*reduce);
   if (const auto* givens = problem.as<Givens>()) prepare(*givens);
+  if (const auto* lines = problem.as<LineFolds>()) prepare(*lines);
 
   for (size_t slot = 0; slot < problem.operands.size(); ++slot) {
     if (!inputs_[static_cast<Slot>(slot)].pattern.values.empty()) read_by_kind_ |= 1U << slot;
@@ -31,7 +54,7 @@ Reference::Reference(const Problem& problem) : inputs_(problem) {
       if (node->op == Formula::Op::element) inputs_.draw(node->slot, sums_.rows, sums_.cols);
     });
   }
-  choose_scalars();
+  choose_scalars(are_positive);
 }
 
 void Reference::prepare(const Map& map) {
@@ -107,18 +130,20 @@ void Reference::prepare(const Givens& givens) {
   }
 }
 
-void Reference::choose_scalars() {
+void Reference::choose_scalars(bool are_positive) {
   const Problem& problem = inputs_.problem();
   Scalars timed;
   std::vector<Formula> leaves;
   uint32_t guards = 0, guards_of_old = 0;
+  const auto note = [&](Formula node) {
+    if (node->op == Formula::Op::scaled) guards |= node->arguments[0]->scalars;
+    if (node->op == Formula::Op::scalar && timed.emplace(node, 0).second) leaves.push_back(node);
+  };
   for (const auto& [slot, formula] : outputs_) {
     guards_of_old |= guards_of(formula, element(slot));
-    for_each_node(formula, [&](Formula node) {
-      if (node->op == Formula::Op::scaled) guards |= node->arguments[0]->scalars;
-      if (node->op == Formula::Op::scalar && timed.emplace(node, 0).second) leaves.push_back(node);
-    });
+    for_each_node(formula, note);
   }
+  for (const Formula formula : problem.formulas()) for_each_node(formula, note);
   std::ranges::sort(leaves, {}, [](Formula leaf) { return std::pair(leaf->slot, leaf->number); });
   const auto is_among = [](uint32_t slots, Formula leaf) { return (slots >> leaf->slot & 1) != 0; };
 
@@ -136,6 +161,9 @@ void Reference::choose_scalars() {
         kAwkward[awkward.size() % kAwkward.size()] * (is_integer(type) ? 4.0 : 1.0);
     const bool is_real = !is_complex(type) || problem.result().structure == Structure::hermitian;
     awkward[leaf] = is_real ? value.real() : value;
+    if (is_integer(type)) timed[leaf] = rounded_to(type, timed[leaf]);
+    if (!are_positive) continue;
+    for (Scalars* set : {&timed, &awkward}) (*set)[leaf].real(std::abs((*set)[leaf].real()));
   }
   scalar_sets_ = {timed};
   if (!leaves.empty()) scalar_sets_.push_back(awkward);
@@ -146,11 +174,24 @@ void Reference::choose_scalars() {
   }
 }
 
+Bounded Reference::evaluate_function(Formula node, Place& place) const {
+  if (const auto known = place.large_nodes.find(node); known != place.large_nodes.end())
+    return known->second;
+  std::array<Bounded, 3> arguments;
+  for (int i = 0; i < traits(node->function).arity; ++i)
+    arguments[i] = evaluate(node->arguments[i], place);
+  const Bounded result = bounded_function(node, arguments, inputs_.problem().value_type);
+  if (node->size >= kLargeFormula) place.large_nodes[node] = result;
+  return result;
+}
+
 Bounded Reference::evaluate(Formula formula, Place& place) const {
   using enum Formula::Op;
   const Problem& problem = inputs_.problem();
   switch (formula->op) {
-    case constant: return {formula->number};
+    case constant: return {rounded_to(problem.value_type, formula->number)};
+    case function: return evaluate_function(formula, place);
+    case folded: return (*place.folded)[formula->slot].at(0, place.col, place.matrix);
     case scalar: return {place.scalars.at(formula)};
     case sum: return sums_.at(place.row, place.col, place.matrix);
     case element: {
@@ -191,16 +232,30 @@ std::vector<Expected> Reference::results(const Scalars& scalars) const {
   const Problem& problem = inputs_.problem();
   std::vector<Expected> all;
   uint32_t read = read_by_kind_;
+  const Folded folded = fold_lines(scalars);
   for (const Map::Output& output : outputs_) {
     const DType type = problem.operands[output.slot].type;
     // Rounding the result, and the expected value that it is compared with.
     const double roundoff = unit_roundoff(type) + unit_roundoff(accumulator_of(type));
     const double subnormal_step = type == DType::f16 ? std::ldexp(1, -24) : 0;
-    all.push_back({output.slot, false, {sums_.rows, sums_.cols, sums_.batch}});
+    // Only an expression may leave its type's range.
+    double largest =
+        is_integer(type) ? std::ldexp(1, 8 * static_cast<int>(size_of(type)) - 1) : 1e37;
+    if (type == DType::f16) largest = 65504;
+    if (!output.formula->has_functions) largest = kUnknownError;
+    all.push_back(
+        {output.slot,
+         false,
+         {std::min(sums_.rows, problem.operands[output.slot].rows), sums_.cols, sums_.batch}});
     all.back().values.fill([&](int64_t row, int64_t col, int64_t matrix) -> Bounded {
-      Place place = {scalars, row, col, matrix};
+      Place place = {scalars, row, col, matrix, &folded};
       const auto [value, error] = evaluate(output.formula, place);
       read |= place.read;
+      if (!(std::abs(value) + error < largest)) return {0, kUnknownError};
+      // A store cuts off the fraction.
+      if (is_integer(type))
+        return {std::trunc(value.real()),
+                std::trunc(value.real() + error) - std::trunc(value.real() - error)};
       return {value, error + roundoff * (std::abs(value) + error) + subnormal_step};
     });
   }

@@ -31,16 +31,28 @@ class Reference {
   std::vector<Expected> results(const Scalars& scalars) const;
 
  private:
+  using Folded = std::vector<Repeating<Bounded>>;  ///< By pass.
+
   struct Place {
     const Scalars& scalars;
     int64_t row, col, matrix;
+    const Folded* folded = nullptr;
     uint32_t read = 0;  ///< A bit for each slot whose element was needed.
+    std::map<Formula, Bounded> large_nodes = {};
   };
 
+  Reference(const Problem& problem, bool are_positive);
+
+  /// Of the results, those that a right one could have any value for.
+  double unknown_share() const;
+
+  void prepare(const LineFolds& lines);
   void prepare(const Map& map);
   void prepare(const Reduce& reduce);
   void prepare(const Givens& givens);
-  void choose_scalars();
+  void choose_scalars(bool are_positive);
+  Folded fold_lines(const Scalars& scalars) const;
+  Bounded evaluate_function(Formula node, Place& place) const;
   Bounded evaluate(Formula formula, Place& place) const;
 
   Inputs inputs_;

@@ -209,7 +209,7 @@ Trial::Tiling Trial::expect(const View& view, const Repeating<Bounded>& expected
   Pattern pairs = {expected.rows, expected.cols, expected.batch};
   double squares = 0;
   for (const auto& [value, error] : expected.values) {
-    pairs.values.insert(pairs.values.end(), {value, error});
+    pairs.values.insert(pairs.values.end(), {value, error < kUnknownError ? error : -1});
     squares += std::norm(value);
   }
   Tiling tiling = upload(view, pairs, accumulator_of(view.type));

@@ -135,7 +135,7 @@ TEST_F(CommandTest, ExplainListsThePartsOfASolve) {
   ASSERT_EQ(parts.size(), 2);
   EXPECT_EQ(parts[0]["family"], "trisolve");
   EXPECT_EQ(parts[0]["count"], 2);
-  EXPECT_EQ(parts[1]["family"], "gemm");
+  EXPECT_EQ(parts[1]["family"], "gemm_registers");
 }
 
 TEST_F(CommandTest, ExplainGivesTheSourceThatADriverWouldCompile) {
@@ -205,7 +205,7 @@ TEST_F(CommandTest, ExplainSaysHowToTuneADeviceThatNobodyHasMeasured) {
   const json answer =
       run("explain" + kSquare + "--type f16 --trans-b t --name Mali-G710 --max-work-group 64");
   EXPECT_EQ(answer["level"], "estimate");
-  EXPECT_EQ(answer["family"], "gemm");
+  EXPECT_EQ(answer["family"], "gemm_registers");
   EXPECT_LE(answer["launches"][0]["group_size"], 64);
   EXPECT_EQ(answer["tune"], "temper tune gemm -m 64 -n 64 -k 64 --type f16 --trans-b T");
 }

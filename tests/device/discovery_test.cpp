@@ -27,10 +27,10 @@ TEST(Discovery, PrefersCudaThenNvidiasOpenClThenAnyGpuThenTheCpu) {
 }
 
 TEST(Discovery, PrefersACardToAnIntegratedGpuThatCountsMoreUnits) {
-  std::vector<DeviceInfo> devices = {{"opencl:0",
-                                      {.name = "Intel(R) Iris(R) Xe Graphics"},
-                                      {.compute_units = 96},
-                                      /*shares_host_memory=*/true},
+  std::vector<DeviceInfo> devices = {{.id = "opencl:0",
+                                      .strings = {.name = "Intel(R) Iris(R) Xe Graphics"},
+                                      .limits = {.compute_units = 96},
+                                      .shares_host_memory = true},
                                      {"opencl:1", {.name = "gfx1100"}, {.compute_units = 48}}};
   EXPECT_EQ(select_device(devices, "").id, "opencl:1");
   EXPECT_EQ(select_device(devices, "gpu").id, "opencl:1");

@@ -1,4 +1,4 @@
-"""Under PyTorch's tracers and transforms, a call is right or is refused."""
+"""Under PyTorch's tracers and transforms, a call that is no operator is right or is refused."""
 
 import pytest
 
@@ -30,7 +30,7 @@ def by_rows(x):
     return torch.stack([temper.dot(row, column) for row in x for column in W.T]).reshape(4, 4)
 
 
-@pytest.fixture(params=[lambda x: temper.matmul(x, W), in_place, on_views, by_rows])
+@pytest.fixture(params=[in_place, on_views, by_rows])
 def times_w(request):
     return request.param
 
@@ -67,7 +67,7 @@ def test_tracing_is_refused(tracer, times_w):
 @pytest.mark.parametrize("tracer", TRACERS)
 def test_tracing_is_refused_even_for_constants(tracer):
     with pytest.raises(ValueError, match="PyTorch is tracing"):
-        TRACERS[tracer](lambda x: x + temper.matmul(W, W))
+        TRACERS[tracer](lambda x: x + on_views(W))
 
 
 def test_symbolic_tracing_is_refused():

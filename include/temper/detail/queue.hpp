@@ -40,6 +40,7 @@ enum class Type {
   i8 = TEMPER_I8,
   i32 = TEMPER_I32,
   i64 = TEMPER_I64,
+  boolean = TEMPER_BOOL,
 };
 
 enum class MathMode {
@@ -87,7 +88,7 @@ constexpr Type type_of(const int32_t*) { return Type::i32; }
 constexpr Type type_of(const int64_t*) { return Type::i64; }
 
 inline int64_t bytes_of(Type type, int64_t count) {
-  constexpr int64_t kSizes[] = {0, 2, 2, 4, 8, 8, 16, 1, 4, 8};
+  constexpr int64_t kSizes[] = {0, 2, 2, 4, 8, 8, 16, 1, 4, 8, 1};
   int64_t bytes = 0;
   if (__builtin_mul_overflow(count, kSizes[static_cast<int>(type)], &bytes)) {
     throw Error(TEMPER_INVALID_ARGUMENT, std::to_string(count) + " elements overflow 64 bits");

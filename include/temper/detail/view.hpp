@@ -1,6 +1,7 @@
 // Views of device memory. Include <temper/temper.hpp>.
 #pragma once
 
+#include <algorithm>
 #include <temper/detail/queue.hpp>
 
 namespace temper {
@@ -126,6 +127,39 @@ inline View vector_of(Memory memory, int64_t size, int64_t increment = 1, int64_
 /// One number, such as the result of dot.
 inline View element_of(Memory memory, int64_t offset = 0) {
   return vector_of(memory, 1, 1, offset);
+}
+
+/// So many rows and columns of a dense view, from the given element, in each matrix of its batch.
+inline View block_of(View view, int64_t row, int64_t col, int64_t rows, int64_t cols) {
+  if (view.structure != TEMPER_GENERAL || view.storage != TEMPER_DENSE) {
+    throw Error(TEMPER_INVALID_ARGUMENT, "only a dense view without a structure has blocks");
+  }
+  if (row < 0 || col < 0 || rows < 0 || cols < 0 || view.rows < row || view.cols < col ||
+      rows > view.rows - row || cols > view.cols - col) {
+    throw Error(TEMPER_INVALID_ARGUMENT, "the block does not lie within the " +
+                                             std::to_string(view.rows) + "x" +
+                                             std::to_string(view.cols) + " view");
+  }
+  view.offset += row * view.row_stride + col * view.col_stride;
+  view.rows = rows;
+  view.cols = cols;
+  return view;
+}
+
+inline View row_of(const View& view, int64_t row) { return block_of(view, row, 0, 1, view.cols); }
+inline View column_of(const View& view, int64_t col) {
+  return block_of(view, 0, col, view.rows, 1);
+}
+
+/// As a column. Diagonal 0 is the main one, and 1 is above it.
+inline View diagonal_of(const View& view, int64_t diagonal = 0) {
+  const int64_t row = diagonal < 0 ? -std::max(diagonal, -INT64_MAX) : 0,
+                col = diagonal > 0 ? diagonal : 0;
+  View column = block_of(view, row, col, 0, 0);
+  column.rows = std::min(view.rows - row, view.cols - col);
+  column.cols = 1;
+  column.row_stride += view.col_stride;
+  return column;
 }
 
 /// BLAS's banded storage: each column's diagonals lie together, the highest first.

@@ -73,14 +73,14 @@ Launch launch_of(const char* name, const Problem& problem, int64_t group_size, i
                 {"groups_down", groups_down},
                 {"groups_across", groups_across},
                 {"rounds", rounds}}};
-  const auto& outputs = problem.as<Map>()->outputs;
-  for (size_t i = 0; i < outputs.size(); ++i) {
-    launch.buffers.push_back(as_band(writes(i == 0 ? "c" : "d", problem, outputs[i].slot)));
-  }
-  for (size_t i = 0; i < outputs.size(); ++i) {
-    launch.add_formula(i == 0 ? "new_c" : "new_d", outputs[i].formula, problem);
-  }
+  launch.add_outputs(problem.as<Map>()->outputs, problem, /*as_bands=*/true);
   return launch;
+}
+
+/// A routine's few operands always fit, but an expression may have a dozen.
+int64_t fused_registers(const Problem& problem, int64_t elements, const Target& target) {
+  if (is_cpu(target) || !problem.formulas()[0]->has_functions) return 0;
+  return elements * std::ssize(arrays_of(problem)) * size_of(problem.value_type) / 4 + 32;
 }
 
 Planned plan_runs(const Problem& problem, const Mapping& mapping, const Target& target) {
@@ -110,7 +110,8 @@ Planned plan_runs(const Problem& problem, const Mapping& mapping, const Target& 
       .group_size = mapping.group_size(),
       .rounds = real(is_ragged ? run * mapping.item_runs * mapping.item_cols : rounds),
       .access_bytes = is_ragged ? element : run * element,
-      .line_bytes = std::min(step * rounds, problem.m()) * element};
+      .line_bytes = std::min(step * rounds, problem.m()) * element,
+      .registers = fused_registers(problem, run * mapping.item_runs * mapping.item_cols, target)};
   return Plan{.launches = {std::move(launch)},
               .estimated_seconds = estimated_seconds(traffic, target)};
 }
@@ -118,7 +119,9 @@ Planned plan_runs(const Problem& problem, const Mapping& mapping, const Target& 
 /// For one item on a CPU. The parameters give the strips in its part, of however many columns.
 Plan plan_strips(const Problem& problem, const Mapping& mapping, const Target& target) {
   const Operand& c = problem.result();
-  const int64_t width = c.row_stride == 1 ? strip_width(mapping.run_bytes, c.type) : 1;
+  const int64_t width = c.row_stride == 1 && !is_integer(problem.value_type)
+                            ? strip_width(mapping.run_bytes, problem.value_type)
+                            : 1;
   constexpr int64_t kStripsPerRound = 8;
   const int64_t strips = kStripsPerRound * mapping.item_runs * mapping.rounds;
   const int64_t rounds = std::clamp<int64_t>(ceil_div(problem.m(), width), 1, strips);
@@ -133,7 +136,7 @@ Plan plan_strips(const Problem& problem, const Mapping& mapping, const Target& t
     if (stride == 1) buffer.access = Access::adjacent;
     unit_strides &= buffer.access != Access::strided;
   }
-  define_strip(launch.kernel, width, c.type);
+  define_strip(launch.kernel, width, problem.value_type);
   launch.define({{"UNIT_STRIDES", unit_strides}});
   const Traffic traffic = {.bytes = bytes_of(problem),
                            .groups = launch.groups,

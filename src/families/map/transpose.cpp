@@ -77,8 +77,11 @@ bool solves(const Problem& problem) {
   if (map == nullptr || map->outputs.size() > 1 || problem.formula_inputs().size() != 1)
     return false;
   const Operand& a = problem.operands[problem.formula_inputs()[0]];
-  return !map->outputs[0].formula->reads(map->outputs[0].slot) && problem.batch() == 1 &&
-         (a.is_mirrored() || (a.rows > 1 && !is_by_columns(a)));
+  const bool has_one_type = accumulator_of(a.type) == problem.value_type &&
+                            accumulator_of(problem.result().type) == problem.value_type &&
+                            !is_integer(a.type);
+  return has_one_type && !map->outputs[0].formula->reads(map->outputs[0].slot) &&
+         problem.batch() == 1 && (a.is_mirrored() || (a.rows > 1 && !is_by_columns(a)));
 }
 
 std::vector<Tiling> starting_points(const Problem& /*problem*/, const Target& target) {

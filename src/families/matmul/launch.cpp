@@ -36,6 +36,11 @@ Launch matmul_launch(std::string_view kernel, const Product& product, int64_t gr
                                writes("c", product, slots.c)},
                    .takes_scratch = true};
   launch.add_formula("epilogue", slots.epilogue, product);
+  for (BufferArgument& buffer : launch.buffers) {
+    if (buffer.use != BufferArgument::Use::element) continue;
+    if (buffer.operand.row_stride == 0) buffer.access = Access::repeated;
+    if (buffer.operand.row_stride == 1) buffer.access = Access::adjacent;
+  }
   return launch;
 }
 

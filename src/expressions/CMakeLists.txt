@@ -1,0 +1,1 @@
+temper_layer(expressions USES temper_routines)

@@ -1,0 +1,176 @@
+import numpy as np
+import pytest
+
+import temper
+from libraries import assert_same, integers
+from temper import ops
+
+
+def normal(*shape, dtype=np.float32):
+    return np.random.default_rng(shape).normal(size=shape).astype(dtype)
+
+
+@temper.fuse
+def layer(x, w, bias):
+    return np.maximum(x @ w.T + bias, 0)
+
+
+@temper.fuse
+def softmax(x, axis=-1):
+    e = np.exp(x - x.max(axis=axis, keepdims=True))
+    return e / e.sum(axis=axis, keepdims=True)
+
+
+@temper.fuse
+def layer_norm(x, gain, bias, *, epsilon=1e-5):
+    x = x - x.mean(-1)[..., None]
+    x *= ops.rsqrt((x**2).mean(-1, keepdims=True) + epsilon)
+    return x * gain + bias
+
+
+def check(fused, *arguments, kernels):
+    """The function agrees with itself undecorated, and takes kernels of these kinds."""
+    expected, actual = fused.__wrapped__(*arguments), fused(*arguments)
+    for one, other in zip(*[r if isinstance(r, tuple) else [r] for r in (actual, expected)], strict=True):
+        np.testing.assert_allclose(one, other, rtol=2e-5, atol=2e-5, strict=True)
+    assert [line.split(" | ")[1].split()[0] for line in fused.explain(*arguments)] == kernels
+
+
+def test_takes_the_arrays_of_every_library(library):
+    x, w, bias = integers((2, 9, 7)), integers((5, 7)), integers(5)
+    result = layer(library.put(x), library.put(w), library.put(bias))
+    assert isinstance(result, library.array_class)
+    assert_same(library.get(result), layer.__wrapped__(x, w, bias))
+
+
+def test_a_products_epilogue_takes_the_work_after_it():
+    x, w = normal(33, 20), normal(20, 20)
+    check(layer, x, w, w[0], kernels=["gemm"])
+    check(layer, x[0], w, w[0], kernels=["gemv"])
+    two_layers = temper.fuse(lambda x, w: ops.gelu(x @ w + w[0]) @ w + x)
+    check(two_layers, x, w, kernels=["gemm", "gemm"])
+
+
+def test_a_fold_and_its_use_are_one_kernel():
+    x = normal(3, 11, 70)
+    check(softmax, x, kernels=["softmax"])
+    check(softmax, x, 1, kernels=["softmax"])
+    check(layer_norm, x, x[0, 0], x[0, 1], kernels=["softmax"])
+    check(temper.fuse(lambda x: x / np.sqrt((x * x).sum())), normal(300_001), kernels=["softmax"])
+
+
+def test_attention_is_three_kernels():
+    @temper.fuse
+    def attention(q, k, v):
+        scores = q @ k.mT / q.shape[-1] ** 0.5
+        return softmax.__wrapped__(scores) @ v
+
+    for depth in (8, 12):  # It has read a shape, so it is traced again.
+        q = normal(2, 3, 10, depth)
+        check(attention, q, q[::-1], q[0], kernels=["gemm", "softmax", "gemm"])
+
+
+def test_outputs_share_a_kernel_and_may_replace_the_inputs():
+    @temper.fuse
+    def step(x, r, p, alpha):
+        r = r - alpha * p
+        return x + alpha * p, r, r @ r
+
+    x, r, p = (integers(1003, seed=seed) for seed in range(3))
+    check(step, x, r, p, 2.0, kernels=["softmax"])
+    own = [temper.asarray(each) for each in (x, r, p)]
+    results = step(*own, -3, out=(own[0], own[1], None))
+    assert results[0] is own[0]
+    for actual, expected in zip(results, step.__wrapped__(x, r, p, -3), strict=True):
+        assert_same(np.asarray(actual), np.asarray(expected))
+
+
+@pytest.mark.parametrize(
+    "function",
+    [lambda x, y: (y, x + 1), lambda x, y: (x.T + y, x @ y), lambda x, y: (x * 2, x[::-1].sum(0) + y)],
+)
+def test_outputs_come_of_what_the_inputs_held_before(function):
+    x, y = integers((21, 21)), integers((21, 21), seed=1)
+    own = temper.asarray(x), temper.asarray(y)
+    temper.fuse(function)(*own, out=own)
+    for actual, expected in zip(own, function(x, y), strict=True):
+        assert_same(np.asarray(actual), expected)
+
+
+def test_indices_and_extremes_treat_nan_and_ties_as_numpy_does():
+    x = integers((40, 50))
+    x[3, 7] = x[3, 9] = np.nan
+    x[5] = -np.inf
+
+    @temper.fuse
+    def extremes(x):
+        return x.argmax(1), x.min(1), x.argmin(0), x[4:, ::2].T.argmax()
+
+    for actual, expected in zip(extremes(x), extremes.__wrapped__(x), strict=True):
+        assert_same(actual, expected)
+        assert actual.dtype == expected.dtype
+
+
+def test_types_are_numpys_and_large_integers_stay_exact():
+    @temper.fuse
+    def mixed(x, big, small):
+        positive = (x > 0) & (big != 2**53)
+        return positive, positive.sum(), small * 100 < 0, x * small, np.where(big > big[::-1], x, 0.1)
+
+    arguments = integers(9), 2**53 + integers(9, np.int64), integers(9, np.int8)
+    for actual, expected in zip(mixed(*arguments), mixed.__wrapped__(*arguments), strict=True):
+        assert_same(actual, expected)
+        assert actual.dtype == expected.dtype
+
+
+def test_16_bit_types_round_once_unless_a_cast_asks():
+    x = np.full(40, 60000, np.float16)
+    assert temper.fuse(lambda x: (x * x).mean() / x)(x).tolist() == [60000] * 40
+    rounded = temper.fuse(lambda x: x.astype(np.float16).astype(np.float32) - x)
+    assert rounded(np.float32([2049, 2050])).tolist() == [-1, 0]
+
+
+def test_a_function_is_traced_once_for_its_types_and_ranks():
+    traced = []
+    scale = temper.fuse(lambda x, beta: traced.append(x.ndim) or x * (1 - beta))
+    for size, beta in ((3, 0.999999), (8, 0.5)):
+        assert scale(np.ones(size, np.float32), beta)[0] == np.float32(1 - beta)
+    scale(np.ones((2, 2), np.float32), 0.5)
+    assert traced == [1, 2]
+
+
+def test_empty_arrays_mean_what_they_do_in_numpy():
+    x = np.ones((3, 0), np.float32)
+    results = temper.fuse(lambda x: (x + 1, x.sum(1) + 1, x @ x.T))(x)
+    for actual, expected in zip(results, (x, np.ones(3), np.zeros((3, 3))), strict=True):
+        assert_same(actual, expected)
+
+
+def test_long_expressions_are_cut_and_shared_terms_computed_once():
+    def long(*inputs):
+        total = sum(inputs)
+        for _ in range(150):
+            total = np.maximum(total, -total)
+        return total
+
+    inputs = [integers(5, seed=seed) for seed in range(14)]
+    assert_same(temper.fuse(long)(*inputs), long(*inputs))
+
+
+@pytest.mark.parametrize(
+    ("function", "error", "message"),
+    [
+        (lambda x, w: np.exp(x) * 2 + w, ValueError, r"in \(exp\(x\) \* 2\) \+ w: .*\(3, 4\) and \(5,\)"),
+        (lambda x, w: (x + 1) @ w, ValueError, r"in \(x \+ 1\) @ w: .*columns must equal"),
+        (lambda x, w: (x * 1j).max(), ValueError, r"in max\(x \* \(0\+1i\)\): .*no order"),
+        (lambda x, w: x.sum(2), ValueError, r"in sum\(x\): there is no axis 2"),
+        (lambda x, w: x if x.sum() > 0 else w, TypeError, "cannot branch"),
+        (lambda x, w: np.sort(x), TypeError, "no np.sort"),
+        (lambda x, w: x + np.ones(4), TypeError, "arrays must be arguments"),
+        (lambda x, w: np.add(x, 1, out=x), TypeError, "cannot write to an argument"),
+        (lambda x, w: [x := x + 1 for _ in range(10**9)], temper.Error, "4096 nodes"),
+    ],
+)
+def test_a_mistake_is_named(function, error, message):
+    with pytest.raises(error, match=message):
+        temper.fuse(function)(np.ones((3, 4), np.float32), np.ones(5, np.float32))
