@@ -54,6 +54,7 @@ PROBLEMS = [
     "dot -n 4000000",
     "nrm2 -n 4000000",
     "iamax -n 4000000",
+    "softmax -m 4096 -n 3000",
     "rotg",
     "rotmg",
 ]

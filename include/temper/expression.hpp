@@ -213,18 +213,14 @@ TEMPER_OF_TWO(operator&&, LOGICAL_AND)  TEMPER_OF_TWO(operator||, LOGICAL_OR)
 
 TEMPER_REDUCTION(sum, SUM)          TEMPER_REDUCTION(max, MAX)             TEMPER_REDUCTION(argmax, ARGMAX)
 TEMPER_REDUCTION(mean, MEAN)        TEMPER_REDUCTION(min, MIN)             TEMPER_REDUCTION(argmin, ARGMIN)
+
+inline Expression operator>(const Expression& x, const Expression& y) { return y < x; }
+inline Expression operator>=(const Expression& x, const Expression& y) { return y <= x; }
 // clang-format on
 
 #undef TEMPER_OF_ONE
 #undef TEMPER_OF_TWO
 #undef TEMPER_REDUCTION
-
-                                                                    inline Expression
-                                                                    operator>(const Expression& x,
-                                                                              const Expression& y) {
-  return y < x;
-}
-inline Expression operator>=(const Expression& x, const Expression& y) { return y <= x; }
 
 inline Expression where(const Expression& condition, const Expression& x, const Expression& y) {
   return {TEMPER_OP_WHERE, {condition, x, y}};

@@ -45,9 +45,10 @@ FUNCTION int elements_in_run(const Sizes sizes, Index row, Index col) {
   return WHOLE_RUNS ? RUN : min(ACROSS ? (Index)sizes.n - col : (Index)sizes.m - row, (Index)RUN);
 }
 
-// `wanted` has a bit for each input. A short run repeats its last element.
+// `wanted` has a bit for each input. A short run repeats its last element. NVIDIA's OpenCL
+// would take `runs` for any kind of memory if it were declared as a pointer.
 FUNCTION void load_runs(const Sizes sizes, const Operands operands, const int wanted, Index row,
-                        Index col, Runs* runs) {
+                        Index col, Runs runs[1]) {
   const int count = elements_in_run(sizes, row, col);
   int input = 0;
 #define LOAD_RUN(x, type, access, is_shared)                                         \

@@ -50,6 +50,11 @@ Problem kin_of(const Problem& problem) {
                  .type = type,
                  .out_type = type};
   if (lines == nullptr && problem.n() == 1) {
+    // With one array to read, an item needs more of it in flight.
+    if (std::ranges::count_if(problem.operands, &Operand::is_array) <= 2) {
+      return problem_of(routine<"scal">(),
+                        {.n = shape.m * problem.batch(), .type = type, .out_type = type});
+    }
     return problem_of(routine<"axpy">(),
                       {.n = shape.m, .batch = problem.batch(), .type = type, .out_type = type});
   }

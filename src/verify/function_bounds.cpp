@@ -63,8 +63,9 @@ Bounded bounded_function(Formula node, const std::array<Bounded, 3>& arguments, 
 
   // Over a wide interval, a function may do more than its ends show.
   const auto is_wide = [&](int i) {
-    return arguments[i].error >
-           0.01 * (breaks_at_zero(function, i) ? std::min(size_of(arguments[i].value), 1.0) : 1);
+    const bool is_linear = function == Function::divide && i == 0;
+    const double scale = breaks_at_zero(function, i) ? size_of(arguments[i].value) : 1;
+    return !is_linear && arguments[i].error > 0.01 * scale;
   };
   const double size = size_of(value), roundoff = unit_roundoff(value_type);
   const double largest = is_integer(value_type) ? 0x1p52 : (needs_fp64(value_type) ? 1e300 : 1e37);

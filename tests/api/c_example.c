@@ -1,4 +1,5 @@
-/* The C header as a C program uses it. */
+/* The C headers as a C program uses them. */
+#include <temper/expression.h>
 #include <temper/temper.h>
 
 /* Sets c to the square of a. Both are 2x2, by columns. */
@@ -26,4 +27,30 @@ temper_status square_in_c(const float* a, float* c) {
   temper_buffer_release(buffer);
   temper_queue_release(queue);
   return status;
+}
+
+/* Raises each of n floats to at least `low`, by an expression. */
+temper_status clip_in_c(temper_queue* queue, temper_buffer* x, int64_t n, double low) {
+  const temper_node nodes[] = {{.operation = TEMPER_OP_INPUT},
+                               {.operation = TEMPER_OP_SCALAR, .type = TEMPER_F64},
+                               {.operation = TEMPER_OP_MAXIMUM, .arguments = {0, 1}}};
+  const int32_t result = 2;
+  const double scalars[] = {low, 0};
+  temper_array array = {.struct_size = sizeof array,
+                        .memory = x,
+                        .type = TEMPER_F32,
+                        .rank = 1,
+                        .sizes = {n},
+                        .strides = {1}};
+  const temper_expression expression = {.struct_size = sizeof expression,
+                                        .nodes = nodes,
+                                        .node_count = 3,
+                                        .inputs = &array,
+                                        .input_count = 1,
+                                        .scalars = scalars,
+                                        .scalar_count = 1,
+                                        .results = &result,
+                                        .outputs = &array,
+                                        .output_count = 1};
+  return temper_evaluate(queue, &expression, NULL);
 }

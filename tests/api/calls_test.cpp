@@ -1,5 +1,6 @@
 #include <barrier>
 #include <cstdlib>
+#include <temper/expression.hpp>
 #include <thread>
 
 #include "api/fixture.hpp"
@@ -104,8 +105,11 @@ TEST_F(Api, AWarmCallAllocatesNothing) {
   multiply(square(a), {.completion = &earlier});
   ASSERT_GT(allocations, at_first) << "the library's allocations are not counted";
 
+  Assignments layers = {{square(c), matmul(tanh(matmul(square(a), square(b))), square(b))}};
+  const temper_expression expression = layers.handle();
   const auto count_allocations = [&] {
     const int64_t before = allocations;
+    detail::check(temper_evaluate(queue.handle(), &expression, nullptr));
     multiply(square(a));
     multiply(square(a), {.wait_for = {&earlier, 1}});
     gemm(queue, Scalar::per_matrix(alphas), element, element, Scalar::on_device(element),

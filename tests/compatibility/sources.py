@@ -72,8 +72,10 @@ def python_module(package: Path) -> Iterator[str]:
     assigned = {ast.unparse(s.targets[0]): s.value for s in statements if isinstance(s, ast.Assign)}
     yield from assigned
     public = ast.literal_eval(assigned["__all__"])
+    # Those that are imported on first use stand under `if TYPE_CHECKING`.
+    statements += [inner for s in statements if isinstance(s, ast.If) for inner in s.body]
     for statement in statements:
-        if not isinstance(statement, ast.ImportFrom) or statement.module is None:
+        if not (isinstance(statement, ast.ImportFrom) and statement.level and statement.module):
             continue
         names = {alias.name: alias.asname or alias.name for alias in statement.names}
         (source,) = package.glob(f"{statement.module}.py*")

@@ -18,7 +18,7 @@ class StreamingKernels : public ::testing::TestWithParam<const char*> {};
 
 INSTANTIATE_TEST_SUITE_P(, StreamingKernels,
                          ::testing::Values("map", "transpose", "reduce", "matvec", "matvec_band",
-                                           "trisolve"),
+                                           "trisolve", "fold_lines"),
                          [](const auto& family) { return family.param; });
 
 // Every loop over a block then has one round, which PoCL 3.1 gets wrong between two barriers.

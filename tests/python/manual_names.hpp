@@ -1,6 +1,7 @@
 // The names that the manual's fragments of C++ take for granted; see test_manual.py.
 #pragma once
 
+#include <temper/expression.hpp>
 #include <temper/tuning.hpp>
 
 /// One fragment has a view where another has memory.

@@ -31,7 +31,9 @@ def layer_norm(x, gain, bias, *, epsilon=1e-5):
 def check(fused, *arguments, kernels):
     """The function agrees with itself undecorated, and takes kernels of these kinds."""
     expected, actual = fused.__wrapped__(*arguments), fused(*arguments)
-    for one, other in zip(*[r if isinstance(r, tuple) else [r] for r in (actual, expected)], strict=True):
+    for one, other in zip(
+        *[r if isinstance(r, tuple) else [r] for r in (actual, expected)], strict=True
+    ):
         np.testing.assert_allclose(one, other, rtol=2e-5, atol=2e-5, strict=True)
     assert [line.split(" | ")[1].split()[0] for line in fused.explain(*arguments)] == kernels
 
@@ -87,7 +89,11 @@ def test_outputs_share_a_kernel_and_may_replace_the_inputs():
 
 @pytest.mark.parametrize(
     "function",
-    [lambda x, y: (y, x + 1), lambda x, y: (x.T + y, x @ y), lambda x, y: (x * 2, x[::-1].sum(0) + y)],
+    [
+        lambda x, y: (y, x + 1),
+        lambda x, y: (x.T + y, x @ y),
+        lambda x, y: (x * 2, x[::-1].sum(0) + y),
+    ],
 )
 def test_outputs_come_of_what_the_inputs_held_before(function):
     x, y = integers((21, 21)), integers((21, 21), seed=1)
@@ -115,7 +121,13 @@ def test_types_are_numpys_and_large_integers_stay_exact():
     @temper.fuse
     def mixed(x, big, small):
         positive = (x > 0) & (big != 2**53)
-        return positive, positive.sum(), small * 100 < 0, x * small, np.where(big > big[::-1], x, 0.1)
+        return (
+            positive,
+            positive.sum(),
+            small * 100 < 0,
+            x * small,
+            np.where(big > big[::-1], x, 0.1),
+        )
 
     arguments = integers(9), 2**53 + integers(9, np.int64), integers(9, np.int8)
     for actual, expected in zip(mixed(*arguments), mixed.__wrapped__(*arguments), strict=True):
@@ -160,7 +172,11 @@ def test_long_expressions_are_cut_and_shared_terms_computed_once():
 @pytest.mark.parametrize(
     ("function", "error", "message"),
     [
-        (lambda x, w: np.exp(x) * 2 + w, ValueError, r"in \(exp\(x\) \* 2\) \+ w: .*\(3, 4\) and \(5,\)"),
+        (
+            lambda x, w: np.exp(x) * 2 + w,
+            ValueError,
+            r"in \(exp\(x\) \* 2\) \+ w: .*\(3, 4\) and \(5,\)",
+        ),
         (lambda x, w: (x + 1) @ w, ValueError, r"in \(x \+ 1\) @ w: .*columns must equal"),
         (lambda x, w: (x * 1j).max(), ValueError, r"in max\(x \* \(0\+1i\)\): .*no order"),
         (lambda x, w: x.sum(2), ValueError, r"in sum\(x\): there is no axis 2"),

@@ -37,7 +37,9 @@ def awkward(rng, shape, dtype):
 
     def view(x):
         x = x[(*[slice(margin, None)] * len(shape), ...)]
-        return x[(*[slice(None, None, step) for step in steps], ...)].transpose(np.argsort(order).tolist())
+        return x[(*[slice(None, None, step) for step in steps], ...)].transpose(
+            np.argsort(order).tolist()
+        )
 
     return view(host), view(temper.asarray(host))
 
@@ -105,6 +107,8 @@ def test_agrees_with_numpy(seed):
             value = np.asarray(function(*[values[place] for place in places]))
         except (ValueError, IndexError):
             continue
+        if value.ndim == 0 and values[places[0]].ndim == 0:  # NumPy lets it have any axis.
+            continue
         # A factor of 16 bits is rounded, which this reference does not follow.
         rounds = dtype == "f2" and function is np.matmul and max(places) >= len(wide)
         if value.size < 100_000 and value.ndim < 7 and not rounds:
@@ -125,7 +129,11 @@ def test_agrees_with_numpy(seed):
         bound = 8 * spread + 2 * np.finfo(dtype).eps * abs(expected) + np.finfo(dtype).tiny
         assert np.all((abs(actual - expected) <= bound)[is_sound]), fused.explain(*wide)
         if is_real:
-            alike = [(other[i] == expected) | np.isnan(other[i] + expected * 0j) for other in others]
+            alike = [
+                (other[i] == expected) | np.isnan(other[i] + expected * 0j) for other in others
+            ]
             is_special = ~np.isfinite(expected) & np.all(alike, axis=0)
-            is_special &= np.all([np.isnan(other[i]) == np.isnan(expected) for other in others], axis=0)
+            is_special &= np.all(
+                [np.isnan(other[i]) == np.isnan(expected) for other in others], axis=0
+            )
             np.testing.assert_array_equal(actual[is_special], expected[is_special])

@@ -41,7 +41,7 @@ def test_negative_bit(tensor):
 def test_gradients_are_never_dropped_silently(tensor):
     a, weights = tensor((5, 7)), torch.nn.Parameter(tensor((7, 3)))
     with pytest.raises(ValueError, match="b requires a gradient"):
-        temper.matmul(a, weights)
+        temper.matmul(a, weights, tensor((5, 3)).clone())
     for mode in (torch.no_grad, torch.inference_mode):
         with mode():
             assert torch.equal(temper.matmul(a, weights, tensor((5, 3)).clone()), a @ weights)

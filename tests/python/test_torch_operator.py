@@ -35,6 +35,14 @@ def compiled(matmul, a, b):
     return result, torch.autograd.grad(result.sum().real, a)
 
 
+def compiled_tangent(matmul, a, b):
+    def tangents(x):
+        return torch.func.jvp(lambda y: matmul(y, b), (x,), (x + 1,))
+
+    torch.compiler.reset()
+    return torch.compile(tangents, backend="aot_eager")(a)
+
+
 def exported(matmul, a, b):
     class Model(torch.nn.Module):
         def forward(self, x):
@@ -53,7 +61,7 @@ USES = [
     lambda matmul, a, b: torch.func.vmap(matmul, (None, -1))(a, torch.stack([b, b + 1], -1)),
     lambda matmul, a, b: torch.func.jacrev(matmul, 1)(a.real, b.real),
     lambda matmul, a, b: torch.func.jacfwd(matmul)(a.real, b.real),
-    lambda matmul, a, b: torch.func.functionalize(matmul)(a, b),
+    compiled_tangent,
 ]
 if hasattr(torch.jit, "trace"):
     USES.append(lambda matmul, a, b: torch.jit.trace(lambda x: matmul(x, b), a)(a + 1))
@@ -66,6 +74,8 @@ if hasattr(torch.jit, "trace"):
 )
 def test_gives_what_pytorchs_own_does(use, left, right, dtype):
     def result_of(matmul):
-        return use(matmul, *(torch.tensor(integers(s, dtype), device=DEVICE) for s in (left, right)))
+        return use(
+            matmul, *(torch.tensor(integers(s, dtype), device=DEVICE) for s in (left, right))
+        )
 
     torch.testing.assert_close(result_of(temper.matmul), result_of(torch.matmul), rtol=0, atol=0)
