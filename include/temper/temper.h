@@ -115,6 +115,11 @@ typedef struct temper_buffer temper_buffer;
 /* Serves every queue on the same device and context, and may outlive them. */
 TEMPER_API temper_status temper_buffer_create(const temper_queue* queue, int64_t bytes,
                                               temper_buffer** buffer);
+/* The same over `host`, which a CPU then uses in place. Only through OpenCL. The memory must last
+ * until the work on it is done, and holds the results once temper_buffer_read has read them to it.
+ */
+TEMPER_API temper_status temper_buffer_create_over(const temper_queue* queue, void* host,
+                                                   int64_t bytes, temper_buffer** buffer);
 TEMPER_API void temper_buffer_release(temper_buffer* buffer);
 
 /* The cl_mem or the CUDA device pointer. */

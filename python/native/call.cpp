@@ -20,6 +20,17 @@ bool are_the_same(const Operand& x, const Operand& y) {
          y.form.is_plain();
 }
 
+/// Whether each shares no byte with another.
+std::vector<bool> which_are_alone(const std::vector<Operand>& operands) {
+  std::vector<bool> are_alone;
+  for (const Operand& operand : operands) {
+    are_alone.push_back(std::ranges::none_of(operands, [&](const Operand& other) {
+      return &other != &operand && overlap(other.array, operand.array);
+    }));
+  }
+  return are_alone;
+}
+
 }  // namespace
 
 MathMode math_mode_of(nb::handle name) {
@@ -152,6 +163,10 @@ void ArrayCall::run_on_copies(const Work& work) {
                (operand.is_output() && other.is_output() && are_the_same(operand, other));
       }));
     }
+    // An expression does so little with each element that on a CPU the copies would cost the most.
+    const bool may_share = kind_ == Kind::expression && queue->device().type == TEMPER_CPU;
+    const std::vector<bool> are_alone =
+        may_share ? which_are_alone(operands_) : std::vector<bool>();
     for (size_t i = 0; i < operands_.size(); ++i) {
       Operand& operand = operands_[i];
       if (operand.array.empty()) continue;
@@ -161,9 +176,13 @@ void ArrayCall::run_on_copies(const Work& work) {
         operand.array.axes = twins[i]->array.axes;
         continue;
       }
-      HostCopy& copy = (operand.is_output() ? outputs : inputs).emplace_back(*queue, operand.array);
+      HostCopy& copy = (operand.is_output() ? outputs : inputs)
+                           .emplace_back(*queue, operand.array, may_share && are_alone[i]);
       if (operand.access != Access::overwrite) copy.upload(*queue);
     }
+    // No work on the host's own memory may outlast the call, even after a failure.
+    const std::unique_ptr<temper_queue, decltype(&temper_queue_finish)> finishing(
+        may_share ? queue->handle() : nullptr, temper_queue_finish);
     work(*queue, {.math_mode = math_mode_});
     for (const HostCopy& output : outputs) output.download(*queue);
   }

@@ -5,13 +5,22 @@
 #include <cstring>
 
 namespace temper::python {
+namespace {
 
-HostCopy::HostCopy(const Queue& queue, Array& array)
+/// A smaller copy costs less than the kernels that each new alignment would compile.
+constexpr int64_t kLeastSharedBytes = 1 << 18;
+
+}  // namespace
+
+HostCopy::HostCopy(const Queue& queue, Array& array, bool may_share)
     : host_(reinterpret_cast<std::byte*>(array.start)),
       element_bytes_(array.element_bytes()),
       axes_(compact(array)),
       bytes_(reach_of(array).second + element_bytes_),
-      buffer_(queue, array.type, bytes_ / element_bytes_) {
+      is_shared_(may_share && bytes_ >= kLeastSharedBytes && has_one_layout() &&
+                 array.start % element_bytes_ == 0 && !array.read_only),
+      buffer_(is_shared_ ? Buffer(queue, array.type, bytes_ / element_bytes_, host_)
+                         : Buffer(queue, array.type, bytes_ / element_bytes_)) {
   array.buffer = buffer_.handle();
   array.start = 0;
 }
@@ -50,6 +59,7 @@ void HostCopy::for_each_run(std::span<const AxisPair> axes, std::byte* host, std
 }
 
 void HostCopy::upload(Queue& queue) {
+  if (is_shared_) return;
   if (has_one_layout()) return buffer_.write(queue, std::span(host_, bytes_));
   std::vector<std::byte> gathered(bytes_);
   for_each_run(axes_, host_, gathered.data(), [](std::byte* host, std::byte* copy, size_t bytes) {

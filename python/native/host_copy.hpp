@@ -9,8 +9,9 @@ namespace temper::python {
 /// A host array's stand-in on a device, without gaps. No member needs the GIL.
 class HostCopy {
  public:
-  /// Allocates, and makes `array` describe the copy.
-  HostCopy(const Queue& queue, Array& array);
+  /// Allocates, and makes `array` describe the copy. With `may_share`, a large array that has no
+  /// gaps is its own copy.
+  HostCopy(const Queue& queue, Array& array, bool may_share);
 
   void upload(Queue& queue);
   void download(Queue& queue) const;
@@ -36,6 +37,7 @@ class HostCopy {
   int64_t element_bytes_;
   std::vector<AxisPair> axes_;
   int64_t bytes_;
+  bool is_shared_;
   Buffer buffer_;
 };
 

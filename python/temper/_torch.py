@@ -86,7 +86,11 @@ class _WithTangents(torch.autograd.Function):  # type: ignore[misc]
 
 
 def _call(a: Any, b: Any, math_mode: str, device: str | None) -> Any:
-    if not torch.compiler.is_compiling() and _native.may_have_tangents(a):
+    if torch.compiler.is_compiling():
+        # The compiler takes no function with its own tangent, and would give the operator none.
+        if torch.autograd.forward_ad._current_level >= 0:
+            return a @ b
+    elif _native.may_have_tangents(a):
         return _WithTangents.apply(a, b, math_mode, device)
     return _operator(a, b, math_mode, device)
 

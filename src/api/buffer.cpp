@@ -27,6 +27,14 @@ temper_status temper_buffer_create(const temper_queue* queue, int64_t bytes,
                 [&] { return Buffer(required(queue, "the queue").queue.device(), bytes); });
 }
 
+temper_status temper_buffer_create_over(const temper_queue* queue, void* host, int64_t bytes,
+                                        temper_buffer** buffer) {
+  return create(buffer, "buffer", [&] {
+    if (host == nullptr || bytes == 0) reject("the host's memory is null or empty");
+    return Buffer(required(queue, "the queue").queue.device(), bytes, host);
+  });
+}
+
 void temper_buffer_release(temper_buffer* buffer) { release(buffer); }
 
 temper_status temper_buffer_native(const temper_buffer* buffer, void** native) {

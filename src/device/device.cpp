@@ -113,7 +113,7 @@ std::string Device::compile_and_cache(const KernelSpec& spec, const std::string&
   return binary;
 }
 
-Buffer::Buffer(const std::shared_ptr<Device>& device, int64_t bytes)
+Buffer::Buffer(const std::shared_ptr<Device>& device, int64_t bytes, void* host)
     : handle_(nullptr, Release{device}) {
   if (bytes < 0) reject("a buffer cannot have {} bytes", bytes);
   const DeviceInfo& info = device->info();
@@ -121,7 +121,8 @@ Buffer::Buffer(const std::shared_ptr<Device>& device, int64_t bytes)
     fail(ErrorKind::out_of_memory, "cannot allocate {} bytes; {} allows at most {} in one buffer",
          bytes, info.strings.name, info.limits.max_allocation_bytes);
   }
-  handle_.reset(device->allocate(std::max<int64_t>(bytes, 1)));  // Drivers refuse empty buffers.
+  // Drivers refuse empty buffers.
+  handle_.reset(device->allocate(std::max<int64_t>(bytes, 1), host));
   memory_ = device->borrow(handle_.get(), bytes);
   memory_.bytes = bytes;
 }

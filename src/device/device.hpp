@@ -72,7 +72,7 @@ class Device {
  private:
   friend class Buffer;
 
-  virtual void* allocate(int64_t bytes) = 0;
+  virtual void* allocate(int64_t bytes, void* host) = 0;
   virtual void release(void* handle) noexcept = 0;
   virtual std::string compile(const std::string& source, const KernelSpec& spec) = 0;
   virtual std::unique_ptr<Kernel> load(const std::string& binary, const KernelSpec& spec) = 0;
@@ -104,7 +104,8 @@ class Device {
 /// Device memory that Temper owns.
 class Buffer {
  public:
-  Buffer(const std::shared_ptr<Device>& device, int64_t bytes);
+  /// With `host`, the bytes there are its contents.
+  Buffer(const std::shared_ptr<Device>& device, int64_t bytes, void* host = nullptr);
 
   const Memory& memory() const { return memory_; }
   Device& device() const { return *handle_.get_deleter().device; }

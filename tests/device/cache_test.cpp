@@ -28,7 +28,7 @@ class CountingDevice final : public Device {
   Memory borrow(void*, int64_t) const override { return {}; }
 
  private:
-  void* allocate(int64_t) override { return nullptr; }
+  void* allocate(int64_t, void*) override { return nullptr; }
   void release(void*) noexcept override {}
   std::string compile_options(const KernelSpec&) const override { return options; }
 

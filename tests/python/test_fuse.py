@@ -103,6 +103,18 @@ def test_outputs_come_of_what_the_inputs_held_before(function):
         assert_same(np.asarray(actual), expected)
 
 
+@pytest.mark.parametrize("offset", [0, 1, 4])
+def test_large_host_arrays_may_start_anywhere_and_overlap(offset):
+    shifted = temper.fuse(lambda x, y: x * 2 + y)
+    whole, out = integers(100_010), np.full(100_010, np.nan, np.float32)
+    x, y = whole[offset:][:100_000], integers(100_000, seed=1)
+    expected = x * 2 + y
+    shifted(x, y, out=out[offset:][:100_000])
+    assert_same(out[offset:][:100_000], expected)
+    assert np.isnan(out).sum() == 10
+    assert_same(shifted(x, y, out=whole[5:][:100_000]), expected)
+
+
 def test_indices_and_extremes_treat_nan_and_ties_as_numpy_does():
     x = integers((40, 50))
     x[3, 7] = x[3, 9] = np.nan

@@ -182,6 +182,13 @@ class Buffer {
         type_(type),
         size_(size) {}
 
+  /// Over the host's memory; see temper_buffer_create_over.
+  Buffer(const Queue& queue, Type type, int64_t size, void* host)
+      : handle_(detail::get<temper_buffer*>(temper_buffer_create_over, queue.handle(), host,
+                                            detail::bytes_of(type, size))),
+        type_(type),
+        size_(size) {}
+
   /// A copy of `host`, with its element type.
   template <typename Range>
   Buffer(Queue& queue, const Range& host)

@@ -122,7 +122,8 @@ class CudaDevice final : public Device {
   }
 
  private:
-  void* allocate(int64_t bytes) override {
+  void* allocate(int64_t bytes, void* host) override {
+    if (host != nullptr) fail(ErrorKind::unsupported, "only OpenCL has buffers over host memory");
     const CurrentContext current(context_.get());
     void* pointer = nullptr;
     check(api().cuMemAlloc(&pointer, bytes), "allocate device memory");

@@ -87,9 +87,10 @@ class OpenClDevice final : public Device {
     return queue;
   }
 
-  void* allocate(int64_t bytes) override {
+  void* allocate(int64_t bytes, void* host) override {
     cl_int status = CL_SUCCESS;
-    cl_mem buffer = api().clCreateBuffer(context(), CL_MEM_READ_WRITE, bytes, nullptr, &status);
+    const cl_mem_flags flags = CL_MEM_READ_WRITE | (host != nullptr ? CL_MEM_USE_HOST_PTR : 0);
+    cl_mem buffer = api().clCreateBuffer(context(), flags, bytes, host, &status);
     check(status, "allocate device memory");
     return buffer;
   }
