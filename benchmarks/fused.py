@@ -114,12 +114,6 @@ def on_gpu(devices: Sequence[str]) -> None:
             "Layer norm", [(layer_norm, peer_norm, [s, s[1:], s[1:]], dtype) for s in rows], devices
         )
 
-    x = torch.ones(64, device="cuda")
-    calls = [functools.partial(chain, x, x, out=x.clone())]
-    print(
-        f"A small call on tensors: {seconds_of(calls, torch.cuda.synchronize, 2000) * 1e6:.1f} us"
-    )
-
 
 def on_cpu(device: str) -> None:
     x, y = normal(2, 16 * MIB)

@@ -93,10 +93,13 @@ def report(library: Library, native: ctypes.CDLL) -> None:
             raise SystemExit(1)
 
     a, b, c = library.matrices
+    fused = temper.fuse(lambda x, y, factor: x @ y * factor)
     calls: dict[str, Action] = {
         "gemm(1, a, b, 0, c)": lambda: temper.gemm(1, a, b, 0, c),
         "matmul(a, b, c)": lambda: temper.matmul(a, b, c),
         "matmul(a, b)": lambda: temper.matmul(a, b),
+        "fused a @ b * 2, out=c": lambda: fused(a, b, 2, out=c),
+        "fused a @ b * 2": lambda: fused(a, b, 2),
     }
     parts = {"a gemm with nothing to launch": lambda: temper.gemm(0, a, b, 1, c), **library.parts}
     loops = {NATIVE: native_loop} | {name: repeated(call) for name, call in (calls | parts).items()}
