@@ -157,6 +157,12 @@ Planned plan_of(const Problem& problem, const Teaming& teaming, const Target& ta
       size_of(runs.operands.size() > 0 ? runs.operands[0].type : problem.value_type);
   const int64_t words = size_of(problem.value_type) / 4;
   const int64_t held = run * teaming.item_runs * std::ssize(runs.operands) / (writes_rows ? 2 : 1);
+  if (teaming.holds != 0) {
+    // A group that holds its lines cannot load while it computes, so others must run beside it.
+    const int64_t registers = teaming.group_size() * std::max<int64_t>(2 * held * words, 32);
+    launch.kernel.resident_groups =
+        std::clamp<int64_t>(target.device.hardware.registers_per_unit / registers, 1, 3);
+  }
   const double busy = std::min(real(lines.length) / real(step), 1.0) * real(problem.n()) /
                       real(groups_across * teaming.teams * team_lines);
   const double seconds = estimated_seconds(

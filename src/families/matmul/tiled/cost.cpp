@@ -53,7 +53,10 @@ StepWork step_work(const Product& product, const Geometry& geometry, const GpuMo
     const bool scatters = side.along_k != side.local_along_k;
     const double stores = tiling.async() ? 0 : scatters ? real(side.vector) : 1;
     other_instructions += real(side.copies) * (9 + stores);
-    local_bytes += real(side.copies) * 2 * std::max(real(side.vector) * bytes, 8.0);
+    // Scattered stores that are eight apart along k meet in one bank.
+    const double conflicts = scatters ? real(std::min(side.lanes, gpu.warp) * side.vector) / 8 : 0;
+    local_bytes +=
+        real(side.copies) * std::max(conflicts, 2.0) * std::max(real(side.vector) * bytes, 8.0);
   };
   add_side(geometry.a, tiling.item_m, tiling.threads_n, true);
   add_side(geometry.b, tiling.item_n, tiling.threads_m, false);
