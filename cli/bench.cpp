@@ -16,6 +16,7 @@ constexpr size_t kRowsOfSpread = 6;
 struct Flags {
   WorkloadFlags workload;
   std::string against;
+  std::string timing = "wall";
   std::optional<std::string> report;
 };
 
@@ -48,16 +49,20 @@ Json to_json(const Comparison::Row& row, const Comparison& comparison) {
   return json;
 }
 
-Json to_json(const Comparison& comparison, const DeviceInfo& device) {
+Json to_json(const Comparison& comparison, const DeviceInfo& device, const std::string& timing) {
+  Json versions = Json::object();
   Json means = Json::object();
   Json missing = Json::object();
   for (size_t i = 0; i < comparison.peers.size(); ++i) {
-    const auto& [kind, reason] = comparison.peers[i];
+    const auto& [kind, reason, version] = comparison.peers[i];
+    if (reason.empty()) versions[kind->name] = version;
     if (const auto mean = geometric_mean(comparison.ratios(i))) means[kind->name] = *mean;
     if (!reason.empty()) missing[kind->name] = reason;
   }
   return Json::object({{"device", cli::to_json(device)},
+                       {"timing", timing},
                        {"geomean", means},
+                       {"versions", versions},
                        {"copy_bytes_per_second", comparison.copy_bytes_per_second},
                        {"noisy", NoiseTally(comparison.rows).is_too_noisy()},
                        {"missing", missing}});
@@ -69,12 +74,13 @@ Table to_table(const Comparison& comparison) {
   };
   Table table = {{{"problem"}, {"time", Align::right}, {"GFLOP/s", Align::right}}};
   if (comparison.copy_bytes_per_second) table.columns.push_back({"of copy", Align::right});
-  for (const auto& [kind, missing] : comparison.peers) {
+  for (const auto& [kind, missing, version] : comparison.peers) {
     if (!missing.empty()) continue;
     table.columns.insert(table.columns.end(),
                          {{std::string(kind->title), Align::right}, {"ratio", Align::right}});
   }
-  table.columns.insert(table.columns.end(), {{"error", Align::right}, {"level"}});
+  table.columns.insert(table.columns.end(),
+                       {{"spread", Align::right}, {"error", Align::right}, {"level"}});
 
   for (const Comparison::Row& row : comparison.rows) {
     auto& cells = table.rows.emplace_back(std::vector{to_string(row.call), time_of(row.ours)});
@@ -89,6 +95,7 @@ Table to_table(const Comparison& comparison) {
       cells.push_back(time_of(row.theirs[i]));
       cells.push_back(row.ratio(i) ? fmt::format("{:.2f}", *row.ratio(i)) : "");
     }
+    cells.push_back(row.noise ? fmt::format("{:.0f}%", 100 * *row.noise) : "");
     cells.push_back(fmt::format("{:.1e}", row.ours.verdict->error));
     cells.emplace_back(name_of(row.chosen->level));
   }
@@ -121,21 +128,24 @@ std::vector<std::string> findings_of(const Comparison& comparison) {
 }
 
 Outcome bench(const Flags& flags) {
+  if (flags.timing != "wall" && flags.timing != "device")
+    reject("'{}' is not a timing; use wall or device", flags.timing);
   if (flags.report) require_writable(*flags.report);
   const DeviceInfo device = named_device(flags.workload.device);
   const Workload workload = flags.workload.workload(device, kRowsOfSpread);
   const std::vector<const PeerKind*> peers = find_peers(flags.against, device);
   Queue queue(device.id);
   Progress progress;
-  Comparison comparison = compare(workload, queue, peers, progress);
+  Comparison comparison = compare(workload, queue, peers, progress,
+                                  flags.timing == "wall" ? Timing::wall : Timing::device);
 
   const Report report = {.title = "Temper benchmark",
-                         .subtitle = describe(device),
+                         .subtitle = fmt::format("{}, by {} time", describe(device), flags.timing),
                          .findings = findings_of(comparison),
                          .chart = chart_of(comparison),
                          .table = to_table(comparison)};
   if (flags.report) publish_file(*flags.report, to_html(report), Durability::lasting);
-  return {.json = to_json(comparison, device),
+  return {.json = to_json(comparison, device, flags.timing),
           .text = to_string(report),
           .failed = std::ranges::any_of(comparison.rows,
                                         [](const auto& row) { return !row.ours.seconds; }),
@@ -150,6 +160,8 @@ void add_bench(Command temper) {
   Command command = temper.subcommand("bench", "Check and time routines beside other libraries");
   flags->workload.add_to(command);
   command.option("--against", flags->against, "Any of cublas,clblast,openblas, or none")
+      .option("--timing", flags->timing,
+              "wall (the default), or device: it alone, on uncached operands")
       .option("--report", flags->report, "Also write an HTML page to this file")
       .on_run([flags] { return bench(*flags); });
 }

@@ -55,17 +55,23 @@ class Clblast : public Peer {
   Clblast(SharedLibrary library, Queue& queue)
       : library_(std::move(library)), queue_(queue), is_tempers_(is_tempers(library_)) {}
 
-  Entrant enter(const WorkloadRow& call, Trial& trial) override {
-    const std::function<void()> run = prepare(call, trial);
+  Entrant enter(const WorkloadRow& call, Trial& trial, Timing timing) override {
+    const Binder bind = [this, &call, &trial] { return prepare(call, trial); };
     const Verdict verdict = trial.check([&] {
       // CLBlast writes only the low half of an index.
       if (const View& index = trial.result(); index.type == DType::i64) {
         queue_.stream().write(index.memory, index.offset * size_of(index.type),
                               std::array<std::byte, sizeof(int64_t)>{});
       }
-      run();
+      bind()();
     });
-    return {verdict, round_of(run, [this] { queue_.stream().finish(); })};
+    return {verdict, round_of(bind, trial, queue_.stream(), timing)};
+  }
+
+  // It has no function for that, but its file is named for it.
+  std::string version() const override {
+    const std::string name = library_.file().filename();
+    return name.substr(std::min(name.find_first_of("0123456789"), name.size()));
   }
 
  private:

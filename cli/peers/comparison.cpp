@@ -40,7 +40,8 @@ void require_plain_blas_call(const WorkloadRow& call, const Problem& problem) {
   if (!is_plain) fail(ErrorKind::unsupported, "a call with these operands is not compared with it");
 }
 
-void measure(Comparison::Row& row, Queue& queue, std::span<const std::unique_ptr<Peer>> peers) {
+void measure(Comparison::Row& row, Queue& queue, std::span<const std::unique_ptr<Peer>> peers,
+             Timing timing) {
   const Problem problem = problem_of(row.call);
   const Problem main_part = parts_of(problem, queue.target()).front().problem;
   queue.executable_for(main_part);  // With TEMPER_TUNE=race, this changes the choice.
@@ -60,13 +61,12 @@ void measure(Comparison::Row& row, Queue& queue, std::span<const std::unique_ptr
     timed.push_back(&measurement);
   };
 
-  admit(row.ours,
-        entrant_for(
-            trial, [&] { call_routine(queue, trial); }, [&] { queue.stream().finish(); }));
+  const Binder ours = [&] { return [&] { call_routine(queue, trial); }; };
+  admit(row.ours, entrant_for(ours, trial, queue.stream(), timing));
   for (size_t i = 0; i < peers.size(); ++i) {
     try {
       if (peers[i]) require_plain_blas_call(row.call, problem);
-      if (peers[i]) admit(row.theirs[i], peers[i]->enter(row.call, trial));
+      if (peers[i]) admit(row.theirs[i], peers[i]->enter(row.call, trial, timing));
     } catch (const Error& error) {
       row.theirs[i].failure = error.what();
     }
@@ -82,15 +82,15 @@ void measure(Comparison::Row& row, Queue& queue, std::span<const std::unique_ptr
 }
 
 /// The quickest library's, on vectors far larger than the cache.
-std::optional<double> measure_copy_rate(Queue& queue,
-                                        std::span<const std::unique_ptr<Peer>> peers) {
+std::optional<double> measure_copy_rate(Queue& queue, std::span<const std::unique_ptr<Peer>> peers,
+                                        Timing timing) {
   const DeviceLimits& limits = queue.target().device.limits;
   const int64_t bytes =
       std::min({256 * kMiB, limits.max_allocation_bytes / 2, limits.global_memory_bytes / 16});
   Comparison::Row row = {.call = {"copy", {.n = bytes / size_of(DType::f32)}},
                          .theirs = std::vector<Measurement>(peers.size())};
   try {
-    measure(row, queue, peers);
+    measure(row, queue, peers, timing);
   } catch (const Error& error) {
     log::warn("the copy bandwidth is not known: {}", error.what());
   }
@@ -130,7 +130,7 @@ std::vector<double> Comparison::ratios(size_t peer) const {
 }
 
 Comparison compare(const Workload& workload, Queue& queue, std::span<const PeerKind* const> peers,
-                   Progress& progress) {
+                   Progress& progress, Timing timing) {
   precompile(workload, queue, progress.counter("kernels compiled"));
 
   Comparison comparison;
@@ -138,7 +138,9 @@ Comparison compare(const Workload& workload, Queue& queue, std::span<const PeerK
   for (size_t i = 0; i < peers.size(); ++i) {
     comparison.peers.push_back({peers[i]});
     try {
-      opened[i] = peers[i]->open(queue);
+      std::unique_ptr<Peer> peer = peers[i]->open(queue);
+      comparison.peers[i].version = peer->version();
+      opened[i] = std::move(peer);
     } catch (const Error& error) {
       comparison.peers[i].missing = error.what();
     }
@@ -148,14 +150,14 @@ Comparison compare(const Workload& workload, Queue& queue, std::span<const PeerK
     progress.counter("problems timed")(comparison.rows.size(), workload.size());
     Comparison::Row row = {.call = call, .theirs = std::vector<Measurement>(peers.size())};
     try {
-      measure(row, queue, opened);
+      measure(row, queue, opened, timing);
     } catch (const Error& error) {
       row.ours = {.failure = error.what()};
     }
     comparison.rows.push_back(std::move(row));
   }
   if (std::ranges::any_of(workload, is_bound_by_memory)) {
-    comparison.copy_bytes_per_second = measure_copy_rate(queue, opened);
+    comparison.copy_bytes_per_second = measure_copy_rate(queue, opened, timing);
   }
   return comparison;
 }
@@ -163,14 +165,15 @@ Comparison compare(const Workload& workload, Queue& queue, std::span<const PeerK
 std::vector<std::string> findings_against_peers(const Comparison& comparison) {
   std::vector<std::string> findings;
   for (size_t i = 0; i < comparison.peers.size(); ++i) {
-    const auto& [kind, missing] = comparison.peers[i];
+    const auto& [kind, missing, version] = comparison.peers[i];
     if (!missing.empty())
       findings.push_back(fmt::format("{} is missing: {}.", kind->title, missing));
     if (const std::vector<double> ratios = comparison.ratios(i); !ratios.empty()) {
-      findings.push_back(fmt::format(
-          "{}'s time over Temper's: {:.2f} (geometric mean of {} of {} rows; lowest {:.2f}).",
-          kind->title, *geometric_mean(ratios), ratios.size(), comparison.rows.size(),
-          std::ranges::min(ratios)));
+      findings.push_back(
+          fmt::format("{}'s time over Temper's: {:.2f} (geometric mean of {} of {} rows; from "
+                      "{:.2f} to {:.2f}). Its version is {}.",
+                      kind->title, *geometric_mean(ratios), ratios.size(), comparison.rows.size(),
+                      std::ranges::min(ratios), std::ranges::max(ratios), version));
     }
     std::map<std::string, int> failures;
     for (const Comparison::Row& row : comparison.rows) {
@@ -186,7 +189,7 @@ std::vector<std::string> findings_against_peers(const Comparison& comparison) {
 
 Chart chart_of(const Comparison& comparison) {
   Chart chart = {.series = {"Temper"}};
-  for (const auto& [kind, missing] : comparison.peers) {
+  for (const auto& [kind, missing, version] : comparison.peers) {
     if (missing.empty()) chart.series.emplace_back(kind->title);
   }
   for (const Comparison::Row& row : comparison.rows) {

@@ -26,6 +26,7 @@ struct Comparison {
   struct PeerStatus {
     const PeerKind* kind;
     std::string missing;  ///< Why it could not be opened; empty if it was.
+    std::string version;
   };
   struct Row {
     WorkloadRow call;
@@ -51,7 +52,7 @@ struct Comparison {
 
 /// Checks each library's result on each row, and then times those that are right, turn by turn.
 Comparison compare(const Workload& workload, Queue& queue, std::span<const PeerKind* const> peers,
-                   Progress& progress);
+                   Progress& progress, Timing timing = Timing::wall);
 
 /// In sentences: the mean ratio to each peer, and why a peer is missing or has no time on a row.
 std::vector<std::string> findings_against_peers(const Comparison& comparison);

@@ -1,17 +1,20 @@
 #include <array>
 #include <optional>
 
+#include "cli/peers/cublas_lt.hpp"
+#include "cli/peers/cublas_types.hpp"
 #include "cli/peers/peer.hpp"
 #include "cli/peers/peer_call.hpp"
 #include "core/error.hpp"
+#include "core/log.hpp"
 #include "device/discovery.hpp"
 #include "os/shared_library.hpp"
 
 namespace temper::impl::cli {
 namespace {
 
-// From cublas_api.h and library_types.h, so that building needs no CUDA toolkit.
-using Handle = void*;
+using namespace cublas;
+
 using GemmEx = int(Handle, int trans_a, int trans_b, int m, int n, int k, const void* alpha,
                    const void* a, int a_type, int lda, const void* b, int b_type, int ldb,
                    const void* beta, void* c, int c_type, int ldc, int compute_type, int algorithm);
@@ -21,44 +24,6 @@ using GemmStridedBatchedEx = int(Handle, int trans_a, int trans_b, int m, int n,
                                  long long b_stride, const void* beta, void* c, int c_type, int ldc,
                                  long long c_stride, int batch, int compute_type, int algorithm);
 constexpr int kDefaultAlgorithm = -1;
-enum ComputeType : int { kCompute32F = 68, kCompute64F = 70, kCompute32I = 72, kComputeTf32 = 77 };
-
-int data_type(DType type) {
-  switch (type) {
-    case DType::f32: return 0;
-    case DType::f64: return 1;
-    case DType::f16: return 2;
-    case DType::i8: return 3;
-    case DType::c32: return 4;
-    case DType::c64: return 5;
-    case DType::i32: return 10;
-    case DType::bf16: return 14;
-    case DType::i64: return 24;
-  }
-  return -1;
-}
-
-/// The mode `split` stands in for true f32, and so is compared with that.
-ComputeType compute_type(const Problem& problem) {
-  if (is_integer(problem.value_type)) return kCompute32I;
-  if (needs_fp64(problem.value_type)) return kCompute64F;
-  return problem.mode == MathMode::tf32 ? kComputeTf32 : kCompute32F;
-}
-
-int operation(Transpose transpose) {
-  if (transpose == Transpose::none) return 0;
-  return transpose == Transpose::transpose ? 1 : 2;
-}
-
-void* address_of(const View& view) {
-  return static_cast<std::byte*>(view.memory.handle) + view.offset * size_of(view.type);
-}
-
-void check(int status, std::string_view function) {
-  constexpr int kNotSupported = 15;
-  if (status == kNotSupported) fail(ErrorKind::unsupported, "{} does not support it", function);
-  if (status != 0) fail(ErrorKind::driver, "{} returned {}", function, status);
-}
 
 class Cublas : public Peer {
  public:
@@ -79,12 +44,47 @@ class Cublas : public Peer {
         "cublasSetStream");
   }
 
-  Entrant enter(const WorkloadRow& call, Trial& bench_trial) override {
+  Entrant enter(const WorkloadRow& call, Trial& bench_trial, Timing timing) override {
     // CUDA cannot reach OpenCL's buffers. A second trial of the problem holds the same values.
     Trial& trial = own_queue_ ? own_trial_.emplace(queue_, bench_trial.problem()) : bench_trial;
-    if (call.routine != "gemm") return enter_other(call, trial);
+    if (call.routine != "gemm") return enter_other(call, trial, timing);
     library_.function<int(Handle, int)>("cublasSetPointerMode_v2")(handle_.get(), 0);
     library_.function<int(Handle, int)>("cublasSetMathMode")(handle_.get(), 0);
+    const Binder gemm = [this, &call, &trial] { return bind_gemm(call, trial); };
+    if (timing == Timing::wall) return entrant_for(gemm, trial, queue_.stream(), timing);
+    if (!lt_) lt_.emplace(library_, handle_.get(), queue_);
+    return fastest_of(gemm, lt_->algorithms_for(call.shape, trial), trial);
+  }
+
+  std::string version() const override {
+    std::array<int, 3> parts{};
+    for (int i = 0; i < 3; ++i)
+      library_.function<int(int, int*)>("cublasGetProperty")(i, &parts[i]);
+    return fmt::format("{}.{}.{}", parts[0], parts[1], parts[2]);
+  }
+
+ private:
+  /// Among those whose results are right.
+  Entrant fastest_of(const Binder& usual, const std::vector<Binder>& others, Trial& trial) {
+    std::vector<Entrant> entrants = {entrant_for(usual, trial, queue_.stream(), Timing::device)};
+    for (const Binder& bind : others) {
+      try {
+        entrants.push_back(entrant_for(bind, trial, queue_.stream(), Timing::device));
+      } catch (const Error& error) {
+        log::debug("{}", error.what());
+      }
+    }
+    const Entrant first = entrants.front();
+    std::erase_if(entrants, [](const Entrant& entrant) { return !entrant.verdict.correct; });
+    if (entrants.empty()) return first;
+    std::vector<Round> rounds;
+    std::ranges::transform(entrants, std::back_inserter(rounds), &Entrant::round);
+    const std::vector<double> times =
+        time_in_contest(rounds, {.rounds = 3, .seconds_per_round = 0.002}, /*drop_ratio=*/1.1);
+    return entrants[std::ranges::min_element(times) - times.begin()];
+  }
+
+  std::function<void()> bind_gemm(const WorkloadRow& call, const Trial& trial) {
     const BlasArguments given(trial);
     const std::array sizes = {narrowed(call.shape.m),
                               narrowed(call.shape.n),
@@ -100,7 +100,7 @@ class Cublas : public Peer {
     const int compute = compute_type(trial.problem());
     store_element(accumulator_of(call.shape.type), 1, alpha_.data());
 
-    const auto gemm = [=, this, a = given.a, b = given.b, c = given.c] {
+    return [=, this, a = given.a, b = given.b, c = given.c] {
       const auto& [m, n, k, batch, lda, ldb, ldc] = sizes;
       if (batch == 1) {
         check(gemm_(handle_.get(), trans_a, trans_b, m, n, k, alpha_.data(), address_of(a), in, lda,
@@ -115,17 +115,18 @@ class Cublas : public Peer {
               "cublasGemmStridedBatchedEx");
       }
     };
-    return entrant_for(trial, gemm, [this] { queue_.stream().finish(); });
   }
 
- private:
-  Entrant enter_other(const WorkloadRow& call, Trial& trial) {
+  std::function<void()> bind_other(const WorkloadRow& call, const Trial& trial) {
     const Dialect dialect = {.is_cublas = true, .address_of = address_of};
     const auto blas = std::make_shared<PeerCall>(call, trial, dialect);
     std::vector<void*> arguments = blas->arguments();
     arguments.insert(arguments.begin(), handle_.get());
     void* function = reinterpret_cast<void*>(library_.function<void()>(blas->symbol().c_str()));
+    return [=] { check(call_with<int>(function, arguments), blas->symbol()); };
+  }
 
+  Entrant enter_other(const WorkloadRow& call, Trial& trial, Timing timing) {
     // A result stays on the device, as Temper's does.
     const bool has_result = trial.problem().as<Reduce>() != nullptr;
     const auto set_pointer_mode = library_.function<int(Handle, int)>("cublasSetPointerMode_v2");
@@ -133,12 +134,12 @@ class Cublas : public Peer {
     constexpr int kTf32Math = 3;
     set_pointer_mode(handle_.get(), has_result ? 1 : 0);
     set_math_mode(handle_.get(), trial.problem().mode == MathMode::tf32 ? kTf32Math : 0);
-    const auto run = [=] { check(call_with<int>(function, arguments), blas->symbol()); };
+    const Binder bind = [this, &call, &trial] { return bind_other(call, trial); };
     const Verdict verdict = trial.check([&] {
-      run();
+      bind()();
       if (trial.result().type == DType::i64) count_from_zero(trial.result());
     });
-    return {verdict, round_of(run, [this] { queue_.stream().finish(); })};
+    return {verdict, round_of(bind, trial, queue_.stream(), timing)};
   }
 
   void count_from_zero(const View& index) {
@@ -171,6 +172,7 @@ class Cublas : public Peer {
   GemmEx* gemm_;
   GemmStridedBatchedEx* batched_gemm_;
   std::unique_ptr<void, int (*)(Handle)> handle_;
+  std::optional<Lt> lt_;
   alignas(16) std::array<std::byte, sizeof(Number)> alpha_{}, beta_{};
 };
 

@@ -3,6 +3,7 @@
 #include <ctime>
 #include <list>
 #include <map>
+#include <sstream>
 #include <thread>
 
 #include "cli/peers/peer.hpp"
@@ -60,7 +61,8 @@ class OpenBlas : public Peer {
  public:
   OpenBlas(SharedLibrary library, Queue& queue) : library_(std::move(library)), queue_(queue) {}
 
-  Entrant enter(const WorkloadRow& call, Trial& trial) override {
+  Entrant enter(const WorkloadRow& call, Trial& trial, Timing timing) override {
+    if (timing != Timing::wall) fail(ErrorKind::unsupported, "it runs on the host");
     std::function<void()> run;
     const Verdict verdict = trial.check([&] {
       copies_.clear();
@@ -69,11 +71,18 @@ class OpenBlas : public Peer {
       for (auto& [handle, copy] : copies_) copy.write_back(queue_.stream());
     });
     wait_until_threads_sleep();
-    return {verdict, [round = round_of(run, [] {})](int64_t calls) {
+    return {verdict, [round = impl::round_of(run, [] {})](int64_t calls) {
               const double seconds = round(calls);
               wait_until_threads_sleep();
               return seconds;
             }};
+  }
+
+  std::string version() const override {
+    std::string name, number;
+    std::istringstream(library_.function<char*()>("openblas_get_config")()) >> name >> number;
+    return fmt::format("{} with its {} kernels", number,
+                       library_.function<char*()>("openblas_get_corename")());
   }
 
  private:

@@ -37,9 +37,14 @@ std::vector<const PeerKind*> find_peers(std::string_view names, const DeviceInfo
   return kinds;
 }
 
-Entrant entrant_for(Trial& trial, const std::function<void()>& call,
-                    const std::function<void()>& finish) {
-  return {trial.check(call), round_of(call, finish)};
+Round round_of(const Binder& bind, Trial& trial, Stream& stream, Timing timing) {
+  if (timing == Timing::wall) return impl::round_of(bind(), [&stream] { stream.finish(); });
+  trial.replicate(256 * kMiB);
+  return device_round_of([bind] { bind()(); }, stream, trial);
+}
+
+Entrant entrant_for(const Binder& bind, Trial& trial, Stream& stream, Timing timing) {
+  return {trial.check([&] { bind()(); }), round_of(bind, trial, stream, timing)};
 }
 
 BlasArguments::BlasArguments(const Trial& trial) {

@@ -12,6 +12,14 @@
 
 namespace temper::impl::cli {
 
+enum class Timing : uint8_t {
+  wall,    ///< Calls back to back, on the same operands, by the host's clock.
+  device,  ///< The device alone, on operands that come from memory.
+};
+
+/// Gives a call on the trial's arguments as they are now.
+using Binder = std::function<std::function<void()>()>;
+
 /// A library's call on a trial's operands: checked once, and ready to be timed.
 struct Entrant {
   Verdict verdict;
@@ -25,7 +33,10 @@ class Peer {
 
   /// Fails with the reason if the library refuses the call. The entrant is valid while the trial
   /// lives, and until the next call of this function.
-  virtual Entrant enter(const WorkloadRow& call, Trial& trial) = 0;
+  virtual Entrant enter(const WorkloadRow& call, Trial& trial, Timing timing) = 0;
+
+  /// As the library gives it.
+  virtual std::string version() const = 0;
 };
 
 struct PeerKind {
@@ -44,9 +55,11 @@ std::unique_ptr<Peer> open_cublas(Queue& queue);
 std::unique_ptr<Peer> open_clblast(Queue& queue);
 std::unique_ptr<Peer> open_openblas(Queue& queue);
 
-/// Checks `call`, and wraps it for timing. `finish` waits for all that it has started.
-Entrant entrant_for(Trial& trial, const std::function<void()>& call,
-                    const std::function<void()>& finish);
+/// For calls that work in order with `stream`.
+Round round_of(const Binder& bind, Trial& trial, Stream& stream, Timing timing);
+
+/// The same, after a check of the call.
+Entrant entrant_for(const Binder& bind, Trial& trial, Stream& stream, Timing timing);
 
 /// A trial's arguments by the names that BLAS gives them. Those that the routine lacks are empty.
 struct BlasArguments {

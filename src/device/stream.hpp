@@ -1,7 +1,9 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 
@@ -75,6 +77,14 @@ class Stream {
                      std::span<const std::byte> bytes) = 0;
   virtual void read(const Memory& memory, int64_t byte_offset, std::span<std::byte> bytes) = 0;
   virtual void finish() = 0;
+
+  /// The seconds that the device takes for what `enqueue` enqueues. The work starts once all of it
+  /// is queued, so that the host's pace does not count, or else after kLongestHold, since
+  /// `enqueue` may itself wait for the device. The stream must be idle.
+  virtual double time_on_device(const std::function<void()>& enqueue) = 0;
+
+ protected:
+  static constexpr std::chrono::milliseconds kLongestHold{100};
 };
 
 }  // namespace temper::impl

@@ -95,8 +95,7 @@ std::vector<Record> race(const Problem& problem, std::span<const Candidate> cand
     try {
       const Executable executable = queue.prepare(problem, config);
       if (trial.check_beyond_doubt(executable).correct) {
-        rounds.push_back(round_of([&, executable] { queue.launch(executable, trial.arguments()); },
-                                  [&] { queue.stream().finish(); }));
+        rounds.push_back(round_of(queue, executable, trial));
       } else {
         record.failure = Failure::wrong_answer;
       }

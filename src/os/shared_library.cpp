@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <glob.h>
+#include <link.h>
 
 #include <algorithm>
 #include <cstring>
@@ -36,6 +37,12 @@ std::vector<std::string> SharedLibrary::cuda_toolkit_paths(const std::string& na
   paths.insert(paths.end(), others.begin(), others.end());
   globfree(&found);
   return paths;
+}
+
+std::filesystem::path SharedLibrary::file() const {
+  link_map* loaded = nullptr;
+  dlinfo(handle_, RTLD_DI_LINKMAP, static_cast<void*>(&loaded));
+  return std::filesystem::weakly_canonical(loaded->l_name);
 }
 
 void* SharedLibrary::symbol(const char* name) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -24,6 +25,9 @@ class SharedLibrary {
 
   /// The name or path that opened it.
   const std::string& name() const { return name_; }
+
+  /// Where it lies, after all links.
+  std::filesystem::path file() const;
 
  private:
   SharedLibrary(void* handle, std::string name) : handle_(handle), name_(std::move(name)) {}

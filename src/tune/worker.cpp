@@ -102,8 +102,7 @@ class Worker {
       return failed(Failure::wrong_answer, *fault);
     }
     reply(Reply::Kind::running);
-    const Round round = round_of([&] { queue_.launch(executable, trial.arguments()); },
-                                 [&] { queue_.stream().finish(); });
+    const Round round = round_of(queue_, executable, trial);
     if (request.head.kind == Request::Kind::time) return done(round(request.head.number));
 
     double seconds = 0;

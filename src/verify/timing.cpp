@@ -4,6 +4,9 @@
 #include <cmath>
 #include <utility>
 
+#include "families/hardware/gpu_model.hpp"
+#include "verify/trial.hpp"
+
 namespace temper::impl {
 namespace {
 
@@ -68,6 +71,31 @@ Round round_of(std::function<void()> call, std::function<void()> finish) {
     for (int64_t i = 0; i < calls; ++i) call();
     finish();
     return stopwatch.seconds() / static_cast<double>(calls);
+  };
+}
+
+Round round_of(Launcher& launcher, const Executable& executable, Trial& trial) {
+  // Smaller operands are mostly results of the call before, which the cache still holds.
+  if (!is_cpu(launcher.target()) && bytes_of(trial.problem()) >= kMiB)
+    trial.replicate(std::min(4 * gpu_model_of(launcher.target().device).cache_bytes, 256 * kMiB));
+  const auto call = [&, executable] {
+    launcher.launch(executable, trial.arguments());
+    trial.rotate();
+  };
+  return round_of(call, [&] { launcher.stream().finish(); });
+}
+
+Round device_round_of(std::function<void()> call, Stream& stream, Trial& trial) {
+  return [call = std::move(call), &stream, &trial](int64_t wanted) {
+    // A driver queues only so many launches. Several calls hide the time that the first waits.
+    const int64_t calls = std::clamp<int64_t>(wanted, 2, 200);
+    stream.finish();
+    return stream.time_on_device([&] {
+      for (int64_t i = 0; i < calls; ++i) {
+        call();
+        trial.rotate();
+      }
+    }) / static_cast<double>(calls);
   };
 }
 

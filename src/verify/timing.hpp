@@ -8,6 +8,11 @@
 
 namespace temper::impl {
 
+class Launcher;
+class Stream;
+class Trial;
+struct Executable;
+
 class Stopwatch {
  public:
   double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
@@ -23,6 +28,13 @@ using Round = std::function<double(int64_t calls)>;
 /// `finish` waits for all that `call` has started. A round of several calls starts with one more,
 /// not timed, which wakes the device and brings the operands into its cache.
 Round round_of(std::function<void()> call, std::function<void()> finish);
+
+/// As the tuner times a plan. On a GPU, operands that memory would deliver in a real program come
+/// from there, and not from the cache.
+Round round_of(Launcher& launcher, const Executable& executable, Trial& trial);
+
+/// Gives the device's own time per call. After each call, the trial moves on to its next copy.
+Round device_round_of(std::function<void()> call, Stream& stream, Trial& trial);
 
 /// How many calls of this length fit in a round; at least one.
 int64_t calls_per_round(double seconds_per_round, double seconds_per_call);

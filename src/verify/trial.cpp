@@ -75,6 +75,42 @@ int64_t Trial::bytes() const {
   return sum;
 }
 
+void Trial::replicate(int64_t total_bytes) {
+  constexpr int64_t kPageBytes = 4096;  // Each copy is aligned as a buffer of its own would be.
+  int64_t each = 0;
+  for (const Argument& argument : arguments_) each += round_up(argument.memory.bytes, kPageBytes);
+  const int64_t most = launcher_.target().device.limits.max_allocation_bytes;
+  const int64_t copies = ceil_div(std::min(total_bytes, most), each);
+  if (copies_ > 1 || copies == 1) return;
+
+  for (const Tiling& tiling : runs_.front().resets) launch("trial_fill", tiling);
+  std::vector<View> replicas;
+  for (const Argument& argument : arguments_) {
+    View& replica = replicas.emplace_back();
+    if (argument.mirror_of != kNoSlot) replica = replicas[argument.mirror_of];
+    if (argument.mirror_of != kNoSlot || argument.memory.bytes == 0) continue;
+    const View original = vector_in(argument, 0, argument.memory.bytes / size_of(argument.type));
+    const int64_t pitch = round_up(argument.memory.bytes, kPageBytes);
+    replica = original;
+    replica.cols = copies - 1;
+    replica.col_stride = pitch / size_of(argument.type);
+    replica.memory = buffers_.emplace_back(launcher_.device(), replica.cols * pitch).memory();
+    launch("trial_fill", {replica, original});
+  }
+  replicas_ = std::move(replicas);
+  copies_ = copies;
+}
+
+void Trial::rotate() {
+  turn_ = (turn_ + 1) % copies_;
+  if (turn_ == 0) return;
+  rotated_ = runs_.front().arguments;
+  for (size_t slot = 0; slot < replicas_.size(); ++slot) {
+    rotated_[slot].memory = replicas_[slot].memory;
+    rotated_[slot].offset += (turn_ - 1) * replicas_[slot].col_stride;
+  }
+}
+
 View Trial::allocate(const Operand& operand) {
   View view = {operand};
   if (view.empty()) return view;
@@ -121,6 +157,7 @@ void Trial::add_run(const Scalars& scalars) {
 }
 
 void Trial::check(const Run& run, const std::function<void()>& call, Verdict& verdict) {
+  turn_ = 0;
   for (const Tiling& tiling : run.resets) launch("trial_fill", tiling);
   launcher_.stream().finish();
   call();

@@ -25,9 +25,14 @@ class Trial {
 
   const Problem& problem() const { return problem_; }
   /// With the scalars to time it with.
-  const Arguments& arguments() const { return runs_.front().arguments; }
+  const Arguments& arguments() const { return turn_ > 0 ? rotated_ : runs_.front().arguments; }
   const View& result() const { return arguments()[problem_.outputs()[0]]; }
   int64_t bytes() const;
+
+  /// Copies the operands until all copies take so many bytes, to be more than a cache holds.
+  void replicate(int64_t total_bytes);
+  /// Moves `arguments` on to the next copy, if there is one. A check goes back to the first.
+  void rotate();
 
   /// Restores or poisons what the call writes, calls `run`, and checks every element of the result.
   /// `run` works in order with the launcher's stream, or else to completion.
@@ -73,6 +78,9 @@ class Trial {
   std::vector<std::vector<int64_t>> batch_offsets_;
   Arguments arguments_;    ///< Without the values of scalars.
   std::vector<Run> runs_;  ///< The first is the one that is timed; others are made when needed.
+  std::vector<View> replicas_;  ///< By slot. Each column is a copy of its buffer.
+  int64_t copies_ = 1, turn_ = 0;
+  Arguments rotated_;
   View reports_;
   int64_t groups_;
   int64_t group_size_;

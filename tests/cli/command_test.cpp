@@ -217,6 +217,7 @@ TEST_F(CommandTest, BadInputExitsWithTwoAndNamesTheCause) {
       {"bench --workload w.csv", "w.csv, line 2: n: 'x'"},
       {"bench --workload missing.csv", "cannot read missing.csv"},
       {"bench --type f32,", "'' is not a type"},
+      {"bench --timing host", "'host' is not a timing"},
       {"bench --against mkl", "'mkl' is not a peer"},
       {"bench --device no-such-device", "no-such-device"},
       {"bench --report no/folder/r.html", "cannot write the report"},
@@ -232,6 +233,17 @@ TEST_F(CommandTest, BadInputExitsWithTwoAndNamesTheCause) {
     Process process(folder.path(), arguments);
     EXPECT_EQ(process.finish(), 2) << arguments;
     EXPECT_THAT(process.document().value("error", ""), HasSubstr(cause));
+  }
+}
+
+TEST_F(CommandTest, BenchTimesTheDeviceAloneAndNamesEachPeersVersion) {
+  const json answer = run("bench --timing device --against openblas,cublas" + kSquare);
+  EXPECT_EQ(answer["timing"], "device");
+  EXPECT_GT(answer["rows"].at(0)["seconds"], 0);
+  for (const auto& [name, peer] : answer["rows"][0]["peers"].items()) {
+    EXPECT_EQ(peer["failure"], name == "openblas" ? json("it runs on the host") : json());
+    EXPECT_THAT(answer["versions"][name].get<std::string>(),
+                ::testing::ContainsRegex("^[0-9]+\\."));
   }
 }
 

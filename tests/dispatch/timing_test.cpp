@@ -2,6 +2,9 @@
 
 #include <gmock/gmock.h>
 
+#include <set>
+
+#include "core/error.hpp"
 #include "support/setup.hpp"
 #include "verify/trial.hpp"
 
@@ -9,6 +12,37 @@ namespace temper::impl {
 namespace {
 
 using ::testing::ElementsAre;
+
+TEST(Timing, EachCopyOfATrialsOperandsIsApartAndGivesTheSameResult) {
+  Queue queue = testing::new_queue();
+  const Problem problem = problem_of({.m = 30, .n = 1, .k = 50});
+  const Executable& executable = queue.executable_for(problem);
+  Trial trial(queue, problem);
+  trial.replicate(64 * kKiB);
+  std::set<std::pair<void*, int64_t>> places;
+  std::set<std::array<float, 30>> results;
+  const auto call = [&] { queue.launch(executable, trial.arguments()); };
+  for (int turn = 0; turn < 4; ++turn, trial.rotate()) {
+    call();
+    const View& c = trial.result();
+    std::array<float, 30> values{};
+    queue.stream().read(c.memory, 4 * c.offset, std::as_writable_bytes(std::span(values)));
+    ASSERT_FALSE(std::isnan(values.back()));
+    places.emplace(c.memory.handle, c.offset);
+    results.insert(values);
+  }
+  EXPECT_EQ(places.size(), 4);
+  EXPECT_EQ(results.size(), 1);
+  trial.rotate();
+  EXPECT_TRUE(trial.check(call).correct);
+}
+
+TEST(Timing, AHeldStreamGoesOnIfTheCallsWaitForIt) {
+  Queue queue = testing::new_queue();
+  EXPECT_GE(queue.stream().time_on_device([&] { queue.stream().finish(); }), 0);
+  EXPECT_THROW(queue.stream().time_on_device([] { reject("it fails"); }), Error);
+  queue.stream().finish();
+}
 
 TEST(Timing, ContendersTakeTurnsInAChangingOrder) {
   std::string order;

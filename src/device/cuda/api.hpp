@@ -80,12 +80,14 @@ struct Api {
   TEMPER_IMPORT(cuDriverGetVersion, "", int*);
   TEMPER_IMPORT(cuEventCreate, "", EventHandle*, unsigned);
   TEMPER_IMPORT(cuEventDestroy, "_v2", EventHandle);
+  TEMPER_IMPORT(cuEventElapsedTime, "", float*, EventHandle, EventHandle);
   TEMPER_IMPORT(cuEventQuery, "", EventHandle);
   TEMPER_IMPORT(cuEventRecord, "", EventHandle, StreamHandle);
   TEMPER_IMPORT(cuEventSynchronize, "", EventHandle);
   TEMPER_IMPORT(cuFuncSetAttribute, "", FunctionHandle, int, int);
   TEMPER_IMPORT(cuGetErrorName, "", Status, const char**);
   TEMPER_IMPORT(cuInit, "", unsigned);
+  TEMPER_IMPORT(cuLaunchHostFunc, "", StreamHandle, void (*)(void*), void*);
   TEMPER_IMPORT(cuLaunchKernelEx, "", const LaunchConfig*, FunctionHandle, const void**, void**);
   TEMPER_IMPORT(cuMemAlloc, "_v2", void**, size_t);
   TEMPER_IMPORT(cuMemAllocHost, "_v2", void**, size_t);

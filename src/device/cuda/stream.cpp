@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <future>
 #include <list>
 
 #include "core/error.hpp"
@@ -14,8 +15,9 @@ namespace {
 class CudaEvent final : public Event {
  public:
   /// A new event in the context, which must be current.
-  explicit CudaEvent(SharedContext context) : owning_context_(std::move(context)) {
-    check(api().cuEventCreate(&event_, kEventWithoutTiming), "create an event");
+  explicit CudaEvent(SharedContext context, unsigned flags = kEventWithoutTiming)
+      : owning_context_(std::move(context)) {
+    check(api().cuEventCreate(&event_, flags), "create an event");
   }
   explicit CudaEvent(EventHandle borrowed) : event_(borrowed) {}
   CudaEvent(CudaEvent&&) = delete;
@@ -132,6 +134,30 @@ class CudaStream final : public Stream {
   void finish() override {
     const CurrentContext current(context_.get());
     check(cu_.cuStreamSynchronize(stream_), "finish the stream's work");
+  }
+
+  double time_on_device(const std::function<void()>& enqueue) override {
+    const CurrentContext current(context_.get());
+    CudaEvent start(context_, /*flags=*/0), end(context_, /*flags=*/0);
+    {
+      std::promise<void> queued;  // Its end lets the stream go on.
+      auto future = std::make_unique<std::future<void>>(queued.get_future());
+      const auto hold = [](void* own) {
+        std::unique_ptr<std::future<void>>(static_cast<std::future<void>*>(own))
+            ->wait_for(kLongestHold);
+      };
+      check(cu_.cuLaunchHostFunc(stream_, hold, future.get()), "hold the stream");
+      std::ignore = future.release();
+      start.record_in(stream_);
+      enqueue();
+      end.record_in(stream_);
+    }
+    finish();
+    float milliseconds = 0;
+    check(cu_.cuEventElapsedTime(&milliseconds, static_cast<EventHandle>(start.native()),
+                                 static_cast<EventHandle>(end.native())),
+          "time the work");
+    return 1e-3 * milliseconds;
   }
 
  private:

@@ -23,6 +23,7 @@ struct Api {
   TEMPER_IMPORT(clCreateKernel);
   TEMPER_IMPORT(clCreateProgramWithBinary);
   TEMPER_IMPORT(clCreateProgramWithSource);
+  TEMPER_IMPORT(clCreateUserEvent);
   TEMPER_IMPORT(clEnqueueMapBuffer);
   TEMPER_IMPORT(clEnqueueMarkerWithWaitList);
   TEMPER_IMPORT(clEnqueueNDRangeKernel);
@@ -52,6 +53,7 @@ struct Api {
   TEMPER_IMPORT(clRetainEvent);
   TEMPER_IMPORT(clSetEventCallback);
   TEMPER_IMPORT(clSetKernelArg);
+  TEMPER_IMPORT(clSetUserEventStatus);
   TEMPER_IMPORT(clWaitForEvents);
 };
 

@@ -1,5 +1,6 @@
 #include "device/opencl/stream.hpp"
 
+#include <future>
 #include <list>
 #include <vector>
 
@@ -173,6 +174,31 @@ class OpenClStream final : public Stream {
   }
 
   void finish() override { check(cl_.clFinish(queue_.get()), "finish the queue's work"); }
+
+  // By the host's clock, since OpenCL's own needs a queue that times every command.
+  double time_on_device(const std::function<void()>& enqueue_work) override {
+    using Clock = std::chrono::steady_clock;
+    cl_int status = CL_SUCCESS;
+    const OpenClEvent gate{Owned<cl_event>(cl_.clCreateUserEvent(context_, &status))};
+    check(status, "hold the queue");
+    std::future<Clock::time_point> start;
+    {
+      std::promise<void> queued;  // Its end opens the gate.
+      start = std::async(std::launch::async, [&, future = queued.get_future()] {
+        future.wait_for(kLongestHold);
+        const Clock::time_point now = Clock::now();
+        cl_.clSetUserEventStatus(static_cast<cl_event>(gate.native()), CL_COMPLETE);
+        return now;
+      });
+      wait_for(gate);
+      record();  // Other libraries' commands do not pass through `enqueue`.
+      enqueue_work();
+      submit();
+    }
+    const Clock::time_point opened = start.get();
+    finish();
+    return std::chrono::duration<double>(Clock::now() - opened).count();
+  }
 
  private:
   static cl_mem buffer(const Memory& memory) { return static_cast<cl_mem>(memory.handle); }

@@ -182,6 +182,14 @@ Status cuEventSynchronize(EventHandle event) { return on(__func__, {event}); }
 Status cuEventRecord(EventHandle event, StreamHandle stream) {
   return in_context(__func__, {event, stream});
 }
+Status cuEventElapsedTime(float* milliseconds, EventHandle start, EventHandle end) {
+  return answer(on(__func__, {start, end}), milliseconds, 1.0F);
+}
+Status cuLaunchHostFunc(StreamHandle stream, void (*function)(void*), void* argument) {
+  const Status status = in_context(__func__, {stream});
+  if (status == kSuccess) function(argument);
+  return status;
+}
 
 // Kernels
 
