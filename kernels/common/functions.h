@@ -10,12 +10,32 @@
 // NAMED takes an underscore too, since a driver may have a bare name such as exp as a macro.
 #define T Real
 #define NAMED(suffix) real##suffix
+#define OF_ANGLE(function) function(x)
+#define POWER pow
 #include "common/functions_real.h"
 #undef T
 #undef NAMED
+#undef OF_ANGLE
+#undef POWER
 
 #define HAS_STRIP_FUNCTIONS (STRIPS_ARE_VECTORS && !IS_COMPLEX && !IS_INTEGER)
 #if HAS_STRIP_FUNCTIONS
+// PoCL's vector functions get small angles wrong beside a large one, and some powers in f64. Those
+// go lane by lane.
+#define BY_LANES(name, value)                                         \
+  FUNCTION Strip name(Strip first, Strip second) {                    \
+    Real x[LANES], y[LANES];                                          \
+    WIDE(vstore)(first, 0, x);                                        \
+    WIDE(vstore)(second, 0, y);                                       \
+    _Pragma("unroll 1") for (int i = 0; i < LANES; ++i) x[i] = value; \
+    return WIDE(vload)(0, x);                                         \
+  }
+BY_LANES(sin_by_lanes, sin(x[i]))
+BY_LANES(cos_by_lanes, cos(x[i]))
+BY_LANES(tan_by_lanes, tan(x[i]))
+BY_LANES(pow_by_lanes, pow(x[i], y[i]))
+#define OF_ANGLE(function) all(fabs(x) < (Strip)1e6f) ? function(x) : function##_by_lanes(x, x)
+#define POWER(x, y) IS_DOUBLE ? pow_by_lanes(x, y) : pow(x, y)
 #define T Strip
 #define NAMED(suffix) strip_real##suffix
 #include "common/functions_real.h"

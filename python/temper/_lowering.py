@@ -46,9 +46,24 @@ def _logical(operation: str) -> Callable[..., Tracer]:
     return apply
 
 
-def _clip(x: Any, low: Any = None, high: Any = None) -> Any:
-    x = x if low is None else np.maximum(x, low)
-    return x if high is None else np.minimum(x, high)
+def _clip(x: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: Any = None) -> Any:
+    for limit, function in zip(
+        (a_min, min, a_max, max), [np.maximum] * 2 + [np.minimum] * 2, strict=True
+    ):
+        x = x if limit is None else function(x, limit)
+    return x
+
+
+def _full_like(x: Any, fill_value: Any, dtype: Any = None) -> Any:
+    return np.where(x != x, fill_value, fill_value).astype(x.dtype if dtype is None else dtype)
+
+
+def _norm(x: Any, ord: None = None, axis: Any = None, keepdims: bool = False) -> Any:
+    if ord is not None:
+        raise TypeError(
+            "Temper's np.linalg.norm takes no order; it is the root of a sum of squares"
+        )
+    return np.sqrt(np.square(abs(x * 1.0)).sum(axis, keepdims=keepdims))
 
 
 def _var(x: Any, axis: Any = None, *, ddof: int = 0, keepdims: bool = False) -> Any:
@@ -97,7 +112,18 @@ _COMPOSED: dict[str, Callable[..., Any]] = {
     "bitwise_or": _logical("logical_or"),
     "bitwise_xor": _logical("not_equal"),
     "invert": _logical("logical_not"),
+    "sign": lambda x: np.where(x > 0, 1, np.where(x < 0, -1, x)),
+    "trunc": lambda x: np.where(x < 0, np.ceil(x), np.floor(x)),
+    "fmax": lambda x, y: np.where((x > y) | (y != y), x, y),
+    "fmin": lambda x, y: np.where((x < y) | (y != y), x, y),
+    "angle": lambda x: np.arctan2(x.imag, x.real),
+    "vdot": lambda x, y: np.conjugate(x).ravel() @ y.ravel(),
     "clip": _clip,
+    "norm": _norm,
+    "count_nonzero": lambda x, axis=None, keepdims=False: (x != 0).sum(axis, keepdims=keepdims),
+    "full_like": _full_like,
+    "zeros_like": lambda x, dtype=None: _full_like(x, 0, dtype),
+    "ones_like": lambda x, dtype=None: _full_like(x, 1, dtype),
     "dot": _dot,
     "outer": lambda x, y: x.reshape(-1, 1) * y.reshape(1, -1),
     "astype": lambda x, dtype: x.astype(dtype),

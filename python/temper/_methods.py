@@ -64,9 +64,12 @@ class ArrayMethods(np.lib.mixins.NDArrayOperatorsMixin):
         name = function.__name__
         if name in ("shape", "ndim", "size") and len(arguments) == 1 and not options:
             return getattr(self, name)
-        if name in ("transpose", "swapaxes", "reshape", "ravel"):
+        if name in ("transpose", "swapaxes", "reshape", "ravel", "squeeze"):
             return getattr(self, name)(*arguments[1:], **options)
-        is_numpys_own = function.__module__ == "numpy"
+        if name == "moveaxis":  # NumPy works out the order on an array whose sizes are its axes.
+            marked = np.moveaxis(np.empty(range(self.ndim)), *arguments[1:], **options)
+            return self.transpose(marked.shape)
+        is_numpys_own = function.__module__ == "numpy" or function is np.linalg.norm
         return self._call(name, arguments, dict(options)) if is_numpys_own else NotImplemented
 
     sum, mean, var, std = map(_method, ("sum", "mean", "var", "std"))
@@ -112,6 +115,14 @@ class ArrayMethods(np.lib.mixins.NDArrayOperatorsMixin):
 
     def ravel(self) -> Any:
         return self._reshaped([-1])
+
+    def flatten(self) -> Any:
+        return self.ravel().copy()
+
+    def squeeze(self, axis: Any = None) -> Any:
+        kept = np.broadcast_to(0, self.shape).squeeze(axis).shape
+        ones = tuple(0 if size == 1 else slice(None) for size in self.shape)
+        return self[ones][tuple(None if size == 1 else slice(None) for size in kept)]
 
     def __getitem__(self, index: Any) -> Any:
         parts = list(index) if isinstance(index, tuple) else [index]

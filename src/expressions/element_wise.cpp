@@ -102,7 +102,8 @@ int Graph::copy(int x, ElementType element, const Extents& shape) {
 
 /// Small constant powers are products, which are quicker and more exact. kNone for others.
 int Graph::power(int x, int y) {
-  if (nodes_[y].kind != Kind::constant || nodes_[x].element.is_truth ||
+  if (nodes_[x].element.is_truth && !nodes_[x].is_number()) x = cast(x, {DType::i8});
+  if (nodes_[y].kind != Kind::constant ||
       promoted(nodes_[x].element, nodes_[y].element, true) != nodes_[x].element) {
     return kNone;
   }

@@ -72,7 +72,8 @@ Graph::Graph(const Expression& expression, std::span<const Array> inputs,
 }
 
 int Graph::add(Node node) {
-  node.term = term_ != kNone ? term_ : nodes_[node.arguments[0]].term;
+  const bool inherits = term_ == kNone && node.arguments[0] != kNone;
+  node.term = inherits ? nodes_[node.arguments[0]].term : term_;
   element_count(node.shape);
   if (node.kind == Kind::input || node.is_computed()) node.base = size();
   if (node.is_computed()) node.strides = strides_by_rows(node.shape);

@@ -287,12 +287,12 @@ std::string print_formulas(const Launch& launch) {
   for (const BufferArgument& buffer : launch.buffers) {
     if (!is_element(buffer)) continue;
     if (buffer.use == Use::element) add_condition(buffer.name, printer.needed(buffer.leaf));
-    (buffer.use == Use::output ? outputs : inputs) +=
-        fmt::format(" f({}, {}, {}, {:d})", buffer.name, static_cast<int>(buffer.operand.type),
-                    static_cast<int>(buffer.access), buffer.is_shared_column);
+    (buffer.use == Use::output ? outputs : inputs) += fmt::format(
+        " APPLY_TO({}, {}, {}, {:d})", buffer.name, static_cast<int>(buffer.operand.type),
+        static_cast<int>(buffer.access), buffer.is_shared_column);
   }
   return fmt::format(
-      "{}#define FOR_EACH_INPUT(f){}\n#define FOR_EACH_OUTPUT(f){}\n\n{}\n#ifdef "
+      "{}#define FOR_EACH_INPUT(APPLY_TO){}\n#define FOR_EACH_OUTPUT(APPLY_TO){}\n\n{}\n#ifdef "
       "STRIP_WIDTH\n{}#endif\n",
       text, inputs, outputs, functions_of(launch, false), functions_of(launch, true));
 }

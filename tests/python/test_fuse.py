@@ -72,6 +72,15 @@ def test_attention_is_three_kernels():
         check(attention, q, q[::-1], q[0], kernels=["gemm", "softmax", "gemm"])
 
 
+@pytest.mark.parametrize("count", [4, 9])
+def test_a_kernel_has_up_to_four_outputs(count):
+    x = normal(5, 70)
+    maps = temper.fuse(lambda x: tuple(x * i for i in range(count)))
+    check(maps, x, kernels=["axpy"] * (count // 4) + ["scal"] * (count % 4))
+    shifted = temper.fuse(lambda x: tuple(x.max(-1, keepdims=True) - x * i for i in range(4)))
+    check(shifted, x, kernels=["softmax"])
+
+
 def test_outputs_share_a_kernel_and_may_replace_the_inputs():
     @temper.fuse
     def step(x, r, p, alpha):
@@ -145,6 +154,30 @@ def test_types_are_numpys_and_large_integers_stay_exact():
     for actual, expected in zip(mixed(*arguments), mixed.__wrapped__(*arguments), strict=True):
         assert_same(actual, expected)
         assert actual.dtype == expected.dtype
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@np.errstate(all="ignore")
+def test_an_extreme_element_does_not_spoil_its_neighbours(dtype):
+    x, y = (10 ** (3 * normal(2, 3000, dtype=dtype) - 2)) * np.sign(normal(3000, dtype=dtype))
+    x[::37], x[::41], x[::43], y[::47] = 1e30, np.inf, 0, np.nan
+    functions = temper.fuse(lambda x, y: (np.sin(x), np.cos(x), np.tan(x), x**y))
+    exact = functions.__wrapped__(x.astype(float), y.astype(float))
+    for actual, expected in zip(functions(x, y), exact, strict=True):
+        limits = np.finfo(dtype)
+        np.testing.assert_allclose(actual, expected.astype(dtype), 32 * limits.eps, limits.tiny)
+
+
+def test_numpys_composed_functions():
+    def many(x):
+        signs = np.sign(x) + np.trunc(x * 0.75) + np.fmax(x, 0) + x.clip(min=1) + np.ones_like(x)
+        turned = np.moveaxis(x[None], 0, -1).squeeze(-1)
+        return signs, np.count_nonzero(turned, 1), np.linalg.norm(x.flatten()[:2]), np.vdot(x, x)
+
+    x = np.float32([[3, -4, 0], [-1, 2, 7]])
+    for actual, expected in zip(temper.fuse(many)(x), many(x), strict=True):
+        np.testing.assert_allclose(actual, expected, rtol=1e-6, strict=True)
+    assert temper.asarray(x).astype(bool).tolist() == (x != 0).tolist()
 
 
 def test_16_bit_types_round_once_unless_a_cast_asks():
