@@ -29,7 +29,11 @@ FUNCTION Values to_values(Vector x) { return x; }
 FUNCTION Values load_values(int type, GLOBAL const void* from) {
 #if VALUE_TYPE == F32
 #if USES_F16
-  if (type == F16) return WIDE(vload_half)(0, (GLOBAL const half*)from);
+  if (type == F16) {
+    // Through a variable, since PoCL takes a vector of halves to be aligned as a whole.
+    const WIDE(ushort) bits = WIDE(vload)(0, (GLOBAL const ushort*)from);
+    return WIDE(vload_half)(0, (const half*)&bits);
+  }
 #endif
   if (type == BF16) {
     return WIDE(as_float)(WIDE(convert_uint)(WIDE(vload)(0, (GLOBAL const ushort*)from)) << 16);
@@ -42,7 +46,11 @@ FUNCTION void store_values(int type, GLOBAL void* to, Values x) {
   if (type == VALUE_TYPE) WIDE(vstore)(x, 0, (GLOBAL Real*)to);
 #if VALUE_TYPE == F32
 #if USES_F16
-  if (type == F16) JOIN(WIDE(vstore_half), _rte)(x, 0, (GLOBAL half*)to);
+  if (type == F16) {
+    WIDE(ushort) bits;
+    JOIN(WIDE(vstore_half), _rte)(x, 0, (half*)&bits);
+    WIDE(vstore)(bits, 0, (GLOBAL ushort*)to);
+  }
 #endif
   if (type == BF16) {
     const WIDE(uint) bits = WIDE(as_uint)(x);

@@ -187,6 +187,11 @@ def test_16_bit_types_round_once_unless_a_cast_asks():
     assert rounded(np.float32([2049, 2050])).tolist() == [-1, 0]
 
 
+def test_16_bit_rows_may_start_at_any_element():
+    x, scale = integers((7, 101), np.float16), integers(101, np.int8)
+    assert_same(temper.fuse(lambda x, scale: (x + 0.5) * scale)(x, scale), (x + 0.5) * scale)
+
+
 def test_a_function_is_traced_once_for_its_types_and_ranks():
     traced = []
     scale = temper.fuse(lambda x, beta: traced.append(x.ndim) or x * (1 - beta))
