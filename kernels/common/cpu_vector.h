@@ -23,6 +23,12 @@ typedef Vector Values;
 FUNCTION Values to_values(Vector x) { return x; }
 #endif
 
+// Halves pass through a variable, since PoCL's vload_half takes their vector to be aligned as a
+// whole.
+typedef struct __attribute__((packed)) {
+  WIDE(ushort) bits;
+} UnalignedHalves;
+
 // Each `type` is a constant: Value's, or a 16-bit one that widens to it.
 #define HAS_VECTOR_ACCESS(type) ((type) == VALUE_TYPE || (IS_NARROW(type) && VALUE_TYPE == F32))
 
@@ -30,8 +36,7 @@ FUNCTION Values load_values(int type, GLOBAL const void* from) {
 #if VALUE_TYPE == F32
 #if USES_F16
   if (type == F16) {
-    // Through a variable, since PoCL takes a vector of halves to be aligned as a whole.
-    const WIDE(ushort) bits = WIDE(vload)(0, (GLOBAL const ushort*)from);
+    const WIDE(ushort) bits = ((GLOBAL const UnalignedHalves*)from)->bits;
     return WIDE(vload_half)(0, (const half*)&bits);
   }
 #endif
@@ -49,7 +54,7 @@ FUNCTION void store_values(int type, GLOBAL void* to, Values x) {
   if (type == F16) {
     WIDE(ushort) bits;
     JOIN(WIDE(vstore_half), _rte)(x, 0, (half*)&bits);
-    WIDE(vstore)(bits, 0, (GLOBAL ushort*)to);
+    ((GLOBAL UnalignedHalves*)to)->bits = bits;
   }
 #endif
   if (type == BF16) {

@@ -169,6 +169,13 @@ FUNCTION void write_runs(const bool per_line, const Sizes sizes, const Operands 
   FOR_EACH_OUTPUT(STORE_RUN)
 }
 
+FUNCTION void write_rows(const Sizes sizes, const Operands operands, const Share share, Index row,
+                         Runs runs[1], const Folds* folds) {
+  if (row >= share.end) return;
+  if (HOLDS) load_runs(sizes, operands, ROW_INPUTS & ~FOLDED_INPUTS, row, share.col, runs);
+  write_runs(false, sizes, operands, row, share.col, runs, folds);
+}
+
 FUNCTION void write_outputs(const Sizes sizes, const Operands operands, const Share share,
                             Runs runs[ITEM_RUNS], const Folds* folds) {
 #define OR_PER_LINE(c, type, access, is_shared) || IS_PER_LINE(c)
@@ -183,13 +190,11 @@ FUNCTION void write_outputs(const Sizes sizes, const Operands operands, const Sh
 #pragma unroll 1
   do {
     if (!HOLDS) load_step(sizes, operands, ROW_INPUTS, share, first, runs);
-#pragma unroll
-    for (int i = 0; i < ITEM_RUNS; ++i) {
-      const Index row = first + i * ROW_PITCH;
-      if (row >= share.end) continue;
-      if (HOLDS) load_runs(sizes, operands, ROW_INPUTS & ~FOLDED_INPUTS, row, share.col, &runs[i]);
-      write_runs(false, sizes, operands, row, share.col, &runs[i], folds);
-    }
+#define WRITE(i)       \
+  if ((i) < ITEM_RUNS) \
+    write_rows(sizes, operands, share, first + (i)*ROW_PITCH, &runs[(i) % ITEM_RUNS], folds);
+    UNROLL_4(WRITE, 0);
+    UNROLL_4(WRITE, 4);
     first += STEP;
   } while (!HOLDS && first < share.end);
 }
