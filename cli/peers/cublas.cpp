@@ -74,7 +74,7 @@ class Cublas : public Peer {
         log::debug("{}", error.what());
       }
     }
-    const Entrant first = entrants.front();
+    Entrant first = entrants.front();
     std::erase_if(entrants, [](const Entrant& entrant) { return !entrant.verdict.correct; });
     if (entrants.empty()) return first;
     std::vector<Round> rounds;

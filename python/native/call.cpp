@@ -23,6 +23,7 @@ bool are_the_same(const Operand& x, const Operand& y) {
 /// Whether each shares no byte with another.
 std::vector<bool> which_are_alone(const std::vector<Operand>& operands) {
   std::vector<bool> are_alone;
+  are_alone.reserve(operands.size());
   for (const Operand& operand : operands) {
     are_alone.push_back(std::ranges::none_of(operands, [&](const Operand& other) {
       return &other != &operand && overlap(other.array, operand.array);

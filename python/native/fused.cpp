@@ -166,7 +166,7 @@ class Traces {
       const nb::object place = place_for(results.size());
       results.push_back(place.is_none()
                             ? &call.add_new("out", shape_of(output), static_cast<Type>(output.type))
-                            : &plain(call.add("out", place, Access::overwrite)));
+                            : &add_plain(call, "out", place, Access::overwrite));
       if (!place.is_none())
         output = shaped(results.back()->array.type, results.back()->array.shape(), "out");
     }
@@ -203,7 +203,9 @@ class Traces {
   /// Bounds the memory of a function whose settings never repeat.
   static constexpr size_t kMostTraces = 1024;
 
-  static const Operand& plain(const Operand& operand) {
+  static const Operand& add_plain(ArrayCall& call, std::string_view name, nb::handle argument,
+                                  Access access) {
+    const Operand& operand = call.add(name, argument, access);
     if (!operand.form.is_plain())
       reject_value("{} has a structure; an expression takes plain arrays", operand.name);
     return operand;
@@ -221,7 +223,7 @@ class Traces {
         if (PyErr_Occurred() != nullptr) throw nb::python_error();
         arguments.scalars.emplace_back(value.real, value.imag);
       } else if (library_of(argument) != nullptr || nb::isinstance<FormedArray>(argument)) {
-        const Operand& operand = plain(call.add(names_[i], argument, Access::read));
+        const Operand& operand = add_plain(call, names_[i], argument, Access::read);
         arguments.arrays[i] = &operand;
         arguments.inputs.push_back(shaped(operand.array.type, operand.array.shape(), names_[i]));
       } else if (PyObject_Hash(argument.ptr()) == -1) {

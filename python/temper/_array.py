@@ -8,10 +8,28 @@ import numpy as np
 
 from . import _native
 from ._fuse import expression
-from ._methods import ArrayMethods, dtype_named
+from ._methods import ArrayMethods, dtype_named, require_same_kind
 
 _DLPACK_CPU, _DLPACK_CUDA, _DLPACK_OPENCL = 1, 2, 4
 _ITEM_SIZES = {"bfloat16": 2}
+
+
+def _reshaped_strides(
+    shape: Sequence[int], strides: Sequence[int], sizes: Sequence[int]
+) -> list[int] | None:
+    """Those of a view with these sizes, or None if the elements do not lie evenly enough."""
+    axes = [(size, stride) for size, stride in zip(shape, strides, strict=True) if size > 1]
+    count, step = axes.pop()  # Of the evenly spaced elements that no new axis has taken yet.
+    result: list[int] = []
+    for size in reversed(sizes):
+        while count % size:
+            outer, stride = axes.pop()
+            if count > 1 and stride != count * step:
+                return None
+            count, step = count * outer, stride if count == 1 else step
+        result.insert(0, step)
+        count, step = count // size, step * size
+    return result
 
 
 class Array(ArrayMethods):
@@ -48,6 +66,10 @@ class Array(ArrayMethods):
     def __repr__(self) -> str:
         return f"temper.Array({self.shape}, {self._elements.type_name}, on {self.device})"
 
+    def __str__(self) -> str:
+        is_bfloat16 = self._elements.type_name == "bfloat16"
+        return str(np.asarray(self.astype(np.float32) if is_bfloat16 else self))
+
     def _stand_in(self) -> Any:
         """A NumPy array with this layout, for NumPy to make views of. It must never be read."""
         name = self._elements.type_name
@@ -70,15 +92,26 @@ class Array(ArrayMethods):
         return self if self._stand_in().flags.c_contiguous else self.copy()
 
     def _reshaped(self, shape: Sequence[int]) -> "Array":
-        return self._by_rows()._view(lambda whole: whole.reshape(shape))
+        sizes = np.broadcast_to(0, self.shape).reshape(shape).shape
+        strides = _reshaped_strides(self.shape, self.strides, sizes) if self.size > 1 else None
+        if strides is None:
+            return self._by_rows()._view(lambda whole: whole.reshape(sizes))
+        return Array(self._elements.view(sizes, tuple(strides), 0))
 
     def _call(self, function: str, arguments: Sequence[Any], options: dict[str, Any]) -> Any:
+        if function in ("allclose", "array_equal"):  # Their answer is for the host anyway.
+            return getattr(np, function)(*map(np.asarray, arguments), **options)
         out = options.pop("out", None)
         given = [
             asarray(each, device=self.device) if isinstance(each, np.ndarray | list) else each
             for each in arguments
         ]
         out = out[0] if isinstance(out, tuple) else out
+        if isinstance(out, Array) and out._elements.type_name.startswith(("int", "bool")):
+            result = expression(function, tuple(options.items()), *given)
+            require_same_kind(result.dtype, out.dtype)
+            out[...] = result
+            return out
         return expression(function, tuple(options.items()), *given, out=out)
 
     def __setitem__(self, index: Any, value: Any) -> None:

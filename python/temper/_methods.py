@@ -17,6 +17,13 @@ def dtype_named(name: str) -> np.dtype[Any]:
     return np.dtype(name)
 
 
+def require_same_kind(result: np.dtype[Any], target: np.dtype[Any]) -> None:
+    """As NumPy does of an operation in place."""
+    ranks = {"b": 0, "i": 1, "f": 2, "V": 2, "c": 3}  # bfloat16 is of the kind V.
+    if ranks[result.kind] > ranks[target.kind]:
+        raise TypeError(f"the result is {result}, and would be cut down to {target}; cast it first")
+
+
 def _method(name: str) -> Any:
     def method(self: "ArrayMethods", *arguments: Any, **options: Any) -> Any:
         return self._call(name, (self, *arguments), options)
@@ -129,7 +136,8 @@ class ArrayMethods(np.lib.mixins.NDArrayOperatorsMixin):
         for place, part in enumerate(parts):
             if part is None or part is ... or isinstance(part, slice):
                 continue
-            if isinstance(part, bool | list | np.ndarray) or not hasattr(part, "__index__"):
+            is_array = isinstance(part, np.ndarray | ArrayMethods) and part.ndim > 0
+            if is_array or isinstance(part, bool) or not hasattr(part, "__index__"):
                 raise TypeError("an index must be an integer, a slice, None or an ellipsis")
             parts[place] = operator.index(part)
         ellipses = [place for place, part in enumerate(parts) if part is ...]

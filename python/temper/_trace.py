@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from . import _native
-from ._methods import ArrayMethods, dtype_named
+from ._methods import ArrayMethods, dtype_named, require_same_kind
 
 # In the order of temper_operation.
 _OPERATIONS = {
@@ -161,7 +161,9 @@ class Tracer(ArrayMethods):
             return result
         if not isinstance(target, Tracer) or target.is_shared:
             raise TypeError("a fused function cannot write to an argument or a view; use out=")
-        same = result.dtype == target.dtype
+        same = result._described()[0] == target._described()[0]
+        if not same:
+            require_same_kind(result.dtype, target.dtype)
         target.node = (result if same else result.astype(target.dtype)).node
         return target
 

@@ -35,6 +35,7 @@ std::vector<Candidate> safe_configs(const Problem& problem, const Target& target
     }
   }
   std::vector<Candidate> candidates;
+  candidates.reserve(families.size());
   for (const Family* family : families) {
     candidates.push_back({safe_config(*family), Level::estimate, "the family's safe config"});
   }

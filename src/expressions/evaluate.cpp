@@ -68,6 +68,7 @@ class Binder {
       Argument& argument = call.arguments[slot];
       if (kind == Home::Kind::number) {
         argument.value = numbers_[place];
+        if (is_integer(call.problem.value_type)) require_exact_integer(argument.value);
       } else if (kind == Home::Kind::temporary) {
         argument.memory = temporaries_;
         argument.offset += (first_temporary_ + place) / size_of(argument.type);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "core/error.hpp"
+
 namespace temper::impl::fused {
 namespace {
 
@@ -26,6 +28,11 @@ std::string_view operator_of(const Term& term) {
 int Term::arity() const {
   if (operation == Operation::function) return traits(function).arity;
   return operation <= Operation::constant ? 0 : (operation == Operation::matmul ? 2 : 1);
+}
+
+void require_exact_integer(Number value) {
+  if (std::abs(value.real()) >= 0x1p53)
+    reject("the integer {:g} is not below 2^53; pass it in an array", value.real());
 }
 
 std::string to_string(const Expression& expression, int term, int depth) {

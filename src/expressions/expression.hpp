@@ -62,6 +62,9 @@ struct Expression {
   std::vector<std::string> input_names;
 };
 
+/// For a number that a kernel uses as an integer: it has come through a double.
+void require_exact_integer(Number value);
+
 /// A term's text, down to a few levels.
 std::string to_string(const Expression& expression, int term, int depth = 4);
 

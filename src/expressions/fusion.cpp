@@ -42,6 +42,7 @@ class Builder {
     if (fusion_.product) add_factors();
     for (Use& use : fusion_.operands) use.strides.resize(fusion_.axes.size());
     if (fusion_.value_type == DType::i8) fusion_.value_type = DType::f32;
+    if (is_integer(fusion_.value_type)) require_exact_integer(largest_constant_);
     return std::move(fusion_);
   }
 
@@ -167,7 +168,8 @@ class Builder {
     return formulas_[key] = formula;
   }
 
-  Formula constant_of(Number value) const {
+  Formula constant_of(Number value) {
+    largest_constant_ = std::max(largest_constant_, std::abs(value.real()));
     if (value.imag() == 0) return constant(value.real());
     return {Function::from_parts, true, {constant(value.real()), constant(value.imag())}};
   }
@@ -276,6 +278,7 @@ class Builder {
   Ties product_ties_;
   int root_ = kNone;
   int innermost_ = kNone;  ///< Of the computed nodes that are being visited.
+  double largest_constant_ = 0;
   Largest most_operands_, most_nodes_;
 };
 

@@ -188,6 +188,7 @@ class Attempt {
         step.call.arguments[step.homes.size() - 1].conjugated = inputs_[home.place].conjugated;
     }
     std::vector<std::string> texts;
+    texts.reserve(kernel.roots.size());
     for (const int root : kernel.roots) texts.push_back(to_string(expression_, graph_[root].term));
     step.text = fmt::format("{}", fmt::join(texts, "; "));
     return step;

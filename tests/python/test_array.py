@@ -79,3 +79,24 @@ def test_dlpack_shares_memory_with_pytorch_both_ways():
 def test_refuses_what_it_cannot_do(use, error):
     with pytest.raises(error):
         use(temper.asarray(HOST))
+
+
+@pytest.mark.parametrize("index", [np.s_[::2], np.s_[:, ::2], np.s_[:, :4], np.s_[::-1, None]])
+@pytest.mark.parametrize("shape", [(-1,), (3, -1), (3, 1, 2, -1), (-1, 2), (2, -1, 1)])
+def test_a_reshape_is_a_view_where_numpys_is(index, shape):
+    host = np.arange(48, dtype=np.float32).reshape(6, 8)
+    array = temper.asarray(host)
+    assert np.array_equal(array[index].reshape(shape), host[index].reshape(shape))
+    for each in (host, array):
+        each[index].reshape(shape)[...] = -1
+    assert np.array_equal(array, host)
+
+
+def test_integers_are_never_cut_down_or_rounded_silently():
+    counts = temper.asarray(np.arange(3))
+    counts += 2
+    with pytest.raises(TypeError, match="cut down to int64"):
+        counts += 0.5
+    with pytest.raises(ValueError, match=r"not below 2\^53"):
+        counts += 2**53 + 1
+    assert str(counts) == "[2 3 4]"

@@ -141,7 +141,7 @@ def test_indices_and_extremes_treat_nan_and_ties_as_numpy_does():
 def test_types_are_numpys_and_large_integers_stay_exact():
     @temper.fuse
     def mixed(x, big, small):
-        positive = (x > 0) & (big != 2**53)
+        positive = (x > 0) & (big != big[0])
         return (
             positive,
             positive.sum(),
@@ -231,6 +231,8 @@ def test_long_expressions_are_cut_and_shared_terms_computed_once():
         (lambda x, w: (x * 1j).max(), ValueError, r"in max\(x \* \(0\+1i\)\): .*no order"),
         (lambda x, w: x.sum(2), ValueError, r"in sum\(x\): there is no axis 2"),
         (lambda x, w: x if x.sum() > 0 else w, TypeError, "cannot branch"),
+        (lambda x, w: x.argmax() + (2**53 + 1), ValueError, r"not below 2\^53"),
+        (lambda x, w: x.argmax(0).__iadd__(0.5), TypeError, "cut down to int64"),
         (lambda x, w: np.sort(x), TypeError, "no np.sort"),
         (lambda x, w: x + np.ones(4), TypeError, "arrays must be arguments"),
         (lambda x, w: np.add(x, 1, out=x), TypeError, "cannot write to an argument"),

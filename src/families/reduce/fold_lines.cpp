@@ -1,4 +1,5 @@
 #include <bit>
+#include <cmath>
 
 #include "families/hardware/gpu_model.hpp"
 #include "families/hardware/streaming.hpp"
@@ -169,8 +170,7 @@ Planned plan_of(const Problem& problem, const Teaming& teaming, const Target& ta
       {.bytes = bytes_of(problem) * (1 + (readings - 1) * (slices > 1 ? 0.5 : 0.25)),
        .groups = launch.groups,
        .group_size = teaming.group_size(),
-       .rounds = real(rounds) * readings +
-                 real(passes * std::bit_width(static_cast<uint64_t>(teaming.team))) / 16,
+       .rounds = real(rounds) * readings + real(passes) * (1 + std::log2(real(teaming.team))) / 16,
        .access_bytes = run * element,
        .line_bytes =
            (runs.go_across ? teaming.teams * run : std::min(rounds * step, lines.length)) * element,
