@@ -1,6 +1,9 @@
 #include "database/identity/word_pattern.hpp"
 
+#include <atomic>
 #include <boost/regex.hpp>
+#include <chrono>
+#include <thread>
 #include <vector>
 
 #include "core/error.hpp"
@@ -11,6 +14,36 @@ namespace temper::impl {
 namespace {
 
 constexpr size_t kLongestPattern = 512;
+
+/// Exit destroys Boost's caches, though other threads and exit handlers may still call. So they are
+/// made as the library loads, which has them destroyed last, and no use of them overlaps that.
+class BoostUse {
+ public:
+  BoostUse() {
+    ++count_;
+    if (!is_closed_) return;
+    --count_;
+    fail(ErrorKind::driver, "the process is exiting, so no device can be identified");
+  }
+  ~BoostUse() { --count_; }
+  BoostUse(BoostUse&&) = delete;
+
+  static void close() {
+    is_closed_ = true;
+    // Not for ever: a forked child inherits the count without the threads.
+    for (int i = 0; i < 1000 && count_ > 0; ++i)
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+
+ private:
+  static inline std::atomic<int> count_ = 0;
+  static inline std::atomic<bool> is_closed_ = false;
+};
+
+[[gnu::constructor]] void make_boosts_caches() {
+  boost::regex_match("", boost::regex(""));
+  std::atexit(BoostUse::close);
+}
 
 [[noreturn]] void refuse(std::string_view pattern, std::string_view cause) {
   reject("the pattern '{}' {}", printable(pattern.substr(0, 60)), cause);
@@ -66,6 +99,7 @@ struct WordPattern::Compiled {
 WordPattern::WordPattern(std::string_view pattern) : compiled_(new Compiled{std::string(pattern)}) {
   if (pattern.size() > kLongestPattern) refuse(pattern, "is longer than 512 bytes");
   if (pattern.find('\0') != std::string_view::npos) refuse(pattern, "holds a zero byte");
+  const BoostUse use;
   compiled_->regex.imbue(std::locale::classic());
   compiled_->regex.assign("(?:^| )(" + in_perl_syntax(lowercase(pattern)) + ")(?: |$)",
                           boost::regex::no_mod_m | boost::regex::no_except);
@@ -74,10 +108,18 @@ WordPattern::WordPattern(std::string_view pattern) : compiled_(new Compiled{std:
 
 WordPattern::~WordPattern() = default;
 
-std::optional<WordPattern::Groups> WordPattern::find_in(std::string_view text) try {
+std::optional<WordPattern::Groups> WordPattern::find_in(std::string_view text) {
+  if (!compiled_) return std::nullopt;
+  const BoostUse use;
   boost::cmatch match;
-  if (!compiled_ || !boost::regex_search(text.data(), text.data() + text.size(), match,
-                                         compiled_->regex, boost::match_posix)) {
+  try {
+    if (!boost::regex_search(text.data(), text.data() + text.size(), match, compiled_->regex,
+                             boost::match_posix))
+      return std::nullopt;
+  } catch (const std::runtime_error&) {
+    log::warn("the pattern '{}' takes too long to match, and is ignored",
+              printable(compiled_->pattern));
+    compiled_.reset();
     return std::nullopt;
   }
   Groups groups;
@@ -86,11 +128,6 @@ std::optional<WordPattern::Groups> WordPattern::find_in(std::string_view text) t
       groups[i] = {group.first, group.second};
   }
   return groups;
-} catch (const std::runtime_error&) {
-  log::warn("the pattern '{}' takes too long to match, and is ignored",
-            printable(compiled_->pattern));
-  compiled_.reset();
-  return std::nullopt;
 }
 
 }  // namespace temper::impl
