@@ -55,6 +55,13 @@ DType wider(DType x, DType y) {
   return floating_type(is_complex(x) || is_complex(y), needs_fp64(x) || needs_fp64(y));
 }
 
+void require_fit(const Node& node, Number value) {
+  if (node.must_fit == DType::i64) return;
+  const double limit = node.must_fit == DType::i8 ? 0x1p7 : 0x1p31;
+  if (value.real() < -limit || value.real() >= limit)
+    reject("the integer {} is out of the range of {}", value.real(), name_of(node.must_fit));
+}
+
 Extents broadcast(const Extents& x, const Extents& y) {
   Extents shape = x.size() >= y.size() ? x : y;
   const Extents& shorter = x.size() >= y.size() ? y : x;
@@ -78,6 +85,12 @@ int Graph::truth_of(int x) {
              : apply(Function::not_equal, {x, constant(0, {DType::i64}), kNone});
 }
 
+void Graph::note_use_as(int x, ElementType element) {
+  Node& node = nodes_[x];
+  if (!node.is_number() || category_of(node.element) != 1 || category_of(element) != 1) return;
+  node.must_fit = std::min(node.must_fit, element.type);
+}
+
 int Graph::cast(int x, ElementType element) {
   const bool stays = !nodes_[x].is_number() && nodes_[x].element == element &&
                      nodes_[nodes_[x].base].stored_type() == element.type;
@@ -86,6 +99,7 @@ int Graph::cast(int x, ElementType element) {
 
 int Graph::copy(int x, ElementType element, const Extents& shape) {
   const Extents wanted = shape;  // It may be a node's, which adding others moves.
+  note_use_as(x, element);
   if (element.is_truth) x = truth_of(x);
   if (is_complex(nodes_[x].element.type) && !is_complex(element.type))
     x = apply(Function::real, {x, kNone, kNone});
@@ -175,6 +189,7 @@ int Graph::add_function(Function function, const std::array<int, 3>& arguments, 
     return constant(value_of(function, node.on_complex, values), result);
   if (node.kind == Kind::host_function) return add(node);
 
+  for (int i = 0; i < traits(function).arity; ++i) note_use_as(arguments[i], result);
   // A number equals an element only once it is rounded as that is.
   if (result.is_truth && !is_integer(common.type) && traits(function).arity == 2) {
     for (int i = 0; i < 2; ++i) {

@@ -48,6 +48,7 @@ class Binder {
       if (node.kind == Node::Kind::host_function)
         numbers_[i] =
             value_of(node.function, node.on_complex, {numbers_[x], numbers_[y], numbers_[z]});
+      require_fit(node, numbers_[i]);
     }
   }
 

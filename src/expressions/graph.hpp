@@ -43,6 +43,7 @@ struct Node {
   Extents axes;
   int index = kNone;
   Number value;
+  DType must_fit = DType::i64;  ///< For a number: the narrowest integer type that takes it.
 
   // Where its elements would lie within those of `base`. A computed node is its own base, by rows.
   int base = kNone;
@@ -85,6 +86,7 @@ class Graph {
   int constant(Number value, ElementType element);
   int cast(int x, ElementType element);
   int truth_of(int x);
+  void note_use_as(int x, ElementType element);
   int power(int x, int y);
   int apply(Function function, std::array<int, 3> arguments);
   int add_function(Function function, const std::array<int, 3>& arguments, ElementType common,
@@ -112,6 +114,9 @@ ElementType promoted(ElementType x, ElementType y, bool y_is_weak = false);
 /// are i64.
 DType wider(DType x, DType y);
 DType computing_type(DType type);
+
+/// Rejects a value of the node that would wrap around in an integer type that takes it.
+void require_fit(const Node& node, Number value);
 
 /// Rejects shapes that do not broadcast.
 Extents broadcast(const Extents& x, const Extents& y);

@@ -92,6 +92,22 @@ def test_a_reshape_is_a_view_where_numpys_is(index, shape):
     assert np.array_equal(array, host)
 
 
+def test_a_number_must_fit_the_integers_beside_it():
+    small = temper.asarray(np.int8([1, -2]))
+    for change in (
+        lambda: small + 128,
+        lambda: np.maximum(small, -129),
+        lambda: small.astype(np.int32) * 2**31,
+        lambda: small.__setitem__(0, 300),
+        lambda: temper.fuse(lambda x: x + 300)(small),
+    ):
+        with pytest.raises(ValueError, match="out of the range of i"):
+            change()
+    assert np.minimum(small, 127).tolist() == np.maximum(small, -128).tolist() == [1, -2]
+    assert (small < 300).tolist() == [True, True]
+    assert (small / 256).tolist() == [1 / 256, -2 / 256]
+
+
 def test_integers_are_never_cut_down_or_rounded_silently():
     counts = temper.asarray(np.arange(3))
     counts += 2
