@@ -7,14 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ._trace import Tracer, Tracing
+from ._trace import OPERATIONS, Tracer, Tracing
 
-_DIRECT = frozenset(
-    """negative absolute conjugate real imag floor ceil exp expm1 log log1p sqrt rsqrt sin cos tan
-    arcsin arccos arctan sinh cosh tanh erf sigmoid silu gelu gelu_tanh isnan logical_not add
-    subtract multiply divide arctan2 minimum maximum less less_equal equal not_equal logical_and
-    logical_or where matmul""".split()  # noqa: SIM905
-)
+# The operations from `negative` on are element-wise, and have NumPy's names.
+_DIRECT = {"matmul"} | {name for name, code in OPERATIONS.items() if code >= OPERATIONS["negative"]}
 _ARGUMENT_COUNTS = {"where": 3}
 
 

@@ -10,7 +10,7 @@ from . import _native
 from ._methods import ArrayMethods, dtype_named, require_same_kind
 
 # In the order of temper_operation.
-_OPERATIONS = {
+OPERATIONS = {
     name: code
     for code, name in enumerate(
         """input scalar constant cast sum mean max min argmax argmin matmul permute reshape slice
@@ -45,7 +45,7 @@ class Tracing:
         if self.is_over:
             raise ValueError("a traced value was kept beyond the call of its fused function")
         nodes = [self.tracer_of(argument).node for argument in arguments]
-        code = _OPERATIONS[operation]
+        code = OPERATIONS[operation]
         return Tracer(self, self.trace.add(code, nodes, dtype, list(integers), keepdims, value))
 
     def number(self, operation: str, value: Any) -> "Tracer":
