@@ -3,6 +3,7 @@ project(temper VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "A BLAS for OpenCL and CUDA devices, tuned from a database")
 
 option(TEMPER_BUILD_TESTS "Build the tests, examples and benchmarks" OFF)
+option(TEMPER_FETCH_ALL "Build the dependencies into Temper, even those that are installed" OFF)
 option(TEMPER_PYTHON_TARGET "Define the Python module's target outside pip too, for tools" OFF)
 option(TEMPER_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -20,25 +21,8 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
-add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
-                    $<$<BOOL:${TEMPER_WERROR}>:-Werror>)
-
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12")
-  # At -O3 it warns of harmless std::string and std::vector calls, as in GCC bug 105329.
-  add_compile_options(-Wno-array-bounds -Wno-maybe-uninitialized -Wno-restrict
-                      -Wno-stringop-overflow -Wno-stringop-truncation -Wno-use-after-free)
-endif()
-
-# A sanitizer's runtime is in the program, so a library's references to it stay undefined.
-if(NOT "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_RELEASE}" MATCHES -fsanitize)
-  set(TEMPER_NO_UNDEFINED LINKER:--no-undefined)
-endif()
-
-find_package(Threads REQUIRED)
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
-
+include(cmake/System.cmake)
+include(cmake/Dependencies.cmake)
 include(cmake/Embed.cmake)
 include(cmake/Layer.cmake)
 include(cmake/Precompile.cmake)
@@ -74,6 +58,8 @@ include(cmake/Package.cmake)
 if(TEMPER_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
-  add_subdirectory(examples)
-  add_subdirectory(benchmarks)
+  if(TEMPER_RUNS_ALL_TESTS)
+    add_subdirectory(examples)
+    add_subdirectory(benchmarks)
+  endif()
 endif()

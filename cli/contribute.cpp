@@ -14,6 +14,7 @@
 #include "database/store/prune.hpp"
 #include "dispatch/task.hpp"
 #include "os/files.hpp"
+#include "os/paths.hpp"
 #include "tune/tuner.hpp"
 #include "tune/warm.hpp"
 
@@ -140,8 +141,8 @@ Outcome contribute(const Flags& flags) {
   const Database::Sources& sources = queue.database().sources();
   if (sources.user_dir.empty()) reject("there is no folder for the results; set TEMPER_DB_DIR");
   std::error_code absent;
-  if (std::filesystem::equivalent(std::filesystem::absolute(flags.file).parent_path(),
-                                  sources.user_dir, absent)) {
+  if (std::filesystem::equivalent(std::filesystem::absolute(to_path(flags.file)).parent_path(),
+                                  to_path(sources.user_dir), absent)) {
     reject("{} would lie among your records; name a file in another folder", printable(flags.file));
   }
 

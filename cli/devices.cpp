@@ -2,9 +2,9 @@
 #include "cli/support/table.hpp"
 #include "cli/support/workload_flags.hpp"
 #include "core/error.hpp"
-#include "core/log.hpp"
 #include "database/identity/identity.hpp"
 #include "device/discovery.hpp"
+#include "os/log.hpp"
 
 namespace temper::impl::cli {
 namespace {

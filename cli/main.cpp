@@ -9,7 +9,9 @@ int main(int argc, char** argv) {
     add_tune(temper);
     add_warm(temper);
     add_contribute(temper);
+#if TEMPER_HAS_SYSTEM_BLAS
     add_run(temper);
+#endif
     add_worker(temper);
 
     add_identify(temper);

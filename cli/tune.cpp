@@ -8,9 +8,10 @@
 #include "cli/support/report.hpp"
 #include "cli/support/workload_flags.hpp"
 #include "core/error.hpp"
-#include "core/settings.hpp"
 #include "device/discovery.hpp"
 #include "os/files.hpp"
+#include "os/settings.hpp"
+#include "os/signals.hpp"
 #include "tune/tuner.hpp"
 
 namespace temper::impl::cli {
@@ -25,14 +26,6 @@ struct Flags {
 };
 
 volatile std::sig_atomic_t interrupted = 0;
-
-/// The first signal ends the run in good order; a second ends the process.
-void stop_on_signals() {
-  struct sigaction action = {};
-  action.sa_handler = [](int) { interrupted = 1; };
-  action.sa_flags = SA_RESETHAND | SA_RESTART;
-  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
-}
 
 /// Ranks count from 0 and people from 1, so part N is part 0.
 Workload shard_named(const std::string& text, const Workload& workload) {
@@ -193,7 +186,7 @@ Outcome run_tuner(const Flags& flags) {
     }
     return interrupted == 0;
   };
-  stop_on_signals();
+  on_first_interrupt([](int) { interrupted = 1; });  // The run then ends in good order.
   // Reading a large workload takes part of the budget.
   options.budget_seconds -= stopwatch.seconds();
   std::vector<TunedRow> rows = tune(workload, {device}, options);

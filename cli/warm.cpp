@@ -6,9 +6,9 @@
 #include "cli/support/progress.hpp"
 #include "cli/support/workload_flags.hpp"
 #include "core/error.hpp"
-#include "core/settings.hpp"
 #include "core/text.hpp"
 #include "dispatch/choose.hpp"
+#include "os/settings.hpp"
 #include "routines/steps.hpp"
 
 namespace temper::impl::cli {

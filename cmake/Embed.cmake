@@ -5,17 +5,12 @@ function(temper_embed target function)
   list(TRANSFORM arg_PATTERNS PREPEND ${arg_ROOT}/)
   file(GLOB_RECURSE paths CONFIGURE_DEPENDS ${arg_PATTERNS})
 
-  set(blobs "")
-  set(entries "")
-  foreach(path IN LISTS paths)
-    file(RELATIVE_PATH name ${arg_ROOT} ${path})
-    string(MAKE_C_IDENTIFIER "temper_${function}_${name}" symbol)
-    string(APPEND blobs "EMBED(${symbol}, \"${path}\")\n")
-    string(APPEND entries "      {\"${name}\", {${symbol}_begin, ${symbol}_end}},\n")
-  endforeach()
-
   set(source ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
-  configure_file(${PROJECT_SOURCE_DIR}/cmake/embedded.cpp.in ${source} @ONLY)
-  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS "${paths}")
+  set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/WriteEmbedded.cmake)
+  # A command line on Windows is too short for the list.
+  file(CONFIGURE OUTPUT ${source}.list CONTENT "${paths}")
+  add_custom_command(OUTPUT ${source} VERBATIM
+    COMMAND ${CMAKE_COMMAND} -Dfunction=${function} -Droot=${arg_ROOT} -Dsource=${source} -P ${script}
+    DEPENDS ${paths} ${source}.list ${script} ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/embedded.cpp.in)
   target_sources(${target} PRIVATE ${source})
 endfunction()

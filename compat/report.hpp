@@ -1,13 +1,10 @@
 #pragma once
 
-#include <fcntl.h>
-#include <unistd.h>
-
-#include <cerrno>
 #include <cstdint>
-#include <cstring>
+#include <exception>
 #include <string>
 #include <string_view>
+#include "os/files.hpp"
 
 namespace temper::compat {
 
@@ -23,13 +20,12 @@ class Report {
   template <typename Warn>
   void append_to(const std::string& path, const Warn& warn) const {
     if (lines_.empty()) return;
-    // In one write, since many processes may share the file.
-    const int file = open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
-    if (file < 0 || write(file, lines_.data(), lines_.size()) != std::ssize(lines_)) {
-      const char* cause = std::strerror(errno);
-      warn(("cannot write the report to " + path + ": " + cause).c_str());
+    try {
+      // In one write, since many processes may share the file.
+      impl::File::open(path, impl::OpenMode::append_to_any).write(lines_);
+    } catch (const std::exception& error) {
+      warn((std::string("the report is lost: ") + error.what()).c_str());
     }
-    if (file >= 0) close(file);
   }
 
  private:

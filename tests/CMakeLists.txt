@@ -1,8 +1,18 @@
-find_package(GTest REQUIRED)
-find_package(rapidcheck REQUIRED)
+if(NOT TEMPER_FETCH_ALL)
+  find_package(GTest CONFIG QUIET)
+endif()
+if(NOT TARGET GTest::gmock)
+  set(INSTALL_GTEST OFF)
+  FetchContent_Declare(googletest GIT_REPOSITORY https://github.com/google/googletest.git
+                       GIT_TAG release-1.12.1)
+  FetchContent_MakeAvailable(googletest)
+endif()
+
+# A suite's tests for one system alone are in a folder of this name.
+string(TOLOWER ${CMAKE_SYSTEM_NAME} system)
 
 # Tests spend their time in the library and the driver; optimising them only slows the build.
-add_compile_options(-O0)
+add_compile_options(${TEMPER_UNOPTIMISED})
 # So that the programs and their precompiled headers get the same flags.
 set(CMAKE_POSITION_INDEPENDENT_CODE OFF)
 temper_precompile(temper_test_headers <gmock/gmock.h>)
@@ -25,7 +35,7 @@ endfunction()
 # become the test <name>_thorough.
 function(temper_tests name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "FILTER;THOROUGH" "")
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp ${system}/*.cpp)
   add_executable(${name}_tests ${sources})
   target_include_directories(${name}_tests PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${name}_tests PRIVATE ${arg_UNPARSED_ARGUMENTS} GTest::gmock GTest::gtest_main)
@@ -40,8 +50,13 @@ function(temper_tests name)
   temper_add_test(${name} ${name}_tests --gtest_filter=${arg_FILTER})
 endfunction()
 
-file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+if(TEMPER_RUNS_ALL_TESTS)
+  find_package(rapidcheck REQUIRED)
+  file(GLOB suites RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */CMakeLists.txt)
+  list(TRANSFORM suites REPLACE "/.*" "")
+else()
+  set(suites api database disk os routines support)
+endif()
 foreach(suite IN LISTS suites)
-  cmake_path(GET suite PARENT_PATH folder)
-  add_subdirectory(${folder})
+  add_subdirectory(${suite})
 endforeach()

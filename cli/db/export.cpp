@@ -5,6 +5,7 @@
 #include "cli/support/table.hpp"
 #include "core/error.hpp"
 #include "database/store/prune.hpp"
+#include "os/paths.hpp"
 
 namespace temper::impl::cli {
 namespace {
@@ -42,7 +43,8 @@ Outcome export_records(const Flags& flags) {
   if (flags.configs < 1) reject("--configs is {}; it must be at least 1", flags.configs);
   std::error_code absent;
   if (flags.destination.empty() ||
-      std::filesystem::equivalent(flags.destination, flags.database.folder(), absent)) {
+      std::filesystem::equivalent(to_path(flags.destination), to_path(flags.database.folder()),
+                                  absent)) {
     reject("the export needs a folder other than the database's own");
   }
   const Database database = flags.database.open();
@@ -56,7 +58,7 @@ Outcome export_records(const Flags& flags) {
   Table table = {.columns = {{"file"}, {"records", Align::right}, {"of", Align::right}}};
   IndexedFiles exported;
   for (const RecordFile& all : devices) {
-    const std::string path = std::filesystem::path(flags.destination) / file_name_of(all.device);
+    const std::string path = path_in(flags.destination, file_name_of(all.device));
     const RecordFile kept = pruned(all, flags.configs, configs_in(path));
     merge_records(flags.destination, {&kept, 1});
     exported.push_back(

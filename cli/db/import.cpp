@@ -1,7 +1,7 @@
 #include "database/import/import.hpp"
 
 #include "cli/db/shared.hpp"
-#include "core/log.hpp"
+#include "os/log.hpp"
 
 namespace temper::impl::cli {
 namespace {

@@ -2,7 +2,8 @@
 
 #include "cli/db/shared.hpp"
 #include "core/error.hpp"
-#include "core/log.hpp"
+#include "os/log.hpp"
+#include "os/paths.hpp"
 
 namespace temper::impl::cli {
 namespace {
@@ -14,8 +15,9 @@ struct Flags {
 
 std::vector<std::string> record_paths_at(const std::string& source) {
   std::error_code error;
-  if (!std::filesystem::exists(source, error)) reject("cannot merge {}: it does not exist", source);
-  if (std::filesystem::is_directory(source, error)) return record_paths_in(source);
+  if (!std::filesystem::exists(to_path(source), error))
+    reject("cannot merge {}: it does not exist", source);
+  if (std::filesystem::is_directory(to_path(source), error)) return record_paths_in(source);
   return {source.ends_with(".jsonl") ? source.substr(0, source.size() - 1) : source};
 }
 

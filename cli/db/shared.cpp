@@ -8,9 +8,10 @@
 
 #include "cli/support/table.hpp"
 #include "core/error.hpp"
-#include "core/settings.hpp"
 #include "database/rank/defaults.hpp"
 #include "dispatch/task.hpp"
+#include "os/paths.hpp"
+#include "os/settings.hpp"
 #include "routines/example.hpp"
 
 namespace temper::impl::cli {
@@ -47,7 +48,7 @@ std::string DatabaseFlag::folder() const {
 
 Database DatabaseFlag::open() const {
   std::error_code error;
-  if (given && !std::filesystem::is_directory(folder(), error)) {
+  if (given && !std::filesystem::is_directory(to_path(folder()), error)) {
     reject("--db is '{}', which is not a folder", *given);
   }
   return open_for_adding();

@@ -1,19 +1,15 @@
+#include <CL/cl_platform.h>
+#include <algorithm>
 #include "cli/peers/peer.hpp"
 #include "core/error.hpp"
-#include "core/log.hpp"
+#include "os/log.hpp"
+#include "os/paths.hpp"
 #include "os/shared_library.hpp"
 
 namespace temper::impl::cli {
 namespace {
 
-// From clblast_c.h and cl_platform.h. Scalars go by value, so their types must be passed in the
-// same registers as cl_float2 and cl_double2: unions with a vector and with two plain numbers.
-template <typename Real>
-union Pair {
-  Real parts[2];
-  Real vector __attribute__((vector_size(2 * sizeof(Real))));
-};
-
+// From clblast_c.h.
 constexpr int kLower = 122;
 constexpr int kNonUnit = 131;
 constexpr int kLeft = 141;
@@ -41,13 +37,12 @@ Value scalar_of(DType type, Number number) {
   fail(ErrorKind::unsupported, "this {} is not compared with it", call.routine);
 }
 
-/// Temper's own libclblast.so.1 brings libtemper with it.
-bool is_tempers(const SharedLibrary& library) try {
-  library.function<void()>("temper_version");
+/// Temper's own CLBlast brings libtemper with it, which this program does not otherwise load.
+bool is_tempers(const SharedLibrary& library) {
+  if (std::ranges::none_of(SharedLibrary::names_of("temper", 1), SharedLibrary::is_loaded))
+    return false;
   log::warn("{} is Temper's own, so that is what is timed as CLBlast", library.name());
   return true;
-} catch (const Error&) {
-  return false;
 }
 
 class Clblast : public Peer {
@@ -70,7 +65,7 @@ class Clblast : public Peer {
 
   // It has no function for that, but its file is named for it.
   std::string version() const override {
-    const std::string name = library_.file().filename();
+    const std::string name = to_utf8(to_path(library_.file_of("CLBlastSgemm")).filename());
     return name.substr(std::min(name.find_first_of("0123456789"), name.size()));
   }
 
@@ -81,8 +76,8 @@ class Clblast : public Peer {
     switch (shape.type) {
       case DType::f32: return prepare_as<float>("S", call, trial);
       case DType::f64: return prepare_as<double>("D", call, trial);
-      case DType::c32: return prepare_as<Pair<float>>("C", call, trial);
-      case DType::c64: return prepare_as<Pair<double>>("Z", call, trial);
+      case DType::c32: return prepare_as<cl_float2>("C", call, trial);
+      case DType::c64: return prepare_as<cl_double2>("Z", call, trial);
       default:
         // The real CLBlast also sums f16 in f16, which is another problem.
         if (shape.type != DType::f16 || !is_tempers_) pass_over(call);
@@ -178,8 +173,9 @@ std::unique_ptr<Peer> open_clblast(Queue& queue) {
   if (queue.target().device.backend() != Backend::opencl) {
     fail(ErrorKind::no_device, "it needs an OpenCL device");
   }
-  auto library = SharedLibrary::open({"libclblast.so.1", "libclblast.so"});
-  if (!library) fail(ErrorKind::no_device, "libclblast.so.1 was not found");
+  const std::vector<std::string> names = SharedLibrary::names_of("clblast", 1);
+  auto library = SharedLibrary::open(names);
+  if (!library) fail(ErrorKind::no_device, "{} was not found", names.front());
   return std::make_unique<Clblast>(std::move(*library), queue);
 }
 

@@ -6,7 +6,7 @@
 
 #include "cli/support/workload_flags.hpp"
 #include "core/error.hpp"
-#include "core/log.hpp"
+#include "os/log.hpp"
 #include "routines/overlap.hpp"
 #include "routines/steps.hpp"
 #include "tune/warm.hpp"

@@ -6,8 +6,8 @@
 #include "cli/peers/peer.hpp"
 #include "cli/peers/peer_call.hpp"
 #include "core/error.hpp"
-#include "core/log.hpp"
 #include "device/discovery.hpp"
+#include "os/log.hpp"
 #include "os/shared_library.hpp"
 
 namespace temper::impl::cli {

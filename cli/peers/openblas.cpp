@@ -121,8 +121,9 @@ class OpenBlas : public Peer {
 }  // namespace
 
 std::unique_ptr<Peer> open_openblas(Queue& queue) {
-  auto library = SharedLibrary::open({"libopenblas.so.0", "libopenblas.so"});
-  if (!library) fail(ErrorKind::no_device, "libopenblas.so.0 was not found");
+  const std::vector<std::string> names = SharedLibrary::names_of("openblas", 0);
+  auto library = SharedLibrary::open(names);
+  if (!library) fail(ErrorKind::no_device, "{} was not found", names.front());
   return std::make_unique<OpenBlas>(std::move(*library), queue);
 }
 

@@ -12,8 +12,9 @@
 #include "cli/run/process.hpp"
 #include "core/error.hpp"
 #include "core/hash.hpp"
-#include "core/log.hpp"
 #include "os/files.hpp"
+#include "os/log.hpp"
+#include "os/paths.hpp"
 
 namespace temper::impl::cli {
 namespace {

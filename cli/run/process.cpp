@@ -49,9 +49,10 @@ int exit_status_of(pid_t child) {
 }
 
 std::string output_of(const Arguments& program) {
-  const File output(memfd_create("output", MFD_CLOEXEC), "a program's output", "read");
-  exit_status_of(start(program, output.descriptor()));
-  lseek(output.descriptor(), 0, SEEK_SET);
+  const File output(memfd_create("output", MFD_CLOEXEC), "a program's output", OpenMode::read_any);
+  const auto descriptor = static_cast<int>(output.handle());
+  exit_status_of(start(program, descriptor));
+  lseek(descriptor, 0, SEEK_SET);
   return output.read(kLargestFileBytes);
 }
 

@@ -2,14 +2,13 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <charconv>
-#include <cmath>
 #include <cstdio>
 #include <optional>
 #include <vector>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "os/terminal.hpp"
 
 namespace temper::impl::cli {
 namespace {
@@ -22,12 +21,12 @@ void convert(const std::string& option, const std::string& text, T& value) {
   if constexpr (std::is_same_v<T, std::string>) {
     value = text;
   } else {
-    const char* end = text.data() + text.size();
-    const auto [stop, error] = std::from_chars(text.data(), end, value);
-    if (error != std::errc() || stop != end || !std::isfinite(static_cast<double>(value))) {
+    const std::optional<T> number = parse_number<T>(text);
+    if (!number) {
       reject("{} is '{}'; it must be a {}", option, text,
              std::is_integral_v<T> ? "whole number below 2^63" : "number");
     }
+    value = *number;
   }
 }
 
@@ -136,16 +135,17 @@ const std::vector<std::string>& Command::arguments_after_dashes() const {
 
 int Command::main(const std::string& name, const std::string& description, int argc,
                   const char* const* argv, const std::function<void(Command)>& declare) {
+  const std::vector<std::string> words = begin_command(argc, argv);
   // Looked for directly, so that an error in the other arguments is reported as JSON too.
-  const auto* options_end = std::find(argv, argv + argc, std::string_view("--"));
-  const bool as_json = std::find(argv, options_end, std::string_view("--json")) != options_end;
+  const auto options_end = std::ranges::find(words, "--");
+  const bool as_json = std::find(words.begin(), options_end, "--json") != options_end;
   CLI::App app(description, name);
   try {
     Invocation invocation;
-    if (options_end != argv + argc) invocation.after_dashes.assign(options_end + 1, argv + argc);
+    if (options_end != words.end()) invocation.after_dashes.assign(options_end + 1, words.end());
     app.set_version_flag("--version", TEMPER_VERSION);
     declare(Command(app, invocation));
-    app.parse(argc, argv);
+    app.parse(std::vector(words.rbegin(), words.rend() - 1));  // CLI11 takes them from the back.
     if (invocation.action) return print(invocation.action(), as_json);
     fmt::print(stderr, "{}", app.help());
     reject("a subcommand is needed");

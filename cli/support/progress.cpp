@@ -1,28 +1,26 @@
 #include "cli/support/progress.hpp"
 
 #include <fmt/core.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include <algorithm>
 
-#include "core/log.hpp"
 #include "core/text.hpp"
+#include "os/log.hpp"
+#include "os/terminal.hpp"
 
 namespace temper::impl::cli {
 namespace {
 
 constexpr std::string_view kEraseLine = "\r\x1b[K";
 
-size_t terminal_columns() {
-  winsize size = {};
-  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+size_t line_length() {
+  const size_t columns = terminal_columns().value_or(0);
+  return (columns > 0 ? columns : 80) - 1;
 }
 
 }  // namespace
 
-Progress::Progress()
-    : on_terminal_(isatty(STDERR_FILENO) == 1 && !log::enabled(log::Level::debug)) {}
+Progress::Progress() : on_terminal_(terminal_columns() && !log::enabled(log::Level::debug)) {}
 
 Progress::~Progress() {
   if (has_bar_) std::fputs(kEraseLine.data(), stderr);
@@ -40,7 +38,7 @@ void Progress::show(double fraction, std::string_view text) {
   if (on_terminal_) {
     constexpr size_t kWidth = 16;
     const std::string filled(static_cast<size_t>(fraction * kWidth), '#');
-    line = fmt::format("[{:-<{}}] {}", filled, kWidth, line).substr(0, terminal_columns() - 1);
+    line = fmt::format("[{:-<{}}] {}", filled, kWidth, line).substr(0, line_length());
     line.insert(0, kEraseLine);
     has_bar_ = true;
   } else {

@@ -1,14 +1,13 @@
 #include "cli/support/report.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <filesystem>
 #include <span>
 
 #include "core/embedded.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "os/files.hpp"
+#include "os/paths.hpp"
 
 namespace temper::impl {
 std::span<const EmbeddedFile> report_styles();
@@ -100,10 +99,9 @@ std::string to_string(const Report& report) {
 }
 
 void require_writable(const std::string& path) {
-  namespace fs = std::filesystem;
-  const fs::path folder = fs::absolute(path.empty() ? "." : path).parent_path();
-  if (path.empty() || (fs::exists(path) && !fs::is_regular_file(path)) ||
-      !fs::is_directory(folder) || access(folder.c_str(), W_OK) != 0) {
+  const std::optional<FileStatus> present = status_of(path);
+  if (path.empty() || (present && !present->is_regular) ||
+      !is_writable_folder(to_utf8(std::filesystem::absolute(to_path(path)).parent_path()))) {
     reject("cannot write the report to '{}'; name a file in a folder that you can write to", path);
   }
 }

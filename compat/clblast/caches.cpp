@@ -1,5 +1,6 @@
 #include <vector>
 
+#include "compat/clblast/opencl.hpp"
 #include "compat/clblast/queues.hpp"
 #include "compat/clblast/refusal.hpp"
 
@@ -12,10 +13,12 @@ namespace {
 Queue private_queue(cl_device_id device) {
   cl_int status = CL_SUCCESS;
   const std::unique_ptr<_cl_context, decltype(&clReleaseContext)> context(
-      clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status), clReleaseContext);
+      opencl().clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status),
+      opencl().clReleaseContext);
   check(status);
   const std::unique_ptr<_cl_command_queue, decltype(&clReleaseCommandQueue)> queue(
-      clCreateCommandQueue(context.get(), device, 0, &status), clReleaseCommandQueue);
+      opencl().clCreateCommandQueue(context.get(), device, 0, &status),
+      opencl().clReleaseCommandQueue);
   check(status);
   return Queue::from_opencl(queue.get());
 }

@@ -1,4 +1,5 @@
 #include "compat/clblast/call.hpp"
+#include "compat/clblast/opencl.hpp"
 
 namespace temper::clblast_face {
 
@@ -22,7 +23,7 @@ void ClblastCall::skip() const { scal(queue(), 1, vector(kX, 0, {}), options_); 
 void ClblastCall::deliver_event() const {
   if (event_ == nullptr) return;
   const auto native = static_cast<cl_event>(completion_.native());
-  check(clRetainEvent(native));
+  check(opencl().clRetainEvent(native));
   *event_ = native;
 }
 

@@ -1,16 +1,18 @@
 #include "compat/clblast/log.hpp"
 
-#include <strings.h>
-
+#include <algorithm>
+#include <cctype>
 #include <cstdio>
 #include <cstdlib>
+#include <string_view>
 
 namespace temper::clblast_face {
 namespace {
 
-bool log_level_is(const char* name) {
+bool log_level_is(std::string_view name) {
   const char* level = std::getenv("TEMPER_LOG");
-  return level != nullptr && strcasecmp(level, name) == 0;
+  return level != nullptr && std::ranges::equal(std::string_view(level), name, {},
+                                                [](unsigned char c) { return std::tolower(c); });
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "compat/clblast/operands.hpp"
 
 #include <algorithm>
+#include "compat/clblast/opencl.hpp"
 
 namespace temper::clblast_face {
 namespace {
@@ -30,8 +31,8 @@ bool is_empty(const View& view) { return view.rows == 0 || view.cols == 0; }
 }  // namespace
 
 size_t capped_product(size_t x, size_t y) {
-  size_t product = 0;
-  return __builtin_mul_overflow(x, y, &product) ? SIZE_MAX : product;
+  if ((x | y) <= UINT32_MAX) return x * y;  // The usual case, without a division.
+  return y != 0 && x > SIZE_MAX / y ? SIZE_MAX : x * y;
 }
 
 Place Places::last() const {
@@ -62,7 +63,7 @@ View Operands::columns(const Codes& codes, size_t length, size_t lines, const Pl
   require(place.step >= length, codes.invalid_step);
   size_t bytes = 0;
   const cl_int status =
-      clGetMemObjectInfo(place.buffer, CL_MEM_SIZE, sizeof bytes, &bytes, nullptr);
+      opencl().clGetMemObjectInfo(place.buffer, CL_MEM_SIZE, sizeof bytes, &bytes, nullptr);
   require(status != CL_INVALID_MEM_OBJECT, codes.invalid_buffer);
   check(status);
   const size_t end =

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "compat/clblast/log.hpp"
+#include "compat/clblast/opencl.hpp"
 #include "compat/clblast/refusal.hpp"
 
 namespace temper::clblast_face {
@@ -29,7 +30,8 @@ Registry& registry() {
 
 cl_uint reference_count(cl_command_queue native) {
   cl_uint count = 0;
-  check(clGetCommandQueueInfo(native, CL_QUEUE_REFERENCE_COUNT, sizeof count, &count, nullptr));
+  check(opencl().clGetCommandQueueInfo(native, CL_QUEUE_REFERENCE_COUNT, sizeof count, &count,
+                                       nullptr));
   return count;
 }
 
@@ -65,8 +67,8 @@ SharedQueue::SharedQueue(cl_command_queue native)
       has_fp64(queue.device().has_fp64 != 0),
       device_id(queue.device().id) {
   cl_command_queue_properties properties = 0;
-  check(
-      clGetCommandQueueInfo(native, CL_QUEUE_PROPERTIES, sizeof properties, &properties, nullptr));
+  check(opencl().clGetCommandQueueInfo(native, CL_QUEUE_PROPERTIES, sizeof properties, &properties,
+                                       nullptr));
   if ((properties & CL_QUEUE_PROFILING_ENABLE) == 0) return;
   queue_without_scratch.emplace(Queue::from_opencl(native)).set_scratch_limit(0);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <clblast.h>
+#include "compat/clblast/opencl.hpp"
 
 // How failures reach the caller.
 namespace temper::clblast_face {
@@ -21,7 +22,7 @@ inline void check(cl_int status) { require(status == CL_SUCCESS, static_cast<Sta
 
 inline void require_device(cl_device_id device) {
   cl_device_type type = 0;
-  check(clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, nullptr));
+  check(opencl().clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, nullptr));
 }
 
 /// The status of the exception being handled. A message that says more is logged as a warning.

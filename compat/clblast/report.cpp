@@ -1,14 +1,13 @@
 #include "compat/clblast/report.hpp"
 
-#include <pthread.h>
-
-#include <cstdlib>
 #include <map>
 #include <mutex>
 #include <tuple>
 
 #include "compat/clblast/log.hpp"
 #include "compat/report.hpp"
+#include "os/environment.hpp"
+#include "os/lifetime.hpp"
 
 namespace temper::clblast_face {
 namespace {
@@ -21,10 +20,7 @@ struct Counts {
 
 /// Never destroyed, because a program may call from its own destructors.
 Counts& counts() {
-  static Counts* const instance = [] {
-    const char* path = secure_getenv("TEMPER_REPORT");
-    return new Counts{.path = path != nullptr ? path : ""};
-  }();
+  static auto* const instance = new Counts{.path = impl::environment_variable("TEMPER_REPORT")};
   return *instance;
 }
 
@@ -43,17 +39,19 @@ std::string function_of(std::string_view name, Type type) {
   return "CLBlast" + std::string(name).replace(at, 1, letters_of(type, name[at] == '#'));
 }
 
-[[gnu::constructor]] void forget_counts_in_children() {
-  pthread_atfork([] { counts().mutex.lock(); }, [] { counts().mutex.unlock(); },
-                 [] {
-                   counts().calls.clear();
-                   counts().mutex.unlock();
-                 });
+void forget_counts_in_children() {
+  impl::on_fork([] { counts().mutex.lock(); }, [] { counts().mutex.unlock(); },
+                [] {
+                  counts().calls.clear();
+                  counts().mutex.unlock();
+                });
 }
 
-[[gnu::destructor]] void write_report() {
+void write_report() {
   compat::Report report;
-  const std::lock_guard lock(counts().mutex);
+  std::unique_lock lock(counts().mutex, std::try_to_lock);
+  if (!lock && impl::have_other_threads_ended()) return;
+  if (!lock) lock.lock();
   for (const auto& [key, calls] : counts().calls) {
     const auto& [name, type, device_id] = key;
     // A sub-device has no id.
@@ -61,6 +59,11 @@ std::string function_of(std::string_view name, Type type) {
   }
   report.append_to(counts().path, log_warning);
 }
+
+const impl::AtLoad prepare([] {
+  forget_counts_in_children();
+  impl::after_exit_handlers(write_report);
+});
 
 }  // namespace
 

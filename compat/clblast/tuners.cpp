@@ -2,6 +2,7 @@
 #include <temper/tuning.hpp>
 
 #include "compat/clblast/call.hpp"
+#include "compat/clblast/opencl.hpp"
 
 using namespace temper;
 using namespace temper::clblast_face;
@@ -67,8 +68,8 @@ void search(const Queue& queue, const std::vector<tuning::Problem>& problems, do
 void tune(const ClblastCall& call, const Job& job, double fraction, Parameters& parameters) {
   search(call.queue(), problems_of(job, call.type()), fraction);
   cl_device_id device = nullptr;
-  check(clGetCommandQueueInfo(static_cast<cl_command_queue>(call.queue().native()), CL_QUEUE_DEVICE,
-                              sizeof(cl_device_id), &device, nullptr));
+  check(opencl().clGetCommandQueueInfo(static_cast<cl_command_queue>(call.queue().native()),
+                                       CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, nullptr));
   for (const char* kernel : job.kernels) {
     const StatusCode status =
         RetrieveParameters(device, kernel, precision_of(call.type()), parameters);

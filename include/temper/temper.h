@@ -11,7 +11,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#if defined(_WIN32) && defined(TEMPER_BUILDS_LIBRARY)
+#define TEMPER_API __declspec(dllexport)
+#elif defined(__GNUC__) && !defined(_WIN32)
 #define TEMPER_API __attribute__((visibility("default")))
+#else
+#define TEMPER_API
+#endif
 
 /* What cl_command_queue, cl_event, cudaStream_t and cudaEvent_t point to. */
 struct _cl_command_queue;

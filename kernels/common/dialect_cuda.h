@@ -3,7 +3,10 @@
 typedef unsigned char uchar;
 typedef unsigned short ushort;
 typedef unsigned int uint;
-typedef unsigned long ulong;
+// OpenCL's long has 64 bits, but NVRTC's has 32 on Windows. src/device/kernel_source.cpp widens
+// the literals to match.
+typedef unsigned long long ulong;
+#define long long long
 
 #if CLUSTER_SIZE > 1
 #define CLUSTER __cluster_dims__(CLUSTER_SIZE, 1, 1)

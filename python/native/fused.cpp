@@ -9,6 +9,7 @@
 
 #include "call.hpp"
 #include "gil.hpp"
+#include "number.hpp"
 
 namespace temper::python {
 namespace {
@@ -219,9 +220,8 @@ class Traces {
     for (size_t i = 0; i < given.size(); ++i) {
       const nb::handle argument = given[i];
       if (is_number(argument)) {
-        const Py_complex value = PyComplex_AsCComplex(argument.ptr());
+        arguments.scalars.push_back(complex_of(argument));
         if (PyErr_Occurred() != nullptr) throw nb::python_error();
-        arguments.scalars.emplace_back(value.real, value.imag);
       } else if (library_of(argument) != nullptr || nb::isinstance<FormedArray>(argument)) {
         const Operand& operand = add_plain(call, names_[i], argument, Access::read);
         arguments.arrays[i] = &operand;

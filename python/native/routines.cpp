@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "call.hpp"
+#include "number.hpp"
 
 namespace temper::python {
 namespace {
@@ -138,8 +139,8 @@ bool is_array(nb::handle given) {
 }
 
 std::complex<double> number_of(nb::handle given, std::string_view name) {
-  const Py_complex number = PyComplex_AsCComplex(given.ptr());
-  if (PyErr_Occurred() == nullptr) return {number.real, number.imag};
+  const std::complex<double> number = complex_of(given);
+  if (PyErr_Occurred() == nullptr) return number;
   const nb::python_error cause;
   if (cause.matches(PyExc_OverflowError)) reject_value("{} is too large for a float", name);
   reject_type("{} is a {}; it must be a number, or an array", name, class_name_of(given));

@@ -1,11 +1,10 @@
 #include "api/boundary.hpp"
 
-#include <pthread.h>
-
 #include <atomic>
 #include <new>
 #include <string>
 
+#include "os/lifetime.hpp"
 #include "os/per_thread.hpp"
 
 namespace temper::impl::api {
@@ -16,11 +15,11 @@ thread_local const char* last_error = "";
 enum class DriverState { unused, used, inherited };
 std::atomic<DriverState> driver_state = DriverState::unused;
 
-[[gnu::constructor]] void watch_for_forks() {
-  pthread_atfork(nullptr, nullptr, [] {
+const AtLoad watch_for_forks([] {
+  on_fork(nullptr, nullptr, [] {
     if (driver_state == DriverState::used) driver_state = DriverState::inherited;
   });
-}
+});
 
 temper_status status_of(ErrorKind kind) {
   switch (kind) {

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "core/error.hpp"
+#include "os/lifetime.hpp"
 
 // What every function of the C interface does on the way in and out.
 namespace temper::impl::api {
@@ -52,10 +53,10 @@ temper_status create(Handle** handle, std::string_view name, const Make& make) {
   });
 }
 
-/// Destroys a handle of the driver's. A forked child leaves it, since that would call the driver.
+/// Destroys a handle of the driver's. A process without the driver's threads leaves it.
 template <typename Handle>
 void release(Handle* handle) {
-  if (!is_driver_inherited()) delete handle;
+  if (!is_driver_inherited() && !have_other_threads_ended()) delete handle;
 }
 
 /// Rejects a struct_size below that of the struct's first release, or absurdly large.

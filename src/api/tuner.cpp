@@ -1,14 +1,14 @@
 #include "tune/tuner.hpp"
 
-#include <dlfcn.h>
 #include <temper/tuning.h>
 
 #include <cmath>
-#include <filesystem>
 
 #include "api/arguments.hpp"
 #include "api/boundary.hpp"
 #include "core/text.hpp"
+#include "os/files.hpp"
+#include "os/shared_library.hpp"
 
 using namespace temper::impl;
 using namespace temper::impl::api;
@@ -52,14 +52,8 @@ WorkloadRow call_of(const temper_problem* pointer, const temper_queue& queue) {
 /// The `temper` command that was built or installed with this library. No other will do, because
 /// the tuner and its workers exchange plain structs.
 std::string worker_program() {
-  Dl_info library = {};
-  dladdr(reinterpret_cast<const void*>(&worker_program), &library);
-  const std::filesystem::path program =
-      std::filesystem::weakly_canonical(library.dli_fname).parent_path().parent_path() /
-      "bin/temper";
-  if (!std::filesystem::exists(program)) {
-    fail(ErrorKind::file, "tuning needs {}, which is missing", program.string());
-  }
+  std::string program = installed_command_file();
+  if (!status_of(program)) fail(ErrorKind::file, "tuning needs {}, which is missing", program);
   return program;
 }
 

@@ -2,9 +2,9 @@
 
 #include "api/boundary.hpp"
 #include "api/handles.hpp"
-#include "core/settings.hpp"
 #include "core/text.hpp"
 #include "database/database.hpp"
+#include "os/settings.hpp"
 
 using namespace temper::impl;
 using namespace temper::impl::api;

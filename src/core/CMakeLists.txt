@@ -1,3 +1,2 @@
-temper_layer(core USES fmt::fmt Threads::Threads)
-target_include_directories(temper_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+temper_layer(core USES fmt::fmt Threads::Threads PRIVATE temper::xxhash)
 target_compile_definitions(temper_core PUBLIC TEMPER_VERSION="${PROJECT_VERSION}")

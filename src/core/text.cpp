@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <locale>
+#include <sstream>
+
 namespace temper::impl {
 
 std::string lowercase(std::string_view text) {
@@ -17,6 +20,17 @@ std::string_view trimmed(std::string_view text) {
   const size_t first = text.find_first_not_of(kSpace);
   if (first == std::string_view::npos) return {};
   return text.substr(first, text.find_last_not_of(kSpace) - first + 1);
+}
+
+template <>
+std::optional<double> parse_number(std::string_view text) {
+  // Streams differ on a plus sign, on hexadecimal numbers and on "nan".
+  if (text.starts_with('+') || text.find_first_not_of("0123456789.eE+-") != text.npos)
+    return std::nullopt;
+  std::istringstream stream{std::string(text)};
+  stream.imbue(std::locale::classic());
+  double value = 0;
+  return stream >> value && stream.eof() ? std::optional(value) : std::nullopt;
 }
 
 std::string printable(std::string_view text) {

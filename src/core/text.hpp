@@ -21,6 +21,10 @@ std::optional<Number> parse_number(std::string_view text) {
                                                                    : std::nullopt;
 }
 
+/// The libc++ of macOS and Android has from_chars only for integers. This takes finite numbers.
+template <>
+std::optional<double> parse_number(std::string_view text);
+
 /// With control characters spelled as \xNN, so that outside text cannot steer a terminal.
 std::string printable(std::string_view text);
 

@@ -11,12 +11,13 @@
 #include "core/embedded.hpp"
 #include "core/error.hpp"
 #include "core/hash.hpp"
-#include "core/log.hpp"
-#include "core/settings.hpp"
 #include "database/rank/look_up.hpp"
 #include "database/store/combine.hpp"
 #include "database/store/history.hpp"
 #include "os/files.hpp"
+#include "os/log.hpp"
+#include "os/paths.hpp"
+#include "os/settings.hpp"
 
 namespace temper::impl {
 

@@ -1,7 +1,6 @@
 # Headers only: the loader is opened at run time.
-find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
 add_library(temper_opencl_headers INTERFACE)
-target_include_directories(temper_opencl_headers SYSTEM INTERFACE ${OPENCL_INCLUDE_DIR})
+target_link_libraries(temper_opencl_headers INTERFACE temper::opencl)
 target_compile_definitions(temper_opencl_headers INTERFACE CL_TARGET_OPENCL_VERSION=120)
 
 temper_layer(device USES temper_os PRIVATE temper_database temper_opencl_headers)

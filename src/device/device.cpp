@@ -5,11 +5,11 @@
 
 #include "core/error.hpp"
 #include "core/hash.hpp"
-#include "core/log.hpp"
-#include "core/settings.hpp"
 #include "device/kernel_source.hpp"
 #include "os/exit_delay.hpp"
 #include "os/isolation.hpp"
+#include "os/log.hpp"
+#include "os/settings.hpp"
 
 namespace temper::impl {
 

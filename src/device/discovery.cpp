@@ -4,11 +4,11 @@
 #include <tuple>
 
 #include "core/error.hpp"
-#include "core/log.hpp"
-#include "core/settings.hpp"
 #include "core/text.hpp"
 #include "device/cuda/backend.hpp"
 #include "device/opencl/backend.hpp"
+#include "os/log.hpp"
+#include "os/settings.hpp"
 
 namespace temper::impl {
 namespace {

@@ -29,6 +29,27 @@ void delay_unrolling(std::string& source) {
   }
 }
 
+/// Turns 1L into 1LL and 1ul into 1ull, which have 64 bits under NVRTC on every system.
+std::string with_long_long_literals(std::string_view source) {
+  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+  const auto is_in_token = [&](char c) {
+    return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '.';
+  };
+  std::string result;
+  result.reserve(source.size());
+  for (auto at = source.begin(); at != source.end();) {
+    const std::string_view token(at,
+                                 std::max(std::find_if_not(at, source.end(), is_in_token), at + 1));
+    at += std::ssize(token);
+    const size_t suffix = is_digit(token.front()) ? token.find_first_of("lL") : token.npos;
+    result += token;
+    if (suffix != token.npos && token.find_first_not_of("uU", suffix + 1) == token.npos) {
+      result.insert(result.size() - token.size() + suffix, 1, token[suffix]);
+    }
+  }
+  return result;
+}
+
 /// `name` is a path under kernels/, or the last part of one.
 std::string_view content_of(std::string_view name, const KernelSpec& spec) {
   if (name == "generated/arguments.h") return spec.arguments;
@@ -78,7 +99,7 @@ std::string kernel_source(const KernelSpec& spec, const DeviceInfo& device) {
   if (quirks.drops_stores_to_structs) delay_unrolling(source);
   if (quirks.needs_simple_kernels) comment_out("#pragma unroll", source);
   if (quirks.unroll_counts_crash_compiler) comment_out("#pragma unroll ", source);
-  return source;
+  return device.backend() == Backend::cuda ? with_long_long_literals(source) : source;
 }
 
 std::string kernel_revision() {

@@ -4,8 +4,8 @@
 #include <map>
 #include <utility>
 
-#include "core/log.hpp"
 #include "dispatch/task.hpp"
+#include "os/log.hpp"
 
 namespace temper::impl {
 namespace {

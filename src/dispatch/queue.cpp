@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "core/error.hpp"
-#include "core/log.hpp"
 #include "device/discovery.hpp"
 #include "dispatch/race.hpp"
 #include "os/large_stack.hpp"
+#include "os/log.hpp"
 #include "verify/first_use.hpp"
 
 namespace temper::impl {

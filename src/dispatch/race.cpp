@@ -6,10 +6,10 @@
 #include <mutex>
 
 #include "core/error.hpp"
-#include "core/log.hpp"
-#include "core/settings.hpp"
 #include "core/text.hpp"
 #include "dispatch/task.hpp"
+#include "os/log.hpp"
+#include "os/settings.hpp"
 #include "verify/timing.hpp"
 #include "verify/trial.hpp"
 

@@ -1,5 +1,6 @@
 #include "expressions/evaluate.hpp"
 
+#include "core/arithmetic.hpp"
 #include "core/error.hpp"
 #include "os/per_thread.hpp"
 #include "routines/overlap.hpp"
@@ -97,14 +98,16 @@ class Binder {
 
 void require_in_bounds(const Array& array, std::string_view kind, size_t index) {
   if (element_count(array.sizes) == 0) return;
-  __extension__ __int128 lowest = array.offset, highest = array.offset;
-  for (size_t i = 0; i < array.sizes.size(); ++i) {
-    (array.strides[i] < 0 ? lowest : highest) +=
-        decltype(lowest){array.sizes[i] - 1} * array.strides[i];
+  std::optional<int64_t> lowest = array.offset, highest = array.offset;
+  for (size_t i = 0; i < array.sizes.size() && lowest && highest; ++i) {
+    std::optional<int64_t>& end = array.strides[i] < 0 ? lowest : highest;
+    const std::optional<int64_t> distance = exact_product(array.sizes[i] - 1, array.strides[i]);
+    end = distance ? exact_sum(*end, *distance) : std::nullopt;
   }
   if (array.memory.handle == nullptr)
     reject("{} {} has elements, but its memory is null", kind, index);
-  if (lowest < 0 || highest >= array.memory.bytes / size_of(array.element.type)) {
+  if (!lowest || !highest || *lowest < 0 ||
+      *highest >= array.memory.bytes / size_of(array.element.type)) {
     reject("{} {} has elements outside its memory of {} bytes", kind, index, array.memory.bytes);
   }
   if (array.memory.alignment < size_of(array.element.type))

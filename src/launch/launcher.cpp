@@ -4,9 +4,9 @@
 #include <cstring>
 
 #include "core/error.hpp"
-#include "core/log.hpp"
 #include "launch/arguments.hpp"
 #include "launch/formula_code.hpp"
+#include "os/log.hpp"
 
 namespace temper::impl {
 namespace {

@@ -1,1 +1,1 @@
-temper_layer(os USES temper_core PRIVATE ${CMAKE_DL_LIBS})
+temper_layer(os USES temper_core PRIVATE ${TEMPER_OS_LIBRARIES} WITHOUT ${TEMPER_OTHER_OS})

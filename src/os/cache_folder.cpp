@@ -1,18 +1,18 @@
 #include "os/cache_folder.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
-#include <ctime>
 #include <filesystem>
 #include <vector>
 
+#include <chrono>
 #include "core/error.hpp"
 #include "core/hash.hpp"
-#include "core/log.hpp"
-#include "core/settings.hpp"
 #include "core/text.hpp"
+#include "os/log.hpp"
+#include "os/native_files.hpp"
+#include "os/paths.hpp"
+#include "os/settings.hpp"
 
 namespace temper::impl {
 namespace {
@@ -28,7 +28,7 @@ constexpr int64_t kFreeShare = 8;
 constexpr int64_t kAllowanceShare = 64;
 
 /// An entry's time says when it was last used, to within this.
-constexpr time_t kUseResolutionSeconds = 3600;
+constexpr std::chrono::hours kUseResolution(1);
 
 int64_t bytes_on_disk(int64_t size) { return round_up(std::max<int64_t>(size, 1), 4 * kKiB); }
 
@@ -39,10 +39,9 @@ bool is_ours(std::string_view name) {
          (digits == name.size() || (name[digits] == '.' && name.ends_with(".tmp")));
 }
 
-/// Entries hold code that will run. Root may do that anyway, and fills the caches of images.
-bool is_trusted(const struct stat& status) {
-  return (status.st_uid == geteuid() || status.st_uid == 0) &&
-         (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+bool is_marked_as_used(const File& entry) {
+  const std::chrono::microseconds marked(entry.status().written);
+  return std::chrono::system_clock::now().time_since_epoch() - marked <= kUseResolution;
 }
 
 /// Follows an entry's content. With the key in it, one entry cannot pass for another.
@@ -51,23 +50,23 @@ std::string seal_of(std::string_view key, std::string_view content) {
 }
 
 struct Entry {
-  std::pair<time_t, int64_t> last_used;
+  int64_t last_used;
   int64_t bytes;
   std::string path;
 };
 
-std::vector<Entry> entries_in(const fs::path& folder) {
+std::vector<Entry> entries_in(const std::string& folder) {
   std::vector<Entry> entries;
   for (const std::string_view shelf : kShelfNames) {
     std::error_code absent;
-    for (fs::directory_iterator it(folder / shelf, absent), end; it != end; it.increment(absent)) {
-      struct stat status = {};
-      if (is_ours(it->path().filename().native()) && lstat(it->path().c_str(), &status) == 0 &&
-          status.st_uid == geteuid()) {
-        entries.push_back({{status.st_mtim.tv_sec, status.st_mtim.tv_nsec},
-                           bytes_on_disk(status.st_size),
-                           it->path()});
-      }
+    const std::string shelf_path = path_in(folder, shelf);
+    for (fs::directory_iterator it(to_path(shelf_path), absent), end; it != end;
+         it.increment(absent)) {
+      const std::string name = to_utf8(it->path().filename());
+      const std::string path = path_in(shelf_path, name);
+      const auto status = is_ours(name) ? status_of(path, Links::not_followed) : std::nullopt;
+      if (status && status->is_own)
+        entries.push_back({status->written, bytes_on_disk(status->size), path});
     }
   }
   return entries;
@@ -94,10 +93,9 @@ std::optional<std::string> CacheFolder::find(std::string_view key) const try {
   const std::optional<File> file =
       path_.empty() ? std::nullopt : File::open_if_present(path_of(key));
   if (!file) return std::nullopt;
-  if (!is_trusted(file->status())) reject("another user could have written {}", path_of(key));
-  if (file->status().st_mtime < std::time(nullptr) - kUseResolutionSeconds) {
-    futimens(file->descriptor(), nullptr);
-  }
+  // Entries hold code that will run.
+  if (!file->is_trusted()) reject("another user could have written {}", path_of(key));
+  if (!is_marked_as_used(*file)) file->touch();
   std::string entry = file->read(kLargestFileBytes);
   const size_t size = entry.size() - std::min(entry.size(), kDigestLength);
   if (!entry.ends_with(seal_of(key, {entry.data(), size}))) reject("{} is damaged", path_of(key));
@@ -129,7 +127,7 @@ void CacheFolder::store(std::string_view key, std::string_view content) const {
 }
 
 std::string CacheFolder::path_of(std::string_view key) const {
-  return fs::path(path_) / kShelfNames.at(static_cast<size_t>(shelf_)) / digest(key);
+  return path_in(path_in(path_, kShelfNames.at(static_cast<size_t>(shelf_))), digest(key));
 }
 
 void CacheFolder::trim_to(int64_t bytes) const {
@@ -137,7 +135,7 @@ void CacheFolder::trim_to(int64_t bytes) const {
   std::ranges::sort(entries, std::greater(), &Entry::last_used);
   for (const Entry& entry : entries) {
     bytes -= entry.bytes;
-    if (bytes < 0) unlink(entry.path.c_str());
+    if (bytes < 0) native::remove(entry.path);
   }
 }
 

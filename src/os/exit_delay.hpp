@@ -25,6 +25,9 @@ class ExitDelay {
   void hand_over() { is_handed_over_ = true; }
 
  private:
+  static constexpr const char* kTooLate =
+      "the process is exiting, so the driver cannot prepare a new kernel";
+
   CompilerJob job_;
   bool is_handed_over_ = false;
 };

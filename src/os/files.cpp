@@ -1,126 +1,100 @@
 #include "os/files.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
-#include <cerrno>
-#include <csignal>
-#include <cstdio>
-#include <filesystem>
+#include <algorithm>
 #include <random>
-#include <system_error>
 #include <utility>
 
 #include "core/error.hpp"
+#include "os/environment.hpp"
+#include "os/native_files.hpp"
+#include "os/paths.hpp"
 
 namespace temper::impl {
 namespace {
 
-namespace fs = std::filesystem;
+constexpr FileHandle kNoFile = -1;
 
-constexpr int kWithoutWaiting = O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
-
-[[noreturn]] void fail_to(std::string_view action, const std::string& path, int cause) {
-  fail(ErrorKind::file, "cannot {} {}: {}", action, path, std::generic_category().message(cause));
+bool means_absent(std::error_code cause) {
+  return cause == std::errc::no_such_file_or_directory || cause == std::errc::not_a_directory;
 }
 
-/// As write(2), but beyond `ulimit -f` it only fails. The signal would end the caller's program.
-ssize_t write_without_signal(int descriptor, std::string_view content) {
-  sigset_t too_large;
-  sigset_t before;
-  sigemptyset(&too_large);
-  sigaddset(&too_large, SIGXFSZ);
-  pthread_sigmask(SIG_BLOCK, &too_large, &before);
-  const ssize_t written = TEMP_FAILURE_RETRY(write(descriptor, content.data(), content.size()));
-  const int cause = errno;
-  constexpr timespec kNoWait = {};
-  if (written < 0 && cause == EFBIG) sigtimedwait(&too_large, nullptr, &kNoWait);
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  errno = cause;
-  return written;
-}
-
-/// Faults the pages in all at once, which takes half as long as one by one.
 std::string zeroed_bytes(size_t size) {
   std::string bytes;
   bytes.reserve(size);
-#ifdef MADV_POPULATE_WRITE
-  const size_t into_page = reinterpret_cast<uintptr_t>(bytes.data()) % getpagesize();
-  madvise(bytes.data() - into_page, size + into_page, MADV_POPULATE_WRITE);
-#endif
+  native::prepare_pages({bytes.data(), size});
   bytes.resize(size);
   return bytes;
 }
 
-void make_folders(const fs::path& folder, mode_t mode, const std::string& for_file) {
-  if (folder.empty() || access(folder.c_str(), F_OK) == 0) return;
-  if (folder.has_relative_path()) make_folders(folder.parent_path(), mode, for_file);
-  if (mkdir(folder.c_str(), mode) != 0 && errno != EEXIST) fail_to("write", for_file, errno);
-}
-
-/// Makes a renaming outlast a power cut, on the file systems that can.
-void flush_folder(const fs::path& folder) {
-  const int descriptor = open((folder / ".").c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (descriptor < 0) return;
-  fsync(descriptor);
-  close(descriptor);
+void make_folders(const std::filesystem::path& folder, Durability durability,
+                  const std::string& for_file) {
+  if (folder.empty() || status_of(to_utf8(folder))) return;
+  if (folder.has_relative_path()) make_folders(folder.parent_path(), durability, for_file);
+  if (!native::make_folder(to_utf8(folder), durability)) {
+    fail_to("write", for_file, native::last_error());
+  }
 }
 
 }  // namespace
 
-File::File(int descriptor, const std::string& path, std::string_view purpose)
-    : descriptor_(descriptor) {
-  if (descriptor_ < 0 || fstat(descriptor_, &status_) != 0) {
-    const int cause = errno;
-    if (descriptor_ >= 0) close(descriptor_);
-    fail_to(purpose, path, cause);
+void fail_to(std::string_view action, const std::string& path, std::error_code cause) {
+  // The portable condition, so that a cause reads the same on every system.
+  fail(ErrorKind::file, "cannot {} {}: {}", action, path,
+       cause.default_error_condition().message());
+}
+
+bool is_absent(const std::string& path) {
+  return !status_of(path, Links::not_followed) && means_absent(native::last_error());
+}
+
+File::File(FileHandle handle, const std::string& path, OpenMode mode) : handle_(handle) {
+  const std::optional<FileStatus> status =
+      handle != kNoFile ? native::status(handle) : std::nullopt;
+  const std::error_code cause = native::last_error();
+  const bool must_be_regular = mode == OpenMode::read || mode == OpenMode::read_and_append;
+  if (status && (status->is_regular || !must_be_regular)) {
+    path_ = path;
+    status_ = *status;
+    return;
   }
-  path_ = path;
+  if (handle != kNoFile) native::close(handle);
+  const char* action = mode == OpenMode::read || mode == OpenMode::read_any ? "read" : "write";
+  if (!status) fail_to(action, path, cause);
+  fail(ErrorKind::file, "cannot {} {}: it is not a regular file", action, path);
 }
 
 File::File(File&& other) noexcept
-    : descriptor_(std::exchange(other.descriptor_, -1)),
+    : handle_(std::exchange(other.handle_, kNoFile)),
       path_(std::move(other.path_)),
       status_(other.status_) {}
 
 File::~File() {
-  if (descriptor_ >= 0) close(descriptor_);
+  if (handle_ != kNoFile) native::close(handle_);
 }
 
-File File::open_regular(const std::string& path, int flags, mode_t mode) {
-  const std::string_view purpose = (flags & O_ACCMODE) == O_RDONLY ? "read" : "write";
-  File file(open(path.c_str(), flags | kWithoutWaiting, mode), path, purpose);
-  file.require_regular(purpose);
-  return file;
+File File::open(const std::string& path, OpenMode mode) {
+  return {native::open(path, mode), path, mode};
 }
 
 std::optional<File> File::open_if_present(const std::string& path) {
-  const int descriptor = open(path.c_str(), O_RDONLY | kWithoutWaiting);
-  if (descriptor < 0 && (errno == ENOENT || errno == ENOTDIR)) return std::nullopt;
-  File file(descriptor, path, "read");
-  file.require_regular("read");
-  return file;
+  const FileHandle handle = native::open(path, OpenMode::read);
+  if (handle == kNoFile && means_absent(native::last_error())) return std::nullopt;
+  return File(handle, path, OpenMode::read);
 }
 
-void File::require_regular(std::string_view purpose) const {
-  if (S_ISREG(status_.st_mode)) return;
-  fail(ErrorKind::file, "cannot {} {}: it is not a regular file", purpose, path_);
-}
+bool File::is_trusted() const { return native::is_trusted(handle_); }
 
 std::string File::read(int64_t most_bytes) const {
   const auto require_within_limit = [&](int64_t bytes) {
     if (bytes <= most_bytes) return;
     reject("cannot read {}: it is larger than the limit of {} MiB", path_, most_bytes / kMiB);
   };
-  require_within_limit(status_.st_size);
+  require_within_limit(status_.size);
   // One byte more, so that a file of known size ends before the string has to grow.
-  std::string content = zeroed_bytes(status_.st_size + 1);
-  ssize_t size = 0;
-  while (const ssize_t count =
-             TEMP_FAILURE_RETRY(::read(descriptor_, &content[size], content.size() - size))) {
-    if (count < 0) fail_to("read", path_, errno);
+  std::string content = zeroed_bytes(status_.size + 1);
+  int64_t size = 0;
+  while (const int64_t count = native::read(handle_, std::span(content).subspan(size))) {
+    if (count < 0) fail_to("read", path_, native::last_error());
     require_within_limit(size += count);
     if (size == std::ssize(content)) content.resize(std::min(2 * size, most_bytes + 1));
   }
@@ -128,57 +102,72 @@ std::string File::read(int64_t most_bytes) const {
   return content;
 }
 
+char File::byte_at(int64_t position) const {
+  char byte = 0;
+  if (!native::seek(handle_, position) || native::read(handle_, {&byte, 1}) != 1) {
+    fail_to("read", path_, native::last_error());
+  }
+  return byte;
+}
+
 void File::write(std::string_view content) const {
   while (!content.empty()) {
-    const ssize_t written = write_without_signal(descriptor_, content);
-    if (written < 0) fail_to("write", path_, errno);
+    const int64_t written = native::write(handle_, content);
+    if (written < 0) fail_to("write", path_, native::last_error());
     content.remove_prefix(written);
   }
 }
 
+void File::truncate(int64_t size) const { native::truncate(handle_, size); }
+
+void File::touch() const { native::touch(handle_); }
+
 FileLock::FileLock(const std::string& path) {
   // Whoever held the lock before may have replaced the file.
-  struct stat current = {};
+  std::optional<FileStatus> current;
   do {
-    if (file_) flock(file_->descriptor(), LOCK_UN);
-    const int descriptor = file_.emplace(File::open_regular(path, O_RDWR | O_CREAT)).descriptor();
-    if (TEMP_FAILURE_RETRY(flock(descriptor, LOCK_EX)) != 0) fail_to("write", path, errno);
-  } while (stat(path.c_str(), &current) != 0 || current.st_ino != file_->status().st_ino);
+    if (file_) native::unlock(file_->handle());
+    file_.emplace(File::open(path, OpenMode::read_and_append));
+    if (!native::lock(file_->handle())) fail_to("write", path, native::last_error());
+    current = status_of(path);
+  } while (!current || current->id != file_->status().id);
 }
 
 // Closing would not be enough while a child that another thread forked shares the descriptor.
-FileLock::~FileLock() { flock(file_->descriptor(), LOCK_UN); }
+FileLock::~FileLock() { native::unlock(file_->handle()); }
 
 std::string read_file(const std::string& path, int64_t most_bytes) {
-  return File(open(path.c_str(), O_RDONLY | O_NOCTTY | O_CLOEXEC), path, "read").read(most_bytes);
+  return File::open(path, OpenMode::read_any).read(most_bytes);
 }
 
 void publish_file(const std::string& path, std::string_view content, Durability durability) {
   const bool lasting = durability == Durability::lasting;
-  const fs::path folder = fs::path(path).parent_path();
-  make_folders(folder, lasting ? 0777 : 0700, path);
+  make_folders(to_path(path).parent_path(), durability, path);
 
-  const std::string draft = fmt::format("{}.{}-{:x}.tmp", path, getpid(), std::random_device()());
-  const File file(
-      open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, lasting ? 0666 : 0600), path,
-      "write");
+  const std::string draft =
+      fmt::format("{}.{}-{:x}.tmp", path, process_id(), std::random_device()());
+  const OpenMode mode = lasting ? OpenMode::create : OpenMode::create_private;
+  std::optional<File> file(std::in_place, native::open(draft, mode), path, mode);
   try {
-    file.write(content);
-    if ((lasting && fsync(file.descriptor()) != 0) ||
-        std::rename(draft.c_str(), path.c_str()) != 0) {
-      fail_to("write", path, errno);
-    }
+    file->write(content);
+    if (lasting && !native::flush(file->handle())) fail_to("write", path, native::last_error());
+    file.reset();
+    if (!native::rename(draft, path, durability)) fail_to("write", path, native::last_error());
   } catch (const Error&) {
-    std::remove(draft.c_str());
+    file.reset();
+    native::remove(draft);
     throw;
   }
-  if (lasting) flush_folder(folder);
 }
 
-std::string made_absolute(const std::string& path) {
-  std::error_code error;
-  const fs::path absolute = fs::absolute(path, error);
-  return error ? path : absolute.lexically_normal().string();
+void rename_file(const std::string& from, const std::string& to) {
+  if (!native::rename(from, to, Durability::lasting)) fail_to("write", from, native::last_error());
+}
+
+void remove_file(const std::string& path) {
+  if (native::remove(path)) return;
+  const std::error_code cause = native::last_error();
+  if (!means_absent(cause)) fail_to("write", path, cause);
 }
 
 }  // namespace temper::impl

@@ -16,8 +16,6 @@ enum class DriverJob {
 
 /// Runs `job` with a large stack and the default floating-point environment, and then restores that
 /// environment, the signal handlers and the signal stack. Signals with a handler wait until then.
-///
-/// The job stays on this thread, which may hold the loader's lock: drivers call dlopen.
 void run_isolated(DriverJob kind, const std::function<void()>& job);
 
 /// The same for a job that has a result.

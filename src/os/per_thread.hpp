@@ -1,31 +1,39 @@
 #pragma once
 
-#include <pthread.h>
-
+#include <cstdint>
 #include <memory>
-#include <new>
 
 namespace temper::impl {
+
+/// A pointer for each thread, at first null. It is never given back. Failures are std::bad_alloc.
+class ThreadSlot {
+ public:
+  /// `destroy` gets a thread's pointer as that thread ends.
+  explicit ThreadSlot(void (*destroy)(void*));
+
+  void* get() const;
+  void set(void* value) const;
+
+ private:
+  uintptr_t key_;
+};
 
 /// A static that has a T for each thread. Unlike a thread_local, the T of a thread that calls
 /// `exit` is still there for the calls that exit handlers make.
 template <typename T>
 class PerThread {
  public:
-  PerThread() {
-    const auto destroy = [](void* value) { delete static_cast<T*>(value); };
-    if (pthread_key_create(&key_, destroy) != 0) throw std::bad_alloc();
-  }
+  PerThread() : slot_([](void* value) { delete static_cast<T*>(value); }) {}
 
   T& get() const {
-    if (void* value = pthread_getspecific(key_)) return *static_cast<T*>(value);
+    if (void* value = slot_.get()) return *static_cast<T*>(value);
     auto value = std::make_unique<T>();
-    if (pthread_setspecific(key_, value.get()) != 0) throw std::bad_alloc();
+    slot_.set(value.get());
     return *value.release();
   }
 
  private:
-  pthread_key_t key_;
+  ThreadSlot slot_;
 };
 
 }  // namespace temper::impl

@@ -1,5 +1,6 @@
 #include <array>
 
+#include "core/arithmetic.hpp"
 #include "core/error.hpp"
 #include "routines/routine.hpp"
 #include "routines/view_checks.hpp"
@@ -60,14 +61,13 @@ int64_t require_window(const Window& window, int64_t channels) {
           sweep.extent, sweep.padding, sweep.kernel, sweep.stride, sweep.dilation);
     }
   }
-  int64_t depth = 0;
-  if (__builtin_mul_overflow(channels, window.taps(), &depth) ||
-      static_cast<double>(window.down.positions()) *
-              static_cast<double>(window.across.positions()) >
-          0x1p62) {
+  const std::optional<int64_t> depth = exact_product(channels, window.taps());
+  if (!depth || static_cast<double>(window.down.positions()) *
+                        static_cast<double>(window.across.positions()) >
+                    0x1p62) {
     reject("the sizes of the patches overflow 64 bits");
   }
-  return depth;
+  return *depth;
 }
 
 /// Each element is then read before it is written, by the one work-item.

@@ -1,5 +1,6 @@
 #include "routines/example.hpp"
 
+#include "core/arithmetic.hpp"
 #include "core/error.hpp"
 
 namespace temper::impl {
@@ -15,9 +16,8 @@ int64_t checked_product(std::initializer_list<int64_t> extents) {
   int64_t bound = 1;
   for (const int64_t extent : extents) {
     if (extent < 0) reject("a size is {}; sizes cannot be negative", extent);
-    if (__builtin_mul_overflow(bound, std::max<int64_t>(extent, 1), &bound)) {
-      reject("the product of the sizes overflows 64 bits");
-    }
+    bound = exact_product(bound, std::max<int64_t>(extent, 1)).value_or(0);
+    if (bound == 0) reject("the product of the sizes overflows 64 bits");
     product *= extent;
   }
   return product;

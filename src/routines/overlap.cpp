@@ -6,6 +6,7 @@
 #include <numeric>
 #include <vector>
 
+#include "core/arithmetic.hpp"
 #include "os/per_thread.hpp"
 
 namespace temper::impl {
@@ -172,13 +173,10 @@ bool elements_meet(std::span<Region> regions) {
   int64_t best = grid;
   for (const Axis& x : regions.front().axes) {
     for (const Axis& y : regions.back().axes) {
-      int64_t step = 0;
-      if (x.stride == 0 || y.stride == 0 ||
-          __builtin_mul_overflow(std::abs(x.stride) / std::gcd(x.stride, y.stride),
-                                 std::abs(y.stride), &step)) {
-        continue;
-      }
-      if (count_for(step) < count_for(best)) best = step;
+      if (x.stride == 0 || y.stride == 0) continue;
+      const std::optional<int64_t> step =
+          exact_product(std::abs(x.stride) / std::gcd(x.stride, y.stride), std::abs(y.stride));
+      if (step && count_for(*step) < count_for(best)) best = *step;
     }
   }
   std::vector<Progression>& progressions = no_progressions();

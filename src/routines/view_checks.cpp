@@ -2,32 +2,87 @@
 
 #include <algorithm>
 
+#include "core/arithmetic.hpp"
 #include "core/error.hpp"
 #include "routines/overlap.hpp"
 
 namespace temper::impl {
 namespace {
 
-// Three products of 63-bit numbers cannot overflow this once each is checked to fit 64 bits.
-__extension__ using Wide = __int128;
-
-/// The lowest and highest places of the stored elements. Both lie at corners of the band.
-std::pair<Wide, Wide> reach_of_band(const Layout& layout) {
-  if (layout.storage() == Storage::packed)
-    return {0, Wide{layout.rows} * (Wide{layout.rows} + 1) / 2 - 1};
-  const Wide last_row = layout.rows - 1;
-  const Wide last_col = std::min<Wide>(layout.cols - 1, last_row + layout.above);
-  std::pair<Wide, Wide> reach = {0, 0};
-  for (const Wide corner : {Wide{0}, last_col, Wide{layout.above}, last_row - layout.below}) {
-    const Wide col = std::clamp<Wide>(corner, 0, last_col);
-    for (const Wide row :
-         {std::max<Wide>(col - layout.above, 0), std::min(col + layout.below, last_row)}) {
-      const Wide place = row * layout.row_stride + col * layout.col_stride;
-      reach = {std::min(reach.first, place), std::max(reach.second, place)};
+/// How far a view's elements reach, in arithmetic that rejects what overflows.
+class Reach {
+ public:
+  Reach(const View& view, std::string_view name)
+      : name_(name), element_(size_of(view.type)), first_(view.offset), last_(view.offset) {
+    if (view.is_plain()) {
+      extend(product(view.rows - 1, view.row_stride));
+      extend(product(view.cols - 1, view.col_stride));
+    } else if (view.storage() == Storage::packed) {
+      extend(product(view.rows - view.rows / 2, view.rows | 1) - 1);  // n (n + 1) / 2 elements.
+    } else {
+      extend_by_band(view);
+    }
+    if (view.batch_offsets.empty()) {
+      extend(product(view.batch - 1, view.batch_stride));
+    } else {
+      const auto [lowest, highest] = std::ranges::minmax(view.batch_offsets);
+      first_ = with_offset(exact_sum(first_, lowest));
+      last_ = with_offset(exact_sum(last_, highest));
     }
   }
-  return reach;
-}
+
+  int64_t first() const { return first_; }
+
+  /// From the start of the memory to the end of the last element.
+  int64_t bytes() const {
+    return with_offset(
+        exact_product(with_offset(exact_sum(std::max<int64_t>(last_, 0), 1)), element_));
+  }
+
+ private:
+  int64_t fitting(std::optional<int64_t> value) const {
+    if (!value) reject("{}'s sizes and strides overflow 64 bits", name_);
+    return *value;
+  }
+
+  int64_t with_offset(std::optional<int64_t> value) const {
+    if (!value) reject("{}'s offset, sizes and strides overflow 64 bits", name_);
+    return *value;
+  }
+
+  int64_t product(int64_t a, int64_t b) const { return fitting(exact_product(a, b)); }
+
+  void extend(int64_t distance) {
+    fitting(exact_product(distance, element_));
+    int64_t& end = distance < 0 ? first_ : last_;
+    end = with_offset(exact_sum(end, distance));
+  }
+
+  /// The lowest and highest places of the stored elements both lie at corners of the band.
+  void extend_by_band(const Layout& band) {
+    const auto sum_up_to = [](int64_t a, int64_t b, int64_t most) {
+      return std::min(exact_sum(a, b).value_or(most), most);
+    };
+    const int64_t last_row = band.rows - 1;
+    const int64_t last_col = sum_up_to(last_row, band.above, band.cols - 1);
+    int64_t lowest = 0, highest = 0;
+    for (const int64_t corner : {int64_t{0}, last_col, band.above, last_row - band.below}) {
+      const int64_t col = std::clamp<int64_t>(corner, 0, last_col);
+      for (const int64_t row :
+           {std::max<int64_t>(col - band.above, 0), sum_up_to(col, band.below, last_row)}) {
+        const int64_t place =
+            fitting(exact_sum(product(row, band.row_stride), product(col, band.col_stride)));
+        lowest = std::min(lowest, place);
+        highest = std::max(highest, place);
+      }
+    }
+    extend(lowest);
+    extend(highest);
+  }
+
+  std::string_view name_;
+  int64_t element_, first_, last_;
+};
 
 void require_value(Number value, std::string_view name, DType type) {
   if (!is_complex(type) && value.imag() != 0) {
@@ -56,39 +111,13 @@ void require_in_bounds(const View& view, std::string_view name) {
     reject("{}'s address is not a multiple of {} bytes, the size of its elements", name, element);
   }
 
-  Wide first = view.offset;
-  Wide last = view.offset;
-  const auto extend = [&](Wide distance) {
-    if (distance < INT64_MIN / element || distance > INT64_MAX / element) {
-      reject("{}'s sizes and strides overflow 64 bits", name);
-    }
-    (distance < 0 ? first : last) += distance;
-  };
-  if (view.is_plain()) {
-    extend(Wide{view.rows - 1} * view.row_stride);
-    extend(Wide{view.cols - 1} * view.col_stride);
-  } else {
-    const auto [lowest, highest] = reach_of_band(view);
-    extend(lowest);
-    extend(highest);
+  const Reach reach(view, name);
+  const int64_t bytes = reach.bytes();
+  if (reach.first() < 0) {
+    reject("{} reaches element {}, before the start of its memory", name, reach.first());
   }
-  if (view.batch_offsets.empty()) {
-    extend(Wide{view.batch - 1} * view.batch_stride);
-  } else {
-    const auto [lowest, highest] = std::ranges::minmax(view.batch_offsets);
-    first += lowest;
-    last += highest;
-  }
-  if (first < INT64_MIN || (last + 1) * element > INT64_MAX) {
-    reject("{}'s offset, sizes and strides overflow 64 bits", name);
-  }
-  if (first < 0) {
-    reject("{} reaches element {}, before the start of its memory", name,
-           static_cast<int64_t>(first));
-  }
-  if ((last + 1) * element > view.memory.bytes) {
-    reject("{} needs {} bytes but its memory has {}", name,
-           static_cast<int64_t>((last + 1) * element), view.memory.bytes);
+  if (bytes > view.memory.bytes) {
+    reject("{} needs {} bytes but its memory has {}", name, bytes, view.memory.bytes);
   }
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "core/log.hpp"
+#include "os/log.hpp"
 
 namespace temper::impl {
 namespace {

@@ -1,10 +1,5 @@
 #include "tune/protocol.hpp"
 
-#include <sys/socket.h>
-#include <unistd.h>
-
-#include <array>
-#include <cerrno>
 #include <cstring>
 #include <sstream>
 #include <string_view>
@@ -16,20 +11,19 @@ namespace {
 constexpr size_t kLongestText = 16384;
 
 template <typename Head>
-void send_packet(int socket, const Head& head, std::string_view text) {
+void send_packet(const Channel& channel, const Head& head, std::string_view text) {
   static_assert(std::is_trivially_copyable_v<Head>);
   std::string packet(reinterpret_cast<const char*>(&head), sizeof head);
   packet += text.substr(0, kLongestText);
-  TEMP_FAILURE_RETRY(send(socket, packet.data(), packet.size(), MSG_NOSIGNAL));
+  channel.send(packet);
 }
 
 template <typename Head>
-bool receive_packet(int socket, Head& head, std::string& text) {
-  std::array<char, sizeof(Head) + kLongestText> packet;
-  const ssize_t size = TEMP_FAILURE_RETRY(recv(socket, packet.data(), packet.size(), 0));
-  if (size < static_cast<ssize_t>(sizeof head)) return false;
-  std::memcpy(&head, packet.data(), sizeof head);
-  text.assign(packet.data() + sizeof head, packet.data() + size);
+bool receive_packet(const Channel& channel, Head& head, std::string& text) {
+  const std::optional<std::string> packet = channel.receive();
+  if (!packet || packet->size() < sizeof head) return false;
+  std::memcpy(&head, packet->data(), sizeof head);
+  text = packet->substr(sizeof head);
   return true;
 }
 
@@ -45,30 +39,30 @@ Config read_config(std::istream& words) {
 
 }  // namespace
 
-void send_message(int socket, const Request& request) {
+void send_message(const Channel& channel, const Request& request) {
   // Formulas are pointers, so they go as text.
   std::ostringstream text;
   for_each_formula(request.head.problem, [&](Formula formula) { text << formula; });
-  send_packet(socket, request.head, text.str() + to_string(request.config));
+  send_packet(channel, request.head, text.str() + to_string(request.config));
 }
 
-void send_message(int socket, const Reply& reply) {
-  send_packet(socket, reply.head, reply.message);
+void send_message(const Channel& channel, const Reply& reply) {
+  send_packet(channel, reply.head, reply.message);
 }
 
-std::optional<Request> receive_request(int socket) {
+std::optional<Request> receive_request(const Channel& channel) {
   Request::Head head;
   std::string text;
-  if (!receive_packet(socket, head, text)) return std::nullopt;
+  if (!receive_packet(channel, head, text)) return std::nullopt;
   std::istringstream words(text);
   for_each_formula(head.problem, [&](Formula& formula) { words >> formula; });
   head.problem.keys = nullptr;  // A worker never asks the database.
   return Request{head, read_config(words)};
 }
 
-std::optional<Reply> receive_reply(int socket) {
+std::optional<Reply> receive_reply(const Channel& channel) {
   Reply reply;
-  if (!receive_packet(socket, reply.head, reply.message)) return std::nullopt;
+  if (!receive_packet(channel, reply.head, reply.message)) return std::nullopt;
   return reply;
 }
 

@@ -6,15 +6,13 @@
 
 #include "core/config.hpp"
 #include "database/store/record.hpp"
+#include "os/child_process.hpp"
 #include "problems/problem.hpp"
 
 // What the tuner and its workers say to each other. Both ends are the same build of Temper, so
-// plain structs cross as bytes, each message in one packet of a socket pair.
+// plain structs cross as bytes.
 
 namespace temper::impl {
-
-/// Where a worker finds its end of the socket.
-inline constexpr int kWorkerSocket = 3;
 
 struct Request {
   enum class Kind : uint8_t {
@@ -54,10 +52,9 @@ struct Reply {
   bool is_last() const { return head.kind >= Kind::done; }
 };
 
-/// Sending to an end that has gone does nothing; receiving from it gives nothing.
-void send_message(int socket, const Request& request);
-void send_message(int socket, const Reply& reply);
-std::optional<Request> receive_request(int socket);
-std::optional<Reply> receive_reply(int socket);
+void send_message(const Channel& channel, const Request& request);
+void send_message(const Channel& channel, const Reply& reply);
+std::optional<Request> receive_request(const Channel& channel);
+std::optional<Reply> receive_reply(const Channel& channel);
 
 }  // namespace temper::impl

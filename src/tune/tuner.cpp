@@ -6,9 +6,9 @@
 #include <set>
 
 #include "core/error.hpp"
-#include "core/log.hpp"
 #include "device/kernel_source.hpp"
 #include "dispatch/task.hpp"
+#include "os/log.hpp"
 #include "tune/earlier_runs.hpp"
 #include "tune/search.hpp"
 #include "tune/seeds.hpp"

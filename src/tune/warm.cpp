@@ -4,8 +4,8 @@
 #include <set>
 
 #include "core/error.hpp"
-#include "core/log.hpp"
-#include "core/settings.hpp"
+#include "os/log.hpp"
+#include "os/settings.hpp"
 #include "routines/steps.hpp"
 
 namespace temper::impl {

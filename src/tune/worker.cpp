@@ -1,17 +1,13 @@
 #include "tune/worker.hpp"
 
-#include <sys/prctl.h>
-#include <sys/resource.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <csignal>
 #include <cstdlib>
 #include <list>
 #include <set>
 
 #include "core/error.hpp"
 #include "dispatch/queue.hpp"
+#include "os/environment.hpp"
 #include "tune/protocol.hpp"
 #include "verify/first_use.hpp"
 #include "verify/timing.hpp"
@@ -19,10 +15,6 @@
 
 namespace temper::impl {
 namespace {
-
-void reply(Reply::Kind kind, const std::string& message = {}) {
-  send_message(kWorkerSocket, Reply{{.kind = kind}, message});
-}
 
 Reply done(double seconds) { return {{.kind = Reply::Kind::done, .seconds = seconds}}; }
 
@@ -32,8 +24,8 @@ Reply failed(Failure failure, const std::string& message) {
 
 class Worker {
  public:
-  Worker(std::string_view device_selector, const Planner& planner)
-      : queue_(device_selector), planner_(planner) {}
+  Worker(const Channel& tuner, std::string_view device_selector, const Planner& planner)
+      : tuner_(tuner), queue_(device_selector), planner_(planner) {}
 
   Reply answer(const Request& request) {
     const bool only_compiles = request.head.kind == Request::Kind::compile;
@@ -62,6 +54,8 @@ class Worker {
   }
 
  private:
+  void reply(Reply::Kind stage) const { send_message(tuner_, Reply{{.kind = stage}}); }
+
   /// Keeps the operands of recent problems, in up to a quarter of the device's memory.
   Trial& trial_for(const Problem& problem) {
     const auto found = std::ranges::find(trials_, problem, &Trial::problem);
@@ -123,6 +117,7 @@ class Worker {
     }
   }
 
+  Channel tuner_;
   Queue queue_;
   const Planner& planner_;
   std::list<Trial> trials_;  ///< The latest first.
@@ -133,24 +128,22 @@ class Worker {
 }  // namespace
 
 void serve_tuner(std::string_view device_selector, const Planner& planner) {
-  // A kernel that hangs would never let this process notice that the socket has closed.
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  const rlimit no_core_dumps = {};
-  setrlimit(RLIMIT_CORE, &no_core_dumps);
+  const Channel tuner = join_parent();
   // PoCL would compile each kernel again at its first launch, which does nothing for groups of one.
-  setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", /*overwrite=*/0);
+  constexpr const char* kSpecialization = "POCL_WORK_GROUP_SPECIALIZATION";
+  if (environment_variable(kSpecialization).empty()) set_environment_variable(kSpecialization, "0");
 
   try {
-    Worker worker(device_selector, planner);
-    while (const std::optional<Request> request = receive_request(kWorkerSocket)) {
-      send_message(kWorkerSocket, worker.answer(*request));
+    Worker worker(tuner, device_selector, planner);
+    while (const std::optional<Request> request = receive_request(tuner)) {
+      send_message(tuner, worker.answer(*request));
     }
   } catch (const std::exception& error) {
-    reply(Reply::Kind::unable, error.what());
+    send_message(tuner, Reply{{.kind = Reply::Kind::unable}, error.what()});
     // Leaving a request unread would reset the socket, and the reply with it.
-    while (receive_request(kWorkerSocket)) continue;
+    while (receive_request(tuner)) continue;
   }
-  _exit(0);
+  std::_Exit(0);
 }
 
 }  // namespace temper::impl

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <functional>
 #include <optional>
 #include <string>
@@ -19,14 +17,9 @@ class WorkerProcess {
  public:
   /// `command` is a program that calls serve_tuner, with its arguments.
   WorkerProcess(const std::vector<std::string>& command, Clock clock);
-  WorkerProcess(WorkerProcess&&) = delete;
-  ~WorkerProcess();
 
-  /// Becomes readable when poll() has something to do.
-  int socket() const { return socket_; }
+  const ChildProcess& child() const { return child_; }
   bool is_busy() const { return busy_; }
-
-  void signal(int number) const;
 
   /// Once its kernels run, the request may take `seconds_allowed`, not counting any pause.
   void send(const Request& request, double seconds_allowed = 0);
@@ -49,8 +42,7 @@ class WorkerProcess {
   std::optional<Reply> explain_delay() const;
   Reply blame(Failure while_running, const std::string& message) const;
 
-  pid_t pid_ = 0;  ///< 0 once it has been reaped.
-  int socket_ = -1;
+  ChildProcess child_;
   bool busy_ = false;
   std::optional<Reply::Kind> stage_;
   Clock clock_;

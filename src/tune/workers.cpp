@@ -1,14 +1,11 @@
 #include "tune/workers.hpp"
 
-#include <poll.h>
-#include <sched.h>
-
 #include <algorithm>
 #include <cmath>
-#include <csignal>
 
 #include "core/hash.hpp"
-#include "core/log.hpp"
+#include "os/environment.hpp"
+#include "os/log.hpp"
 
 namespace temper::impl {
 namespace {
@@ -37,8 +34,7 @@ uint64_t id_of(const Launch& launch) {
 }
 
 size_t count_compilers(const DeviceInfo& device) {
-  cpu_set_t allowed;
-  int64_t count = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+  int64_t count = usable_cores();
   // Kernels of microseconds are bound by the cost of a launch, so the runner must not want for a
   // core.
   if (device.strings.type != DeviceType::cpu) count -= 2;
@@ -75,7 +71,7 @@ Workers::Workers(const Target& target, WorkerOptions options)
 Workers::~Workers() {
   // A driver takes a while to release a context, so all must be at it at once.
   halted_.splice(halted_.end(), compilers_);
-  for (const Compiler& compiler : halted_) compiler.process.signal(SIGKILL);
+  for (const Compiler& compiler : halted_) compiler.process.child().kill();
   runner_.reset();
 }
 
@@ -106,7 +102,7 @@ void Workers::drain(size_t most) {
 
 void Workers::cancel_compiles() {
   // Killing them now would keep the driver busy during the next trials.
-  for (const Compiler& compiler : compilers_) compiler.process.signal(SIGSTOP);
+  for (const Compiler& compiler : compilers_) compiler.process.child().halt();
   halted_.splice(halted_.end(), compilers_);
   jobs_.clear();
   unfinished_.clear();
@@ -170,13 +166,13 @@ double Workers::run(const Request& request, double usual_seconds) {
 
 void Workers::wait_for(const WorkerProcess* runner) {
   options_.while_waiting();
-  std::vector<pollfd> sockets;
+  std::vector<const ChildProcess*> busy;
   const auto watch = [&](const WorkerProcess& process) {
-    if (process.is_busy()) sockets.push_back({.fd = process.socket(), .events = POLLIN});
+    if (process.is_busy()) busy.push_back(&process.child());
   };
   if (runner != nullptr) watch(*runner);
   for (const Compiler& compiler : compilers_) watch(compiler.process);
-  poll(sockets.data(), sockets.size(), static_cast<int>(1000 * WorkerProcess::kPollSeconds));
+  ChildProcess::wait_for_any(busy, WorkerProcess::kPollSeconds);
   collect_compiles();
   hand_out_jobs();
 }

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "families/family.hpp"
+#include "os/shared_library.hpp"
 #include "tune/worker_process.hpp"
 #include "verify/timing.hpp"
 
@@ -54,7 +55,7 @@ class Timer {
 
 struct WorkerOptions {
   /// A program that calls serve_tuner. The device's id is added as the last argument.
-  std::vector<std::string> command = {"/proc/self/exe", "worker"};
+  std::vector<std::string> command = {program_file(), "worker"};
   /// The least time after which a kernel counts as hung.
   double patience_seconds = 10;
   /// For budgets and for telling hangs, but not for timing kernels.

@@ -5,8 +5,8 @@
 #include <string>
 
 #include "core/error.hpp"
-#include "core/log.hpp"
 #include "families/hardware/undocumented.hpp"
+#include "os/log.hpp"
 #include "verify/miniature.hpp"
 #include "verify/trial.hpp"
 

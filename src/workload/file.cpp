@@ -2,9 +2,9 @@
 #include <set>
 
 #include "core/error.hpp"
-#include "core/log.hpp"
 #include "core/text.hpp"
 #include "os/files.hpp"
+#include "os/log.hpp"
 #include "workload/csv.hpp"
 #include "workload/header.hpp"
 #include "workload/routine.hpp"

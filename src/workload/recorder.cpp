@@ -1,18 +1,18 @@
 #include "workload/recorder.hpp"
 
-#include <unistd.h>
-
-#include <csignal>
-#include <filesystem>
 #include <map>
 #include <sstream>
 #include <utility>
 
 #include "core/error.hpp"
-#include "core/log.hpp"
-#include "core/settings.hpp"
 #include "core/text.hpp"
+#include "os/environment.hpp"
 #include "os/files.hpp"
+#include "os/lifetime.hpp"
+#include "os/log.hpp"
+#include "os/paths.hpp"
+#include "os/settings.hpp"
+#include "os/signals.hpp"
 #include "workload/workload.hpp"
 
 namespace temper::impl {
@@ -62,24 +62,11 @@ std::string with_counts(const std::string& text, Counts counts) {
   return result;
 }
 
-/// So that a program may change its working folder, and a link stays a link.
-std::string resolved(const std::string& path) {
-  std::error_code error;
-  const auto result =
-      std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
-  return error ? path : result.string();
-}
-
 }  // namespace
 
-Recorder::Recorder(const std::string& path) : path_(resolved(path)) {
-  // The program's signals belong to the program's threads.
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  writer_ = std::thread([this] { write_every_second(); });
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+// The path is fixed now, so that a program may change its working folder and a link stays a link.
+Recorder::Recorder(const std::string& path) : path_(with_links_followed(path)) {
+  writer_ = start_thread_without_signals([this] { write_every_second(); });
 }
 
 Recorder::~Recorder() { stop(); }
@@ -89,9 +76,9 @@ Recorder* Recorder::shared() {
   static Recorder* const recorder = []() -> Recorder* {
     const std::string path = Settings::from_environment().record;
     if (path.empty()) return nullptr;
-    static const pid_t owner = getpid();
+    static const int64_t owner = process_id();
     std::atexit([] {
-      if (getpid() == owner) shared()->stop();
+      if (process_id() == owner) shared()->stop();
     });
     return new Recorder(path);
   }();
@@ -133,8 +120,9 @@ void Recorder::write() {
     lock.unlock();
     if (counts.empty()) return;
 
-    const FileLock file_lock(path_);
-    publish_file(path_, with_counts(read_file(path_), std::move(counts)), Durability::lasting);
+    const FileLock file_lock(lock_file_of(path_));
+    const std::string text = is_absent(path_) ? "" : read_file(path_);
+    publish_file(path_, with_counts(text, std::move(counts)), Durability::lasting);
   } catch (const std::exception& error) {
     if (!std::exchange(has_warned_, true))
       log::warn("cannot record to {}: {}", path_, error.what());
@@ -142,6 +130,12 @@ void Recorder::write() {
 }
 
 void Recorder::stop() {
+  if (have_other_threads_ended()) {
+    if (std::try_lock(writing_, mutex_) != -1) return;  // One of them ended with a lock.
+    writing_.unlock();
+    mutex_.unlock();
+    return write();
+  }
   std::unique_lock lock(mutex_);
   stopping_ = true;
   lock.unlock();

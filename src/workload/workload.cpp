@@ -5,6 +5,7 @@
 #include <tuple>
 #include <unordered_map>
 
+#include "core/arithmetic.hpp"
 #include "core/error.hpp"
 #include "dispatch/task.hpp"
 #include "routines/steps.hpp"
@@ -128,9 +129,7 @@ Workload tunable_calls(const Workload& workload, const Target& target) {
         part.alignments.fill(std::max(
             {task_of(problem).alignment, size_of(part.shape.type), size_of(part.shape.out_type)}));
       }
-      if (part.count && __builtin_mul_overflow(*part.count, count, &*part.count)) {
-        part.count = std::numeric_limits<int64_t>::max();
-      }
+      if (part.count) part.count = exact_product(*part.count, count).value_or(INT64_MAX);
       calls.push_back(std::move(part));
     }
   }

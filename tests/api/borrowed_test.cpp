@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "api/fixture.hpp"
+#include "os/environment.hpp"
 
 namespace temper::testing {
 namespace {
@@ -192,7 +193,8 @@ TEST(BorrowedOpenCl, ReleasedContextsAreNotKeptAlive) {
 }
 
 TEST(BorrowedOpenCl, EitherDeviceOfAContextWorks) {
-  setenv("POCL_DEVICES", "pthread pthread", 1);  // Too late here, but not for the fresh process.
+  impl::set_environment_variable(
+      "POCL_DEVICES", "pthread pthread");  // Too late here, but not for the fresh process.
   std::vector<int> twins;
   for (const DeviceInfo& device : devices()) {
     const std::string_view name = device.name;
@@ -203,11 +205,11 @@ TEST(BorrowedOpenCl, EitherDeviceOfAContextWorks) {
   in_fresh_process([&] {
     ASSERT_EQ(twins.size(), 2U);
     const TemporaryFolder cache;
-    setenv("TEMPER_CACHE_DIR", cache.path().c_str(), 1);
+    impl::set_environment_variable("TEMPER_CACHE_DIR", cache.path());
     EXPECT_EQ(product_by(*opencl_caller({twins[0], twins[1]})), kProduct);
     EXPECT_EQ(product_by(*opencl_caller({twins[1], twins[0]})), kProduct);
   });
-  unsetenv("POCL_DEVICES");
+  impl::set_environment_variable("POCL_DEVICES", "");
 }
 
 TEST(BorrowedCuda, AHostPointerIsRejected) {

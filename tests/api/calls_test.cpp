@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "api/fixture.hpp"
+#include "os/environment.hpp"
 
 extern "C" temper_status square_in_c(const float* a, float* c);
 
@@ -275,9 +276,9 @@ TEST(Process, EightThreadsMayMakeTheFirstCallTogether) {
 TEST(Process, AMachineWithoutDevicesSaysWhatToInstall) {
   in_fresh_process([] {
     const TemporaryFolder no_drivers;
-    setenv("OCL_ICD_VENDORS", no_drivers.path().c_str(), 1);
-    unsetenv("OCL_ICD_FILENAMES");
-    setenv("CUDA_VISIBLE_DEVICES", "", 1);
+    impl::set_environment_variable("OCL_ICD_VENDORS", no_drivers.path());
+    impl::set_environment_variable("OCL_ICD_FILENAMES", "");
+    impl::set_environment_variable("CUDA_VISIBLE_DEVICES", "-1");
     EXPECT_TRUE(devices().empty());
     EXPECT_TRUE(throws(TEMPER_NO_DEVICE, "install", [] { Queue(); }));
   });

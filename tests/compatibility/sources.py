@@ -12,7 +12,7 @@ def environment_variables(root: Path) -> Iterator[str]:
     for folder, library in libraries.items():
         for path in (root / folder).rglob("*.cpp"):
             text = path.read_text()
-            if "getenv(" in text:
+            if re.search(r"(getenv|environment_variable)\(", text):
                 for name in re.findall(r'"(HOME|[A-Z]+(?:_[A-Z]+)+)"', text):
                     yield f"{library} {name}"
 

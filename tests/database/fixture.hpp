@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "database/database.hpp"
+#include "support/new_folder.hpp"
 
 namespace temper::impl {
 
@@ -53,11 +54,8 @@ inline std::string test_data() {
   return folder != nullptr ? folder : "";
 }
 
-/// Empty folders of its own, and no shipped records.
-class ScratchDatabase : public testing::Test {
- protected:
-  ~ScratchDatabase() override { std::filesystem::remove_all(root); }
-
+/// A database's folders, without the shipped records.
+struct Scratch {
   Database open() const {
     return Database({.user_dir = dir, .cache_dir = cache, .shipped = false});
   }
@@ -70,15 +68,16 @@ class ScratchDatabase : public testing::Test {
     return open().look_up({.task = task, .device = device});
   }
 
-  std::string root = make_folder();
+  std::string root;
   std::string dir = root + "/db";
   std::string cache = root + "/cache";
+};
 
- private:
-  static std::string make_folder() {
-    std::string path = testing::TempDir() + "temper-XXXXXX";
-    return mkdtemp(path.data());
-  }
+/// Empty folders of its own, with a space and with letters that no code page of Windows has all of.
+class ScratchDatabase : public testing::Test, protected Scratch {
+ protected:
+  ScratchDatabase() : Scratch{new_folder("temper путь-路径")} {}
+  ~ScratchDatabase() override { std::filesystem::remove_all(to_path(root)); }
 };
 
 }  // namespace temper::impl

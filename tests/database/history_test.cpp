@@ -83,7 +83,7 @@ TEST_F(Latest, AStoreSupersedesARecordOfAnyDateInAnyFile) {
          {std::string("2020-01-01"), today(), std::string("9000-01-01")}) {
       for (const char* clock : {"", "1999-01-01", "8000-01-01"}) {
         if (name != own_name && clock[0] == '8') continue;  // It is known to follow its file only.
-        std::filesystem::remove_all(dir);
+        std::filesystem::remove_all(to_path(dir));
         write(name, listed({on(date, timed(1, 1)), on(date, timed(2, 2))}));
         store(device, {on(clock, timed(1, 3))});
         EXPECT_THAT(tiles(), ElementsAre(2, 1)) << name << " " << date << " " << clock;

@@ -1,10 +1,10 @@
 #include "database/import/import.hpp"
 
 #include <fmt/core.h>
-#include <zlib.h>
 
 #include "core/error.hpp"
 #include "database/fixture.hpp"
+#include "database/gzipped.hpp"
 #include "database/rank/evaluate.hpp"
 #include "database/rank/look_up.hpp"
 #include "database/store/prune.hpp"
@@ -277,14 +277,11 @@ TEST_F(Import, FlagsNeverMakeSeveralDevicesOrKernelsOne) {
 }
 
 TEST_F(Import, GzipAndAByteOrderMarkChangeNothingAndACutFileIsRejected) {
-  const std::string zipped = root + "/cache.gz";
-  gzFile file = gzopen(zipped.c_str(), "wb");
-  gzputs(file, ("\xef\xbb\xbf" + std::string(kOpenCache)).c_str());
-  gzclose(file);
+  const std::string zipped = write("cache.gz", gzipped("\xef\xbb\xbf" + std::string(kOpenCache)));
   EXPECT_EQ(read({zipped}).at(0).content.records(),
             parse_import(std::string(kOpenCache)).content.records());
 
-  fs::resize_file(zipped, fs::file_size(zipped) - 4);
+  fs::resize_file(to_path(zipped), fs::file_size(to_path(zipped)) - 4);
   EXPECT_THAT([&] { read({zipped}); }, ThrowsMessage<Error>(HasSubstr("unexpected end of file")));
   EXPECT_THAT([&] { read({write("x.json", "{}")}); }, ThrowsMessage<Error>(HasSubstr("T4")));
 }
@@ -296,8 +293,8 @@ TEST_F(Import, EveryPublicFileImportsAndTwiceChangesNothing) {
     for (const auto& entry : fs::recursive_directory_iterator(test_data() + folder)) {
       if (!entry.is_regular_file()) continue;
       const bool is_t4 = entry.path().string().find("T4") != std::string::npos;
-      const auto imported =
-          read({entry.path()}, is_t4 ? ImportOptions{"k", {.name = "A100"}} : ImportOptions{});
+      const auto imported = read({to_utf8(entry.path())},
+                                 is_t4 ? ImportOptions{"k", {.name = "A100"}} : ImportOptions{});
       EXPECT_TRUE(imported.at(0).refusals.empty()) << entry.path();
       files.push_back(imported.at(0).content);
     }
@@ -364,7 +361,8 @@ TEST_F(Evaluate, PublicDataReachesItsScoresAndBadSubmissionsCostLittle) {
     IndexedFiles clean;
     for (const auto& entry : fs::directory_iterator(test_data() + "/kernel-tuner/" + set)) {
       const bool unnamed = entry.path().filename() == "MI250X.json.gz";
-      files.push_back(read({entry.path()}, {"k", {.name = unnamed ? "gfx90a" : ""}}).at(0).content);
+      files.push_back(
+          read({to_utf8(entry.path())}, {"k", {.name = unnamed ? "gfx90a" : ""}}).at(0).content);
       clean.push_back(indexed(files.back()));
     }
     const std::vector<DeviceScore> scores = evaluate(clean, "k");

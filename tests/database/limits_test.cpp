@@ -1,10 +1,10 @@
 // The limits of docs/database-files.md.
 
 #include <fmt/core.h>
-#include <zlib.h>
 
 #include "core/error.hpp"
 #include "database/fixture.hpp"
+#include "database/gzipped.hpp"
 #include "database/import/import.hpp"
 #include "os/files.hpp"
 
@@ -53,14 +53,9 @@ TEST_F(Limits, TooManyValuesAreRefusedUnparsed) {
 }
 
 TEST_F(Limits, AnImportStopsReadingAtTheLimit) {
-  const std::string zipped = root + "/zipped";
-  gzFile file = gzopen(zipped.c_str(), "wb");
-  gzputs(file, repeated(" ", 4 * kMiB).c_str());
-  gzclose(file);
   // Gzipped files may be joined, and these would make 4 GiB.
-  const std::string bomb = write("bomb.gz", repeated(read_file(zipped), 1024));
+  const std::string bomb = write("bomb.gz", repeated(gzipped(repeated(" ", 4 * kMiB)), 1024));
   EXPECT_THAT([&] { import(bomb); }, rejects("limit of 128 MiB once unzipped"));
-  EXPECT_THAT([&] { import("/dev/zero"); }, rejects("limit of 128 MiB"));
 }
 
 TEST_F(Limits, AnImportHasAtMostAMillionResultsAndShortNames) {
@@ -93,7 +88,7 @@ TEST_F(Limits, RepeatsOfOneConfigGrowAFileInProportion) {
 
 TEST_F(Limits, TypedFilesAreSmall) {
   for (const std::string_view name : {kOverridesFile, kIdentityFile}) {
-    std::filesystem::resize_file(write(name, ""), kMaxTypedFileBytes + 1);
+    std::filesystem::resize_file(to_path(write(name, "")), kMaxTypedFileBytes + 1);
   }
   EXPECT_THAT(load_overrides(root).problem, HasSubstr("limit of 4 MiB"));
   EXPECT_THAT(IdentityRules(root).problem(), HasSubstr("limit of 4 MiB"));

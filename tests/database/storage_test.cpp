@@ -1,13 +1,10 @@
-#include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <cmath>
-#include <csignal>
 #include <thread>
 
 #include "core/error.hpp"
 #include "database/fixture.hpp"
+#include "database/processes.hpp"
 #include "os/files.hpp"
 #include "support/records.hpp"
 
@@ -17,6 +14,8 @@ namespace {
 namespace fs = std::filesystem;
 using testing::ElementsAre;
 using testing::HasSubstr;
+
+DeviceInfo h200() { return nvidia("NVIDIA H200", "9.0"); }
 
 class Storage : public ScratchDatabase {
  protected:
@@ -31,7 +30,7 @@ class Storage : public ScratchDatabase {
     return testing::internal::GetCapturedStderr();
   }
 
-  DeviceInfo device = nvidia("NVIDIA H200", "9.0");
+  DeviceInfo device = h200();
   std::string path = dir + "/" + file_name_of(device);
 };
 
@@ -75,18 +74,14 @@ TEST_F(Storage, AnInvalidRecordStoresNothing) {
 TEST_F(Storage, KilledWritersLoseNothing) {
   constexpr int kWriters = 4;
   constexpr int kStores = 250;  // Enough that the journal is folded while others append.
-  std::vector<pid_t> writers;
-  for (int writer = 0; writer < kWriters; ++writer) {
-    writers.push_back(fork());
-    if (writers.back() != 0) continue;
-    Database database = open();
+  in_processes(kWriters, *this, [](const Scratch& scratch, int writer) {
+    Database database = scratch.open();
     for (int i = 0; i < kStores; ++i) {
-      database.store(device, std::vector{timed(writer * kStores + i, 1)});
+      database.store(h200(), std::vector{timed(writer * kStores + i, 1)});
     }
-    raise(SIGKILL);
-  }
-  for (const pid_t writer : writers) waitpid(writer, nullptr, 0);
-  EXPECT_TRUE(fs::exists(path));
+    end_abruptly();
+  });
+  EXPECT_TRUE(fs::exists(to_path(path)));
   EXPECT_EQ(records_of(open(), device, "blur").size(), kWriters * kStores);
 }
 
@@ -111,7 +106,7 @@ TEST_F(Storage, AHalfWrittenLineSpoilsNoOtherAndIsKept) {
   EXPECT_EQ(warnings(), "");
   store(device, {timed(16, 1)});
   EXPECT_THAT(tiles_of(ask(device)), ElementsAre(16, 8));
-  EXPECT_EQ(std::ranges::count_if(fs::directory_iterator(dir),
+  EXPECT_EQ(std::ranges::count_if(fs::directory_iterator(to_path(dir)),
                                   [](const fs::path& file) {
                                     return file.extension().string().starts_with(".damaged");
                                   }),
@@ -128,7 +123,7 @@ TEST_F(Storage, AnUnusableFileIsNamedSkippedAndNeverOverwritten) {
       {std::string(100000, '['), "nests deeper"},
   };
   for (const auto& [text, cause] : cases) {
-    fs::remove_all(dir);
+    fs::remove_all(to_path(dir));
     write(path, text);
     EXPECT_THAT(warnings(), testing::AllOf(HasSubstr(path), HasSubstr(cause)));
     store(device, {timed(8, 2)});
@@ -138,11 +133,10 @@ TEST_F(Storage, AnUnusableFileIsNamedSkippedAndNeverOverwritten) {
   }
 }
 
-TEST_F(Storage, AnOversizedFileOrAPipeIsSkippedUnread) {
+TEST_F(Storage, AnOversizedFileIsSkippedUnread) {
   write(path, "");
-  fs::resize_file(path, kMaxJsonBytes + 1);
-  ASSERT_EQ(mkfifo((dir + "/pipe.json").c_str(), 0600), 0);
-  EXPECT_THAT(warnings(), testing::AllOf(HasSubstr("larger than"), HasSubstr("pipe.json")));
+  fs::resize_file(to_path(path), kMaxJsonBytes + 1);
+  EXPECT_THAT(warnings(), HasSubstr("larger than"));
 }
 
 TEST_F(Storage, CpusOfOneNameAndTwoInstructionSetsHaveTwoFiles) {
@@ -154,7 +148,8 @@ TEST_F(Storage, CpusOfOneNameAndTwoInstructionSetsHaveTwoFiles) {
 TEST_F(Storage, ADeviceNameNeverBecomesAPath) {
   const DeviceInfo odd = gpu("../../x/\x1b[2J\xff\n");
   store(odd, {timed(8, 1)});
-  EXPECT_THAT(file_name_of(odd), testing::MatchesRegex("[a-z0-9-]+\\.json"));
+  const std::string name = file_name_of(odd);
+  EXPECT_EQ(name.substr(name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-")), ".json");
   EXPECT_EQ(ask(odd).candidates.at(0).level, Level::device);
 }
 
@@ -179,7 +174,7 @@ TEST_F(Storage, AVersionOneFileLoadsAndKeepsItsUnknownFields) {
 TEST_F(Storage, TheIndexIsDisposable) {
   store(device, {timed(8, 2), timed(16, 1)});
   ask(device);
-  const std::string index = fs::directory_iterator(cache + "/index")->path();
+  const std::string index = to_utf8(fs::directory_iterator(to_path(cache + "/index"))->path());
   const std::string whole = read_file(index);
   std::string flipped = whole;
   flipped[whole.size() - 12] ^= 0x40;
@@ -189,7 +184,7 @@ TEST_F(Storage, TheIndexIsDisposable) {
     EXPECT_EQ(read_file(index), whole);
   }
 
-  for (const char* unusable : {"", "/dev/null/cache"}) {
+  for (const std::string& unusable : {std::string(), index + "/cache"}) {
     cache = unusable;
     EXPECT_THAT(tiles_of(ask(device)), ElementsAre(16, 8));
   }

@@ -2,9 +2,9 @@
 #include <filesystem>
 #include <thread>
 
-#include "core/settings.hpp"
 #include "device/device.hpp"
 #include "os/files.hpp"
+#include "os/settings.hpp"
 #include "support/checks.hpp"
 
 namespace temper::testing {

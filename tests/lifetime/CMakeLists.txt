@@ -5,9 +5,3 @@ temper_add_test(memory_on_cuda_stand_in lifetime_tests --gtest_filter=Memory.*)
 set_property(TEST memory_on_cuda_stand_in APPEND PROPERTY ENVIRONMENT TEMPER_DEVICE=cuda:0
              LD_LIBRARY_PATH=$<TARGET_FILE_DIR:stand_in_cuda>)
 set_tests_properties(memory memory_on_cuda_stand_in PROPERTIES LABELS thorough)
-
-add_executable(unloading unloading/unloading.cpp)
-target_include_directories(unloading PRIVATE ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(unloading PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
-add_dependencies(unloading temper)
-temper_add_test(unloading unloading $<TARGET_FILE:temper>)

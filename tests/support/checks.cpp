@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <iostream>
+#include "support/new_folder.hpp"
 
 namespace temper::testing {
 namespace {
@@ -33,13 +34,11 @@ void in_fresh_process(const std::function<void()>& body) {
   EXPECT_EXIT((body(), exit_with_verdict()), ::testing::ExitedWithCode(0), "");
 }
 
-TemporaryFolder::TemporaryFolder() : path_(::testing::TempDir() + "temper-XXXXXX") {
-  if (mkdtemp(path_.data()) == nullptr) impl::fail(impl::ErrorKind::file, "cannot make {}", path_);
-}
+TemporaryFolder::TemporaryFolder() : path_(impl::new_folder("temper")) {}
 
 TemporaryFolder::~TemporaryFolder() {
   std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
+  std::filesystem::remove_all(impl::to_path(path_), ignored);
 }
 
 }  // namespace temper::testing

@@ -7,7 +7,15 @@
 #ifndef CLBLAST_CLBLAST_H_
 #define CLBLAST_CLBLAST_H_
 
+#ifdef __APPLE__
+#if __has_include(<CL/opencl.h>)
 #include <CL/opencl.h>
+#else
+#include <OpenCL/opencl.h>
+#endif
+#else
+#include <CL/opencl.h>
+#endif
 
 #include <cstdlib>
 #include <string>

@@ -5,7 +5,15 @@
 #ifndef CLBLAST_CLBLAST_C_H_
 #define CLBLAST_CLBLAST_C_H_
 
+#ifdef __APPLE__
+#if __has_include(<CL/opencl.h>)
 #include <CL/opencl.h>
+#else
+#include <OpenCL/opencl.h>
+#endif
+#else
+#include <CL/opencl.h>
+#endif
 
 #define CLBLAST_VERSION_MAJOR 1
 #define CLBLAST_VERSION_MINOR 7

@@ -89,11 +89,11 @@ constexpr Type type_of(const int64_t*) { return Type::i64; }
 
 inline int64_t bytes_of(Type type, int64_t count) {
   constexpr int64_t kSizes[] = {0, 2, 2, 4, 8, 8, 16, 1, 4, 8, 1};
-  int64_t bytes = 0;
-  if (__builtin_mul_overflow(count, kSizes[static_cast<int>(type)], &bytes)) {
+  const int64_t size = kSizes[static_cast<int>(type)];
+  if (size > 0 && (count > INT64_MAX / size || count < INT64_MIN / size)) {
     throw Error(TEMPER_INVALID_ARGUMENT, std::to_string(count) + " elements overflow 64 bits");
   }
-  return bytes;
+  return count * size;
 }
 
 }  // namespace detail

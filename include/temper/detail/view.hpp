@@ -115,11 +115,11 @@ inline View batched(View view, std::span<const int64_t> offsets) {
 
 /// As in BLAS, `offset` is the lowest element's, and a negative increment counts from the highest.
 inline View vector_of(Memory memory, int64_t size, int64_t increment = 1, int64_t offset = 0) {
-  int64_t span = 0;
-  if (increment < 0 && size > 0 &&
-      (__builtin_mul_overflow(size - 1, increment, &span) ||
-       __builtin_sub_overflow(offset, span, &offset))) {
-    throw Error(TEMPER_INVALID_ARGUMENT, "the vector's size and increment overflow 64 bits");
+  if (increment < 0 && size > 1) {
+    if (increment < INT64_MIN / (size - 1) || offset > INT64_MAX + (size - 1) * increment) {
+      throw Error(TEMPER_INVALID_ARGUMENT, "the vector's size and increment overflow 64 bits");
+    }
+    offset -= (size - 1) * increment;
   }
   return strided(memory, size, 1, increment, 0, offset);
 }
@@ -166,14 +166,14 @@ inline View diagonal_of(const View& view, int64_t diagonal = 0) {
 inline View banded_column_major(Memory memory, int64_t rows, int64_t cols, int64_t sub_diagonals,
                                 int64_t super_diagonals, int64_t leading_dimension,
                                 int64_t offset = 0) {
-  int64_t width = 0;
-  if (sub_diagonals < 0 || super_diagonals < 0 ||
-      __builtin_add_overflow(sub_diagonals, super_diagonals, &width) || width == INT64_MAX ||
-      __builtin_add_overflow(offset, super_diagonals, &offset)) {
+  if (sub_diagonals < 0 || super_diagonals < 0 || sub_diagonals >= INT64_MAX - super_diagonals ||
+      offset > INT64_MAX - super_diagonals) {
     throw Error(TEMPER_INVALID_ARGUMENT, "a count of diagonals is negative, or overflows 64 bits");
   }
-  View view = strided(memory, rows, cols, 1,
-                      detail::leading_dimension(leading_dimension, width + 1) - 1, offset);
+  const int64_t diagonals = sub_diagonals + super_diagonals + 1;
+  View view =
+      strided(memory, rows, cols, 1, detail::leading_dimension(leading_dimension, diagonals) - 1,
+              offset + super_diagonals);
   view.storage = TEMPER_BANDED;
   view.sub_diagonals = sub_diagonals;
   view.super_diagonals = super_diagonals;

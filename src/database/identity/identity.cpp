@@ -1,7 +1,6 @@
 #include "database/identity/identity.hpp"
 
 #include <cstdlib>
-#include <filesystem>
 #include <list>
 #include <map>
 #include <mutex>
@@ -11,11 +10,13 @@
 #include "core/embedded.hpp"
 #include "core/error.hpp"
 #include "core/hash.hpp"
-#include "core/settings.hpp"
 #include "core/text.hpp"
 #include "database/identity/word_pattern.hpp"
 #include "database/store/folder.hpp"
 #include "database/store/json.hpp"
+#include "os/files.hpp"
+#include "os/paths.hpp"
+#include "os/settings.hpp"
 
 namespace temper::impl {
 
@@ -285,9 +286,8 @@ IdentityRules::IdentityRules(const std::string& user_dir) : tables_(std::make_un
   const std::string_view shipped = shipped_rules().front().content;
   fingerprint_ = digest(shipped);
 
-  const std::string path = (std::filesystem::path(user_dir) / kIdentityFile).string();
-  std::error_code missing;
-  if (!user_dir.empty() && std::filesystem::exists(path, missing)) {
+  const std::string path = path_in(user_dir, kIdentityFile);
+  if (!user_dir.empty() && status_of(path)) {
     try {
       const std::string text = read_json_file(path, kMaxTypedFileBytes);
       tables_->rules.add(text, true);

@@ -7,8 +7,9 @@
 #include <vector>
 
 #include "core/error.hpp"
-#include "core/log.hpp"
 #include "core/text.hpp"
+#include "os/lifetime.hpp"
+#include "os/log.hpp"
 
 namespace temper::impl {
 namespace {
@@ -40,10 +41,10 @@ class BoostUse {
   static inline std::atomic<bool> is_closed_ = false;
 };
 
-[[gnu::constructor]] void make_boosts_caches() {
+const AtLoad make_boosts_caches([] {
   boost::regex_match("", boost::regex(""));
   std::atexit(BoostUse::close);
-}
+});
 
 [[noreturn]] void refuse(std::string_view pattern, std::string_view cause) {
   reject("the pattern '{}' {}", printable(pattern.substr(0, 60)), cause);

@@ -1,39 +1,22 @@
 #include "database/import/import.hpp"
 
-#include <zlib.h>
-
 #include <algorithm>
-#include <array>
-#include <cerrno>
-#include <memory>
 #include <set>
-#include <system_error>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "database/import/formats.hpp"
+#include "database/import/gzip.hpp"
 #include "database/store/device_fields.hpp"
+#include "os/files.hpp"
 
 namespace temper::impl {
 namespace {
 
-/// zlib passes a file that is not gzipped through unchanged.
-std::string read_unzipped(const std::string& path) {
-  const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.c_str(), "rbe"), gzclose);
-  if (!file) reject("{}", std::generic_category().message(errno));
-  std::string text;
-  std::array<char, 65536> block;
-  for (int count = 0; (count = gzread(file.get(), block.data(), block.size())) > 0;) {
-    if (std::ssize(text) + count > kMaxJsonBytes) {
-      reject("it is larger than the limit of {} MiB{}", kMaxJsonBytes / kMiB,
-             gzdirect(file.get()) != 0 ? "" : " once unzipped");
-    }
-    text.append(block.data(), count);
-  }
-  int status = Z_OK;
-  const std::string_view message = gzerror(file.get(), &status);
-  if (status != Z_OK) reject("{}", message.substr(std::min(message.size(), path.size() + 2)));
-  return text;
+std::string read_unzipped(const std::string& path) try {
+  return unzipped(read_file(path, kMaxJsonBytes), kMaxJsonBytes);
+} catch (const Error& error) {
+  reject("{}", error.what());  // The user named the file, so a missing one is bad input too.
 }
 
 /// Makes JSON of what Kernel Tuner reads beyond it. Python writes NaN and Infinity as bare words,

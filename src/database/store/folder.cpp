@@ -1,22 +1,18 @@
 #include "database/store/folder.hpp"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
 #include <filesystem>
 #include <map>
 #include <set>
 
 #include "core/error.hpp"
 #include "core/hash.hpp"
-#include "core/log.hpp"
 #include "core/text.hpp"
 #include "database/store/device_fields.hpp"
 #include "database/store/history.hpp"
 #include "os/files.hpp"
+#include "os/log.hpp"
+#include "os/paths.hpp"
 
 namespace temper::impl {
 namespace {
@@ -32,24 +28,16 @@ constexpr int kMostFilesOfADevice = 100;
 std::string journal_of(const std::string& path) { return path + "l"; }
 
 std::string path_of(const std::string& folder, const DeviceInfo& device) {
-  return (fs::path(folder) / file_name_of(device)).string();
+  return path_in(folder, file_name_of(device));
 }
 
-/// A file that cannot be examined, or a link to one that is away, must not count as absent.
-bool is_absent(const std::string& path) {
-  struct stat status = {};
-  return lstat(path.c_str(), &status) != 0 && (errno == ENOENT || errno == ENOTDIR);
-}
-
-int64_t size_of(const std::string& path) {
-  struct stat status = {};
-  return stat(path.c_str(), &status) == 0 ? status.st_size : 0;
-}
+int64_t size_of(const std::string& path) { return status_of(path).value_or(FileStatus{}).size; }
 
 /// As a logical time, rounded up. The file system knows it even if today's clock is wrong.
 int64_t time_written(const std::string& path) {
-  struct stat status = {};
-  return stat(path.c_str(), &status) == 0 ? (status.st_ctime + 1) * 1'000'000 : time_now();
+  constexpr int64_t kSecond = 1'000'000;
+  const std::optional<FileStatus> status = status_of(path);
+  return status ? (status->changed / kSecond + 1) * kSecond : time_now();
 }
 
 RecordFile read_records(const std::string& path) {
@@ -58,30 +46,27 @@ RecordFile read_records(const std::string& path) {
   return file;
 }
 
-[[noreturn]] void fail_to_write(const std::string& path, int cause) {
-  fail(ErrorKind::file, "cannot write {}: {}", path, std::generic_category().message(cause));
-}
-
 /// Keeps other writers out of a folder.
 FileLock lock_for_writing(const std::string& folder) {
   if (folder.empty()) fail(ErrorKind::file, "there is no folder for records; set TEMPER_DB_DIR");
   std::error_code error;
-  fs::create_directories(folder, error);
-  if (error) fail_to_write(folder, error.value());
+  fs::create_directories(to_path(folder), error);
+  if (error) fail_to("write", folder, error);
   return FileLock(folder + "/.lock");
 }
 
 void append_line(const std::string& path, std::string line) {
-  const File file = File::open_regular(path, O_RDWR | O_CREAT | O_APPEND);
-  const off_t size = file.status().st_size;
-  char last = '\n';
-  if (size > 0 && pread(file.descriptor(), &last, 1, size - 1) != 1) fail_to_write(path, errno);
-  if (last != '\n') line.insert(0, "\n");  // A killed writer's half line must not spoil this one.
-  if (size + std::ssize(line) > kMaxJsonBytes) fail_to_write(path, EFBIG);
+  const File file = File::open(path, OpenMode::read_and_append);
+  const int64_t size = file.status().size;
+  // A killed writer's half line must not spoil this one.
+  if (size > 0 && file.byte_at(size - 1) != '\n') line.insert(0, "\n");
+  if (size + std::ssize(line) > kMaxJsonBytes) {
+    fail_to("write", path, std::make_error_code(std::errc::file_too_large));
+  }
   try {
     file.write(line);
   } catch (const Error&) {
-    std::ignore = ftruncate(file.descriptor(), size);
+    file.truncate(size);
     throw;
   }
 }
@@ -141,7 +126,7 @@ std::string to_readable_json(const RecordFile& file) {
 /// Adds to the first of NAME.json, NAME-2.json and so on that can be read and has room.
 size_t add_to_file(const std::string& first_path, std::span<const RecordFile> journal,
                    std::span<const RecordFile> additions) {
-  const std::string stem = fs::path(first_path).replace_extension().string();
+  const std::string stem = first_path.substr(0, first_path.rfind('.'));
   for (int copy = 1; copy <= kMostFilesOfADevice; ++copy) {
     const std::string path = copy == 1 ? first_path : fmt::format("{}-{}.json", stem, copy);
     const bool is_new = is_absent(path);
@@ -174,15 +159,13 @@ size_t rewrite(const std::string& path, std::span<const RecordFile> additions) {
                            : add_to_file(path, journal.entries, additions);
   if (journal.is_out_of_reach) return added;
 
-  std::error_code error;
   if (journal.problem.empty() && !journal.ends_mid_line) {
-    fs::remove(journal_path, error);
+    remove_file(journal_path);
   } else {
     const std::string kept = journal_path + ".damaged-" + digest(fingerprint_of(path)).substr(0, 8);
     log::warn("part of {} cannot be read; it is kept as {}", journal_path, kept);
-    fs::rename(journal_path, kept, error);
+    rename_file(journal_path, kept);
   }
-  if (error) fail_to_write(journal_path, error.value());
   return added;
 }
 
@@ -195,10 +178,10 @@ std::vector<std::string> record_paths_in(const std::string& folder) {
   };
   std::set<std::string, decltype(by_stem)> paths;
   std::error_code error;
-  for (fs::directory_iterator it(folder, error), end; it != end; it.increment(error)) {
-    const std::string name = it->path().filename().string();
+  for (fs::directory_iterator it(to_path(folder), error), end; it != end; it.increment(error)) {
+    const std::string name = to_utf8(it->path().filename());
     if (name.starts_with('.') || name == kOverridesFile || name == kIdentityFile) continue;
-    const std::string& path = it->path().native();
+    const std::string path = path_in(folder, name);
     if (name.ends_with(".json")) paths.insert(path);
     if (name.ends_with(".jsonl")) paths.insert(path.substr(0, path.size() - 1));
   }
@@ -211,10 +194,8 @@ std::vector<std::string> record_paths_in(const std::string& folder) {
 std::string fingerprint_of(const std::string& path) {
   std::string fingerprint;
   for (const std::string& part : {journal_of(path), path}) {
-    struct stat status = {};
-    stat(part.c_str(), &status);
-    fingerprint += fmt::format("{} {} {}.{};", status.st_ino, status.st_size, status.st_ctim.tv_sec,
-                               status.st_ctim.tv_nsec);
+    const FileStatus status = status_of(part).value_or(FileStatus{});
+    fingerprint += fmt::format("{} {} {};", status.id, status.size, status.changed);
   }
   return fingerprint;
 }

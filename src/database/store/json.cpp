@@ -1,6 +1,5 @@
 #include "database/store/json.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -162,7 +161,7 @@ void require_within_json_limits(std::string_view text) {
 }
 
 std::string read_json_file(const std::string& path, int64_t most_bytes) {
-  return File::open_regular(path, O_RDONLY).read(most_bytes);
+  return File::open(path, OpenMode::read).read(most_bytes);
 }
 
 std::string as_utf8(std::string_view text) { return JsonDocument(json_string(text)).root().text(); }

@@ -1,12 +1,13 @@
 #include "database/store/overrides.hpp"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "database/store/folder.hpp"
 #include "database/store/json.hpp"
+#include "os/files.hpp"
+#include "os/paths.hpp"
 
 namespace temper::impl {
 namespace {
@@ -67,9 +68,8 @@ bool Override::applies_to(const Task& task, const DeviceStrings& strings,
 }
 
 OverrideFile load_overrides(const std::string& user_dir) {
-  const std::string path = (std::filesystem::path(user_dir) / kOverridesFile).string();
-  std::error_code missing;
-  if (user_dir.empty() || !std::filesystem::exists(path, missing)) return {};
+  const std::string path = path_in(user_dir, kOverridesFile);
+  if (user_dir.empty() || !status_of(path)) return {};
   try {
     const JsonDocument document(read_json_file(path, kMaxTypedFileBytes));
     document.root().require_format("temper-overrides");

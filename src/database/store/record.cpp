@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <chrono>
 
 #include "core/error.hpp"
@@ -75,9 +74,7 @@ std::string today() {
 }
 
 double rounded(double seconds, int digits) {
-  const std::string text = fmt::format("{:.{}g}", seconds, digits);
-  std::from_chars(text.data(), text.data() + text.size(), seconds);
-  return seconds;
+  return parse_number<double>(fmt::format("{:.{}g}", seconds, digits)).value_or(seconds);
 }
 
 }  // namespace temper::impl

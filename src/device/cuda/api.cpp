@@ -13,8 +13,9 @@ namespace {
 }
 
 Api load() {
-  const auto library = SharedLibrary::open({"libcuda.so.1"});
-  if (!library) fail(ErrorKind::no_device, "NVIDIA's driver, libcuda.so.1, is not installed");
+  const auto library = SharedLibrary::open({cuda_driver_name()});
+  if (!library)
+    fail(ErrorKind::no_device, "NVIDIA's driver, {}, is not installed", cuda_driver_name());
   Api loaded = {*library};
   if (const Status status = loaded.cuInit(0); status != kSuccess) {
     fail_in(loaded, status == kNoDevice ? ErrorKind::no_device : ErrorKind::driver, status,

@@ -15,16 +15,14 @@ Compiler::Compiler(SharedLibrary library, int architecture)
 
 std::optional<Compiler> Compiler::open(int cuda_major, int architecture) {
   for (int major = cuda_major; major >= 11; --major) {
-    // Every release from 11.2 to 11.8 has the same name.
-    const std::string name = fmt::format("libnvrtc.so.{}{}", major, major == 11 ? ".2" : "");
-    for (const std::string& path : SharedLibrary::cuda_toolkit_paths(name)) {
+    for (const std::string& path : SharedLibrary::cuda_toolkit_paths(nvrtc_name(major))) {
       auto library = SharedLibrary::open({path});
       if (!library) continue;
       Compiler compiler(std::move(*library), architecture);
       if (!compiler.supports_architecture()) continue;
       // NVRTC 13 looks for its other half only on the loader's path, not where we found the first.
-      SharedLibrary::open(SharedLibrary::cuda_toolkit_paths(
-          fmt::format("libnvrtc-builtins.so.{}.{}", compiler.major_, compiler.minor_)));
+      SharedLibrary::open(
+          SharedLibrary::cuda_toolkit_paths(nvrtc_builtins_name(compiler.major_, compiler.minor_)));
       return compiler;
     }
   }

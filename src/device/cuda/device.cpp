@@ -3,13 +3,13 @@
 #include <mutex>
 
 #include "core/error.hpp"
-#include "core/log.hpp"
 #include "database/identity/identity.hpp"
 #include "device/cuda/backend.hpp"
 #include "device/cuda/compiler.hpp"
 #include "device/cuda/stream.hpp"
 #include "device/shared_devices.hpp"
 #include "os/isolation.hpp"
+#include "os/log.hpp"
 
 namespace temper::impl::cuda {
 namespace {
@@ -27,7 +27,7 @@ const std::optional<Compiler>& compiler_for(int architecture) {
 
 std::string no_compiler_message(const DeviceStrings& device) {
   return fmt::format(
-      "{} needs an NVRTC (libnvrtc.so) that supports compute capability {}, of no later major "
+      "{} needs an NVRTC library that supports compute capability {}, of no later major "
       "version than the driver's CUDA {}; install one, or set CUDA_HOME to such a toolkit",
       device.name, device.compute_capability, device.driver_version);
 }

@@ -35,11 +35,12 @@ std::string_view name_of(cl_int status) {
 
 const Api& api() {
   static const Api* const loaded = []() -> const Api* {
-    const auto library = SharedLibrary::open({"libOpenCL.so.1", "libOpenCL.so"});
+    const auto library = SharedLibrary::open(opencl_library_names());
     return library ? new Api{*library} : nullptr;
   }();
   if (loaded == nullptr)
-    fail(ErrorKind::no_device, "the OpenCL loader, libOpenCL.so.1, is not installed");
+    fail(ErrorKind::no_device, "the OpenCL loader, {}, is not installed",
+         opencl_library_names().front());
   return *loaded;
 }
 

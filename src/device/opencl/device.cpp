@@ -6,13 +6,13 @@
 
 #include "core/capabilities.hpp"
 #include "core/error.hpp"
-#include "core/log.hpp"
 #include "device/opencl/backend.hpp"
 #include "device/opencl/describe.hpp"
 #include "device/opencl/program.hpp"
 #include "device/opencl/stream.hpp"
 #include "device/shared_devices.hpp"
 #include "os/isolation.hpp"
+#include "os/log.hpp"
 
 namespace temper::impl::opencl {
 namespace {

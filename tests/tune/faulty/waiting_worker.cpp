@@ -17,12 +17,13 @@ int main(int argc, char** argv) {
   sigaddset(&resumption, SIGCONT);
   sigprocmask(SIG_BLOCK, &resumption, nullptr);
 
-  for (bool is_first = true; receive_request(kWorkerSocket); is_first = false) {
-    send_message(kWorkerSocket, Reply{{.kind = Reply::Kind::running}});
+  const Channel tuner = join_parent();
+  for (bool is_first = true; receive_request(tuner); is_first = false) {
+    send_message(tuner, Reply{{.kind = Reply::Kind::running}});
     if (is_first) {
       publish_file(argv[1], std::to_string(getpid()), Durability::disposable);
       TEMP_FAILURE_RETRY(sigwaitinfo(&resumption, nullptr));
     }
-    send_message(kWorkerSocket, Reply{{.seconds = is_first ? 1000 : 1e-3}});
+    send_message(tuner, Reply{{.seconds = is_first ? 1000 : 1e-3}});
   }
 }

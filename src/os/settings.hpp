@@ -4,11 +4,11 @@
 
 namespace temper::impl {
 
-/// Everything that Temper takes from the environment. No other file reads a variable.
+/// What the user chooses through environment variables.
 struct Settings {
   std::string device;        ///< TEMPER_DEVICE; empty for the best device.
-  std::string database_dir;  ///< TEMPER_DB_DIR or its XDG default; empty without a home.
-  std::string cache_dir;     ///< TEMPER_CACHE_DIR or its XDG default; empty without a home.
+  std::string database_dir;  ///< TEMPER_DB_DIR or the usual folder; empty without a home.
+  std::string cache_dir;     ///< TEMPER_CACHE_DIR or the usual folder; empty without a home.
   std::string cache_mib;     ///< TEMPER_CACHE_MIB.
   std::string log;           ///< TEMPER_LOG.
   std::string record;        ///< TEMPER_RECORD.

@@ -1,6 +1,5 @@
 // unloading LIBRARY: opens and closes libtemper, with work in flight and a thread that has used it.
 
-#include <dlfcn.h>
 #include <temper/temper.h>
 
 #include <array>
@@ -9,7 +8,26 @@
 #include <future>
 #include <thread>
 
+#ifdef _WIN32
+#include <windows.h>
+#else
+#include <dlfcn.h>
+#endif
+
 namespace {
+
+// Temper's own SharedLibrary never closes one.
+#ifdef _WIN32
+void* open_library(const char* path) { return LoadLibraryA(path); }
+bool close_library(void* library) { return FreeLibrary(static_cast<HMODULE>(library)); }
+void* symbol_in(void* library, const char* name) {
+  return reinterpret_cast<void*>(GetProcAddress(static_cast<HMODULE>(library), name));
+}
+#else
+void* open_library(const char* path) { return dlopen(path, RTLD_NOW); }
+bool close_library(void* library) { return dlclose(library) == 0; }
+void* symbol_in(void* library, const char* name) { return dlsym(library, name); }
+#endif
 
 void require(bool holds, const char* what) {
   if (holds) return;
@@ -17,7 +35,7 @@ void require(bool holds, const char* what) {
   std::_Exit(EXIT_FAILURE);
 }
 
-#define FUNCTION(name) reinterpret_cast<decltype(&(name))>(dlsym(library, #name))
+#define FUNCTION(name) reinterpret_cast<decltype(&(name))>(symbol_in(library, #name))
 #define CALL(name, ...) require(FUNCTION(name)(__VA_ARGS__) == TEMPER_SUCCESS, #name)
 
 /// Adds to a batch of two numbers many times, and waits only for the first.
@@ -55,8 +73,8 @@ void leave_work_in_flight(void* library) {
 int main(int count, char** arguments) {
   require(count == 2, "naming the library");
   for (int round = 0; round < 10; ++round) {
-    void* const library = dlopen(arguments[1], RTLD_NOW);
-    require(library != nullptr, "dlopen");
+    void* const library = open_library(arguments[1]);
+    require(library != nullptr, "opening");
     std::promise<void> used;
     std::promise<void> closed;
     const std::jthread user([&] {
@@ -65,7 +83,7 @@ int main(int count, char** arguments) {
       closed.get_future().wait();
     });
     used.get_future().wait();
-    require(dlclose(library) == 0, "dlclose");
+    require(close_library(library), "closing");
     closed.set_value();
   }
 }

@@ -1,4 +1,4 @@
-#include "disk/mishaps.hpp"
+#include "disk/linux/mishaps.hpp"
 
 #include <gtest/gtest.h>
 #include <linux/capability.h>
@@ -10,6 +10,7 @@
 #include <array>
 #include <atomic>
 #include <cerrno>
+#include <filesystem>
 
 namespace temper::testing {
 namespace {
@@ -43,27 +44,19 @@ extern "C" [[gnu::visibility("default")]] ssize_t write(int descriptor, const vo
   return syscall(SYS_write, descriptor, bytes, count);
 }
 
-void in_processes(int count, const std::function<void(int)>& body) {
+void in_fork(const std::function<void()>& body) {
   std::fflush(nullptr);
-  std::vector<pid_t> children;
-  for (int number = 0; number < count; ++number) {
-    children.push_back(fork());
-    ASSERT_GE(children.back(), 0);
-    if (children.back() != 0) continue;
+  const pid_t child = fork();
+  ASSERT_GE(child, 0);
+  if (child == 0) {
     alarm(300);  // A hang must not outlive the test.
-    EXPECT_NO_THROW(body(number));
+    EXPECT_NO_THROW(body());
     std::fflush(nullptr);
     _exit(::testing::Test::HasFailure() ? 1 : 0);
   }
-  for (const pid_t child : children) {
-    int status = -1;
-    waitpid(child, &status, 0);
-    EXPECT_EQ(status, 0);
-  }
-}
-
-void in_child(const std::function<void()>& body) {
-  in_processes(1, [&](int) { body(); });
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
 }
 
 void fill_disk(const std::string& folder, int64_t bytes) {
@@ -85,16 +78,6 @@ void set_writable(const std::string& folder, bool writable) {
   for (const fs::path& path : fs::recursive_directory_iterator(folder)) {
     fs::permissions(path, fs::perms::owner_write, change);
   }
-}
-
-std::vector<fs::path> files_below(const std::string& folder) {
-  std::vector<fs::path> files;
-  std::error_code absent;
-  for (const auto& entry : fs::recursive_directory_iterator(folder, absent)) {
-    if (!entry.is_directory()) files.push_back(entry.path());
-  }
-  std::ranges::sort(files);
-  return files;
 }
 
 }  // namespace temper::testing

@@ -10,6 +10,10 @@
 
 #include "core/error.hpp"
 
+#ifndef __APPLE__
+#include <sys/syscall.h>
+#endif
+
 namespace temper::impl {
 namespace {
 
@@ -34,10 +38,18 @@ void begin_exit() {
   await(launches, 5s);  // One may be waiting for an event that never comes.
 }
 
+bool is_main_thread() {
+#ifdef __APPLE__
+  return pthread_main_np() != 0;
+#else
+  return syscall(SYS_gettid) == getpid();
+#endif
+}
+
 /// The main thread's own objects are destroyed before any exit handler runs.
 struct MainThreadWatch {
   ~MainThreadWatch() {
-    if (gettid() == getpid()) begin_exit();
+    if (is_main_thread()) begin_exit();
   }
 };
 
@@ -63,7 +75,7 @@ ExitDelay::ExitDelay(CompilerJob job) : job_(job) {
     return;
   }
   --count_of(job);
-  fail(ErrorKind::driver, "the process is exiting, so the driver cannot prepare a new kernel");
+  fail(ErrorKind::driver, "{}", kTooLate);
 }
 
 void allow_exit(CompilerJob job) noexcept {

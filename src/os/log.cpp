@@ -1,9 +1,9 @@
-#include "core/log.hpp"
+#include "os/log.hpp"
 
 #include <cstdio>
 
-#include "core/settings.hpp"
 #include "core/text.hpp"
+#include "os/settings.hpp"
 
 namespace temper::impl::log {
 
