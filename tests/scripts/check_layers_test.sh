@@ -23,4 +23,7 @@ expect 'may not include' src/families/matmul/a.hpp '#  include <device/device.hp
 expect 'may not include' src/database/a.cpp '#include "../families/family.hpp"'
 expect 'may not include' include/temper/a.hpp '#include "core/view.hpp"'
 expect 'may not reach a driver' src/dispatch/a.cpp '#include <CL/cl.h>'
+expect '' src/os/posix/a.cpp '#include <unistd.h>'
+expect 'depend on a system' src/tune/a.cpp '#include <sys/wait.h>'
+expect 'depend on a system' cli/a.cpp '#ifdef _WIN32'
 expect 'not a known layer' src/misc/a.cpp ''
