@@ -46,7 +46,8 @@ View Places::spread(View last) const {
   last.offset = signed_size(first.offset);
   if (offsets == nullptr)
     return batched(last, signed_size(count), count > 1 ? signed_size(stride) : 0);
-  static_assert(std::is_same_v<std::make_signed_t<size_t>, int64_t>);
+  // On macOS these are different types, but only libtemper reads through this pointer.
+  static_assert(sizeof(size_t) == sizeof(int64_t));
   return batched(last, {reinterpret_cast<const int64_t*>(offsets), count});
 }
 

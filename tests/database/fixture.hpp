@@ -74,7 +74,7 @@ struct Scratch {
 };
 
 /// Empty folders of its own, with a space and with letters that no code page of Windows has all of.
-class ScratchDatabase : public testing::Test, protected Scratch {
+class ScratchDatabase : public ::testing::Test, protected Scratch {
  protected:
   ScratchDatabase() : Scratch{new_folder("temper путь-路径")} {}
   ~ScratchDatabase() override { std::filesystem::remove_all(to_path(root)); }
