@@ -59,7 +59,7 @@ function(temper_shared_library target)
   if(MSVC)
     set_target_properties(${target} PROPERTIES WINDOWS_EXPORT_ALL_SYMBOLS ON)
   elseif(NOT APPLE)
-    target_link_options(${target} PRIVATE LINKER:--version-script=${exports})
+    target_link_options(${target} PRIVATE LINKER:--version-script,${exports})
     set_target_properties(${target} PROPERTIES LINK_DEPENDS ${exports})
   endif()
   if(WIN32 OR APPLE)
@@ -68,7 +68,7 @@ function(temper_shared_library target)
   # The library's own calls must reach its own functions, even where another has the same names.
   cmake_parse_arguments(PARSE_ARGV 1 arg CALLS_ITS_OWN "" "")
   target_link_options(${target} PRIVATE LINKER:-z,nodelete
-                      $<$<BOOL:${arg_CALLS_ITS_OWN}>:LINKER:-Bsymbolic-functions>)
+                      $<$<BOOL:${arg_CALLS_ITS_OWN}>:LINKER:-Bsymbolic>)
   # A sanitizer's runtime is in the program, so a library's references to it stay undefined.
   if(NOT "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_RELEASE}" MATCHES -fsanitize)
     target_link_options(${target} PRIVATE LINKER:--no-undefined)

@@ -89,16 +89,18 @@ provide_sources() (
     rm -rf "$folder"
     mkdir -p "$folder/apt"
     cd "$folder/apt"
-    private_apt bookworm "$PWD" amd64 source --download-only fmtlib libcsv ocl-icd zlib
+    private_apt bookworm "$PWD" amd64 source --download-only fmtlib libcsv zlib
     private_apt bookworm "$PWD" amd64 download googletest libboost1.81-dev libcli11-dev libxxhash-dev \
       nlohmann-json3-dev opencl-c-headers
+    # The wheel's OpenCL loader is Debian 11's, which runs on an older glibc.
+    private_apt bullseye "$PWD/older" amd64 download ocl-icd-libopencl1
     for source in *.dsc; do dpkg-source -x "$source" "../${source%%_*}" &>/dev/null; done
     for package in *.deb; do dpkg-deb -x "$package" ..; done
     cd ..
     rm -r apt ./*.orig.*
     mkdir licenses
-    for name in fmtlib libcsv ocl-icd zlib; do cp $name/debian/copyright licenses/$name.txt; done
-    for name in usr/share/doc/{lib,nlohmann,opencl}*; do cp "$name/copyright" "licenses/${name##*/}.txt"; done
+    for name in fmtlib libcsv zlib; do cp $name/debian/copyright licenses/$name.txt; done
+    for name in usr/share/doc/{lib,nlohmann,ocl,opencl}*; do cp "$name/copyright" "licenses/${name##*/}.txt"; done
     find usr/include/boost -mindepth 1 -maxdepth 1 -not -name 'regex*' -exec rm -r {} +
     {
       echo 'set(TEMPER_FETCH_ALL ON CACHE BOOL "")'

@@ -1,6 +1,7 @@
 #include "compat/blas/device.hpp"
 
 #include <pthread.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -21,7 +22,7 @@ std::atomic<bool> is_forked_or_ending = false;
 /// The main thread's own objects are destroyed before any exit handler runs.
 struct ExitWatch {
   ~ExitWatch() {
-    if (gettid() == getpid()) is_forked_or_ending = true;
+    if (syscall(SYS_gettid) == getpid()) is_forked_or_ending = true;
   }
 };
 

@@ -3,7 +3,7 @@
 # of its own name and type. Running all 232 to see that would take a CPU minutes of compiling.
 set -euo pipefail
 
-"$1" -std=c++20 -E -P -DCL_TARGET_OPENCL_VERSION=120 -I "$2" -I "$2/include" \
+"$1" -std=c++20 -E -P -DCL_TARGET_OPENCL_VERSION=120 -I "$2" -I "$2/include" -I "$2/src" \
   -I "$2/compat/clblast/include" "$2/compat/clblast/c_interface.cpp" | tr -d '\n' |
   grep -oE 'CLBlast\w+\([^(){}]*\) *\{ *return forward_to\(&\w+<[^;]*;' | awk -F '[()]' '
   BEGIN {

@@ -137,7 +137,7 @@ class Check(unittest.TestCase):
     def test_environment(self):
         path = self.folder / "src/settings.cpp"
         path.parent.mkdir()
-        shutil.copy(check.ROOT / "src/core/settings.cpp", path)
+        shutil.copy(check.ROOT / "src/os/settings.cpp", path)
         edits = [
             ('"TEMPER_RECORD"', '"TEMPER_TRACE"', BREAKS),
             ('"TEMPER_RECORD"', '"TEMPER_RECORD", "TEMPER_TRACE"', PASSES),
