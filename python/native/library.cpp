@@ -19,6 +19,8 @@ const Library* identify(nb::handle object) {
     reject_type("a masked array cannot be used, because its mask would be ignored");
   }
   if (const nb::object numpy = module_of(object, "numpy", "ndarray")) return &numpy_library(numpy);
+  // Newer NumPy's scalars have __dlpack__, but they are numbers.
+  if (module_of(object, "numpy", "generic")) return nullptr;
   if (const nb::object own = module_of(object, "temper._array", "Array"))
     return &temper_library(own);
   if (const nb::object cupy = module_of(object, "cupy", "ndarray")) return &cupy_library(cupy);
