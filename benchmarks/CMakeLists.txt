@@ -1,6 +1,9 @@
 add_executable(best_known best_known.cpp)
 target_link_libraries(best_known PRIVATE temper_cli)
 
+add_executable(sweep sweep.cpp)
+target_link_libraries(sweep PRIVATE temper_cli)
+
 add_executable(choices choices.cpp)
 target_link_libraries(choices PRIVATE temper_tune)
 

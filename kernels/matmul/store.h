@@ -3,6 +3,11 @@
 #define C_VALUE_BYTES (C_VECTOR * (int)sizeof(Value))
 #define C_OUTPUT_BYTES (C_VECTOR * (int)sizeof(Output))
 
+// Whether c's rows are contiguous. Partial sums then lie by rows too.
+#ifndef C_BY_ROWS
+#define C_BY_ROWS 0
+#endif
+
 // Callers branch on the mode once, around their loops, so that the loops hold no branches.
 enum StoreMode {
   OVERWRITE,  // The epilogue does not read c.
@@ -32,11 +37,12 @@ FUNCTION Corner corner_at(const Sizes sizes, const Operands operands, GLOBAL Val
   corner.col = col;
   corner.row_stride = C_VECTOR > 1 ? 1 : (Index)sizes.c.row_stride;
   corner.col_stride = sizes.c.col_stride;
-  corner.partial_stride = sizes.m;
+  corner.partial_stride = C_BY_ROWS ? sizes.n : sizes.m;
   corner.rows = (Index)sizes.m - row;
   corner.cols = (Index)sizes.n - col;
   corner.c = operands.c + (row * corner.row_stride + col * corner.col_stride);
-  corner.partial = partial + (row + (long)col * corner.partial_stride);
+  corner.partial =
+      partial + ((C_BY_ROWS ? col : row) + (long)(C_BY_ROWS ? row : col) * corner.partial_stride);
   return corner;
 }
 
@@ -54,7 +60,8 @@ FUNCTION void write_chunk(const Sizes sizes, const Corner corner, enum StoreMode
   const bool inside = row < corner.rows && col < corner.cols &&
                       writes_any(corner.row - corner.col + row - col, 1, 1);
   if (mode == PARTIAL) {
-    GLOBAL Value* to = corner.partial + col * corner.partial_stride + row;
+    GLOBAL Value* to =
+        corner.partial + (C_BY_ROWS ? row : col) * corner.partial_stride + (C_BY_ROWS ? col : row);
     if (inside) store_global(to, sums, C_VALUE_BYTES);
     return;
   }

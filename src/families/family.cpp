@@ -82,7 +82,9 @@ Planned plan(const Problem& problem, const Config& config, const Target& target)
   if (problem.shares_scratch) {
     Problem alone = problem;
     alone.shares_scratch = false;
-    return plan(alone, config, {target.device, target.scratch_limit / 2, target.forced_k_splits});
+    Target halved = target;
+    halved.scratch_limit /= 2;
+    return plan(alone, config, halved);
   }
   const Family* family = find_family(config.family);
   if (family == nullptr || !family->solves(problem)) {

@@ -22,6 +22,7 @@ struct Target {
   int64_t scratch_limit = kDefaultScratchLimit;
   /// If not 0, a product divides k into this many parts. A check thus reaches each way of storing.
   int64_t forced_k_splits = 0;
+  bool forces_stream_k = false;  ///< Likewise, in a family that has it.
 };
 
 inline bool is_cpu(const Target& target) { return capabilities_of(target.device).runs_like_cpu; }

@@ -74,14 +74,18 @@ BufferArgument reads(std::string_view name, const Problem& problem, Slot slot);
 BufferArgument writes(std::string_view name, const Problem& problem, Slot slot);
 BufferArgument as_band(BufferArgument buffer);
 
+inline constexpr int64_t kFlagCount = 16384;
+
 struct Launch {
   KernelSpec kernel;  ///< Without its generated parts; see spec_of.
   int64_t groups = 1;
   NamedSizes sizes;
   std::vector<BufferArgument> buffers;
+  /// As the argument `flags`: kFlagCount words that are 0 between kernels, for groups to signal by.
+  bool takes_flags = false;
   bool takes_scratch = false;                                  ///< As its last argument, `scratch`.
   std::vector<std::pair<std::string_view, Formula>> formulas;  ///< Each becomes a function.
-  std::vector<TensorMap> tensor_maps;  ///< Up to three; they become one more argument.
+  std::vector<TensorMap> tensor_maps;  ///< Up to five; they become one more argument.
   int64_t repeats = 1;                 ///< If more, the first of `sizes` counts them from 0.
   /// If not 0, it runs in parts of so many groups. The last of `sizes` is each part's first group.
   int64_t groups_at_once = 0;

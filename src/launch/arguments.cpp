@@ -106,7 +106,8 @@ std::string declare_arguments(const Launch& launch) {
     names += ", table";
   }
   text += typedef_of(sizes, "Sizes");
-  text += fmt::format("#define KERNEL_PARAMETERS const Sizes sizes{}{}\n", parameters,
+  text += fmt::format("#define KERNEL_PARAMETERS const Sizes sizes{}{}{}\n", parameters,
+                      launch.takes_flags ? ", GLOBAL uint* flags" : "",
                       launch.takes_scratch ? ", GLOBAL Value* scratch" : "");
   if (launch.buffers.empty()) return text;
   return text + typedef_of(operands, "Operands") +
@@ -145,6 +146,7 @@ void pack_arguments(const Launch& launch, std::span<const int64_t> fixed, const 
     if (buffer.by_offsets) packed.words.push_back(table_start / size_of(DType::i64));
   }
   if (takes_offsets(launch)) packed.buffers.push_back(own.table);
+  if (launch.takes_flags) packed.buffers.push_back(own.flags);
   if (launch.takes_scratch) packed.buffers.push_back(own.scratch);
 }
 

@@ -20,6 +20,7 @@ std::vector<int64_t> fixed_words(const Launch& launch);
 /// What a queue adds to a call's arguments.
 struct QueueMemory {
   void* scratch = nullptr;
+  void* flags = nullptr;
   void* table = nullptr;
   /// In bytes: where in the table each operand has its offsets, or its values.
   std::array<int64_t, kMostOperands> table_starts = {};

@@ -45,6 +45,14 @@ Memory Launcher::scratch() {
   return scratch_ ? scratch_->memory() : Memory{};
 }
 
+void Launcher::allocate_flags() {
+  if (flags_) return;
+  const std::vector<std::byte> zeros(kFlagCount * sizeof(uint32_t));
+  Buffer flags(device_, std::ssize(zeros));
+  stream_->upload(flags.memory(), zeros);
+  flags_ = std::move(flags);
+}
+
 Executable Launcher::prepare(const Problem& problem, const Config& config) {
   Planned planned = plan(problem, config, target_);
   if (const auto* refusal = std::get_if<Refusal>(&planned)) {
@@ -66,6 +74,7 @@ Executable Launcher::load(Plan plan) {
     }
   }
   if (executable.plan.scratch_bytes > 0) scratch();
+  if (std::ranges::any_of(executable.plan.launches, &Launch::takes_flags)) allocate_flags();
   return executable;
 }
 
@@ -74,7 +83,8 @@ void Launcher::launch(const Executable& executable, const Arguments& arguments) 
   if (plan.scratch_bytes > target_.scratch_limit) {
     reject("the plan was made for another queue, or under another scratch limit");
   }
-  QueueMemory own = {.scratch = plan.scratch_bytes > 0 ? scratch().handle : nullptr};
+  QueueMemory own = {.scratch = plan.scratch_bytes > 0 ? scratch().handle : nullptr,
+                     .flags = flags_ ? flags_->memory().handle : nullptr};
   if (!executable.in_table.empty())
     own.table = upload_table(executable, arguments, own.table_starts);
 

@@ -50,6 +50,7 @@ class Launcher {
   void launch(const Executable& executable, const Arguments& arguments);
 
  private:
+  void allocate_flags();
   void launch_in_parts(const Launch& launch, const Kernel& kernel, KernelArguments& packed);
 
   /// Enqueues a copy of the call's offsets and per-matrix scalars, and says where each starts.
@@ -59,6 +60,7 @@ class Launcher {
   std::shared_ptr<Device> device_;
   Target target_;
   std::optional<Buffer> scratch_;
+  std::optional<Buffer> flags_;
   std::optional<Buffer> table_;
   std::vector<std::byte> table_bytes_;  ///< Kept, so that a warm call need not allocate.
   std::unique_ptr<Stream> stream_;

@@ -57,14 +57,18 @@ std::vector<CheckCase> check_cases(const Problem& problem, const Config& config,
     if (std::ranges::none_of(cases, is_same)) cases.push_back({small, std::move(planned)});
     return true;
   };
-  for (const int64_t splits : {1, 3}) {
+  const bool has_stream_k = std::ranges::any_of(plan.launches, &Launch::takes_flags);
+  for (const auto& [splits, stream_k] : {std::pair{1, false}, {3, false}, {1, true}}) {
+    if (stream_k && !has_stream_k) continue;
     target.forced_k_splits = splits;
+    target.forces_stream_k = stream_k;
     for (const Edges edges : {Edges::same, Edges::just_past, Edges::just_short}) {
       if (!add(miniature_of(problem, edges, false))) add(miniature_of(problem, edges, true));
     }
   }
   if (!cases.empty()) return cases;
   target.forced_k_splits = 0;
+  target.forces_stream_k = false;
   return {{miniature_of(problem), impl::plan(miniature_of(problem), config, target)}};
 }
 

@@ -82,7 +82,17 @@ Round round_of(Launcher& launcher, const Executable& executable, Trial& trial) {
     launcher.launch(executable, trial.arguments());
     trial.rotate();
   };
-  return round_of(call, [&] { launcher.stream().finish(); });
+  const Round wall = round_of(call, [&] { launcher.stream().finish(); });
+  // The host would hide what a small product costs in a graph, or behind other work. Its few
+  // launches are cheap through CUDA; elsewhere, and for other kinds, their cost is part of the
+  // choice.
+  if (launcher.target().device.backend() != Backend::cuda ||
+      trial.problem().as<MatMul>() == nullptr)
+    return wall;
+  const Round on_device =
+      device_round_of([&, executable] { launcher.launch(executable, trial.arguments()); },
+                      launcher.stream(), trial);
+  return [=](int64_t calls) { return calls > 1 ? on_device(calls) : wall(1); };
 }
 
 Round device_round_of(std::function<void()> call, Stream& stream, Trial& trial) {

@@ -30,7 +30,7 @@ using Round = std::function<double(int64_t calls)>;
 Round round_of(std::function<void()> call, std::function<void()> finish);
 
 /// As the tuner times a plan. On a GPU, operands that memory would deliver in a real program come
-/// from there, and not from the cache.
+/// from there, and not from the cache. A product through CUDA counts by the device's time.
 Round round_of(Launcher& launcher, const Executable& executable, Trial& trial);
 
 /// Gives the device's own time per call. After each call, the trial moves on to its next copy.

@@ -320,6 +320,17 @@ TEST(Prune, KeepsFailuresEachTasksBestAndThePortfoliosTimesEverywhere) {
   EXPECT_EQ(kept.configs.size(), 5);
 }
 
+TEST(Prune, KeepsEachTasksRunnersUpThoughThePortfolioIsFull) {
+  std::vector<Record> records;
+  for (int task = 0; task < 6; ++task) {
+    for (int rank = 1; rank <= 3; ++rank)
+      records.push_back(timed(10 * task + rank, rank, task_of(8 << task)));
+  }
+  const std::vector<Record> kept = pruned(make_record_file(gpu("X"), records), 6).records();
+  EXPECT_EQ(std::ranges::count(kept, 2, &Record::seconds), 6);
+  EXPECT_EQ(kept.size(), 12);
+}
+
 class Evaluate : public Import {
  protected:
   std::shared_ptr<const IndexedFile> indexed(const RecordFile& file) const {

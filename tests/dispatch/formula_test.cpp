@@ -12,19 +12,6 @@ namespace {
 
 using namespace impl;
 
-/// c = max(alpha * a * b + bias, 0), where the bias is one column or one row.
-Problem with_bias_and_relu(Problem problem, bool is_column) {
-  const auto bias = static_cast<Slot>(problem.operands.size());
-  problem.operands.push_back({{.rows = is_column ? problem.m() : 1,
-                               .cols = is_column ? 1 : problem.n(),
-                               .row_stride = is_column ? 1 : 0,
-                               .col_stride = is_column ? 0 : 1,
-                               .type = problem.result().type}});
-  std::get<MatMul>(problem.kind).epilogue =
-      maximum(scaled(scalar(0), the_sum()) + element(bias), constant(0));
-  return problem;
-}
-
 TEST(Formulas, ABiasWithReluRunsInEveryFamilyOfProducts) {
   Queue queue = new_queue();
   const DType type = on_cpu() ? DType::f32 : DType::f16;

@@ -114,7 +114,7 @@ TEST(Rules, CostsDoNotFollowTheSmallCacheThatNvidiasOpenClReports) {
   reported.limits.cache_bytes = 3024 * kKiB;  // An A100's first-level caches.
   // Its 16 MiB of operands fit only in the second level.
   const Problem problem = problem_of({2048, 16, 2048});
-  const Config config = safe_config(*find_family("gemm"));
+  const Config config = safe_config(gemm_registers_family());
   const auto seconds_on = [&](const DeviceInfo& device) {
     return std::get<Plan>(plan(problem, config, {.device = device})).estimated_seconds;
   };

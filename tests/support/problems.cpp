@@ -46,4 +46,16 @@ Problem random_problem_for(const Family& family, const DeviceInfo& device, std::
   }
 }
 
+Problem with_bias_and_relu(Problem problem, bool is_column) {
+  const auto bias = static_cast<Slot>(problem.operands.size());
+  problem.operands.push_back({{.rows = is_column ? problem.m() : 1,
+                               .cols = is_column ? 1 : problem.n(),
+                               .row_stride = is_column ? 1 : 0,
+                               .col_stride = is_column ? 0 : 1,
+                               .type = problem.result().type}});
+  std::get<MatMul>(problem.kind).epilogue =
+      maximum(scaled(scalar(0), the_sum()) + element(bias), constant(0));
+  return problem;
+}
+
 }  // namespace temper::testing

@@ -12,6 +12,9 @@ inline impl::Operand& operand(impl::Problem& problem, char letter) {
   return problem.operands[impl::base_routine_of(problem).slot_of(letter)];
 }
 
+/// c = max(alpha * a * b + bias, 0), where the bias is one column or one row.
+impl::Problem with_bias_and_relu(impl::Problem problem, bool is_column);
+
 /// In a type that the routine and the device have, with awkward sizes. Matrices have up to about
 /// `largest` rows and columns.
 impl::Problem random_problem(const impl::Routine& routine, const impl::DeviceInfo& device,

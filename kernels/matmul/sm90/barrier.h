@@ -36,15 +36,35 @@ FUNCTION void arrive_in_group(uint barrier, uint rank) {
 #endif
 }
 
-FUNCTION void cluster_barrier(void) {
+// Lets the whole cluster see the barriers that were initialised. An ordinary cluster barrier would
+// also fence global memory, which is slow.
+FUNCTION void publish_barriers(void) {
 #if CLUSTER_SIZE > 1
-  asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
+  asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
+  asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
 #else
   group_barrier();
 #endif
 }
 
+// True in one lane, always the same. Unlike a test of the lane's number, this lets the compiler
+// give TMA its operands straight from uniform registers.
+FUNCTION bool is_elected(void) {
+  uint elected;
+  asm volatile("{ .reg .pred p; elect.sync _|p, 0xffffffff; selp.u32 %0, 1, 0, p; }"
+               : "=r"(elected));
+  return elected;
+}
+
 FUNCTION void warp_barrier(void) { asm volatile("bar.warp.sync 0xffffffff;" ::: "memory"); }
+
+FUNCTION void warpgroup_barrier(uint warpgroup) {
+  // A barrier that is named by a register would reserve all sixteen.
+#pragma unroll
+  for (uint each = 0; each < CONSUMERS; ++each) {
+    if (each == warpgroup) asm volatile("bar.sync %0, 128;" ::"r"(1 + each) : "memory");
+  }
+}
 
 // Lets TMA see this work-item's writes to shared memory.
 FUNCTION void publish_to_tma(void) { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }

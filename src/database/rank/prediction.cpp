@@ -139,28 +139,42 @@ Ratings rate_by_times(Evidence& evidence, std::span<const Sample> samples, size_
 
 Ratings rate_by_model(Evidence& evidence, std::span<const Sample> samples,
                       std::span<const ConfigId> configs) {
-  // A config that nothing near has confirmed is taken to be this much slower than modelled, as
-  // firmly as a task four doublings away would say so.
-  constexpr double kUnconfirmedError = 0.2;
-  constexpr double kUnconfirmedDistance = 16;
-  // The share of a modelled gain that is not believed. Without it, the winner among many configs
-  // is the one that the model is most wrong about.
-  constexpr double kDoubt = 0.25;
+  constexpr double kMostDistrust = 0.2;
+  constexpr double kFewComparisons = 4;  // So few say little about how much the model misses.
+  // The model's own word counts as much as a task two doublings away.
+  constexpr double kUnconfirmedDistance = 4;
 
   std::unordered_map<ConfigId, double> log_costs;
   for (const ConfigId id : configs) {
     if (const auto cost = evidence.cost(id)) log_costs[id] = std::log(std::max(*cost, 1e-30));
   }
 
-  std::unordered_map<ConfigId, WeightedMean> errors;
-  double total_weight = 0;
+  std::vector<std::pair<double, std::vector<Observation>>> weighted;
+  WeightedMean misses;
+  double comparisons = 0;
   for (const Sample& sample : samples.first(std::min(samples.size(), kNearestTasks))) {
     const double weight = weight_at(sample.distance);
-    const std::vector<Observation> observations = observe(evidence, sample, log_costs);
+    std::vector<Observation> observations = observe(evidence, sample, log_costs);
+    for (const Observation& observation : observations)
+      misses.add(std::abs(observation.error), weight);
+    if (observations.empty()) continue;
+    comparisons += static_cast<double>(observations.size() - 1);
+    weighted.emplace_back(weight, std::move(observations));
+  }
+
+  // The winner among many configs tends to be the one that the model is most wrong about. So the
+  // more the model misses here, the less of a modelled gain is believed, and the slower a config is
+  // taken to be that nothing near has confirmed.
+  const double usual_miss = misses.weight > 0 ? std::min(0.7 * misses.mean(), kMostDistrust) : 0;
+  const double distrust =
+      std::lerp(usual_miss, kMostDistrust, kFewComparisons / (kFewComparisons + comparisons));
+  std::unordered_map<ConfigId, WeightedMean> errors;
+  double total_weight = 0;
+  for (const auto& [weight, observations] : weighted) {
     for (const auto& [id, error, correction] : observations) {
-      errors[id].add(error + kDoubt * std::clamp(-correction, 0.0, 1.0), weight);
+      errors[id].add(error + distrust * std::clamp(-correction, 0.0, 1.0), weight);
     }
-    if (!observations.empty()) total_weight += weight;
+    total_weight += weight;
   }
 
   Ratings ratings;
@@ -168,7 +182,7 @@ Ratings rate_by_model(Evidence& evidence, std::span<const Sample> samples,
     WeightedMean error = errors[id];
     // Being absent from the nearest tasks counts a little against a config too.
     const double doubt = weight_at(kUnconfirmedDistance) + 0.1 * (total_weight - error.weight);
-    error.add(kUnconfirmedError, doubt);
+    error.add(distrust, doubt);
     ratings.push_back({id, static_cast<float>(std::exp(-log_cost - error.mean()))});
   }
   sort_and_scale(ratings, evidence);

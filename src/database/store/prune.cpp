@@ -67,13 +67,19 @@ std::set<uint32_t> choose_portfolio(const std::vector<History>& tasks, size_t si
   return portfolio;
 }
 
-/// The configs that ever failed on the task, or had a time better than the present best.
-std::set<uint32_t> failed_or_led(const History& history, const History& latest) {
-  double best = std::numeric_limits<double>::infinity();
+/// The task's `fastest` configs, and those that ever failed on it or had a time better than the
+/// present best.
+std::set<uint32_t> needed_for(const History& history, const History& latest, size_t fastest) {
+  std::multimap<double, uint32_t> timed;
   for (const Measurement& one : latest) {
-    if (!one.result->failure) best = std::min(best, one.result->seconds);
+    if (!one.result->failure) timed.emplace(one.result->seconds, one.result->config);
   }
+  const double best =
+      timed.empty() ? std::numeric_limits<double>::infinity() : timed.begin()->first;
   std::set<uint32_t> configs;
+  for (const auto& [seconds, config] : timed) {
+    if (configs.size() < fastest) configs.insert(config);
+  }
   for (const Measurement& one : history) {
     if (one.result->failure || one.result->seconds < best) configs.insert(one.result->config);
   }
@@ -92,7 +98,7 @@ RecordFile pruned(const RecordFile& file, size_t portfolio_size,
     const std::set<uint32_t> portfolio = choose_portfolio(tasks, portfolio_size);
     for (const History& history : tasks) {
       const History latest = without_superseded(history);
-      const std::set<uint32_t> needed = failed_or_led(history, latest);
+      const std::set<uint32_t> needed = needed_for(history, latest, portfolio_size / 3);
       std::map<std::string_view, History> by_revision;
       std::map<const RecordFile::Series*, std::vector<RecordFile::Result>> kept;
       for (const Measurement& one : latest) {

@@ -29,7 +29,7 @@ std::unique_ptr<Stream> make_borrowed_stream(const SharedContext& context, Strea
 
 /// Mirrors HostMaps in kernels/matmul/sm90/tensor_map.h.
 struct alignas(128) EncodedTensorMaps {
-  std::array<std::array<std::byte, 128>, 3> maps;
+  std::array<std::array<std::byte, 128>, 5> maps;
 };
 
 /// Encodes a launch's tensor maps with its addresses. The context must be current.

@@ -129,7 +129,8 @@ double overlapped(double x, double y) { return std::cbrt(x * x * x + y * y * y);
 double sum_splits_seconds(const KSplit& split, const GpuModel& gpu) {
   if (split.splits == 1) return 0;
   const double bytes_per_second = gpu.cache_bytes_per_cycle * real(gpu.units) * gpu.hertz;
-  return gpu.launch_seconds + 3 * real(split.scratch_bytes) / bytes_per_second;
+  return gpu.launch_seconds + 3 * gpu.memory_latency_cycles / gpu.hertz +
+         3 * real(split.scratch_bytes) / bytes_per_second;
 }
 
 }  // namespace temper::impl

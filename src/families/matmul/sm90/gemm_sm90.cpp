@@ -10,15 +10,18 @@ using namespace sm90;
 
 ParameterTable<Schedule> parameters() {
   return {
-      {"tile_m", &Schedule::tile_m, {64, 128, 192, 256}, 64},
+      {"tile_m",
+       &Schedule::tile_m,
+       {16, 32, 48, 64, 80, 96, 112, 128, 144, 160, 176, 192, 208, 224, 240, 256},
+       64},
       // Warpgroups, each with 64 columns of the tile.
       {"consumers", &Schedule::consumers, {1, 2, 3, 4}, 2},
-      {"stages", &Schedule::stages, {2, 3, 4, 5, 6, 8, 12}, 3},
-      // Groups that share their loads of a.
+      {"stages", &Schedule::stages, {2, 3, 4, 5, 6, 7, 8, 10, 12}, 3},
+      // Groups that share their loads of one input.
       {"cluster", &Schedule::cluster, {1, 2}, 1},
       // Compute the transposed product, since the kernel can do more for b than for a.
       {"swap_inputs", &Schedule::swap_inputs, {0, 1}, 0},
-      // As in the gemm family.
+      // Cut k until each unit has about this many groups. For one, that may be by stream-K.
       {"split_groups", &Schedule::split_groups, {0, 1, 2}, 0},
   };
 }
@@ -42,14 +45,47 @@ std::optional<Refusal> check_problem(const Product& product, const Target& targe
   return check_matmul_types(product);
 }
 
-Launch product_launch(const Product& product, const Geometry& geometry, Backend backend) {
+/// In the order of kernels/matmul/sm90/tensor_map.h.
+std::vector<TensorMap> maps_of(const Geometry& geometry) {
+  std::vector<TensorMap> maps;
+  const auto add = [&](const Input& input, int64_t tile_rows, int64_t sharers) {
+    maps.push_back(map_for(input, tile_rows, sharers));
+    maps.push_back(map_for(input, (input.rows() - 1) % tile_rows + 1, sharers));
+  };
+  add(geometry.a, geometry.schedule.tile_m, geometry.groups_across);
+  add(geometry.b, geometry.schedule.tile_n(), geometry.groups_down);
+  if (geometry.c.map) maps.push_back(*geometry.c.map);
+  return maps;
+}
+
+/// While the other input is read again and again.
+bool is_read_once(const Operand& input, int64_t own_tiles, int64_t other_tiles) {
+  return other_tiles == 1 && own_tiles > 1 && (input.batch == 1 || input.batch_stride != 0);
+}
+
+/// The next kernel's groups would crowd onto any units that this one leaves free.
+bool starts_next_early(const Geometry& geometry, int64_t units) {
+  return geometry.split.splits == 1 && geometry.resident_groups == 1 &&
+         10 * geometry.clusters * geometry.schedule.cluster >= 8 * units;
+}
+
+/// On a short product, prefetching costs more than it gains.
+int64_t prefetched_depth(const Product& product, const Geometry& geometry) {
+  constexpr int64_t kSteps = 6, kLeastSteps = 24;
+  const int64_t step_depth = step_depth_of(product);
+  return geometry.split.depth >= kLeastSteps * step_depth ? kSteps * step_depth : 0;
+}
+
+Launch product_launch(const Product& product, const Geometry& geometry, Backend backend,
+                      int64_t units) {
   const Schedule& schedule = geometry.schedule;
-  const TensorMap c = geometry.c.value_or(TensorMap{});
-  Launch launch = matmul_launch("gemm_sm90", product, geometry.clusters * schedule.cluster,
-                                128 * schedule.consumers + (geometry.trades_registers ? 128 : 32),
-                                geometry.local_bytes);
+  const TensorMap c = geometry.c.map.value_or(TensorMap{});
+  Launch launch = matmul_launch(
+      "gemm_sm90", product, geometry.clusters * schedule.cluster,
+      128 * schedule.consumers + (geometry.traded_registers > 0 ? 128 : 64), geometry.local_bytes);
   launch.kernel.resident_groups = geometry.resident_groups;
   launch.kernel.needs_sm90a = true;
+  launch.takes_flags = true;
   launch.define({{"TILE_M", schedule.tile_m},
                  {"CONSUMERS", schedule.consumers},
                  {"STAGES", schedule.stages},
@@ -61,23 +97,44 @@ Launch product_launch(const Product& product, const Geometry& geometry, Backend 
                  {"C_ELEMENT", static_cast<int64_t>(c.element)},
                  {"A_ALONG_ROWS", geometry.a.along_rows},
                  {"B_ALONG_ROWS", geometry.b.along_rows},
-                 {"A_PACKED", geometry.a.pack.has_value()},
-                 {"B_PACKED", geometry.b.pack.has_value()},
+                 {"A_PACKED", geometry.a.packed_bytes > 0},
+                 {"B_PACKED", geometry.b.packed_bytes > 0},
                  {"B_IN_REGISTERS", geometry.b_in_registers},
-                 {"TRADES_REGISTERS", geometry.trades_registers},
-                 {"C_VECTOR", output_vector(product, 2)},
-                 {"C_BY_TMA", geometry.c.has_value()}});
+                 {"CONSUMER_REGISTERS", geometry.traded_registers},
+                 {"PRODUCER_REGISTERS", schedule.consumers == 2 ? 40 : 32},
+                 {"C_VECTOR", geometry.c.by_rows ? 1 : output_vector(product, 2)},
+                 {"STORE_SETS", geometry.store_sets},
+                 {"C_BY_ROWS", geometry.c.by_rows},
+                 {"C_ACCESS_BYTES", access_bytes(product.c())},
+                 {"C_BY_TMA", geometry.c.map.has_value()}});
 
-  add_tile_order(launch.sizes, product, schedule.tile_m, schedule.tile_n() * schedule.cluster,
-                 geometry.split);
-  launch.sizes.add({{"assignments", geometry.assignments},
-                    {"clusters", geometry.clusters},
-                    // In bytes, within scratch memory.
-                    {"maps_at", geometry.maps_at},
-                    {"packed_a_at", geometry.a.map.scratch_offset},
-                    {"packed_b_at", geometry.b.map.scratch_offset}});
-  for (const auto& [name, tensor] : {std::pair{"a_tensor", geometry.a.map.tensor},
-                                     {"b_tensor", geometry.b.map.tensor},
+  add_tile_order(launch.sizes, product, schedule.tile_m * geometry.groups_down,
+                 schedule.tile_n() * geometry.groups_across, geometry.split);
+  std::vector<TensorMap> maps = maps_of(geometry);
+  const Tail& tail = geometry.tail;
+  launch.sizes.add("tail", "Tail",
+                   {{"tiles", tail.tiles},
+                    {"helpers", tail.helpers},
+                    {"parts", tail.parts},
+                    {"owner_depth", tail.owner_depth},
+                    {"helper_depth", tail.helper_depth},
+                    {"first_turn", (geometry.assignments - tail.tiles) / geometry.clusters}});
+  launch.sizes.add(
+      {{"uncut_assignments", geometry.assignments - tail.tiles},
+       {"shares_b", geometry.groups_down > 1},
+       {"starts_next_early", starts_next_early(geometry, units)},
+       {"prefetched_depth", prefetched_depth(product, geometry)},
+       {"a_edge_lines", maps[1].tensor.box_lines},
+       {"b_edge_lines", maps[3].tensor.box_lines},
+       {"a_is_read_once", is_read_once(product.a(), geometry.tiles_m, geometry.tiles_n)},
+       {"b_is_read_once", is_read_once(product.b(), geometry.tiles_n, geometry.tiles_m)},
+       {"clusters", geometry.clusters},
+       // In bytes, within scratch memory.
+       {"maps_at", geometry.maps_at},
+       {"packed_a_at", geometry.a.map.scratch_offset},
+       {"packed_b_at", geometry.b.map.scratch_offset}});
+  for (const auto& [name, tensor] : {std::pair{"a_tensor", maps[0].tensor},
+                                     {"b_tensor", maps[2].tensor},
                                      {"c_tensor", c.tensor}}) {
     launch.sizes.add(name, "Tensor",
                      {{"length", tensor.length},
@@ -88,18 +145,8 @@ Launch product_launch(const Product& product, const Geometry& geometry, Backend 
                       {"box_length", tensor.box_length},
                       {"box_lines", tensor.box_lines}});
   }
-  if (backend == Backend::cuda) {
-    launch.tensor_maps = {geometry.a.map, geometry.b.map};
-    if (geometry.c) launch.tensor_maps.push_back(c);
-  }
+  if (backend == Backend::cuda) launch.tensor_maps = std::move(maps);
   return launch;
-}
-
-Product transposed_product(Product product) {
-  auto& slots = std::get<MatMul>(product.kind);
-  std::swap(slots.a, slots.b);
-  for (Operand& operand : product.operands) operand = transposed(operand);
-  return product;
 }
 
 /// The rows of a to take at a time, so that a packed panel of it fits in scratch memory.
@@ -107,7 +154,7 @@ int64_t panel_rows(const Product& product, const Geometry& whole, const Target& 
   constexpr int64_t kMostPanels = 32;
   const int64_t tile_m = whole.schedule.tile_m;
   const int64_t room = target.scratch_limit - (whole.scratch_bytes - whole.a.packed_bytes);
-  if (!whole.a.pack || whole.a.packed_bytes <= room || whole.split.splits > 1 ||
+  if (whole.a.packed_bytes == 0 || whole.a.packed_bytes <= room || whole.split.splits > 1 ||
       !product.c().is_plain())
     return product.m();
   const int64_t tile_bytes = tile_m * whole.a.map.tensor.line_bytes * whole.a.map.tensor.matrices;
@@ -121,9 +168,6 @@ Planned plan_of(const Product& asked, Schedule schedule, const Target& target) {
   if (schedule.cluster > 1 && !capabilities_of(target.device).clusters) {
     return Refusal{"clusters need the CUDA back end"};
   }
-  if (schedule.tile_m % (64 * schedule.cluster) != 0) {
-    return Refusal{"tile_m must be a multiple of 64 * cluster"};
-  }
   const GpuModel gpu = gpu_model_of(target.device);
   const Product product = schedule.swap_inputs != 0 ? transposed_product(asked) : asked;
   const Geometry whole = geometry_of(product, schedule, target, gpu);
@@ -131,60 +175,38 @@ Planned plan_of(const Product& asked, Schedule schedule, const Target& target) {
   if (whole.assignments > INT32_MAX) return Refusal{"it would have 2^31 tiles or more"};
 
   const int64_t rows = panel_rows(product, whole, target);
-  if (rows < product.m()) schedule.split_groups = 0;  // Partial sums would displace the packed b.
+  // In panels, partial sums would displace the packed b.
+  schedule.split_groups = 0;
+  const Target panel_target = {target.device, target.scratch_limit, /*forced_k_splits=*/1};
   Plan result;
   for (int64_t row = 0; row < product.m(); row += rows) {
     Product panel = product;
     const MatMul& slots = product.matmul();
     panel.operands[slots.a].rows = panel.operands[slots.c].rows = std::min(rows, product.m() - row);
-    const Geometry geometry = geometry_of(panel, schedule, target, gpu);
+    const Geometry geometry =
+        rows < product.m() ? geometry_of(panel, schedule, panel_target, gpu) : whole;
     const auto add = [&](Launch launch) {
       for (BufferArgument& buffer : launch.buffers) {
         if (buffer.slot == slots.b || buffer.use == BufferArgument::Use::scalar) continue;
         buffer.shift = row * buffer.operand.row_stride;
       }
       result.launches.push_back(std::move(launch));
-      result.estimated_seconds += gpu.launch_seconds;
     };
-    if (geometry.b.pack && row == 0) add(*geometry.b.pack);
-    if (geometry.a.pack) add(*geometry.a.pack);
-    add(product_launch(panel, geometry, target.device.backend()));
-    if (geometry.split.splits > 1) add(sum_splits_launch(panel, target, geometry.split.splits));
+    if (geometry.b.packed_bytes > 0 && row == 0)
+      add(pack_launch(panel, TensorMap::Place::b, geometry.b));
+    if (geometry.a.packed_bytes > 0) add(pack_launch(panel, TensorMap::Place::a, geometry.a));
+    add(product_launch(panel, geometry, target.device.backend(), gpu.units));
+    if (geometry.split.splits > 1) {
+      add(sum_splits_launch(geometry.c.by_rows ? transposed_product(panel) : panel, target,
+                            geometry.split.splits));
+    }
     result.scratch_bytes = std::max(result.scratch_bytes, geometry.scratch_bytes);
-    result.estimated_seconds += estimated_seconds(panel, geometry, gpu);
+    result.estimated_seconds += geometry.seconds;
   }
   return result;
 }
 
 bool suits(const Product& product, const Target& target) { return !check_problem(product, target); }
-
-std::vector<Schedule> starting_points(const Product& product, const Target& /*target*/) {
-  constexpr auto kSchedules = std::to_array<Schedule>({
-      {256, 2, 4, 2},
-      {256, 2, 4, 1},
-      {192, 2, 4, 1},
-      {128, 2, 5, 1},
-      {128, 2, 4, 1},
-      {128, 1, 8, 1},
-      {128, 1, 3, 1},
-      {64, 3, 4, 1},
-      {64, 2, 6, 1},
-      {64, 1, 8, 1},
-      {64, 1, 5, 1},
-  });
-  std::vector<Schedule> configs;
-  for (Schedule schedule : kSchedules) {
-    for (const int64_t swap_inputs : {0, 1}) {
-      if (swap_inputs == 1 && product.a().type != DType::f32) continue;
-      for (const int64_t split_groups : {0, 1}) {
-        schedule.swap_inputs = swap_inputs;
-        schedule.split_groups = split_groups;
-        configs.push_back(schedule);
-      }
-    }
-  }
-  return configs;
-}
 
 }  // namespace
 
@@ -195,7 +217,7 @@ const Family& gemm_sm90_family() {
                                                      .solves = is_plain_product,
                                                      .suits = suits,
                                                      .plan = plan_of,
-                                                     .starting_points = starting_points});
+                                                     .starting_points = promising_schedules});
   return family;
 }
 

@@ -1,6 +1,8 @@
 #include "families/matmul/sm90/geometry.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 
 namespace temper::impl::sm90 {
 namespace {
@@ -11,102 +13,163 @@ int64_t consumer_registers(const Product& product, const Geometry& geometry) {
   return sums + (geometry.b_in_registers ? 56 : 40);
 }
 
-/// A scheduler holds one warp of each consumer, and perhaps the producer's.
+/// A scheduler holds one warp of each consumer, and perhaps a producer's.
 void share_registers(const Product& product, const GpuModel& gpu, Geometry& geometry) {
-  constexpr int64_t kAfterTrading = 232;
+  // By the count of consumers.
+  constexpr std::array<int64_t, 5> kAfterTrading = {0, 232, 232, 160, 112};
+  const int64_t consumers = geometry.schedule.consumers;
   const int64_t registers = consumer_registers(product, geometry);
-  const int64_t warps = gpu.registers_per_unit / (gpu.schedulers * gpu.warp * registers);
-  geometry.resident_groups =
-      registers <= kAfterTrading ? warps / (geometry.schedule.consumers + 1) : 0;
-  geometry.trades_registers = geometry.resident_groups == 0 && geometry.schedule.consumers == 2 &&
-                              registers <= kAfterTrading;
-  if (geometry.trades_registers) geometry.resident_groups = 1;
+  if (registers > kAfterTrading.at(consumers)) return;
+  const int64_t warps =
+      gpu.registers_per_unit / (gpu.schedulers * gpu.warp * round_up(registers, 8));
+  geometry.resident_groups = warps / (consumers + 1);
+  if (geometry.resident_groups > 0) return;
+  // The assembler wants each instruction to fit the registers that a warp starts with.
+  const int64_t at_start = gpu.registers_per_unit / (gpu.schedulers * gpu.warp * (consumers + 1));
+  if (geometry.schedule.tile_m / 2 + 32 > at_start / 8 * 8) return;
+  geometry.traded_registers = kAfterTrading.at(consumers);
+  geometry.resident_groups = 1;
 }
 
-/// The rows of a that one stage holds.
-int64_t a_rows(const Product& product, const Schedule& schedule) {
-  return schedule.tile_m * (is_three_tf32(product) ? 2 : 1);
-}
-
-/// One step of one group, when `sharing` groups share a unit.
-double step_cycles(const Product& product, const Geometry& geometry, const GpuModel& gpu,
-                   double sharing) {
+/// The groups of a cluster lie along the side that wastes fewer tiles, or else share the larger
+/// input.
+void arrange_cluster(const Product& product, Geometry& geometry) {
   const Schedule& schedule = geometry.schedule;
-  const double products = is_three_tf32(product) ? 3 : 1;
-  double arithmetic = products * real(schedule.tile_m * schedule.tile_n()) / 27;
-  // A lone warpgroup leaves the matrix units idle between its steps.
-  if (real(schedule.consumers) * sharing < 2 && geometry.b_in_registers) arithmetic *= 1.6;
-  const double shared_reads =
-      (products * real(schedule.tile_m) + 64) * real(schedule.consumers) * 1.5;
-  const double loaded = real((a_rows(product, schedule) + schedule.tile_n()) * kLineBytes);
-  const double latency = 1.5 * gpu.memory_latency_cycles / (real(schedule.stages - 1) * sharing);
-  return std::max({arithmetic, shared_reads, loaded / 42, latency});
+  const int64_t down = ceil_div(product.m(), schedule.tile_m);
+  const int64_t across = ceil_div(product.n(), schedule.tile_n());
+  const int64_t sharing_a = down * ceil_div(across, schedule.cluster);
+  const int64_t sharing_b = ceil_div(down, schedule.cluster) * across;
+  const bool shares_b =
+      sharing_a != sharing_b ? sharing_b < sharing_a : schedule.tile_n() > schedule.tile_m;
+  geometry.groups_down = shares_b ? schedule.cluster : 1;
+  geometry.groups_across = schedule.cluster / geometry.groups_down;
+  geometry.tiles_m = ceil_div(down, geometry.groups_down);
+  geometry.tiles_n = ceil_div(across, geometry.groups_across);
+}
+
+int64_t store_sets_of(const Output& c, const Schedule& schedule) {
+  return !c.is_staged ? 0 : (schedule.consumers > 2 ? 1 : 2);
+}
+
+int64_t stage_bytes(const Product& product, const Input& a, const Schedule& schedule) {
+  const int64_t a_rows = round_up(schedule.tile_m, a.along_rows ? 64 : 1);
+  return (a_rows * (is_three_tf32(product) ? 2 : 1) + schedule.tile_n()) * kLineBytes;
+}
+
+int64_t local_bytes_beside_stages(const Output& c, const Schedule& schedule) {
+  constexpr int64_t kAlignmentMapsAndBarriers = 2 * kKiB;
+  return store_sets_of(c, schedule) * schedule.tile_n() * kLineBytes + kAlignmentMapsAndBarriers;
+}
+
+/// Scratch memory holds the partial sums, OpenCL's tensor maps, and the packed inputs.
+void lay_out_scratch(const Target& target, Geometry& geometry) {
+  constexpr int64_t kMaps = 5, kSumBytes = 4;
+  const Schedule& schedule = geometry.schedule;
+  const int64_t tile_bytes = schedule.tile_m * schedule.tile_n() * kSumBytes;
+  geometry.maps_at =
+      round_up(geometry.split.scratch_bytes + geometry.tail.parts * schedule.cluster * tile_bytes,
+               kLineBytes);
+  int64_t& end = geometry.scratch_bytes;
+  end = geometry.maps_at + (target.device.backend() == Backend::cuda ? 0 : kMaps * kLineBytes);
+  for (Input* input : {&geometry.b, &geometry.a}) {
+    input->map.scratch_offset = end;
+    end += input->packed_bytes;
+  }
+}
+
+/// Completes the geometry, with k cut as `split` or `tail` says.
+Geometry dealt_out(const Product& product, Geometry geometry, const KSplit& split, const Tail& tail,
+                   const Target& target, const GpuModel& gpu) {
+  const int64_t matrices = product.batch() * split.splits;
+  geometry.split = split;
+  geometry.tail = tail;
+  geometry.assignments = geometry.tiles_m * geometry.tiles_n * matrices;
+  geometry.working_assignments =
+      written_tiles(product, geometry.tiles_m, geometry.tiles_n) * matrices;
+  const int64_t resident = tail.tiles > 0 ? 1 : geometry.resident_groups;
+  geometry.clusters = std::min(geometry.assignments + tail.helpers,
+                               resident * gpu.units / geometry.schedule.cluster);
+  lay_out_scratch(target, geometry);
+  geometry.seconds = estimated_seconds(product, geometry, gpu);
+  return geometry;
+}
+
+/// Gives each tile of the last wave so many parts for helpers, such that all end together. There
+/// are no tiles if that cannot be done.
+Tail balanced_tail(const Product& product, const Geometry& uncut, int64_t units, int64_t parts,
+                   double hand_over) {
+  const int64_t clusters = units / uncut.schedule.cluster;
+  const int64_t tiles = uncut.assignments % clusters;
+  const int64_t helpers = std::min(clusters - tiles, parts * tiles);
+  if (tiles == 0 || (parts > 1 && helpers < parts * tiles)) return {};
+  const auto turns = real(ceil_div(parts * tiles, helpers));
+  const int64_t step = step_depth_of(product), steps = ceil_div(product.k(), step);
+  const int64_t helper_steps =
+      std::max<int64_t>(std::llround((real(steps) - turns * hand_over) / (turns + real(parts))), 1);
+  const int64_t owner_steps = steps - parts * helper_steps;
+  if (owner_steps < 1) return {};
+  return {tiles, helpers, parts * tiles, owner_steps * step, helper_steps * step};
+}
+
+/// Split-K suits few tiles, and stream-K a last wave that is not full.
+Geometry with_best_cut(const Product& product, const Geometry& tiled, const Target& target,
+                       const GpuModel& gpu) {
+  const Schedule& schedule = tiled.schedule;
+  const auto split_in = [&](int64_t parts) {
+    const KSplit split = split_k(product, target, parts, step_depth_of(product));
+    return dealt_out(product, tiled, split, {}, target, gpu);
+  };
+  const int64_t tiles = written_tiles(product, tiled.tiles_m, tiled.tiles_n) * product.batch();
+  Geometry best = split_in(schedule.split_groups * gpu.units / (tiles * schedule.cluster));
+  const bool may_stream = schedule.split_groups == 1 && target.forced_k_splits == 0;
+  if (!product.c().is_plain() || !(may_stream || target.forces_stream_k)) return best;
+
+  const Geometry uncut = best.split.splits == 1 ? best : split_in(1);
+  if (uncut.split.splits > 1) return best;  // For a watchdog.
+  const double hand_over = hand_over_steps(product, uncut, gpu);
+  // With more parts, an owner adds them up more slowly than split-K's own kernel would.
+  for (const int64_t parts : {1, 2, 3, 5, 7}) {
+    const Tail tail = balanced_tail(product, uncut, gpu.units, parts, hand_over);
+    if (tail.tiles == 0) break;
+    const Geometry streamed = dealt_out(product, tiled, uncut.split, tail, target, gpu);
+    const bool is_wanted =
+        streamed.seconds < best.seconds || (target.forces_stream_k && parts <= 2);
+    if (is_wanted && streamed.scratch_bytes <= target.scratch_limit) best = streamed;
+  }
+  return best;
 }
 
 }  // namespace
 
+Product transposed_product(Product product) {
+  auto& slots = std::get<MatMul>(product.kind);
+  std::swap(slots.a, slots.b);
+  for (Operand& operand : product.operands) operand = transposed(operand);
+  return product;
+}
+
+int64_t most_stages(const Product& product, const Schedule& schedule, const Target& target) {
+  const int64_t room = capabilities_of(target.device).local_bytes -
+                       local_bytes_beside_stages(output_of(product), schedule);
+  return room / stage_bytes(product, input_a(product), schedule);
+}
+
 Geometry geometry_of(const Product& product, const Schedule& schedule, const Target& target,
                      const GpuModel& gpu) {
-  Geometry geometry = {.schedule = schedule};
-  const int64_t tiles_m = ceil_div(product.m(), schedule.tile_m);
-  const int64_t tiles_n = ceil_div(product.n(), schedule.tile_n() * schedule.cluster);
-  const int64_t tiles = written_tiles(product, tiles_m, tiles_n) * product.batch();
-  geometry.split =
-      split_k(product, target, schedule.split_groups * gpu.units / (tiles * schedule.cluster),
-              kLineBytes / size_of(product.a().type));
-  geometry.assignments = tiles_m * tiles_n * product.batch() * geometry.split.splits;
-  geometry.working_assignments = tiles * geometry.split.splits;
-
-  // Scratch memory holds the partial sums, OpenCL's tensor maps, and the packed inputs.
-  geometry.maps_at = round_up(geometry.split.scratch_bytes, kLineBytes);
-  const int64_t b_at =
-      geometry.maps_at + (target.device.backend() == Backend::cuda ? 0 : 3 * kLineBytes);
-  geometry.b = input_b(product, b_at);
-  geometry.a = input_a(product, b_at + geometry.b.packed_bytes);
-  geometry.scratch_bytes = b_at + geometry.b.packed_bytes + geometry.a.packed_bytes;
-  geometry.c = output_map(product);
+  Geometry geometry = {
+      .schedule = schedule, .a = input_a(product), .b = input_b(product), .c = output_of(product)};
+  geometry.store_sets = store_sets_of(geometry.c, schedule);
   geometry.b_in_registers =
       is_three_tf32(product) || (geometry.b.along_rows && size_of(product.b().type) == 4);
-
-  constexpr int64_t kAlignmentAndBarriers = 1536;
-  const int64_t stage_bytes = (a_rows(product, schedule) + schedule.tile_n()) * kLineBytes;
-  const int64_t store_buffer_bytes = geometry.c ? 2 * schedule.tile_n() * kLineBytes : 0;
-  geometry.local_bytes = schedule.stages * stage_bytes + store_buffer_bytes + kAlignmentAndBarriers;
+  geometry.local_bytes = schedule.stages * stage_bytes(product, geometry.a, schedule) +
+                         local_bytes_beside_stages(geometry.c, schedule);
   share_registers(product, gpu, geometry);
   geometry.resident_groups =
       std::min(std::max<int64_t>(gpu.local_bytes_per_unit / (geometry.local_bytes + kKiB), 1),
                geometry.resident_groups);
-  geometry.clusters =
-      std::min(geometry.assignments, geometry.resident_groups * gpu.units / schedule.cluster);
-  return geometry;
-}
-
-double estimated_seconds(const Product& product, const Geometry& geometry, const GpuModel& gpu) {
-  const Schedule& schedule = geometry.schedule;
-  const int64_t bytes = size_of(product.a().type);
-  // Tiles are dealt out in turn, so a unit may get more than its share of a triangle's.
-  const int64_t on_busiest_unit =
-      std::min(ceil_div(geometry.assignments * schedule.cluster, gpu.units),
-               ceil_div(geometry.working_assignments * schedule.cluster, gpu.units) + 1);
-  const double sharing = real(std::min(on_busiest_unit, geometry.resident_groups));
-
-  const double steps = real(geometry.split.depth * bytes / kLineBytes);
-  const bool is_sent = geometry.c && geometry.split.splits == 1;
-  const double epilogue = real(schedule.tile_m * schedule.tile_n()) / (is_sent ? 24 : 6);
-  const double compute =
-      real(on_busiest_unit) * (steps * step_cycles(product, geometry, gpu, sharing) + epilogue);
-
-  const double distinct =
-      real(product.batch()) * (real(product.k()) * real((product.m() + product.n()) * bytes) +
-                               real(product.m()) * real(product.n() * size_of(product.c().type)));
-  const double memory_rate = gpu.memory_bytes_per_cycle * real(gpu.units);
-  const bool fits = distinct < real(gpu.cache_bytes) / 2;
-  const double moved_aside = 3 * real(geometry.a.packed_bytes + geometry.b.packed_bytes) +
-                             real(geometry.split.scratch_bytes);
-  const double start = (schedule.cluster > 1 ? 4 : 3) * gpu.memory_latency_cycles;
-  return (std::max(compute, fits ? 0 : distinct / memory_rate) + moved_aside / memory_rate +
-          start) /
-         gpu.hertz;
+  if (geometry.resident_groups == 0) return geometry;
+  arrange_cluster(product, geometry);
+  return with_best_cut(product, geometry, target, gpu);
 }
 
 }  // namespace temper::impl::sm90

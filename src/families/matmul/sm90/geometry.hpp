@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <vector>
 
 #include "families/family.hpp"
 #include "families/hardware/gpu_model.hpp"
@@ -22,14 +22,27 @@ struct Schedule {
   int64_t tile_n() const { return 64 * consumers; }
 };
 
+/// How stream-K cuts the tiles of the last wave; see kernels/matmul/sm90/pieces.h.
+struct Tail {
+  int64_t tiles = 0;  ///< Each has a cluster as its owner.
+  int64_t helpers = 0;
+  int64_t parts = 0;  ///< That the helpers sum, of all tiles.
+  int64_t owner_depth = 0, helper_depth = 0;
+};
+
 /// All that follows from a schedule, a problem and a device.
 struct Geometry {
   Schedule schedule;
   Input a, b;
-  std::optional<TensorMap> c;  ///< Present if TMA may write it.
+  Output c;
+  int64_t store_sets;  ///< Of buffers through which c is written; 0 if it is not.
   bool b_in_registers;
-  bool trades_registers;  ///< The producer is a whole warpgroup, which gives its registers away.
+  /// If not 0, the producers are in a whole warpgroup, which gives its registers to the consumers.
+  int64_t traded_registers;
+  int64_t groups_down, groups_across;  ///< In a cluster.
+  int64_t tiles_m, tiles_n;            ///< Of whole clusters.
   KSplit split;
+  Tail tail;
   int64_t maps_at;
   int64_t scratch_bytes;
   int64_t local_bytes;
@@ -37,13 +50,26 @@ struct Geometry {
   int64_t assignments;      ///< Each is a tile, or a split of one, for every group of a cluster.
   int64_t working_assignments;  ///< The others lie outside a triangle.
   int64_t clusters;
+  double seconds;  ///< Predicted.
 };
 
 /// Any swap of the inputs has been made.
 Geometry geometry_of(const Product& product, const Schedule& schedule, const Target& target,
                      const GpuModel& gpu);
 
-/// The predicted time, without the cost of launching.
+/// The stages that fill a unit's shared memory.
+int64_t most_stages(const Product& product, const Schedule& schedule, const Target& target);
+
+/// The predicted time for a helper to hand its sums over, in steps along k.
+double hand_over_steps(const Product& product, const Geometry& geometry, const GpuModel& gpu);
+
+/// With every launch of the plan.
 double estimated_seconds(const Product& product, const Geometry& geometry, const GpuModel& gpu);
+
+/// The schedules that the cost model likes best for the problem, among a spread of sound ones.
+std::vector<Schedule> promising_schedules(const Product& product, const Target& target);
+
+/// c's transpose as the product of b's and a's.
+Product transposed_product(Product product);
 
 }  // namespace temper::impl::sm90

@@ -9,7 +9,6 @@ using Element = TensorMap::Element;
 using Place = TensorMap::Place;
 
 constexpr int64_t kTensorAlignment = 16;
-constexpr int64_t kBoxRows = 64;
 
 /// An input that serves the whole batch is one matrix.
 int64_t distinct_matrices(const Operand& operand) {
@@ -22,7 +21,7 @@ Element plain_element(DType type) {
 }
 
 /// The operand with its columns as lines, if TMA can address it so.
-std::optional<Tensor> tensor_by_columns(const Operand& operand, int64_t box_lines) {
+std::optional<Tensor> tensor_by_columns(const Operand& operand) {
   const int64_t bytes = size_of(operand.type);
   // A stride that no element uses must still be valid.
   const int64_t line_bytes = operand.cols > 1 ? operand.col_stride * bytes
@@ -36,56 +35,36 @@ std::optional<Tensor> tensor_by_columns(const Operand& operand, int64_t box_line
       !is_valid(matrix_bytes)) {
     return std::nullopt;
   }
-  return Tensor{operand.rows, operand.cols,       matrices, line_bytes,
-                matrix_bytes, kLineBytes / bytes, box_lines};
+  return Tensor{operand.rows, operand.cols, matrices, line_bytes, matrix_bytes, kLineBytes / bytes};
 }
 
 /// With k as its columns.
-BufferArgument buffer_at(const Product& product, Place place) {
-  BufferArgument buffer =
-      reads("a", product, place == Place::a ? product.matmul().a : product.matmul().b);
-  if (place == Place::b) buffer.operand = transposed(buffer.operand);
-  return buffer;
+Operand operand_at(const Product& product, Place place) {
+  return place == Place::a ? product.a() : transposed(product.b());
 }
 
-Input packed(const Product& product, Place place, Element element, bool three_tf32,
-             int64_t scratch_at) {
-  const BufferArgument buffer = buffer_at(product, place);
-  const Operand& operand = buffer.operand;
-  constexpr int64_t kSquare = 64;
+/// With k contiguous, and lines aligned.
+Input packed(const Product& product, Place place, Element element, int64_t parts) {
+  const Operand operand = operand_at(product, place);
   const int64_t bytes = size_of(operand.type);
   const int64_t line_bytes = round_up(operand.cols * bytes, kTensorAlignment);
-  const int64_t matrices = distinct_matrices(operand) * (three_tf32 ? 2 : 1);
-  Launch pack = {.kernel = kernel_for("gemm_pack", product, operand.type, operand.type, 256,
-                                      kSquare * (kSquare * bytes + 4)),
-                 .groups = ceil_div(operand.rows, kSquare) * ceil_div(operand.cols, kSquare) *
-                           distinct_matrices(operand),
-                 .sizes = {{"rows", operand.rows},
-                           {"k", operand.cols},
-                           {"scratch_bytes_before", scratch_at},
-                           {"packed_pitch", line_bytes / bytes}},
-                 .buffers = {buffer},
-                 .takes_scratch = true};
-  pack.kernel.resident_groups = 4;
-  pack.define({{"THREE_TF32", three_tf32}, {"ALONG_K", !is_by_columns(operand)}});
+  const int64_t matrices = distinct_matrices(operand) * parts;
   const Tensor tensor = {
-      operand.cols,       operand.rows, matrices, line_bytes, line_bytes * operand.rows,
-      kLineBytes / bytes, kBoxRows};
-  return {.map = {tensor, element, Place::scratch, scratch_at},
-          .pack = std::move(pack),
+      operand.cols,      operand.rows, matrices, line_bytes, line_bytes * operand.rows,
+      kLineBytes / bytes};
+  return {.map = {tensor, element, Place::scratch},
           .packed_bytes = round_up(tensor.matrix_bytes * matrices, kLineBytes)};
 }
 
-Input in_place_or_packed(const Product& product, Place place, Element element, bool may_transpose,
-                         int64_t scratch_at) {
-  const Operand operand = buffer_at(product, place).operand;
-  if (const auto along_k = tensor_by_columns(transposed(operand), kBoxRows)) {
+Input in_place_or_packed(const Product& product, Place place, Element element, bool may_transpose) {
+  const Operand operand = operand_at(product, place);
+  if (const auto along_k = tensor_by_columns(transposed(operand))) {
     return {.map = {*along_k, element, place}};
   }
-  const auto along_rows = tensor_by_columns(operand, kLineBytes / size_of(operand.type));
+  const auto along_rows = tensor_by_columns(operand);
   if (along_rows && may_transpose)
     return {.map = {*along_rows, element, place}, .along_rows = true};
-  return packed(product, place, element, /*three_tf32=*/false, scratch_at);
+  return packed(product, place, element, /*parts=*/1);
 }
 
 Element input_element(const Product& product) {
@@ -99,23 +78,61 @@ Element input_element(const Product& product) {
 // Warpgroup instructions transpose only 16-bit elements. But b can also reach them through
 // registers, where the kernel transposes or splits f32 values itself.
 
-Input input_a(const Product& product, int64_t scratch_at) {
+Input input_a(const Product& product) {
   const Element element = input_element(product);
-  if (is_three_tf32(product)) return packed(product, Place::a, element, true, scratch_at);
-  return in_place_or_packed(product, Place::a, element, size_of(product.a().type) == 2, scratch_at);
+  if (is_three_tf32(product)) return packed(product, Place::a, element, /*parts=*/2);
+  return in_place_or_packed(product, Place::a, element, size_of(product.a().type) == 2);
 }
 
-Input input_b(const Product& product, int64_t scratch_at) {
+Input input_b(const Product& product) {
   return in_place_or_packed(product, Place::b, input_element(product),
-                            size_of(product.b().type) >= 2, scratch_at);
+                            size_of(product.b().type) >= 2);
 }
 
-std::optional<TensorMap> output_map(const Product& product) {
-  constexpr int64_t kWarpColumns = 16;
-  const auto tensor = tensor_by_columns(product.c(), kWarpColumns);
-  if (!tensor || !product.c().is_plain() || access_bytes(product.c()) < kMaxAlignment)
-    return std::nullopt;
-  return TensorMap{*tensor, plain_element(product.c().type), Place::c};
+Launch pack_launch(const Product& product, Place place, const Input& input) {
+  constexpr int64_t kSquare = 64;
+  BufferArgument buffer =
+      reads("a", product, place == Place::a ? product.matmul().a : product.matmul().b);
+  const Operand& operand = buffer.operand = operand_at(product, place);
+  const int64_t bytes = size_of(operand.type);
+  Launch pack = {.kernel = kernel_for("gemm_pack", product, operand.type, operand.type, 256,
+                                      kSquare * (kSquare * bytes + 4)),
+                 .groups = ceil_div(operand.rows, kSquare) * ceil_div(operand.cols, kSquare) *
+                           distinct_matrices(operand),
+                 .sizes = {{"rows", operand.rows},
+                           {"k", operand.cols},
+                           {"scratch_bytes_before", input.map.scratch_offset},
+                           {"packed_pitch", input.map.tensor.line_bytes / bytes}},
+                 .buffers = {buffer},
+                 .takes_scratch = true};
+  pack.kernel.resident_groups = 4;
+  pack.define({{"THREE_TF32", place == Place::a && is_three_tf32(product)},
+               {"ALONG_K", !is_by_columns(operand)}});
+  return pack;
+}
+
+TensorMap map_for(const Input& input, int64_t rows, int64_t sharers) {
+  constexpr int64_t kSwizzledLines = 8;
+  TensorMap map = input.map;
+  const int64_t lines = input.along_rows ? map.tensor.box_length : rows;
+  map.tensor.box_lines = sharers == 1 ? lines : round_up(ceil_div(lines, sharers), kSwizzledLines);
+  return map;
+}
+
+Output output_of(const Product& product) {
+  constexpr int64_t kStoreBufferLines = 16;
+  const Operand& c = product.c();
+  if (!c.is_plain()) return {};
+  const bool by_rows = !is_by_columns(c);
+  const Operand lines = by_rows ? transposed(c) : c;
+  if (lines.row_stride != 1) return {};
+  Output output = {.is_staged = true, .by_rows = by_rows};
+  std::optional<Tensor> tensor = tensor_by_columns(lines);
+  if (tensor && access_bytes(c) == kMaxAlignment) {
+    tensor->box_lines = kStoreBufferLines;
+    output.map = {*tensor, plain_element(c.type), Place::c};
+  }
+  return output;
 }
 
 }  // namespace temper::impl::sm90

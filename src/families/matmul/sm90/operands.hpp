@@ -14,18 +14,34 @@ inline bool is_three_tf32(const Product& product) {
   return product.a().type == DType::f32 && product.mode == MathMode::split;
 }
 
+/// The values of k in one line.
+inline int64_t step_depth_of(const Product& product) {
+  return kLineBytes / size_of(product.a().type);
+}
+
 struct Input {
-  TensorMap map;
+  TensorMap map;  ///< Without the lines of its boxes, which depend on the tile.
   bool along_rows = false;
-  std::optional<Launch> pack;  ///< Copies it to scratch memory first.
-  int64_t packed_bytes = 0;
+  int64_t packed_bytes = 0;  ///< If not 0, it is first copied to scratch memory.
+
+  int64_t rows() const { return along_rows ? map.tensor.length : map.tensor.lines; }
 };
 
-/// If the input must be packed, it goes `scratch_at` bytes into scratch memory.
-Input input_a(const Product& product, int64_t scratch_at);
-Input input_b(const Product& product, int64_t scratch_at);
+Input input_a(const Product& product);
+Input input_b(const Product& product);
 
-/// Nothing if TMA cannot write c.
-std::optional<TensorMap> output_map(const Product& product);
+/// The launch that copies the input at `place` to where its map says.
+Launch pack_launch(const Product& product, TensorMap::Place place, const Input& input);
+
+/// For a tile that has `rows` of the input, of which `sharers` groups each load a share.
+TensorMap map_for(const Input& input, int64_t rows, int64_t sharers);
+
+struct Output {
+  bool is_staged = false;  ///< It is overwritten through shared memory, in whole lines.
+  bool by_rows = false;
+  std::optional<TensorMap> map;  ///< Present if TMA may write those lines.
+};
+
+Output output_of(const Product& product);
 
 }  // namespace temper::impl::sm90

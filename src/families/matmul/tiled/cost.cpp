@@ -1,7 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
-// The constants here were fitted to some 5,000 times on an H100, in every type.
+// The constants here were fitted to some 7,000 times on an H200; see docs/tuning.md. Operands are
+// taken to come from memory.
 #include "families/matmul/tiled/geometry.hpp"
 
 namespace temper::impl::tiled {
@@ -19,7 +20,7 @@ StepWork step_work(const Product& product, const Geometry& geometry, const GpuMo
   const double bytes = real(size_of(type));
   const double k_run = std::min({real(tiling.slice_k()), 4.0, 16 / bytes});
 
-  double other_instructions = 64;
+  double other_instructions = 8;
   double local_bytes = 0;
   const Instruction* instruction = geometry.instruction;
   const auto add_side = [&](const Side& side, int64_t item, int64_t other_threads, bool is_a) {
@@ -48,15 +49,17 @@ StepWork step_work(const Product& product, const Geometry& geometry, const GpuMo
       // Items that want the same wide load may share it.
       const double shared = other_threads > 1 ? gpu.local_load_sharing : 1;
       local_bytes += values / per_load * std::max(per_load * bytes / shared, 4.0);
+      // Such loads come in bursts, which the multiply-adds wait for.
+      if (side.local_along_k) other_instructions += values / 4;
     }
 
     const bool scatters = side.along_k != side.local_along_k;
     const double stores = tiling.async() ? 0 : scatters ? real(side.vector) : 1;
-    other_instructions += real(side.copies) * (9 + stores);
+    other_instructions += real(side.copies) * (5 + stores);
     // Scattered stores that are eight apart along k meet in one bank.
     const double conflicts = scatters ? real(std::min(side.lanes, gpu.warp) * side.vector) / 8 : 0;
     local_bytes +=
-        real(side.copies) * std::max(conflicts, 2.0) * std::max(real(side.vector) * bytes, 8.0);
+        real(side.copies) * std::max(conflicts, 1.0) * std::max(real(side.vector) * bytes, 8.0);
   };
   add_side(geometry.a, tiling.item_m, tiling.threads_n, true);
   add_side(geometry.b, tiling.item_n, tiling.threads_m, false);
@@ -77,65 +80,81 @@ StepWork step_work(const Product& product, const Geometry& geometry, const GpuMo
           .local_cycles = local_bytes * real(gpu.warp) / gpu.local_bytes_per_cycle};
 }
 
-/// Whether the operands stay in the cache from one call to the next.
-bool fits_cache(const Product& product, const GpuModel& gpu) {
-  const double m = real(product.m());
-  const double n = real(product.n());
-  const double bytes = (m + n) * real(product.k()) * real(size_of(product.a().type)) +
-                       m * n * real(size_of(product.c().type));
-  return bytes * real(product.batch()) < 0.62 * real(gpu.cache_bytes);
+/// That a group loads for one step.
+double step_bytes(const Product& product, const Tiling& tiling) {
+  const int64_t rows =
+      std::min(tiling.tile_m(), product.m()) + std::min(tiling.tile_n(), product.n());
+  return real(rows * std::min(tiling.tile_k, product.k()) * size_of(product.a().type));
+}
+
+/// Of one group's sums, on the unit's way to memory.
+double store_cycles(const Product& product, const Geometry& geometry) {
+  const Tiling& tiling = geometry.tiling;
+  const DType written =
+      geometry.split.splits > 1 ? accumulator_of(product.a().type) : product.c().type;
+  const double staging = geometry.passes > 0 ? real(tiling.slices) / 12 : 0;
+  return real(tiling.tile_m() * tiling.tile_n()) *
+         (real(size_of(written)) / 48 + 0.1 / real(geometry.c_vector) + staging);
 }
 
 /// The cycles that a unit needs for `groups` groups side by side.
 double wave_cycles(const Product& product, const Geometry& geometry, const GpuModel& gpu,
-                   bool is_cached, int64_t groups) {
+                   int64_t groups) {
   if (groups == 0) return 0;
   const Tiling& tiling = geometry.tiling;
   const StepWork work = step_work(product, geometry, gpu);
   const int64_t warps = groups * ceil_div(geometry.group_size(), gpu.warp);
   const double per_scheduler = real(ceil_div(warps, gpu.schedulers));
   // Other warps fill a warp's stalls; with few of them some stalls show.
-  const double busy =
-      std::max(work.issue_cycles * (per_scheduler + 0.25), work.local_cycles * real(warps));
-  const double latency = gpu.memory_latency_cycles * (is_cached ? 1 : 2.5);
-  const double step = overlapped(busy, latency / real(tiling.stages() - 1));
+  const double issuing =
+      work.issue_cycles *
+      (geometry.is_warp_wide() ? 0.9 * (per_scheduler + 0.32) : 1.02 * (per_scheduler + 0.18));
+  const double busy = overlapped(issuing, 0.77 * work.local_cycles * real(warps)) + 12;
+  const double transfer = step_bytes(product, tiling) / gpu.cache_bytes_per_cycle;
+  const double loading = real(groups) * transfer * (0.56 + 0.47 / real(warps));
+  const double latency = 1.5 * gpu.memory_latency_cycles + transfer;
+  const double step = overlapped(overlapped(busy, loading), latency / real(tiling.stages() - 1));
 
-  const int64_t sums = tiling.item_m * tiling.item_n * (is_complex(product.a().type) ? 2 : 1);
-  const DType written =
-      geometry.split.splits > 1 ? accumulator_of(product.a().type) : product.c().type;
-  double waiting = 2 * gpu.memory_latency_cycles + 1000 * real(geometry.passes) +
-                   real(tiling.tile_m() * tiling.tile_n() * size_of(written)) / 32;
+  const auto sums = real(tiling.item_m * tiling.item_n * (is_complex(product.a().type) ? 2 : 1));
+  double waiting = 0.36 * latency + 23 * real(geometry.a.copies + geometry.b.copies) +
+                   180 * real(geometry.passes) + 4 * sums;
   // Over several waves groups fall out of step, and one's start and end hide behind the others.
   if (geometry.working_groups > gpu.units * geometry.resident_groups) waiting /= real(groups);
-  return real(geometry.split.depth / tiling.tile_k) * step + 20 * real(sums) * per_scheduler +
-         waiting;
+  return real(geometry.split.depth / tiling.tile_k) * step + (210 + 12 * sums) * per_scheduler +
+         (50 + store_cycles(product, geometry)) * real(groups) + waiting;
 }
 
-double traffic_cycles(const Product& product, const Geometry& geometry, const GpuModel& gpu,
-                      bool is_cached) {
+/// How often the cache delivers each sector that a copy wants.
+double fetches_of(const Side& side, const Tiling& tiling, int64_t element) {
+  if (side.vector * element < kMaxAlignment) return side.vector * element < 4 ? 2.3 : 1.6;
+  // An asynchronous copy to a place that is out of step with its source fetches sectors twice.
+  return tiling.async() && side.pitch * element % 32 != 0 ? 2.1 : 1;
+}
+
+double traffic_cycles(const Product& product, const Geometry& geometry, const GpuModel& gpu) {
   const Tiling& tiling = geometry.tiling;
   const int64_t element = size_of(product.a().type);
   const double output_bytes =
       real(product.m()) * real(product.n()) * real(product.batch() * size_of(product.c().type));
-  double distinct = output_bytes;
+  double from_memory = 1.06 * output_bytes;
   double through_cache = output_bytes;
   const auto add_side = [&](const Side& side, int64_t rows, int64_t tile_rows, int64_t readers) {
     // A short line wastes part of each transfer.
-    const double waste = 1 + 4 / real((side.along_k ? tiling.tile_k : tile_rows) * element);
+    const double waste = 1 + 10 / real((side.along_k ? tiling.tile_k : tile_rows) * element);
     const double bytes = real(rows) * real(product.k()) * real(product.batch() * element) * waste;
-    // An asynchronous copy to a place that is out of step with its source fetches sectors twice.
-    const bool straddles = tiling.async() && side.pitch * element % 32 != 0;
-    const double refetching = side.vector * element < kMaxAlignment ? 1.15 : (straddles ? 2 : 1);
-    distinct += bytes;
-    through_cache += bytes * real(readers) * refetching;
+    const double delivered = bytes * real(readers) * fetches_of(side, tiling, element);
+    from_memory += bytes * (1.01 - 0.11 / real(readers)) + 0.16 * delivered;
+    // If all groups read the same few bytes at one time, they queue at few of the cache's slices.
+    const double at_once = real(rows) * real(std::min(tiling.tile_k, product.k()) * element) *
+                           real(geometry.split.splits * product.batch());
+    through_cache += delivered * (1 + 100 * real(gpu.units) / (at_once + 1300));
   };
   add_side(geometry.a, product.m(), tiling.tile_m(), geometry.tiles_n);
   add_side(geometry.b, product.n(), tiling.tile_n(), geometry.tiles_m);
 
   // A unit cannot take up all of the share that idle ones leave.
-  const double units = std::min(real(gpu.units), 2.4 * real(geometry.working_groups));
-  const double from_memory = is_cached ? 0 : distinct + 0.05 * through_cache;
-  return std::max(through_cache / (gpu.cache_bytes_per_cycle * units),
+  const double units = std::min(real(gpu.units), 3 * real(geometry.working_groups));
+  return std::max(0.81 * through_cache / (gpu.cache_bytes_per_cycle * units),
                   from_memory / (gpu.memory_bytes_per_cycle * real(gpu.units)));
 }
 
@@ -143,18 +162,17 @@ double traffic_cycles(const Product& product, const Geometry& geometry, const Gp
 
 double estimated_seconds(const Product& product, const Geometry& geometry, const GpuModel& model) {
   const GpuModel gpu = model_for(geometry, model);
-  const bool is_cached = fits_cache(product, gpu);
   const int64_t on_busiest_unit = ceil_div(geometry.working_groups, gpu.units);
   const int64_t resident = geometry.resident_groups;
   double compute =
-      real(on_busiest_unit / resident) * wave_cycles(product, geometry, gpu, is_cached, resident) +
-      wave_cycles(product, geometry, gpu, is_cached, on_busiest_unit % resident);
+      real(on_busiest_unit / resident) * wave_cycles(product, geometry, gpu, resident) +
+      wave_cycles(product, geometry, gpu, on_busiest_unit % resident);
   compute *= gpu.spill_slowdown(geometry.registers);
   // Only a matrix unit makes up for local memory that is no faster than the cache.
   if (!gpu.local_memory_pays && !geometry.is_warp_wide()) compute *= 2;
-  return gpu.launch_seconds +
-         overlapped(compute, traffic_cycles(product, geometry, gpu, is_cached)) / gpu.hertz +
-         sum_splits_seconds(geometry.split, gpu);
+  const double cycles =
+      0.4 * gpu.memory_latency_cycles + overlapped(compute, traffic_cycles(product, geometry, gpu));
+  return gpu.launch_seconds + cycles / gpu.hertz + sum_splits_seconds(geometry.split, gpu);
 }
 
 }  // namespace temper::impl::tiled
