@@ -1,7 +1,7 @@
 """Times fused expressions: beside PyTorch's own kernels on an NVIDIA GPU, or else beside NumPy.
 
-Calls run back to back, and each takes the device longer than it takes the host to make, so the
-times are the device's. Operands rotate through more memory than any cache holds.
+On the GPU, calls queue up behind large copies, so that the host's pace does not count. Operands
+rotate through more memory than any cache holds.
 """
 
 import argparse
@@ -18,6 +18,7 @@ import temper
 from temper import ops
 
 MIB = 2**20
+COPIES = 16  # Of 1 GiB each.
 Call = Callable[[], Any]
 
 
@@ -55,6 +56,27 @@ def seconds_of(calls: Sequence[Call], wait: Call, count: int) -> float:
     return statistics.median(rounds[1:])
 
 
+def device_seconds_of(calls: Sequence[Call], wait: Call, copy: Call) -> float:
+    """What the calls add to the time of the copies that they wait behind."""
+    count = 200
+
+    def behind_copies(count: int) -> None:
+        for _ in range(COPIES):
+            copy()
+        for i in range(count):
+            calls[i % len(calls)]()
+        wait()
+
+    both, alone = (seconds_of([functools.partial(behind_copies, n)], wait, 1) for n in (count, 0))
+    return (both - alone) / count
+
+
+@functools.cache
+def own_copy(device: str) -> Call:
+    source = temper.asarray(np.zeros(256 * MIB, np.float32), device=device)
+    return functools.partial(temper.fuse(lambda x: x + 1), source, out=source.copy())
+
+
 @functools.cache
 def normal(*shape: int) -> Any:
     return np.random.default_rng(0).standard_normal(shape, np.float32)
@@ -65,13 +87,14 @@ def own_seconds(fused: Any, inputs: Sequence[Any], dtype: str, device: str, sets
     arrays = [[each.copy() for each in first] for _ in range(sets)]
     outputs = [fused(*each) for each in arrays]
     calls = [functools.partial(fused, *a, out=o) for a, o in zip(arrays, outputs, strict=True)]
-    return seconds_of(calls, outputs[0].wait, 100)
+    return device_seconds_of(calls, outputs[0].wait, own_copy(device))
 
 
 def compare(title: str, cases: Sequence[Any], devices: Sequence[str]) -> None:
     """A case is a fused function, PyTorch's like it, the inputs' shapes, and their type."""
     import torch
 
+    copy = torch.zeros(256 * MIB, device="cuda").clone
     ratios: list[list[float]] = []
     for fused, peer, shapes, dtype in cases:
         inputs = [normal(math.prod(shape)).reshape(shape) for shape in shapes]
@@ -80,7 +103,7 @@ def compare(title: str, cases: Sequence[Any], devices: Sequence[str]) -> None:
         first = [torch.from_numpy(each).to("cuda", kind) for each in inputs]
         tensors = [[each.clone() for each in first] for _ in range(sets)]
         calls = [functools.partial(peer, *each) for each in tensors]
-        theirs = seconds_of(calls, torch.cuda.synchronize, 100)
+        theirs = device_seconds_of(calls, torch.cuda.synchronize, copy)
         ours = [own_seconds(fused, inputs, dtype, device, sets) for device in devices]
         ratios.append([theirs / each for each in ours])
         times = " ".join(f"{each * 1e6:8.1f}" for each in (theirs, *ours))
