@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "families/family.hpp"
+#include "families/hardware/gpu_model.hpp"
 #include "support/checks.hpp"
 #include "support/setup.hpp"
 
@@ -108,21 +109,15 @@ TEST(Rules, AcceptedPlansFitTheDeviceAndHaveACost) {
 }
 
 TEST(Rules, CostsDoNotFollowTheSmallCacheThatNvidiasOpenClReports) {
-  DeviceInfo truthful = described_nvidia_gpu(80);
-  truthful.strings.platform = kNvidiaOpenClPlatform;
-  DeviceInfo reported = truthful = described(truthful);
+  DeviceInfo reported = described_nvidia_gpu(80);
+  reported.strings.platform = kNvidiaOpenClPlatform;
+  reported = described(reported);
   reported.limits.cache_bytes = 3024 * kKiB;  // An A100's first-level caches.
-  // Its 16 MiB of operands fit only in the second level.
-  const Problem problem = problem_of({2048, 16, 2048});
-  const Config config = safe_config(gemm_registers_family());
-  const auto seconds_on = [&](const DeviceInfo& device) {
-    return std::get<Plan>(plan(problem, config, {.device = device})).estimated_seconds;
-  };
-  EXPECT_EQ(seconds_on(reported), seconds_on(truthful));
+  EXPECT_GE(gpu_model_of(reported).cache_bytes, 40 * kMiB);
 
   // CUDA's figure is believed.
-  reported.strings.platform = truthful.strings.platform = kCudaPlatform;
-  EXPECT_GT(seconds_on(described(reported)), seconds_on(described(truthful)));
+  reported.strings.platform = kCudaPlatform;
+  EXPECT_EQ(gpu_model_of(described(reported)).cache_bytes, 3024 * kKiB);
 }
 
 TEST(Rules, MalformedConfigsAreRefusedInWords) {
