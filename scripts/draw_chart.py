@@ -8,6 +8,7 @@ import itertools
 from pathlib import Path
 
 COLOURS = {"CUDA": "#2a6fb0", "OpenCL": "#e0912f"}
+TITLE = "H200, untuned sizes: cuBLASLt 13.1's device time over Temper's. Higher is faster."
 WIDTH, HEIGHT = 640, 270
 LEFT, FLOOR = 44, 236
 PIXELS_PER_RATIO = 100
@@ -25,7 +26,8 @@ def read_rows(manual: str) -> list[Row]:
         name, *cells = (cell.strip(" *`") for cell in line.split("|")[1:6])
         if all(cells):
             ratios = [float(cell) for cell in cells]
-            rows.append((name.split("`")[-1], list(zip(ratios[::2], ratios[1::2], strict=True))))
+            label = name.replace("`", "").removesuffix(".csv")
+            rows.append((label, list(zip(ratios[::2], ratios[1::2], strict=True))))
     return rows
 
 
@@ -45,7 +47,7 @@ def box(x: float, y: float, width: float, height: float, colour: str) -> str:
 def draw(rows: list[Row]) -> str:
     shapes = [
         box(0, 0, WIDTH, HEIGHT, "white"),
-        text(LEFT, 20, "GEMM on an H100: cuBLAS's time over Temper's. Higher is faster.", "start"),
+        text(LEFT, 20, TITLE, "start"),
     ]
     for i, (backend, colour) in enumerate(COLOURS.items()):
         x: float = LEFT + 170 * i
