@@ -169,7 +169,7 @@ double estimated_seconds(const Product& product, const Geometry& geometry, const
       wave_cycles(product, geometry, gpu, on_busiest_unit % resident);
   compute *= gpu.spill_slowdown(geometry.registers);
   // Only a matrix unit makes up for local memory that is no faster than the cache.
-  if (!gpu.local_memory_pays && !geometry.is_warp_wide()) compute *= 2;
+  if (!gpu.local_memory_pays && !geometry.is_warp_wide()) compute *= 2.5;
   const double cycles =
       0.4 * gpu.memory_latency_cycles + overlapped(compute, traffic_cycles(product, geometry, gpu));
   return gpu.launch_seconds + cycles / gpu.hertz + sum_splits_seconds(geometry.split, gpu);
