@@ -82,7 +82,7 @@ Round round_of(Launcher& launcher, const Executable& executable, Trial& trial) {
     launcher.launch(executable, trial.arguments());
     trial.rotate();
   };
-  const Round wall = round_of(call, [&] { launcher.stream().finish(); });
+  Round wall = round_of(call, [&] { launcher.stream().finish(); });
   // The host would hide what a small product costs in a graph, or behind other work. Its few
   // launches are cheap through CUDA; elsewhere, and for other kinds, their cost is part of the
   // choice.
