@@ -12,6 +12,7 @@
 #include "dispatch/queue.hpp"
 #include "dispatch/task.hpp"
 #include "tune/seeds.hpp"
+#include "tune/warm.hpp"
 #include "tune/worker.hpp"
 #include "tune/workers.hpp"
 #include "verify/trial.hpp"
@@ -49,8 +50,7 @@ Row start_compiling(const WorkloadRow& call, int64_t count, Queue& queue, Worker
   row.configs = best_modelled(row.problem, queue.target(), count);
   for (const Config& config : row.configs) {
     const auto own = std::get<Plan>(plan(row.problem, config, queue.target()));
-    const auto is_cached = [&](const Launch& l) { return queue.device()->is_cached(spec_of(l)); };
-    if (std::ranges::all_of(own.launches, is_cached)) continue;
+    if (is_cached(own, *queue.device())) continue;
     workers.compile(row.problem, config);
     std::ranges::copy(kernels_of(own), std::back_inserter(row.kernels));
   }

@@ -10,6 +10,11 @@
 
 namespace temper::impl {
 
+bool is_cached(const Plan& plan, const Device& device) {
+  return std::ranges::all_of(
+      plan.launches, [&](const Launch& launch) { return device.is_cached(spec_of(launch)); });
+}
+
 size_t precompile(const Workload& workload, Queue& queue,
                   const std::function<void(size_t done, size_t total)>& on_progress,
                   WorkerOptions options) {
@@ -21,10 +26,7 @@ size_t precompile(const Workload& workload, Queue& queue,
       for (const Part& part : parts_of(problem_of(call), queue.target(), /*scalars=*/2)) {
         const Choice choice = choose(part.problem, queue.target(), queue.database());
         if (!seen.insert(kernels_of(choice.plan)).second) continue;
-        const auto is_cached = [&](const Launch& l) {
-          return queue.device()->is_cached(spec_of(l));
-        };
-        if (!std::ranges::all_of(choice.plan.launches, is_cached)) {
+        if (!is_cached(choice.plan, *queue.device())) {
           workers.compile(part.problem, choice.winner.config);
         }
       }

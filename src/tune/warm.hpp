@@ -9,6 +9,9 @@
 
 namespace temper::impl {
 
+/// Whether the disk cache holds all of the plan's kernels.
+bool is_cached(const Plan& plan, const Device& device);
+
 /// Compiles, in parallel, the kernels that the queue would choose for the workload and that the
 /// disk cache lacks. Returns how many those were. A row that cannot run is passed over.
 size_t precompile(const Workload& workload, Queue& queue,
