@@ -38,7 +38,8 @@ typedef enum temper_status {
   TEMPER_BUILD_FAILED = 5,
   TEMPER_DRIVER_ERROR = 6,
   TEMPER_FILE_ERROR = 7,
-  TEMPER_INTERNAL_ERROR = 8
+  TEMPER_INTERNAL_ERROR = 8,
+  TEMPER_NOT_READY = 9 /* See temper_call_mode. */
 } temper_status;
 
 /* The message of this thread's latest failure. Valid until its next one. */
@@ -46,6 +47,10 @@ TEMPER_API const char* temper_last_error(void);
 
 /* "major.minor.patch". */
 TEMPER_API const char* temper_version(void);
+
+/* Waits for the compiles that are under way, and lets no more begin. Exit does this itself, unless
+ * another thread than the main one has loaded the library. */
+TEMPER_API void temper_prepare_exit(void);
 
 /* Devices */
 
@@ -87,6 +92,19 @@ typedef enum temper_math_mode {
   TEMPER_MATH_SPLIT = 3    /* They may be built from several products of lower precision. */
 } temper_math_mode;
 
+/* What a routine does if its kernels are not yet compiled and checked. */
+typedef enum temper_call_mode {
+  TEMPER_CALL_WAITS = 0,
+  TEMPER_CALL_IF_READY = 1, /* It gives TEMPER_NOT_READY, and another thread prepares them. */
+  TEMPER_CALL_PREPARES = 2  /* The same, but even a routine that is ready launches nothing. */
+} temper_call_mode;
+
+typedef enum temper_memory_kind {
+  TEMPER_MEMORY_BUFFER = 0, /* A temper_buffer*. */
+  TEMPER_MEMORY_OPENCL = 1, /* A cl_mem. */
+  TEMPER_MEMORY_CUDA = 2    /* A device pointer. */
+} temper_memory_kind;
+
 /* `device` is an id, "cuda", "opencl", "gpu", "cpu" or part of a name. Null or empty means
  * TEMPER_DEVICE, or else the best. */
 TEMPER_API temper_status temper_queue_create(const char* device, temper_queue** queue);
@@ -113,6 +131,21 @@ TEMPER_API temper_status temper_queue_set_math_mode(temper_queue* queue, temper_
 
 /* The most device memory that the queue may hold for intermediate results; 64 MiB at first. */
 TEMPER_API temper_status temper_queue_set_scratch_limit(temper_queue* queue, int64_t bytes);
+
+/* Later calls keep their intermediate results in this memory, which must outlast their work.
+ * `bytes` counts only for a CUDA pointer. Null brings back the queue's own memory. */
+TEMPER_API temper_status temper_queue_set_workspace(temper_queue* queue, void* memory,
+                                                    int64_t bytes, temper_memory_kind kind);
+
+/* Later calls go to this stream of the queue's context, and do not wait for earlier ones. Another
+ * stream than the present one ends the use of a workspace. */
+TEMPER_API temper_status temper_queue_set_cuda_stream(temper_queue* queue,
+                                                      struct CUstream_st* stream);
+
+TEMPER_API temper_status temper_queue_set_call_mode(temper_queue* queue, temper_call_mode mode);
+
+/* How many kernels the queue has enqueued. It tells whether a call that failed had begun. */
+TEMPER_API temper_status temper_queue_launch_count(const temper_queue* queue, int64_t* count);
 
 /* Buffers */
 
@@ -180,16 +213,12 @@ typedef enum temper_type {
   TEMPER_BOOL = 10 /* 0 or 1 in a byte. Only expressions take it. */
 } temper_type;
 
-typedef enum temper_memory_kind {
-  TEMPER_MEMORY_BUFFER = 0, /* A temper_buffer*. */
-  TEMPER_MEMORY_OPENCL = 1, /* A cl_mem. */
-  TEMPER_MEMORY_CUDA = 2    /* A device pointer. */
-} temper_memory_kind;
-
 typedef enum temper_batch_kind {
   TEMPER_BATCH_NONE = 0,    /* One matrix. */
   TEMPER_BATCH_STRIDED = 1, /* Matrix p starts at offset + p * batch_stride. */
-  TEMPER_BATCH_OFFSETS = 2  /* Matrix p starts at offset + batch_offsets[p]. */
+  TEMPER_BATCH_OFFSETS = 2, /* Matrix p starts at offset + batch_offsets[p]. */
+  TEMPER_BATCH_POINTERS =
+      3 /* The memory holds CUDA pointers; matrix p is `offset` past the p-th. */
 } temper_batch_kind;
 
 /* All but a general matrix are square, and keep only one triangle. */
@@ -237,6 +266,8 @@ typedef struct temper_view {
   temper_storage storage;
   int64_t sub_diagonals; /* Of a banded matrix: how many lie below the main one, and above it. */
   int64_t super_diagonals;
+  int64_t
+      pointer_alignment; /* In bytes: divides each pointer of a batch. 0 is an element's size. */
 } temper_view;
 
 /* Alpha or beta: real + i * imag, unless one of the pointers is set. */

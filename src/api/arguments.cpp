@@ -1,6 +1,7 @@
 #include "api/arguments.hpp"
 
 #include "api/boundary.hpp"
+#include "core/arithmetic.hpp"
 
 namespace temper::impl::api {
 namespace {
@@ -28,8 +29,26 @@ void set_batch(const temper_view& given, View& view, std::string_view name) {
       if (given.batch_offsets == nullptr) reject("{}'s batch_offsets is null", name);
       view.batch_offsets = {given.batch_offsets, static_cast<size_t>(given.batch)};
       return;
+    case TEMPER_BATCH_POINTERS:
+      view.batch = given.batch;
+      view.by_pointers = true;
+      return;
   }
   reject("{}'s batch_kind is not a temper_batch_kind", name);
+}
+
+/// The view's memory is its array of pointers.
+void set_pointer_alignment(int64_t bytes, View& view, const Queue& queue, std::string_view name) {
+  if (queue.target().device.backend() != Backend::cuda) {
+    fail(ErrorKind::unsupported, "{} is a batch by pointers, which only CUDA has; give offsets",
+         name);
+  }
+  if (view.memory.alignment < int64_t{sizeof(uint64_t)}) {
+    reject("{}'s array of pointers does not start at a multiple of 8 bytes", name);
+  }
+  if (bytes < 0) reject("{}'s pointer_alignment is {}; it cannot be negative", name, bytes);
+  view.memory.alignment =
+      bytes == 0 ? size_of(view.type) : power_of_two_factor(bytes, kMaxAlignment);
 }
 
 void set_structure(const temper_view& given, View& view, std::string_view name) {
@@ -121,8 +140,9 @@ View view_of(const temper_view* view, const Queue& queue, std::string_view name)
   result.offset = given.offset;
   set_batch(given, result, name);
   set_structure(given, result, name);
-  if (!result.empty())
-    result.memory = memory_of(given.memory, given.memory_bytes, given.memory_kind, queue, name);
+  if (result.empty()) return result;
+  result.memory = memory_of(given.memory, given.memory_bytes, given.memory_kind, queue, name);
+  if (result.by_pointers) set_pointer_alignment(given.pointer_alignment, result, queue, name);
   return result;
 }
 

@@ -4,6 +4,7 @@
 #include <new>
 #include <string>
 
+#include "os/exit_delay.hpp"
 #include "os/lifetime.hpp"
 #include "os/per_thread.hpp"
 
@@ -51,6 +52,8 @@ temper_status status_of_current_exception() noexcept {
     throw;
   } catch (const Error& error) {
     return remember(status_of(error.kind()), error.what());
+  } catch (const NotReady& error) {
+    return remember(TEMPER_NOT_READY, error.what());
   } catch (const std::bad_alloc&) {
     return remember(TEMPER_OUT_OF_MEMORY, "the host is out of memory");
   } catch (const std::exception& error) {
@@ -92,3 +95,5 @@ void require_struct_size(size_t size, size_t first_released_size, std::string_vi
 const char* temper_last_error() { return temper::impl::api::last_error; }
 
 const char* temper_version() { return TEMPER_VERSION; }
+
+void temper_prepare_exit() { temper::impl::begin_exit(); }

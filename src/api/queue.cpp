@@ -23,6 +23,21 @@ void describe(const DeviceInfo& device, temper_device_info* info) {
       info, kFirstReleasedSize, "info");
 }
 
+template <typename Open>
+temper_status create_queue(temper_queue** queue, const Open& open) {
+  const temper_status status = create(queue, "queue", [&] { return Queue(open()); });
+  if (status == TEMPER_SUCCESS) (*queue)->queue.compile_ahead();
+  return status;
+}
+
+template <typename Change>
+temper_status change(temper_queue* queue, const Change& apply) {
+  return guarded([&] {
+    const auto lock = required(queue, "the queue").queue.lock();
+    apply(queue->queue);
+  });
+}
+
 }  // namespace
 
 temper_status temper_device_count(size_t* count) {
@@ -52,15 +67,15 @@ temper_status temper_device_find(const char* device, temper_device_info* info) {
 }
 
 temper_status temper_queue_create(const char* device, temper_queue** queue) {
-  return create(queue, "queue", [&] { return Queue(device != nullptr ? device : ""); });
+  return create_queue(queue, [&] { return device != nullptr ? device : ""; });
 }
 
 temper_status temper_queue_from_opencl(_cl_command_queue* command_queue, temper_queue** queue) {
-  return create(queue, "queue", [&] { return Queue(opencl::borrow_stream(command_queue)); });
+  return create_queue(queue, [&] { return opencl::borrow_stream(command_queue); });
 }
 
 temper_status temper_queue_from_cuda(CUstream_st* stream, temper_queue** queue) {
-  return create(queue, "queue", [&] { return Queue(cuda::borrow_stream(stream)); });
+  return create_queue(queue, [&] { return cuda::borrow_stream(stream); });
 }
 
 void temper_queue_release(temper_queue* queue) { release(queue); }
@@ -85,8 +100,30 @@ temper_status temper_queue_set_math_mode(temper_queue* queue, temper_math_mode m
 }
 
 temper_status temper_queue_set_scratch_limit(temper_queue* queue, int64_t bytes) {
-  return guarded([&] {
-    const auto lock = required(queue, "the queue").queue.lock();
-    queue->queue.set_scratch_limit(bytes);
+  return change(queue, [&](Queue& own) { own.set_scratch_limit(bytes); });
+}
+
+temper_status temper_queue_set_workspace(temper_queue* queue, void* memory, int64_t bytes,
+                                         temper_memory_kind kind) {
+  return change(queue, [&](Queue& own) {
+    own.set_workspace(memory_of(memory, bytes, kind, own, "the workspace"));
   });
+}
+
+temper_status temper_queue_set_cuda_stream(temper_queue* queue, CUstream_st* stream) {
+  return change(queue, [&](Queue& own) { own.set_stream(stream); });
+}
+
+temper_status temper_queue_set_call_mode(temper_queue* queue, temper_call_mode mode) {
+  return change(queue, [&](Queue& own) {
+    if (mode < TEMPER_CALL_WAITS || mode > TEMPER_CALL_PREPARES) {
+      reject("{} is not a temper_call_mode", static_cast<int>(mode));
+    }
+    own.set_call_mode(static_cast<CallMode>(mode));
+  });
+}
+
+temper_status temper_queue_launch_count(const temper_queue* queue, int64_t* count) {
+  return guarded(
+      [&] { required(count, "count") = required(queue, "the queue").queue.launch_count(); });
 }

@@ -24,7 +24,7 @@ void convert_and_call(const Routine& routine, temper_queue* queue, const temper_
   (call.arguments.push_back(converted(given, on, routine.signature[call.arguments.size()].name)),
    ...);
   call_routine(on, routine, call, own.get(), window);
-  record(call);
+  if (on.call_mode() != CallMode::prepares) record(call);
   own.deliver_completion();
 }
 

@@ -1,6 +1,6 @@
 #include "core/device_info.hpp"
 
-#include <cstdio>
+#include <charconv>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -26,10 +26,11 @@ Backend DeviceInfo::backend() const {
 }
 
 int DeviceInfo::compute_capability() const {
-  int major = 0;
-  int minor = 0;
-  std::sscanf(strings.compute_capability.c_str(), "%3d.%1d", &major, &minor);
-  return 10 * major + minor;
+  const std::string& text = strings.compute_capability;
+  uint8_t major = 0;
+  const char* point = std::from_chars(text.data(), text.data() + text.size(), major).ptr;
+  const bool has_minor = point[0] == '.' && point[1] >= '0' && point[1] <= '9';
+  return 10 * major + (has_minor ? point[1] - '0' : 0);
 }
 
 int DeviceInfo::ptx_architecture() const {

@@ -32,6 +32,11 @@ class Error : public std::runtime_error {
   ErrorKind kind_;
 };
 
+/// No failure, and so no Error: the caller has asked not to wait for a compile or a check.
+struct NotReady : std::exception {
+  const char* what() const noexcept override { return "the call's kernels are being prepared"; }
+};
+
 /// Throws an Error. The message says what was wrong and what would be right.
 template <typename... Args>
 [[noreturn]] void fail(ErrorKind kind, fmt::format_string<Args...> message, Args&&... args) {

@@ -33,6 +33,14 @@ struct KernelSpec {
   bool operator==(const KernelSpec&) const = default;
 };
 
+struct KernelSpecHash {
+  size_t operator()(const KernelSpec& spec) const {
+    size_t hash = std::hash<std::string>()(spec.formulas) + spec.arguments.size();
+    for (const Define& define : spec.defines) hash = 31 * hash + static_cast<size_t>(define.value);
+    return hash;
+  }
+};
+
 /// A batch of matrices as Hopper's TMA sees it: contiguous lines, moved a box at a time.
 struct Tensor {
   int64_t length, lines, matrices;

@@ -85,6 +85,10 @@ struct View : Layout {
   int64_t offset = 0;
   /// Host memory. When present, batch_offsets[p] takes the place of p * batch_stride.
   std::span<const int64_t> batch_offsets;
+  /// The memory holds a device pointer for each matrix, and its alignment is that of the pointers.
+  bool by_pointers = false;
+
+  bool is_batch_by_table() const { return by_pointers || !batch_offsets.empty(); }
 };
 
 template <typename LayoutOrView>

@@ -15,6 +15,7 @@
 #include "database/store/combine.hpp"
 #include "database/store/history.hpp"
 #include "os/files.hpp"
+#include "os/lifetime.hpp"
 #include "os/log.hpp"
 #include "os/paths.hpp"
 #include "os/settings.hpp"
@@ -56,6 +57,17 @@ void for_each_index(size_t count, const std::function<void(size_t)>& body) {
   for (std::future<void>& helper : helpers) helper.get();
 }
 
+/// One for all databases, so that a fork can wait for it: the child may use them.
+std::mutex& state_mutex() {
+  static auto& mutex = *new std::mutex;
+  return mutex;
+}
+
+const AtLoad watch_for_forks([] {
+  const auto unlock = [] { state_mutex().unlock(); };
+  on_fork([] { state_mutex().lock(); }, unlock, unlock);
+});
+
 }  // namespace
 
 struct Database::State {
@@ -63,7 +75,7 @@ struct Database::State {
   CacheFolder cache{sources.cache_dir, CacheFolder::Shelf::index};
   std::atomic<uint64_t> generation = 1;
 
-  std::mutex mutex;  ///< Guards all that follows.
+  std::mutex& mutex = state_mutex();  ///< Guards all that follows.
   std::optional<IdentityRules> loaded_rules;
   std::vector<std::pair<DeviceStrings, Identity>> identities;
   std::optional<std::vector<Override>> file_overrides;

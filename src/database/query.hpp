@@ -42,6 +42,8 @@ struct Query {
   /// Both empty for a kernel without a cost model.
   CostModel cost;
   std::function<std::vector<Config>()> starting_points;
+  /// If not 0, queries with the same value give the same costs for other tasks than their own.
+  int64_t cost_model_id = 0;
 };
 
 struct Candidate {

@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 #include <string>
+#include <unordered_map>
 
 #include "core/device_info.hpp"
 #include "core/kernel.hpp"
@@ -27,6 +28,15 @@ struct CheckResult {
   bool binds_other_processes = true;  ///< Otherwise it holds only while the Device lives.
 };
 
+/// While this lives, its thread does not wait for a compile or a check. Where a Device would, it
+/// throws NotReady.
+class WithoutWaiting {
+ public:
+  WithoutWaiting();
+  ~WithoutWaiting();
+  WithoutWaiting(WithoutWaiting&&) = delete;
+};
+
 /// One device in one driver context. Thread-safe. Kernels and Streams must not outlive it.
 class Device {
  public:
@@ -45,6 +55,10 @@ class Device {
 
   /// Puts the kernel in the disk cache without loading it.
   void precompile(const KernelSpec& spec);
+
+  /// The same in the background, if `can_compile_ahead`. The Device need not outlive that.
+  void compile_ahead(const KernelSpec& spec);
+  bool can_compile_ahead() const;
 
   /// Whether the disk cache holds the kernel.
   bool is_cached(const KernelSpec& spec) const;
@@ -69,6 +83,8 @@ class Device {
   /// A subclass calls this from its destructor, while its context still lives.
   void unload_kernels() { kernels_.clear(); }
 
+  using SourceCompiler = std::function<std::string(const std::string&)>;
+
  private:
   friend class Buffer;
 
@@ -78,12 +94,12 @@ class Device {
   virtual std::unique_ptr<Kernel> load(const std::string& binary, const KernelSpec& spec) = 0;
   /// Whatever shapes a binary besides the source, the device and the driver.
   virtual std::string compile_options(const KernelSpec& spec) const = 0;
-
-  std::string cache_key(const KernelSpec& spec, const std::string& source) const;
-  std::string compile_and_cache(const KernelSpec& spec, const std::string& source,
-                                const std::string& key);
+  /// One that needs no context, and runs beside other compiles. OpenCL's drivers promise neither,
+  /// so there a guess could hold up a kernel that is needed.
+  virtual SourceCompiler concurrent_compiler() const { return {}; }
 
   struct Slot {
+    std::string key;  ///< In the disk cache.
     std::mutex building;
     std::unique_ptr<Kernel> kernel;
   };
@@ -93,10 +109,15 @@ class Device {
     std::optional<std::string> verdict;
   };
 
+  Slot& slot_of(const KernelSpec& spec) const;
+  std::unique_ptr<Kernel> load_cached(const KernelSpec& spec, const std::string& key);
+  std::string compile_and_cache(const KernelSpec& spec, const std::string& key);
+
   DeviceInfo info_;
-  CacheFolder cache_;
-  std::mutex kernels_mutex_;
-  std::map<std::string, Slot> kernels_;
+  std::shared_ptr<const CacheFolder> cache_;
+  mutable std::mutex kernels_mutex_;
+  /// By spec, since putting a source together takes longer than the rest of a first call.
+  mutable std::unordered_map<KernelSpec, Slot, KernelSpecHash> kernels_;
   std::mutex checks_mutex_;
   std::map<std::string, CheckSlot> checks_;
 };

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "core/device_info.hpp"
+#include "core/error.hpp"
 #include "core/inline_vector.hpp"
 #include "core/kernel.hpp"
 #include "core/view.hpp"
@@ -53,6 +54,18 @@ class Stream {
   virtual void* native() const = 0;
 
   virtual void launch(const Kernel& kernel, int64_t groups, const KernelArguments& arguments) = 0;
+
+  /// Makes this stand for another of the caller's streams, in the same context.
+  virtual void redirect(void* /*native*/) { reject("only a queue of CUDA can change its stream"); }
+
+  /// Tells apart the streams that this has stood for.
+  virtual uintptr_t identity() const { return 0; }
+
+  /// Not 0 while the stream's work goes into a graph, and then different for each graph.
+  virtual uint64_t capture() const { return 0; }
+
+  /// Holds on to the object for as long as the graph that is being captured, or a copy, can run.
+  virtual void keep_with_graph(const std::shared_ptr<void>& /*object*/) {}
 
   /// Hands what was enqueued to the driver, so that it does not join later launches in one job.
   virtual void submit() {}

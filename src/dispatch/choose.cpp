@@ -5,7 +5,9 @@
 #include <utility>
 
 #include "dispatch/task.hpp"
+#include "launch/launcher.hpp"
 #include "os/log.hpp"
+#include "verify/first_use.hpp"
 
 namespace temper::impl {
 namespace {
@@ -169,6 +171,33 @@ Choice choose(const Problem& problem, const Target& target, const Database& data
   }
   const RefusedCandidate cause = cause_among(choice.refused);
   fail(cause.kind, "no kernel can run this on {}: {}", target.device.strings.name, cause.reason);
+}
+
+Choice choose_for_device(const Problem& problem, const Target& target, const Database& database,
+                         const std::shared_ptr<Device>& device,
+                         const std::function<void(const Plan&)>& load) {
+  const auto build = [&](const Config& config, const Plan& plan) {
+    require_right_results(problem, config, plan, target, device, load);
+  };
+  const auto spills = [&](const Plan& plan) {
+    int64_t most = 0;
+    for (const Launch& launch : plan.launches) {
+      most = std::max(most, device->spilled_bytes(spec_of(launch)));
+    }
+    return most;
+  };
+  const bool asks_driver = capabilities_of(target.device).reports_spills;
+  return choose(problem, target, database, build, asks_driver ? spills : SpillMeter());
+}
+
+void require_right_results(const Problem& problem, const Config& config, const Plan& plan,
+                           const Target& target, const std::shared_ptr<Device>& device,
+                           const std::function<void(const Plan&)>& load) {
+  require_self_checks(device, plan);
+  load(plan);
+  if (const auto fault = fault_of(device, target, problem, config, plan)) {
+    fail(ErrorKind::build_failed, "it failed its check: {}", *fault);
+  }
 }
 
 }  // namespace temper::impl

@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "database/database.hpp"
+#include "device/device.hpp"
 #include "families/family.hpp"
 #include "families/plan.hpp"
 #include "problems/problem.hpp"
@@ -37,5 +38,15 @@ using SpillMeter = std::function<int64_t(const Plan&)>;
 /// Fails, with the reason, if nothing can run.
 Choice choose(const Problem& problem, const Target& target, const Database& database,
               const PlanBuilder& build = {}, const SpillMeter& spills = {});
+
+/// The same among the plans that give right results on the device. `load` must load the kernels.
+Choice choose_for_device(const Problem& problem, const Target& target, const Database& database,
+                         const std::shared_ptr<Device>& device,
+                         const std::function<void(const Plan&)>& load);
+
+/// Loads the plan, and fails unless it gives right results on the device.
+void require_right_results(const Problem& problem, const Config& config, const Plan& plan,
+                           const Target& target, const std::shared_ptr<Device>& device,
+                           const std::function<void(const Plan&)>& load);
 
 }  // namespace temper::impl

@@ -7,9 +7,13 @@
 
 #include "database/database.hpp"
 #include "dispatch/choose.hpp"
+#include "dispatch/preparer.hpp"
 #include "launch/launcher.hpp"
 
 namespace temper::impl {
+
+/// As temper_call_mode.
+enum class CallMode { waits, if_ready, prepares };
 
 /// A launcher that chooses its plans from the database, and keeps them. Threads share one by
 /// holding `lock()` from the first to the last thing that a call enqueues.
@@ -25,9 +29,16 @@ class Queue : public Launcher {
 
   Database& database() const { return *database_; }
 
+  CallMode call_mode() const { return call_mode_; }
+  void set_call_mode(CallMode mode) { call_mode_ = mode; }
+
+  /// Once a call has had to compile, the kernels of likely later calls are compiled too.
+  void compile_ahead() { compiles_ahead_ = true; }
+
   /// What the database chooses for the problem, ready to launch. Valid until the next call.
+  /// Where the mode forbids a wait for that, it throws NotReady.
   /// For a problem seen before, this allocates nothing, unless it now replaces a stopgap.
-  const Executable& executable_for(const Problem& problem);
+  const Executable& executable_for(const Problem& problem, CallMode mode = CallMode::waits);
 
   /// What a call would run. The kernels are built and checked, but not kept ready.
   Choice choice_for(const Problem& problem);
@@ -44,12 +55,17 @@ class Queue : public Launcher {
   };
 
   Choice choose_and_load(const Problem& problem, Executable& loaded);
-  Chosen choose_for(const Problem& problem);
-  void retry(const Problem& problem, Chosen& stopgap);
+  Choice choose_in_mode(const Problem& problem, CallMode mode, Executable& loaded);
+  Chosen choose_for(const Problem& problem, CallMode mode);
+  void retry(const Problem& problem, CallMode mode, Chosen& stopgap);
   void forget_stale_plans();
 
   std::mutex mutex_;
   std::shared_ptr<Database> database_;
+  Preparer preparer_;
+  std::atomic<CallMode> call_mode_ = CallMode::waits;
+  bool compiles_ahead_ = false;
+  bool has_met_new_kernel_ = false;
   std::unordered_map<Problem, Chosen, ProblemHash> executables_;
   // What those were chosen under.
   uint64_t database_generation_ = 0;

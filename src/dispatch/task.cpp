@@ -18,6 +18,19 @@ NamedIntegers saturation_of(const Problem& problem, const DeviceLimits& limits) 
           {"batch", 4 * limits.compute_units}};
 }
 
+Target estimating(const DeviceInfo& device, const Target& like) {
+  return {.device = device, .scratch_limit = like.scratch_limit, .only_estimates = true};
+}
+
+std::optional<double> cost_of(const Problem& problem, const Config& config, const Target& target) {
+  const Family* family = find_family(config.family);
+  if (family == nullptr || !family->solves(problem) || !family->suits(problem, target))
+    return std::nullopt;
+  const Planned planned = plan(problem, config, target);
+  if (const auto* accepted = std::get_if<Plan>(&planned)) return accepted->estimated_seconds;
+  return std::nullopt;
+}
+
 }  // namespace
 
 Record record_of(const Problem& problem, const Config& config) {
@@ -46,20 +59,18 @@ Query query_for(const Problem& problem, const Target& target) {
                  .config_count = config_count_of(problem, target)};
   for (const Family* family : all_families()) query.versions.emplace(family->name, family->version);
 
-  query.cost = [problem, own_task = query.task, limit = target.scratch_limit](
+  // A look-up calls this many times, so it copies nothing for the problem that is asked about.
+  query.cost = [problem, own_task = query.task, own_target = estimating(target.device, target)](
                    const Config& config, const Task& task,
                    const DeviceInfo& device) -> std::optional<double> {
-    const std::optional<Problem> asked =
-        task == own_task ? problem : problem.keys->problem_of(task);
-    if (!asked) return std::nullopt;
-    const Target described = {.device = device, .scratch_limit = limit};
-    const Family* family = find_family(config.family);
-    if (family == nullptr || !family->solves(*asked) || !family->suits(*asked, described))
-      return std::nullopt;
-    const Planned planned = plan(*asked, config, described);
-    if (const auto* accepted = std::get_if<Plan>(&planned)) return accepted->estimated_seconds;
-    return std::nullopt;
+    const bool is_own = task == own_task;
+    if (is_own && device.id == own_target.device.id &&
+        device.strings == own_target.device.strings && device.limits == own_target.device.limits)
+      return cost_of(problem, config, own_target);
+    const std::optional<Problem> other = is_own ? problem : problem.keys->problem_of(task);
+    return other ? cost_of(*other, config, estimating(device, own_target)) : std::nullopt;
   };
+  query.cost_model_id = target.scratch_limit + 1;
   query.starting_points = [problem, target] {
     std::vector<Config> configs;
     for (const Family* family : families_for(problem, target)) {

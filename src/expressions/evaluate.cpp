@@ -133,7 +133,7 @@ void evaluate(Queue& queue, const Schedule& schedule, const Bindings& bindings,
               const CallOptions& options, void (*note)(const Call&)) {
   struct State {
     Binder binder;
-    std::optional<Buffer> own;  ///< Released after the queue's lock, since CUDA then waits.
+    std::shared_ptr<Buffer> own;  ///< Released after the queue's lock, since CUDA then waits.
     const Schedule& schedule;
     Queue& queue;
     void (*note)(const Call&);
@@ -142,14 +142,13 @@ void evaluate(Queue& queue, const Schedule& schedule, const Bindings& bindings,
   run_steps(queue, options, [&state](const Steps::Visit& visit, bool launches) {
     const Steps::Scratch no_scratch;
     if (!launches) {
-      state.binder.place_temporaries(
-          state.schedule.temporary_bytes, state.queue.target().scratch_limit,
-          [&state](bool in_scratch) {
-            return in_scratch
-                       ? state.queue.scratch()
-                       : state.own.emplace(state.queue.device(), state.schedule.temporary_bytes)
-                             .memory();
-          });
+      state.binder.place_temporaries(state.schedule.temporary_bytes,
+                                     state.queue.target().scratch_limit, [&state](bool in_scratch) {
+                                       if (in_scratch) return state.queue.scratch();
+                                       state.own =
+                                           state.queue.temporary(state.schedule.temporary_bytes);
+                                       return state.own->memory();
+                                     });
     }
     for (const Schedule::Step& step : state.schedule.steps) {
       const Call call = state.binder.call_of(step);

@@ -100,7 +100,7 @@ Planned plan(const Problem& problem, const Config& config, const Target& target)
     if (quirks_of(target.device.strings).cuts_loops_short) {
       if (auto refusal = check_loop_rounds(problem, *accepted)) return *refusal;
     }
-    cut_for_watchdog(*accepted, target.device);
+    if (!target.only_estimates) cut_for_watchdog(*accepted, target.device);
   }
   return planned;
 }

@@ -23,6 +23,8 @@ struct Target {
   /// If not 0, a product divides k into this many parts. A check thus reaches each way of storing.
   int64_t forced_k_splits = 0;
   bool forces_stream_k = false;  ///< Likewise, in a family that has it.
+  /// Only the plan's time and limits are wanted, so a family may leave its launches in outline.
+  bool only_estimates = false;
 };
 
 inline bool is_cpu(const Target& target) { return capabilities_of(target.device).runs_like_cpu; }

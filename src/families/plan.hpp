@@ -108,6 +108,11 @@ struct Launch {
 KernelSpec kernel_for(std::string_view name, const Problem& problem, DType input, DType output,
                       int64_t group_size = 1, int64_t local_bytes = 0);
 
+/// With no more than a device's limits apply to; see Target::only_estimates.
+inline Launch outline_of_launch(int64_t groups, int64_t group_size, int64_t local_bytes) {
+  return {.kernel = {.group_size = group_size, .local_bytes = local_bytes}, .groups = groups};
+}
+
 /// The launches that solve one problem, in order.
 struct Plan {
   std::vector<Launch> launches;

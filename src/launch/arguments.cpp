@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 namespace temper::impl {
 namespace {
@@ -69,13 +70,16 @@ std::string pointer_type_of(const BufferArgument& buffer, DType value_type) {
 }
 
 /// What `operands.NAME` is for one matrix of the batch.
-std::string value_for_matrix(const BufferArgument& buffer) {
+std::string value_for_matrix(const BufferArgument& buffer, std::string_view pointer_type) {
   if (is_passed_by_value(buffer)) return fmt::format("sizes.{}.value", buffer.name);
-  std::string pointer = fmt::format(
-      fmt::runtime(buffer.by_offsets
-                       ? "{0}_memory + (sizes.{0}_offset + table[sizes.{0}_table + matrix])"
-                       : "{0}_memory + (sizes.{0}_offset + matrix * sizes.{0}.batch_stride)"),
-      buffer.name);
+  // The table counts bytes, so that a caller's pointers can serve as distances from null.
+  if (buffer.by_offsets) {
+    return fmt::format(
+        "({1})((GLOBAL char*){0}_memory + table[sizes.{0}_table + matrix]) + sizes.{0}_offset",
+        buffer.name, pointer_type);
+  }
+  std::string pointer =
+      fmt::format("{0}_memory + (sizes.{0}_offset + matrix * sizes.{0}.batch_stride)", buffer.name);
   if (buffer.use != Use::scalar) return pointer;
   return fmt::format("conjugate_if(sizes.{}.conjugated, load_value({}, {}, 0))", buffer.name,
                      static_cast<int>(buffer.operand.type), pointer);
@@ -91,7 +95,8 @@ std::string declare_arguments(const Launch& launch) {
     const std::string pointer = pointer_type_of(buffer, launch.value_type());
     operands +=
         fmt::format("  {} {};\n", buffer.use == Use::scalar ? "Value" : pointer, buffer.name);
-    assignments += fmt::format("  operands.{} = {};\n", buffer.name, value_for_matrix(buffer));
+    assignments +=
+        fmt::format("  operands.{} = {};\n", buffer.name, value_for_matrix(buffer, pointer));
     if (is_passed_by_value(buffer)) {
       sizes += fmt::format("  ScalarArgument {};\n", buffer.name);
       continue;
@@ -138,9 +143,14 @@ void pack_arguments(const Launch& launch, std::span<const int64_t> fixed, const 
       for (const int64_t word : value) packed.words.push_back(word);
       continue;
     }
-    const int64_t table_start = own.table_starts[buffer.slot];
+    int64_t table_start = own.table_starts[buffer.slot];
     const bool is_in_table = buffer.operand.source == Source::host_per_matrix;
-    packed.buffers.push_back(is_in_table ? own.table : argument.memory.handle);
+    void* memory = is_in_table ? own.table : argument.memory.handle;
+    if (argument.by_pointers) {
+      table_start = reinterpret_cast<intptr_t>(std::exchange(memory, nullptr)) -
+                    reinterpret_cast<intptr_t>(own.table);
+    }
+    packed.buffers.push_back(memory);
     packed.words.push_back(packed.offsets.push_back(
         is_in_table ? table_start / size_of(buffer.operand.type) : argument.offset + buffer.shift));
     if (buffer.by_offsets) packed.words.push_back(table_start / size_of(DType::i64));

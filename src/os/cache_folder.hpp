@@ -22,6 +22,8 @@ class CacheFolder {
   /// An empty path turns the cache off. The limit is that of all shelves together.
   CacheFolder(const std::string& path, Shelf shelf, int64_t limit_bytes = cache_limit_bytes());
 
+  bool exists() const { return !path_.empty() && limit_bytes_ > 0; }
+
   /// Nothing if the entry is missing or damaged, or if another user could have written it.
   std::optional<std::string> find(std::string_view key) const;
 

@@ -9,6 +9,10 @@ enum class CompilerJob {
   launch,  ///< PoCL compiles a kernel again as it first runs it, on a thread of its own.
 };
 
+/// Exit calls this itself.
+void begin_exit();
+bool is_exiting();
+
 /// Once for each ExitDelay that was handed over, on any thread.
 void allow_exit(CompilerJob job) noexcept;
 

@@ -22,6 +22,7 @@ Settings Settings::from_environment() {
       .database_dir = variable_or("TEMPER_DB_DIR", usual.data),
       .cache_dir = variable_or("TEMPER_CACHE_DIR", usual.cache),
       .cache_mib = word_in("TEMPER_CACHE_MIB"),
+      .compile_threads = word_in("TEMPER_COMPILE_THREADS"),
       .log = word_in("TEMPER_LOG"),
       .record = environment_variable("TEMPER_RECORD"),
       .tune = word_in("TEMPER_TUNE"),

@@ -38,8 +38,7 @@ Outcome outcome_of(Formula formula, Slot output, const Arguments& arguments) {
 void describe_operands(Call& call) {
   Problem& problem = call.problem;
   const int64_t batch = call.arguments[problem.outputs()[0]].batch;
-  problem.batch_by_offsets = std::ranges::any_of(
-      call.arguments, [](const Argument& argument) { return !argument.batch_offsets.empty(); });
+  problem.batch_by_offsets = std::ranges::any_of(call.arguments, &View::is_batch_by_table);
   problem.operands.clear();
   for (const Argument& argument : call.arguments) {
     Operand& operand =

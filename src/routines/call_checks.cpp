@@ -120,8 +120,11 @@ class Checker {
     check_types();
     for_each_array([&](const Argument& view, const ArgumentSpec& spec) {
       if (spec.is(kWritten)) check_output(view, spec.name);
-      if (!routine_.takes('*') && (view.batch != 1 || !view.batch_offsets.empty())) {
+      if (!routine_.takes('*') && (view.batch != 1 || view.is_batch_by_table())) {
         reject("{} is a batch; only gemm, gemv, axpy and convgemm take one", spec.name);
+      }
+      if (view.by_pointers && routine_.steps != nullptr) {
+        reject("{} is a batch by pointers; only gemm, gemv and axpy take one", spec.name);
       }
       require_batch(view, spec.name, c_.batch);
     });

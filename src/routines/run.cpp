@@ -28,10 +28,23 @@ void end(Queue& queue, const CallOptions& options) {
 
 template <typename ForEach>
 void build_and_launch(Queue& queue, const CallOptions& options, const ForEach& for_each) {
-  for_each([&](const Call& step) { queue.executable_for(step.problem); }, false);
-  begin(queue, options);
+  bool is_ready = true;
   for_each(
-      [&](const Call& step) { queue.launch(queue.executable_for(step.problem), step.arguments); },
+      [&](const Call& step) {
+        try {
+          queue.reserve(queue.executable_for(step.problem, queue.call_mode()));
+        } catch (const NotReady&) {
+          is_ready = false;  // The other steps can be prepared meanwhile.
+        }
+      },
+      false);
+  if (!is_ready) throw NotReady();
+  begin(queue, options);
+  if (queue.call_mode() == CallMode::prepares) return;
+  for_each(
+      [&](const Call& step) {
+        queue.launch(queue.executable_for(step.problem, CallMode::waits), step.arguments);
+      },
       true);
 }
 
@@ -52,9 +65,10 @@ void run(Queue& queue, const Call& call, const CallOptions& options) {
   if (changes_nothing(call)) {
     begin(queue, options);
   } else if (!has_steps(call.problem, limit)) {
-    const Executable& executable = queue.executable_for(call.problem);
+    const Executable& executable = queue.executable_for(call.problem, queue.call_mode());
+    if (!options.wait_for.empty()) queue.reserve(executable);
     begin(queue, options);
-    queue.launch(executable, call.arguments);
+    if (queue.call_mode() != CallMode::prepares) queue.launch(executable, call.arguments);
   } else {
     build_and_launch(queue, options, [&](const Steps::Visit& visit, bool /*launches*/) {
       for_each_step(

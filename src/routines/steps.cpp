@@ -22,7 +22,9 @@ Call slice_of(Call call, int64_t first, int64_t count) {
     if (!argument.per_matrix.empty())
       argument.per_matrix = argument.per_matrix.subspan(first, count);
     if (argument.batch == 1) continue;
-    if (argument.batch_offsets.empty()) {
+    if (argument.by_pointers) {
+      argument.memory.handle = static_cast<uint64_t*>(argument.memory.handle) + first;
+    } else if (argument.batch_offsets.empty()) {
       argument.offset += first * argument.batch_stride;
     } else {
       argument.batch_offsets = argument.batch_offsets.subspan(first, count);

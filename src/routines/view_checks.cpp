@@ -113,6 +113,10 @@ void require_in_bounds(const View& view, std::string_view name) {
 
   const Reach reach(view, name);
   const int64_t bytes = reach.bytes();
+  if (view.by_pointers) {
+    if (view.batch <= view.memory.bytes / int64_t{sizeof(uint64_t)}) return;
+    reject("{} needs {} pointers but its memory has {} bytes", name, view.batch, view.memory.bytes);
+  }
   if (reach.first() < 0) {
     reject("{} reaches element {}, before the start of its memory", name, reach.first());
   }
@@ -125,7 +129,7 @@ void require_distinct_elements(const View& output, std::string_view name) {
   const bool is_usual =
       output.batch == 1 && output.row_stride == 1 && output.col_stride >= output.rows;
   if (is_usual || output.empty()) return;
-  View whole = output;
+  View whole = output.by_pointers ? matrix_of(output, 0) : output;
   whole.below = whole.above = kAllDiagonals;
   if (!overlaps_itself(region_of(whole))) return;
   if (overlaps_itself(region_of(matrix_of(whole, 0)))) {
@@ -140,12 +144,17 @@ void require_distinct_elements(const View& output, std::string_view name) {
 void require_apart(const View& input, std::string_view input_name, const View& output,
                    std::string_view output_name) {
   if (input.memory.whole() != output.memory.whole() || input.empty() || output.empty()) return;
+  if (input.by_pointers || output.by_pointers) return;  // Only the device knows where they lie.
   if (overlap(region_of(input), region_of(output))) {
     reject("{} overlaps {}; the output needs memory of its own", output_name, input_name);
   }
 }
 
 void require_batch(const View& view, std::string_view name, int64_t batch) {
+  if (view.by_pointers && view.batch != batch) {
+    reject("{} has {} pointers but the output's batch is {}; it needs one for each matrix", name,
+           view.batch, batch);
+  }
   if (view.batch != batch && view.batch != 1) {
     reject("{} has a batch of {} but the output's is {}; it must be the same, or 1", name,
            view.batch, batch);
@@ -163,7 +172,7 @@ void require_scalar(const Argument& scalar, std::string_view name, DType type, i
     return;
   }
   if ((scalar.type != type && scalar.type != real_of(type)) || scalar.rows != 1 ||
-      scalar.cols != 1 || !scalar.is_plain() || !scalar.batch_offsets.empty()) {
+      scalar.cols != 1 || !scalar.is_plain() || scalar.is_batch_by_table()) {
     reject("{} on the device must be a plain 1x1 view of {}, or a strided batch of them", name,
            name_of(type));
   }

@@ -17,13 +17,12 @@ constexpr std::string_view kPassed = "passed";
 
 /// kPassed, or what is wrong with the kernels. Errors that may pass, such as a lack of memory, are
 /// thrown, so that they leave no verdict.
-std::string run(const std::shared_ptr<Device>& device, const Problem& problem, Planned planned) {
+std::string run(Launcher& launcher, const Problem& problem, Planned planned) {
   if (const auto* refusal = std::get_if<Refusal>(&planned)) {
     fail(ErrorKind::unsupported, "it cannot be checked: {}", refusal->reason);
   }
   Plan& plan = std::get<Plan>(planned);
-  Launcher launcher({device, device->create_stream()});
-  launcher.set_scratch_limit(plan.scratch_bytes);
+  if (plan.scratch_bytes > launcher.scratch_bytes()) launcher.set_scratch_limit(plan.scratch_bytes);
   const Executable executable = launcher.load(std::move(plan));
   const Verdict verdict = Trial(launcher, problem).check_beyond_doubt(executable);
   if (verdict.correct) return std::string(kPassed);
@@ -80,7 +79,8 @@ void require_self_checks(const std::shared_ptr<Device>& device, const Plan& plan
         fmt::format("{}\n{}", check.feature, accepted ? kernels_of(*accepted, *device) : "");
     const std::string verdict = device->verdict(question, [&]() -> CheckResult {
       try {
-        return {run(device, check.problem, planned)};
+        Launcher launcher({device, device->create_stream()});
+        return {run(launcher, check.problem, planned)};
       } catch (const Error& error) {
         if (error.kind() != ErrorKind::build_failed) throw;
         // A compiler also fails when the disk is full.
@@ -111,8 +111,9 @@ std::optional<std::string> fault_of(const std::shared_ptr<Device>& device, const
                   to_string(config), kernels_of(plan, *device));
   const std::string verdict = device->verdict(question, [&] {
     std::string found(kPassed);
+    Launcher launcher({device, device->create_stream()});
     for (const CheckCase& next : check_cases(problem, config, plan, target)) {
-      if (found == kPassed) found = run(device, next.problem, next.planned);
+      if (found == kPassed) found = run(launcher, next.problem, next.planned);
     }
     if (found == kPassed) {
       log::debug("checked {}: passed", to_string(config));

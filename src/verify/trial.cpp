@@ -36,7 +36,7 @@ std::pair<int64_t, int64_t> reach_of(const Layout& layout) {
 }  // namespace
 
 Trial::Trial(Launcher& launcher, const Problem& problem)
-    : launcher_(launcher), problem_(problem), reference_(problem) {
+    : launcher_(launcher), problem_(problem), reference_(problem), arena_(launcher.device()) {
   const Target& target = launcher.target();
   // Small groups, because every call depends on a driver allowing them for these kernels.
   group_size_ = is_cpu(target) ? 1 : std::min<int64_t>(target.device.limits.max_work_group, 32);
@@ -69,11 +69,7 @@ Trial::Trial(Launcher& launcher, const Problem& problem)
   for (const Tiling& tiling : fills) launch("trial_fill", tiling);
 }
 
-int64_t Trial::bytes() const {
-  int64_t sum = 0;
-  for (const Buffer& buffer : buffers_) sum += buffer.memory().bytes;
-  return sum;
-}
+int64_t Trial::bytes() const { return arena_.bytes(); }
 
 void Trial::replicate(int64_t total_bytes) {
   constexpr int64_t kPageBytes = 4096;  // Each copy is aligned as a buffer of its own would be.
@@ -94,7 +90,7 @@ void Trial::replicate(int64_t total_bytes) {
     replica = original;
     replica.cols = copies - 1;
     replica.col_stride = pitch / size_of(argument.type);
-    replica.memory = buffers_.emplace_back(launcher_.device(), replica.cols * pitch).memory();
+    replica.memory = arena_.allocate(replica.cols * pitch);
     launch("trial_fill", {replica, original});
   }
   replicas_ = std::move(replicas);
@@ -128,9 +124,7 @@ View Trial::allocate(const Operand& operand) {
   // No better aligned than the problem says.
   view.offset =
       round_up(-lowest, kMaxAlignment) + operand.alignment % kMaxAlignment / size_of(view.type);
-  view.memory =
-      buffers_.emplace_back(launcher_.device(), (view.offset + highest + 1) * size_of(view.type))
-          .memory();
+  view.memory = arena_.allocate((view.offset + highest + 1) * size_of(view.type));
   return view;
 }
 
@@ -209,7 +203,7 @@ Trial::Tiling Trial::upload(const View& matrices, const Pattern& pattern, DType 
   for (size_t i = 0; i < pattern.values.size(); ++i) {
     store_element(type, pattern.values[i], &bytes[i * size_of(type)]);
   }
-  const Memory memory = buffers_.emplace_back(launcher_.device(), std::ssize(bytes)).memory();
+  const Memory memory = arena_.allocate(std::ssize(bytes));
   launcher_.stream().write(memory, 0, bytes);
   return {matrices,
           {{.rows = pattern.rows,

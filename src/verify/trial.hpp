@@ -3,6 +3,7 @@
 #include <functional>
 #include <vector>
 
+#include "device/arena.hpp"
 #include "launch/launcher.hpp"
 #include "verify/reference.hpp"
 
@@ -74,7 +75,7 @@ class Trial {
   Launcher& launcher_;
   Problem problem_;
   Reference reference_;
-  std::vector<Buffer> buffers_;
+  Arena arena_;
   std::vector<std::vector<int64_t>> batch_offsets_;
   Arguments arguments_;    ///< Without the values of scalars.
   std::vector<Run> runs_;  ///< The first is the one that is timed; others are made when needed.

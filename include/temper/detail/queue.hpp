@@ -50,6 +50,12 @@ enum class MathMode {
   split = TEMPER_MATH_SPLIT,
 };
 
+enum class CallMode {
+  waits = TEMPER_CALL_WAITS,
+  if_ready = TEMPER_CALL_IF_READY,
+  prepares = TEMPER_CALL_PREPARES,
+};
+
 // Nothing in here is public.
 namespace detail {
 
@@ -113,6 +119,8 @@ inline DeviceInfo find_device(const std::string& device = {}) {
   return info;
 }
 
+class Buffer;
+
 class Queue {
  public:
   /// `device` is an id or part of a name. Empty means TEMPER_DEVICE, or else the best device.
@@ -134,6 +142,23 @@ class Queue {
   void set_scratch_limit(int64_t bytes) {
     detail::check(temper_queue_set_scratch_limit(handle(), bytes));
   }
+  void set_call_mode(CallMode mode) {
+    detail::check(temper_queue_set_call_mode(handle(), static_cast<temper_call_mode>(mode)));
+  }
+  void set_cuda_stream(CUstream_st* stream) {
+    detail::check(temper_queue_set_cuda_stream(handle(), stream));
+  }
+
+  void set_workspace(const Buffer& buffer);
+  void set_opencl_workspace(_cl_mem* memory) {
+    detail::check(temper_queue_set_workspace(handle(), memory, 0, TEMPER_MEMORY_OPENCL));
+  }
+  void set_cuda_workspace(void* pointer, int64_t bytes) {
+    detail::check(temper_queue_set_workspace(handle(), pointer, bytes, TEMPER_MEMORY_CUDA));
+  }
+  void clear_workspace() { set_cuda_workspace(nullptr, 0); }
+
+  int64_t launch_count() const { return detail::get<int64_t>(temper_queue_launch_count, handle()); }
 
   DeviceInfo device() const {
     auto info = detail::blank<DeviceInfo>();
@@ -231,6 +256,10 @@ class Buffer {
   Type type_;
   int64_t size_;
 };
+
+inline void Queue::set_workspace(const Buffer& buffer) {
+  detail::check(temper_queue_set_workspace(handle(), buffer.handle(), 0, TEMPER_MEMORY_BUFFER));
+}
 
 /// Page-locked host memory. Copies between it and the queue's device run at the bus's full speed.
 class HostBuffer {

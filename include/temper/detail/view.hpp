@@ -22,6 +22,10 @@ class Memory {
   static Memory from_cuda(const void* pointer, Type type, int64_t size) {
     return {TEMPER_MEMORY_CUDA, const_cast<void*>(pointer), type, detail::bytes_of(type, size)};
   }
+  /// An array on the device of `count` pointers to elements; see batched_by_pointers.
+  static Memory from_cuda_pointers(const void* array, Type type, int64_t count) {
+    return {TEMPER_MEMORY_CUDA, const_cast<void*>(array), type, detail::bytes_of(Type::i64, count)};
+  }
 
  private:
   friend View strided(Memory memory, int64_t rows, int64_t cols, int64_t row_stride,
@@ -110,6 +114,15 @@ inline View batched(View view, std::span<const int64_t> offsets) {
   view.batch_kind = TEMPER_BATCH_OFFSETS;
   view.batch = std::ssize(offsets);
   view.batch_offsets = offsets.data();
+  return view;
+}
+
+/// A matrix like this one at each of `count` CUDA pointers, which the view's memory holds. All are
+/// multiples of `alignment` bytes; 16 is the fastest.
+inline View batched_by_pointers(View view, int64_t count, int64_t alignment = 0) {
+  view.batch_kind = TEMPER_BATCH_POINTERS;
+  view.batch = count;
+  view.pointer_alignment = alignment;
   return view;
 }
 

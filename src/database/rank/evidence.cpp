@@ -276,6 +276,15 @@ const Config& Evidence::config(ConfigId id) {
   return found->second;
 }
 
+std::optional<double> Evidence::cost_on(const Sample& sample, ConfigId id) {
+  const Submission& source = *sample.source;
+  const auto compute = [&] {
+    return query_.cost(config(id), source.table->task_of(*sample.task), source.file->device);
+  };
+  if (query_.cost_model_id == 0 || sample.distance == 0) return compute();
+  return source.file->costs.find_or_compute({sample.task, hash(id), query_.cost_model_id}, compute);
+}
+
 std::optional<double> Evidence::cost(ConfigId id) {
   if (!query_.cost) return 1.0;
   const auto [found, is_new] = costs_.try_emplace(id);

@@ -81,6 +81,9 @@ class Evidence {
   /// The cost model's seconds for the query; nothing if it refuses. 1 where there is no model.
   std::optional<double> cost(ConfigId id);
 
+  /// The same for the sample's task and device. There must be a model.
+  std::optional<double> cost_on(const Sample& sample, ConfigId id);
+
  private:
   struct KnownConfig {
     uint64_t hash;

@@ -64,14 +64,13 @@ struct Observation {
 std::vector<Observation> observe(Evidence& evidence, const Sample& sample,
                                  const std::unordered_map<ConfigId, double>& log_costs) {
   constexpr size_t kReferenceConfigs = 5;
-  const Task task = sample.source->table->task_of(*sample.task);
   std::vector<Observation> observations;
   std::vector<double> errors;
   std::vector<double> corrections;
   for (const auto [id, seconds] : evidence.timings_of(sample)) {
     const auto asked = log_costs.find(id);
     if (asked == log_costs.end()) continue;
-    const auto cost = evidence.query().cost(evidence.config(id), task, sample.source->file->device);
+    const auto cost = evidence.cost_on(sample, id);
     if (!cost || !std::isnormal(*cost) || *cost < 0) continue;
     observations.push_back({id, std::log(seconds / *cost), asked->second - std::log(*cost)});
     if (errors.size() < kReferenceConfigs) {

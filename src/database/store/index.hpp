@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "database/identity/identity.hpp"
+#include "database/store/cost_cache.hpp"
 #include "database/store/folder.hpp"
 #include "os/cache_folder.hpp"
 
@@ -95,6 +96,7 @@ class IndexedFile {
   DeviceInfo device;
   Identity identity;
   int64_t latest_time = 0;  ///< The largest logical time.
+  mutable CostCache costs;
   /// Those that its records name. Empty if no failure names one, since then they do not matter.
   std::vector<std::string_view> driver_versions;
   std::vector<IndexedTable> tables;

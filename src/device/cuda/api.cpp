@@ -37,6 +37,14 @@ int driver_version() {
   return version;
 }
 
+uint64_t incarnation_of(ContextHandle context) {
+  using GetId = Status(ContextHandle, uint64_t*);
+  static GetId* const get_id =
+      driver_version() >= 12000 ? api().library.function<GetId>("cuCtxGetId") : nullptr;
+  uint64_t id = 0;
+  return get_id == nullptr || get_id(context, &id) == kSuccess ? id + 1 : 0;
+}
+
 void fail_with(Status status, std::string_view action) {
   fail_in(api(), status == kOutOfMemory ? ErrorKind::out_of_memory : ErrorKind::driver, status,
           action);

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <new>
 #include <string_view>
 
@@ -16,8 +17,10 @@ using Ordinal = int;
 using ContextHandle = struct OpaqueContext*;
 using EventHandle = struct OpaqueEvent*;
 using FunctionHandle = struct OpaqueFunction*;
+using GraphHandle = struct OpaqueGraph*;
 using ModuleHandle = struct OpaqueModule*;
 using StreamHandle = struct OpaqueStream*;
+using UserObjectHandle = struct OpaqueUserObject*;
 
 inline constexpr Status kSuccess = 0;
 inline constexpr Status kInvalidValue = 1;
@@ -35,6 +38,13 @@ inline constexpr unsigned kEventWithoutTiming = 2;
 inline constexpr int kFunctionMaxDynamicSharedBytes = 8;
 inline constexpr int kPointerDevicePointer = 3;
 inline constexpr int kLaunchProgrammaticSerialization = 6;
+inline constexpr int kCaptureIsActive = 1;
+inline constexpr int kCaptureModeRelaxed = 2;
+inline constexpr unsigned kUserObjectWithoutSync = 1;
+inline constexpr unsigned kGraphTakesReference = 1;
+
+/// 0 and 1 name a context's default stream, and this one the calling thread's.
+inline constexpr uintptr_t kPerThreadStream = 2;
 
 enum class DeviceAttribute {
   max_threads_per_block = 1,
@@ -86,6 +96,7 @@ struct Api {
   TEMPER_IMPORT(cuEventSynchronize, "", EventHandle);
   TEMPER_IMPORT(cuFuncSetAttribute, "", FunctionHandle, int, int);
   TEMPER_IMPORT(cuGetErrorName, "", Status, const char**);
+  TEMPER_IMPORT(cuGraphRetainUserObject, "", GraphHandle, UserObjectHandle, unsigned, unsigned);
   TEMPER_IMPORT(cuInit, "", unsigned);
   TEMPER_IMPORT(cuLaunchHostFunc, "", StreamHandle, void (*)(void*), void*);
   TEMPER_IMPORT(cuLaunchKernelEx, "", const LaunchConfig*, FunctionHandle, const void**, void**);
@@ -101,9 +112,15 @@ struct Api {
   TEMPER_IMPORT(cuPointerGetAttribute, "", void*, int, const void*);
   TEMPER_IMPORT(cuStreamCreate, "", StreamHandle*, unsigned);
   TEMPER_IMPORT(cuStreamDestroy, "_v2", StreamHandle);
+  TEMPER_IMPORT(cuStreamGetCaptureInfo, "_v2", StreamHandle, int*, uint64_t*, GraphHandle*, void*,
+                size_t*);
   TEMPER_IMPORT(cuStreamGetCtx, "", StreamHandle, ContextHandle*);
   TEMPER_IMPORT(cuStreamSynchronize, "", StreamHandle);
   TEMPER_IMPORT(cuStreamWaitEvent, "", StreamHandle, EventHandle, unsigned);
+  TEMPER_IMPORT(cuThreadExchangeStreamCaptureMode, "", int*);
+  TEMPER_IMPORT(cuUserObjectCreate, "", UserObjectHandle*, void*, void (*)(void*), unsigned,
+                unsigned);
+  TEMPER_IMPORT(cuUserObjectRelease, "", UserObjectHandle, unsigned);
 };
 
 #undef TEMPER_IMPORT
@@ -113,6 +130,10 @@ const Api& api();
 
 /// 1000 * major + 10 * minor.
 int driver_version();
+
+/// Differs once a context has been destroyed or reset, though its handle may not. It is 0 for one
+/// that is gone, and 1 for all before CUDA 12.
+uint64_t incarnation_of(ContextHandle context);
 
 [[noreturn]] void fail_with(Status status, std::string_view action);
 
@@ -148,6 +169,22 @@ class CurrentContext {
  private:
   Status status_ = kSuccess;
   bool pushed_ = false;
+};
+
+/// The same for a scope that allocates, frees or waits. While any thread captures a graph, the
+/// driver would otherwise refuse that, and spoil the capture.
+class BesideCaptures : CurrentContext {
+ public:
+  using CurrentContext::CurrentContext;
+
+ private:
+  struct Mode {
+    Mode() { api().cuThreadExchangeStreamCaptureMode(&other); }
+    ~Mode() { api().cuThreadExchangeStreamCaptureMode(&other); }
+    Mode(Mode&&) = delete;
+
+    int other = kCaptureModeRelaxed;
+  } relaxed_;
 };
 
 }  // namespace temper::impl::cuda

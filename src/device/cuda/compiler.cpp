@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "core/error.hpp"
+#include "os/exit_delay.hpp"
 
 namespace temper::impl::cuda {
 
@@ -50,6 +51,11 @@ std::string Compiler::compile(const std::string& source) const {
   require("nvrtcCreateProgram", &program, source.c_str(), "temper.cu", 0, nullptr, nullptr);
   const auto destroy = [this](void* done) { call("nvrtcDestroyProgram", &done); };
   const std::unique_ptr<void, decltype(destroy)> owner(program, destroy);
+
+  if (std::pair(major_, minor_) >= std::pair(12, 8)) {
+    const auto cancels = [](void* /*payload*/, void* /*unused*/) { return is_exiting() ? 1 : 0; };
+    require("nvrtcSetFlowCallback", program, +cancels, nullptr);
+  }
 
   const std::string architecture = "--gpu-architecture=" + target();
   const std::array options = {architecture.c_str(), "--std=c++17", "-w"};

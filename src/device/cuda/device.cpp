@@ -72,12 +72,12 @@ DeviceInfo describe(Ordinal ordinal) {
 class CudaHostMemory final : public HostMemory {
  public:
   CudaHostMemory(ContextHandle context, int64_t bytes) : context_(context) {
-    const CurrentContext current(context_);
+    const BesideCaptures current(context_);
     check(api().cuMemAllocHost(&data_, bytes), "allocate page-locked memory");
   }
   CudaHostMemory(CudaHostMemory&&) = delete;
   ~CudaHostMemory() override {
-    const CurrentContext current(context_, std::nothrow);
+    const BesideCaptures current(context_, std::nothrow);
     api().cuMemFreeHost(data_);
   }
 
@@ -91,10 +91,12 @@ class CudaHostMemory final : public HostMemory {
 class CudaDevice final : public Device {
  public:
   CudaDevice(Ordinal ordinal, SharedContext context)
-      : Device(describe(ordinal)), context_(std::move(context)) {}
+      : Device(describe(ordinal)),
+        context_(std::move(context)),
+        incarnation_(incarnation_of(context_.get())) {}
 
   ~CudaDevice() override {
-    const CurrentContext current(context_.get(), std::nothrow);
+    const BesideCaptures current(context_.get(), std::nothrow);
     api().cuCtxSynchronize();  // A module must not go while one of its kernels is queued.
     unload_kernels();
   }
@@ -124,14 +126,17 @@ class CudaDevice final : public Device {
  private:
   void* allocate(int64_t bytes, void* host) override {
     if (host != nullptr) fail(ErrorKind::unsupported, "only OpenCL has buffers over host memory");
-    const CurrentContext current(context_.get());
+    const BesideCaptures current(context_.get());
     void* pointer = nullptr;
     check(api().cuMemAlloc(&pointer, bytes), "allocate device memory");
     return pointer;
   }
 
   void release(void* handle) noexcept override {
-    const CurrentContext current(context_.get(), std::nothrow);
+    // After a reset, the address may be somebody else's.
+    const uint64_t incarnation = incarnation_of(context_.get());
+    if (incarnation != incarnation_ && incarnation != 0 && incarnation_ != 0) return;
+    const BesideCaptures current(context_.get(), std::nothrow);
     api().cuMemFree(handle);
   }
 
@@ -149,8 +154,12 @@ class CudaDevice final : public Device {
     return compiler().compile(source);
   }
 
+  SourceCompiler concurrent_compiler() const override {
+    return [&nvrtc = compiler()](const std::string& source) { return nvrtc.compile(source); };
+  }
+
   std::unique_ptr<Kernel> load(const std::string& binary, const KernelSpec& spec) override {
-    const CurrentContext current(context_.get());
+    const BesideCaptures current(context_.get());
     auto kernel = std::make_unique<CudaKernel>();
     kernel->group_size = static_cast<unsigned>(spec.group_size);
     kernel->local_bytes = static_cast<unsigned>(spec.local_bytes);
@@ -166,6 +175,7 @@ class CudaDevice final : public Device {
   }
 
   SharedContext context_;
+  uint64_t incarnation_;
 };
 
 SharedContext primary_context(Ordinal ordinal) {
@@ -180,16 +190,17 @@ SharedContext primary_context(Ordinal ordinal) {
 SharedContext context_of(StreamHandle stream) {
   ContextHandle context = nullptr;
   const Status status = api().cuStreamGetCtx(stream, &context);
-  // 0, 1 and 2 name default streams, which have a context only while one is current.
+  // Default streams have a context only while one is current.
   const bool lacks_context = status == kInvalidContext || status == kContextIsDestroyed;
-  if (lacks_context && reinterpret_cast<uintptr_t>(stream) <= 2) return primary_context(0);
+  if (lacks_context && reinterpret_cast<uintptr_t>(stream) <= kPerThreadStream)
+    return primary_context(0);
   check(status, "use the stream");
   return {context, [](ContextHandle) {}};
 }
 
 std::shared_ptr<CudaDevice> device_in(const SharedContext& context) {
-  static auto& shared = *new SharedDevices<ContextHandle, CudaDevice>;
-  return shared.find_or_make(context.get(), [&] {
+  static auto& shared = *new SharedDevices<std::pair<ContextHandle, uint64_t>, CudaDevice>;
+  return shared.find_or_make({context.get(), incarnation_of(context.get())}, [&] {
     const CurrentContext current(context.get());
     Ordinal ordinal = 0;
     check(api().cuCtxGetDevice(&ordinal), "query a CUDA context");

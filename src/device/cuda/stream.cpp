@@ -1,6 +1,7 @@
 #include "device/cuda/stream.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cstring>
 #include <future>
@@ -8,6 +9,8 @@
 
 #include "core/error.hpp"
 #include "device/cuda/backend.hpp"
+#include "os/background.hpp"
+#include "os/log.hpp"
 
 namespace temper::impl::cuda {
 namespace {
@@ -64,15 +67,56 @@ struct Staging {
 class CudaStream final : public Stream {
  public:
   CudaStream(SharedContext context, StreamHandle stream, bool owned)
-      : context_(std::move(context)), stream_(stream), owned_(owned) {}
+      : context_(std::move(context)), stream_(stream), own_(owned ? stream : nullptr) {}
 
   ~CudaStream() override {
-    const CurrentContext current(context_.get(), std::nothrow);
+    const BesideCaptures current(context_.get(), std::nothrow);
     staging_.clear();
-    if (owned_) cu_.cuStreamDestroy(stream_);
+    if (own_ != nullptr) cu_.cuStreamDestroy(own_);
   }
 
   void* native() const override { return stream_; }
+
+  void redirect(void* native) override {
+    const auto stream = static_cast<StreamHandle>(native);
+    if (stream == stream_) return;
+    const CurrentContext current(context_.get());
+    ContextHandle context = nullptr;
+    check(cu_.cuStreamGetCtx(stream, &context), "use the stream");
+    if (context != context_.get()) reject("the stream is of another context than the queue");
+    stream_ = stream;
+  }
+
+  uintptr_t identity() const override {
+    static std::atomic<uintptr_t> threads = 0;
+    thread_local const uintptr_t of_this_thread = 2 * ++threads + 1;  // Handles are even.
+    const auto handle = reinterpret_cast<uintptr_t>(native());
+    return handle == kPerThreadStream ? of_this_thread : std::max<uintptr_t>(handle, 1);
+  }
+
+  uint64_t capture() const override { return capture_info().first; }
+
+  void keep_with_graph(const std::shared_ptr<void>& object) override {
+    using Kept = std::shared_ptr<void>;
+    const auto let_go = [](void* kept) noexcept {
+      // This runs on a thread of the driver's, where no call of the driver is allowed.
+      try {
+        helper_threads().add([kept] { delete static_cast<Kept*>(kept); });
+      } catch (const std::exception& error) {
+        log::debug("a graph's memory is lost: {}", error.what());
+      }
+    };
+    const CurrentContext current(context_.get());
+    const GraphHandle graph = capture_info().second;
+    auto kept = std::make_unique<Kept>(object);
+    UserObjectHandle owner = nullptr;
+    check(cu_.cuUserObjectCreate(&owner, kept.get(), let_go, 1, kUserObjectWithoutSync),
+          "give a graph its memory");
+    std::ignore = kept.release();
+    const Status status = cu_.cuGraphRetainUserObject(graph, owner, 1, kGraphTakesReference);
+    if (status != kSuccess) cu_.cuUserObjectRelease(owner, 1);
+    check(status, "give a graph its memory");
+  }
 
   void launch(const Kernel& any_kernel, int64_t groups, const KernelArguments& arguments) override {
     const auto& kernel = static_cast<const CudaKernel&>(any_kernel);
@@ -96,7 +140,7 @@ class CudaStream final : public Stream {
   }
 
   void upload(const Memory& memory, std::span<const std::byte> bytes) override {
-    const CurrentContext current(context_.get());
+    const BesideCaptures current(context_.get());
     Staging& staging = idle_staging(bytes.size());
     std::memcpy(staging.bytes, bytes.data(), bytes.size());
     check(cu_.cuMemcpyHtoDAsync(memory.handle, staging.bytes, bytes.size(), stream_),
@@ -118,21 +162,21 @@ class CudaStream final : public Stream {
   }
 
   void write(const Memory& memory, int64_t offset, std::span<const std::byte> bytes) override {
-    const CurrentContext current(context_.get());
+    const BesideCaptures current(context_.get());
     check(cu_.cuMemcpyHtoDAsync(address(memory, offset), bytes.data(), bytes.size(), stream_),
           "write to the device");
     finish();
   }
 
   void read(const Memory& memory, int64_t offset, std::span<std::byte> bytes) override {
-    const CurrentContext current(context_.get());
+    const BesideCaptures current(context_.get());
     check(cu_.cuMemcpyDtoHAsync(bytes.data(), address(memory, offset), bytes.size(), stream_),
           "read from the device");
     finish();
   }
 
   void finish() override {
-    const CurrentContext current(context_.get());
+    const BesideCaptures current(context_.get());
     check(cu_.cuStreamSynchronize(stream_), "finish the stream's work");
   }
 
@@ -161,6 +205,17 @@ class CudaStream final : public Stream {
   }
 
  private:
+  std::pair<uint64_t, GraphHandle> capture_info() const {
+    if (identity() == 1) return {};  // The default stream is never captured.
+    const CurrentContext current(context_.get());
+    int state = 0;
+    uint64_t id = 0;
+    GraphHandle graph = nullptr;
+    check(cu_.cuStreamGetCaptureInfo(stream_, &state, &id, &graph, nullptr, nullptr),
+          "query the stream");
+    return {state == kCaptureIsActive ? id + 1 : 0, graph};
+  }
+
   static void* address(const Memory& memory, int64_t offset) {
     return static_cast<std::byte*>(memory.handle) + offset;
   }
@@ -178,15 +233,15 @@ class CudaStream final : public Stream {
 
   const Api& cu_ = api();
   SharedContext context_;
-  StreamHandle stream_;
-  bool owned_;
+  std::atomic<StreamHandle> stream_;
+  StreamHandle own_;
   std::list<Staging> staging_;
 };
 
 }  // namespace
 
 std::unique_ptr<Stream> make_own_stream(const SharedContext& context) {
-  const CurrentContext current(context.get());
+  const BesideCaptures current(context.get());
   StreamHandle stream = nullptr;
   check(api().cuStreamCreate(&stream, kStreamNonBlocking), "create a stream");
   return std::make_unique<CudaStream>(context, stream, /*owned=*/true);

@@ -19,7 +19,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-std::atomic<bool> is_exiting = false;
+std::atomic<bool> has_exit_begun = false;
 std::atomic<int> builds = 0;
 std::atomic<int> launches = 0;
 
@@ -30,12 +30,6 @@ std::atomic<int>& count_of(CompilerJob job) {
 void await(const std::atomic<int>& jobs, std::chrono::seconds patience) {
   const auto deadline = std::chrono::steady_clock::now() + patience;
   while (jobs > 0 && std::chrono::steady_clock::now() < deadline) std::this_thread::sleep_for(1ms);
-}
-
-void begin_exit() {
-  if (is_exiting.exchange(true)) return;
-  await(builds, 60s);
-  await(launches, 5s);  // One may be waiting for an event that never comes.
 }
 
 bool is_main_thread() {
@@ -68,9 +62,17 @@ void get_ahead_of_other_handlers() {
 
 }  // namespace
 
+void begin_exit() {
+  if (has_exit_begun.exchange(true)) return;
+  await(builds, 60s);
+  await(launches, 5s);  // One may be waiting for an event that never comes.
+}
+
+bool is_exiting() { return has_exit_begun; }
+
 ExitDelay::ExitDelay(CompilerJob job) : job_(job) {
   ++count_of(job);
-  if (!is_exiting) {
+  if (!has_exit_begun) {
     get_ahead_of_other_handlers();
     return;
   }

@@ -8,6 +8,8 @@
 #include <mutex>
 #include <utility>
 
+#include "os/background.hpp"
+
 #ifdef __APPLE__
 #include <crt_externs.h>
 #else
@@ -56,11 +58,17 @@ class SavedHandlers {
   void restore() {
     const std::lock_guard lock(mutex_);
     --jobs_;
+    // Beside a background job the program runs on, and any of its libraries may install a handler.
+    // Only LLVM's crash handler is then undone, which takes this signal too, as programs do not.
+    struct sigaction of_compiler = {};
+    sigaction(SIGXCPU, nullptr, &of_compiler);
     for (int signal = 1; signal < NSIG; ++signal) {
       struct sigaction present = {};
       sigaction(signal, nullptr, &present);
       if (present.sa_handler == actions_[signal].sa_handler) continue;
-      if (is_the_programs(handler_of(present))) {
+      const bool is_compilers =
+          module_of(handler_of(present)) == module_of(handler_of(of_compiler));
+      if (is_the_programs(handler_of(present)) || (is_background_thread() && !is_compilers)) {
         actions_[signal] = present;
       } else {
         sigaction(signal, &actions_[signal], nullptr);

@@ -7,8 +7,12 @@
 // wait.
 namespace temper::impl {
 
+void begin_exit() {}
+
+bool is_exiting() { return have_other_threads_ended(); }
+
 ExitDelay::ExitDelay(CompilerJob job) : job_(job) {
-  if (have_other_threads_ended()) fail(ErrorKind::driver, "{}", kTooLate);
+  if (is_exiting()) fail(ErrorKind::driver, "{}", kTooLate);
 }
 
 void allow_exit(CompilerJob /*job*/) noexcept {}

@@ -4,7 +4,7 @@ set(CMAKE_CXX_VISIBILITY_PRESET default)
 # Their callers declare the functions with other pointer types, as they do the real drivers'.
 add_compile_options($<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
 
-add_library(fault_injector SHARED injector.cpp ledger.cpp)
+add_library(fault_injector SHARED graph.cpp injector.cpp ledger.cpp)
 target_include_directories(fault_injector PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 
 add_library(stand_in_cuda SHARED cuda.cpp)

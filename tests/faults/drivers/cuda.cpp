@@ -3,9 +3,11 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <memory>
 #include <string>
 
 #include "device/cuda/api.hpp"
+#include "faults/drivers/graph.hpp"
 #include "faults/drivers/injector.hpp"
 #include "faults/drivers/ledger.hpp"
 #include "faults/drivers/nvrtc.hpp"
@@ -21,6 +23,7 @@ constexpr Status kUnknown = 999;
 
 char primary_context;
 thread_local int contexts_pushed = 0;
+thread_local int capture_mode = 0;
 
 ContextHandle context() { return reinterpret_cast<ContextHandle>(&primary_context); }
 
@@ -55,6 +58,14 @@ Status in_context(std::string_view function, std::initializer_list<const void*> 
   return status == kSuccess && contexts_pushed == 0 ? kInvalidContext : status;
 }
 
+/// For a call that may allocate or wait.
+void note_unsafe_call(std::string_view function, const void* stream = nullptr) {
+  if (StandInGraph::of(stream) != nullptr) ledger::note_misuse(function, "its stream is captured");
+  if (StandInGraph::is_any_capturing() && capture_mode != kCaptureModeRelaxed) {
+    ledger::note_misuse(function, "it spoils a capture");
+  }
+}
+
 template <typename Value>
 Status answer(Status status, Value* result, std::type_identity_t<Value> value) {
   if (status == kSuccess) *result = value;
@@ -77,6 +88,7 @@ Status destroy(std::string_view function, void* object) {
 }
 
 Status copy(std::string_view function, void* to, const void* from, size_t bytes, void* stream) {
+  note_unsafe_call(function, stream);  // A graph would copy from the same host memory again.
   const Status status = in_context(function, {stream});
   if (status == kSuccess && bytes > 0) std::memcpy(to, from, bytes);
   return status;
@@ -145,14 +157,27 @@ Status cuCtxPopCurrent_v2(ContextHandle* popped) {
   return answer(injected(__func__), popped, context());
 }
 Status cuCtxGetDevice(Ordinal* device) { return answer(in_context(__func__), device, 0); }
+Status cuCtxGetId(ContextHandle /*context*/, uint64_t* id) { return answer(kSuccess, id, 1); }
 Status cuCtxSynchronize() { return in_context(__func__); }
 
 // Memory
 
-Status cuMemAlloc_v2(void** pointer, size_t bytes) { return create(__func__, pointer, bytes); }
-Status cuMemAllocHost_v2(void** pointer, size_t bytes) { return create(__func__, pointer, bytes); }
-Status cuMemFree_v2(void* pointer) { return destroy(__func__, pointer); }
-Status cuMemFreeHost(void* pointer) { return destroy(__func__, pointer); }
+Status cuMemAlloc_v2(void** pointer, size_t bytes) {
+  note_unsafe_call(__func__);
+  return create(__func__, pointer, bytes);
+}
+Status cuMemAllocHost_v2(void** pointer, size_t bytes) {
+  note_unsafe_call(__func__);
+  return create(__func__, pointer, bytes);
+}
+Status cuMemFree_v2(void* pointer) {
+  note_unsafe_call(__func__);
+  return destroy(__func__, pointer);
+}
+Status cuMemFreeHost(void* pointer) {
+  note_unsafe_call(__func__);
+  return destroy(__func__, pointer);
+}
 Status cuMemcpyDtoHAsync_v2(void* to, const void* from, size_t bytes, StreamHandle stream) {
   return copy(__func__, to, from, bytes, stream);
 }
@@ -171,14 +196,23 @@ Status cuStreamGetCtx(StreamHandle stream, ContextHandle* result) {
   return answer(stream == nullptr ? in_context(__func__) : on(__func__, {stream}), result,
                 context());
 }
-Status cuStreamSynchronize(StreamHandle stream) { return in_context(__func__, {stream}); }
+Status cuStreamSynchronize(StreamHandle stream) {
+  note_unsafe_call(__func__, stream);
+  return in_context(__func__, {stream});
+}
 Status cuStreamWaitEvent(StreamHandle stream, EventHandle event, unsigned /*flags*/) {
   return in_context(__func__, {stream, event});
 }
 Status cuEventCreate(EventHandle* event, unsigned /*flags*/) { return create(__func__, event); }
 Status cuEventDestroy_v2(EventHandle event) { return destroy(__func__, event); }
-Status cuEventQuery(EventHandle event) { return on(__func__, {event}); }
-Status cuEventSynchronize(EventHandle event) { return on(__func__, {event}); }
+Status cuEventQuery(EventHandle event) {
+  note_unsafe_call(__func__);
+  return on(__func__, {event});
+}
+Status cuEventSynchronize(EventHandle event) {
+  note_unsafe_call(__func__);
+  return on(__func__, {event});
+}
 Status cuEventRecord(EventHandle event, StreamHandle stream) {
   return in_context(__func__, {event, stream});
 }
@@ -191,9 +225,41 @@ Status cuLaunchHostFunc(StreamHandle stream, void (*function)(void*), void* argu
   return status;
 }
 
+// Graphs
+
+Status cuThreadExchangeStreamCaptureMode(int* mode) {
+  std::swap(*mode, capture_mode);
+  return kSuccess;
+}
+Status cuStreamGetCaptureInfo_v2(StreamHandle stream, int* state, uint64_t* id, GraphHandle* graph,
+                                 void* /*nodes*/, size_t* /*node_count*/) {
+  StandInGraph* capturing = StandInGraph::of(stream);
+  *id = capturing != nullptr ? capturing->id : 0;
+  *graph = reinterpret_cast<GraphHandle>(capturing);
+  return answer(in_context(__func__, {stream}), state, capturing != nullptr ? kCaptureIsActive : 0);
+}
+Status cuUserObjectCreate(UserObjectHandle* object, void* data, void (*destroy)(void*),
+                          unsigned /*references*/, unsigned /*flags*/) {
+  if (const Status status = injected(__func__)) return status;
+  *object = reinterpret_cast<UserObjectHandle>(new std::shared_ptr<void>(data, destroy));
+  return kSuccess;
+}
+Status cuUserObjectRelease(UserObjectHandle object, unsigned /*references*/) {
+  delete reinterpret_cast<std::shared_ptr<void>*>(object);
+  return kSuccess;
+}
+Status cuGraphRetainUserObject(GraphHandle graph, UserObjectHandle object, unsigned references,
+                               unsigned /*flags*/) {
+  if (const Status status = injected(__func__)) return status;
+  reinterpret_cast<StandInGraph*>(graph)->objects.push_back(
+      *reinterpret_cast<std::shared_ptr<void>*>(object));
+  return cuUserObjectRelease(object, references);
+}
+
 // Kernels
 
 Status cuModuleLoadData(ModuleHandle* module, const char* image) {
+  note_unsafe_call(__func__);
   if (image == kStandInCubin) return create(__func__, module);
   ledger::note_misuse(__func__, "the image is not one that NVRTC made");
   return kInvalidImage;

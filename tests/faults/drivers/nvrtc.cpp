@@ -100,6 +100,10 @@ Result nvrtcDestroyProgram(Program** program) {
   if (ledger::release(*program, __func__)) delete *program;
   return injected(__func__);
 }
+Result nvrtcSetFlowCallback(Program* /*program*/, int (* /*callback*/)(void*, void*),
+                            void* /*payload*/) {
+  return injected(__func__);
+}
 Result nvrtcCompileProgram(Program* program, int option_count, const char** options) {
   if (!std::ranges::all_of(std::span(options, option_count), is_valid)) return kInvalidOption;
   const Result result = injected(__func__);

@@ -66,7 +66,7 @@ bool is_read_once(const Operand& input, int64_t own_tiles, int64_t other_tiles) 
 /// The next kernel's groups would crowd onto any units that this one leaves free.
 bool starts_next_early(const Geometry& geometry, int64_t units) {
   return geometry.split.splits == 1 && geometry.resident_groups == 1 &&
-         10 * geometry.clusters * geometry.schedule.cluster >= 8 * units;
+         10 * geometry.groups() >= 8 * units;
 }
 
 /// On a short product, prefetching costs more than it gains.
@@ -80,9 +80,8 @@ Launch product_launch(const Product& product, const Geometry& geometry, Backend 
                       int64_t units) {
   const Schedule& schedule = geometry.schedule;
   const TensorMap c = geometry.c.map.value_or(TensorMap{});
-  Launch launch = matmul_launch(
-      "gemm_sm90", product, geometry.clusters * schedule.cluster,
-      128 * schedule.consumers + (geometry.traded_registers > 0 ? 128 : 64), geometry.local_bytes);
+  Launch launch = matmul_launch("gemm_sm90", product, geometry.groups(), geometry.group_size(),
+                                geometry.local_bytes);
   launch.kernel.resident_groups = geometry.resident_groups;
   launch.kernel.needs_sm90a = true;
   launch.takes_flags = true;
@@ -175,6 +174,12 @@ Planned plan_of(const Product& asked, Schedule schedule, const Target& target) {
   if (whole.assignments > INT32_MAX) return Refusal{"it would have 2^31 tiles or more"};
 
   const int64_t rows = panel_rows(product, whole, target);
+  if (target.only_estimates && rows == product.m()) {
+    Plan outline = {.scratch_bytes = whole.scratch_bytes, .estimated_seconds = whole.seconds};
+    outline.launches.push_back(
+        outline_of_launch(whole.groups(), whole.group_size(), whole.local_bytes));
+    return outline;
+  }
   // In panels, partial sums would displace the packed b.
   schedule.split_groups = 0;
   const Target panel_target = {target.device, target.scratch_limit, /*forced_k_splits=*/1};

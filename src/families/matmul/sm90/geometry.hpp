@@ -51,6 +51,11 @@ struct Geometry {
   int64_t working_assignments;  ///< The others lie outside a triangle.
   int64_t clusters;
   double seconds;  ///< Predicted.
+
+  int64_t groups() const { return clusters * schedule.cluster; }
+  int64_t group_size() const {
+    return 128 * schedule.consumers + (traded_registers > 0 ? 128 : 64);
+  }
 };
 
 /// Any swap of the inputs has been made.

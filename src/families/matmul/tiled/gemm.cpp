@@ -73,6 +73,11 @@ Planned plan_of(const Product& product, const Tiling& tiling, const Target& targ
   const KSplit& split = geometry.split;
   Plan result = {.scratch_bytes = split.scratch_bytes,
                  .estimated_seconds = estimated_seconds(product, geometry, gpu)};
+  if (target.only_estimates) {
+    result.launches.push_back(
+        outline_of_launch(geometry.groups, geometry.group_size(), geometry.local_bytes));
+    return result;
+  }
   result.launches.push_back(launch_of(product, geometry, target));
   if (geometry.instruction != nullptr) result.relies_on = geometry.instruction->name;
   if (split.splits > 1) result.launches.push_back(sum_splits_launch(product, target, split.splits));

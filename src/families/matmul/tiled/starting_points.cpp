@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <utility>
 
 #include "families/matmul/tiled/geometry.hpp"
@@ -73,6 +74,7 @@ constexpr auto kMatrixShapes = std::to_array<Shape>({
 });
 
 constexpr size_t kMostTilings = 16;
+constexpr double kHopeless = 2;  ///< Times the best shape's seconds.
 
 std::vector<Shape> plain_shapes() {
   std::vector<Shape> shapes;
@@ -122,46 +124,60 @@ std::vector<Shape> shapes_for(const Instruction& instruction, int64_t element_by
   return shapes;
 }
 
+using Timed = std::pair<double, Tiling>;
+
+/// A shape's best way of copying and splitting. One that fills the device, and yet takes longer
+/// than `hopeless` seconds, is judged by the first way that runs.
+std::optional<Timed> best_variant(const Shape& shape, int64_t matrix_unit, double hopeless,
+                                  const Product& product, const Target& target,
+                                  const GpuModel& gpu) {
+  constexpr int64_t kMostSplitGroups = 4;
+  const Capabilities capabilities = capabilities_of(target.device);
+  std::optional<Timed> best;
+  for (const int64_t async_stages : {4, 3, 2, 0}) {
+    // Copies through registers measure slower wherever there is a choice.
+    if (async_stages > 0 ? !capabilities.async_copy : best.has_value()) continue;
+    for (int64_t transpose = 0; transpose < 2 - matrix_unit; ++transpose) {
+      for (int64_t groups = 0; groups <= kMostSplitGroups; groups += std::max<int64_t>(groups, 1)) {
+        const Tiling tiling = {shape.threads_m, shape.threads_n, shape.item_m, shape.item_n,
+                               shape.tile_k,    shape.slices,    async_stages, transpose,
+                               transpose,       matrix_unit,     groups};
+        const auto outcome = geometry_of(product, tiling, target, gpu);
+        const auto* geometry = std::get_if<Geometry>(&outcome);
+        if (geometry == nullptr || geometry->local_bytes > capabilities.local_bytes) break;
+        if (groups > 0 && geometry->split.splits == 1) continue;
+        const double seconds = estimated_seconds(product, *geometry, gpu);
+        if (!best || seconds < best->first) best = {seconds, tiling};
+        if (groups > 0 || geometry->groups < gpu.units) continue;
+        if (best->first > hopeless) return best;
+        if (2 * geometry->groups > kMostSplitGroups * gpu.units) break;  // No split is left.
+      }
+    }
+  }
+  return best;
+}
+
 }  // namespace
 
 std::vector<Tiling> promising_tilings(const Product& product, const Target& target) {
   const GpuModel gpu = gpu_model_of(target.device);
-  const DeviceLimits& limits = target.device.limits;
-  const int64_t local_bytes = capabilities_of(target.device).local_bytes;
-
-  // For each shape, its best way of copying and splitting.
-  std::vector<std::pair<double, Tiling>> ranked;
+  std::vector<Timed> ranked;
+  double least = HUGE_VAL;
   const auto add_best_variant = [&](const Shape& shape, int64_t matrix_unit) {
-    std::pair<double, Tiling> best = {0, {}};
-    for (const int64_t async_stages : {4, 3, 2, 0}) {
-      // Copies through registers measure slower wherever there is a choice.
-      if (async_stages > 0 ? !capabilities_of(target.device).async_copy : best.first > 0) continue;
-      for (int64_t transpose = 0; transpose < 2 - matrix_unit; ++transpose) {
-        for (const int64_t split_groups : {0, 1, 2, 4}) {
-          const Tiling tiling = {shape.threads_m, shape.threads_n, shape.item_m, shape.item_n,
-                                 shape.tile_k,    shape.slices,    async_stages, transpose,
-                                 transpose,       matrix_unit,     split_groups};
-          const auto outcome = geometry_of(product, tiling, target, gpu);
-          const auto* geometry = std::get_if<Geometry>(&outcome);
-          if (geometry == nullptr || geometry->local_bytes > local_bytes) break;
-          if (split_groups > 0 && geometry->split.splits == 1) continue;
-          const double seconds = estimated_seconds(product, *geometry, gpu);
-          if (best.first == 0 || seconds < best.first) best = {seconds, tiling};
-        }
-      }
-    }
-    if (best.first > 0 && best.second.subtile_group_size() <= limits.max_work_group)
-      ranked.push_back(best);
+    const auto best = best_variant(shape, matrix_unit, kHopeless * least, product, target, gpu);
+    if (!best || best->second.subtile_group_size() > target.device.limits.max_work_group) return;
+    ranked.push_back(*best);
+    least = std::min(least, best->first);
   };
-  for (const Shape& shape : plain_shapes()) add_best_variant(shape, 0);
   const Instruction* instruction = instruction_for(product, target);
   if (instruction != nullptr && rate_of(*instruction, gpu) > 0) {
     for (const Shape& shape : shapes_for(*instruction, size_of(product.a().type))) {
       if (shape.tile_k <= 256) add_best_variant(shape, 1);
     }
   }
+  for (const Shape& shape : plain_shapes()) add_best_variant(shape, 0);
 
-  std::ranges::stable_sort(ranked, {}, &std::pair<double, Tiling>::first);
+  std::ranges::stable_sort(ranked, {}, &Timed::first);
   std::vector<Tiling> tilings(std::min(ranked.size(), kMostTilings));
   for (size_t i = 0; i < tilings.size(); ++i) tilings[i] = ranked[i].second;
   // For a driver that fails at the instruction.
