@@ -56,7 +56,14 @@ Outcome run_and_report(const Arguments& program, bool as_json) {
   std::istringstream lines(read_file(report.path()));
   std::string function;
   std::string place;
-  for (int64_t count = 0; lines >> function >> place >> count;) calls[{place, function}] += count;
+  std::string unused_cublas;
+  for (int64_t count = 0; lines >> function >> place >> count;) {
+    if (place == "unreached") {
+      unused_cublas = function;
+    } else {
+      calls[{place, function}] += count;
+    }
+  }
 
   Table table = {{{"Ran on"}, {"Function"}, {"Calls", Align::right}}};
   Json rows = Json::array();
@@ -65,12 +72,15 @@ Outcome run_and_report(const Arguments& program, bool as_json) {
     rows.push_back(
         Json::object({{"place", key.first}, {"function", key.second}, {"calls", count}}));
   }
-  if (!as_json) {
-    fmt::print(stderr, "{}",
-               calls.empty() ? "temper: no call of libblas.so.3 or libclblast was reported\n"
-                             : to_string(table));
+  Json json = Json::object({{"status", status}, {"rows", rows}});
+  if (calls.empty()) {
+    const std::string reason = why_unreached(program.front(), unused_cublas);
+    json["unreached"] = reason;
+    if (!as_json) fmt::print(stderr, "temper: the program was not reached: {}\n", reason);
+  } else if (!as_json) {
+    fmt::print(stderr, "{}", to_string(table));
   }
-  return {.json = Json::object({{"status", status}, {"rows", rows}}), .exit_status = status};
+  return {.json = json, .exit_status = status};
 }
 
 }  // namespace
@@ -82,9 +92,8 @@ void add_run(Command temper) {
   };
   auto flags = std::make_shared<Flags>();
   Command command =
-      temper.subcommand("run", "Run a program with Temper as its BLAS and its CLBlast");
-  command.option("--report", flags->reports,
-                 "Afterwards, print where its BLAS and CLBlast calls ran");
+      temper.subcommand("run", "Run a program with Temper as its BLAS, its CLBlast and its cuBLAS");
+  command.option("--report", flags->reports, "Afterwards, print where its calls of those ran");
   command.option("program", flags->program, "-- PROGRAM ARGUMENT...").required();
   command.on_run([flags, command]() -> Outcome {
     const Arguments& program = command.arguments_after_dashes();

@@ -1,15 +1,11 @@
 #include "tune/warm.hpp"
 
-#include <algorithm>
-
 #include "cli/subcommands.hpp"
 #include "cli/support/progress.hpp"
 #include "cli/support/workload_flags.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "dispatch/choose.hpp"
 #include "os/settings.hpp"
-#include "routines/steps.hpp"
 
 namespace temper::impl::cli {
 namespace {
@@ -22,18 +18,7 @@ Outcome warm(const WorkloadFlags& flags) {
   Queue queue(device.id);
   Progress progress;
   const size_t compiled = precompile(workload, queue, progress.counter("kernels compiled"));
-
-  // Loading makes sure of each choice, and compiles the next candidate if one does not build.
-  std::vector<KernelSpec> kernels;
-  for (const WorkloadRow& call : workload) {
-    for (const Part& part : parts_of(problem_of(call), queue.target(), /*scalars=*/2)) {
-      const Choice choice = queue.choice_for(part.problem);
-      for (const Launch& launch : choice.plan.launches) {
-        KernelSpec spec = spec_of(launch);
-        if (std::ranges::count(kernels, spec) == 0) kernels.push_back(std::move(spec));
-      }
-    }
-  }
+  const std::vector<KernelSpec> kernels = load_choices(workload, queue);
   // Last, since a later kernel may have pushed an earlier one out.
   for (const KernelSpec& kernel : kernels) {
     if (queue.device()->is_cached(kernel)) continue;

@@ -1,4 +1,6 @@
+add_subdirectory(common)
 add_subdirectory(clblast)
 if(TEMPER_HAS_SYSTEM_BLAS)
   add_subdirectory(blas)
+  add_subdirectory(cublas)
 endif()

@@ -138,7 +138,37 @@ void link_host_blas(const std::string& faces, const std::string& host) {
   prepend_to("LD_LIBRARY_PATH", folder);
 }
 
+/// Clients name cuBLAS's folder in an RPATH, which only a preloaded library comes before.
+void preload_cublas_face(const std::string& faces) {
+  const std::string name = "libtemper_cublas_preload.so";
+  // A path is safe from scripts that replace LD_LIBRARY_PATH, but LD_PRELOAD splits it at a space.
+  const bool has_space = faces.find(' ') != std::string::npos;
+  if (has_space) prepend_to("LD_LIBRARY_PATH", faces + "/cublas");
+  const std::string old = variable("LD_PRELOAD");
+  const std::string library = has_space ? name : fmt::format("{}/cublas/{}", faces, name);
+  if (old.find(name) != std::string::npos) return;
+  setenv("LD_PRELOAD", (old.empty() ? library : old + ':' + library).c_str(), 1);
+  // AddressSanitizer refuses to start behind any other library, lest that replace malloc.
+  prepend_to("ASAN_OPTIONS", "verify_asan_link_order=0");
+}
+
 }  // namespace
+
+std::string why_unreached(const std::string& program, const std::string& loaded_cublas) {
+  if (!loaded_cublas.empty()) {
+    return fmt::format(
+        "it loaded {}, but called none of the functions that Temper takes, or else found them with "
+        "dlsym",
+        loaded_cublas);
+  }
+  const std::string file =
+      output_of({"/bin/sh", "-c", R"sh(head -c 2 "$(command -v "$1")")sh", "sh", program});
+  if (file != "#!" && listing_of(program).find("=>") == std::string::npos) {
+    return "it is linked statically";
+  }
+  return "it made no call of a shared cuBLAS, libblas.so.3 or CLBlast. It may have a copy of its "
+         "own, have cleared its environment, or have ended without running exit handlers";
+}
 
 void put_faces_in_place(const std::string& program) {
   const std::string faces =
@@ -163,6 +193,7 @@ void put_faces_in_place(const std::string& program) {
       log::warn("the program cannot reach the extensions of {}: {}", host, error.what());
     }
   }
+  preload_cublas_face(faces);
 }
 
 }  // namespace temper::impl::cli

@@ -13,7 +13,7 @@ set_target_properties(temper_host_blas_template PROPERTIES
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(temper_system_blas SHARED ${sources})
 target_include_directories(temper_system_blas PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(temper_system_blas PRIVATE temper temper_os ${CMAKE_DL_LIBS})
+target_link_libraries(temper_system_blas PRIVATE temper temper_compat ${CMAKE_DL_LIBS})
 target_link_libraries(temper_system_blas PRIVATE
                       -Wl,--push-state,--no-as-needed temper_host_blas -Wl,--pop-state)
 # LD_LIBRARY_PATH overrides a RUNPATH, but not the RPATH that some linkers write by default.

@@ -35,28 +35,13 @@ struct Real {
   double value;
 };
 
-struct Transpose {
-  Operand operator()(const Operand& operand) const {
-    const Operand turned = transposes ? transposed(operand) : operand;
-    return conjugates ? conjugated(turned) : turned;
-  }
-  bool transposes;
-  bool conjugates;
+struct Transpose : compat::Transpose {
   Position position;
 };
 
-using Triangle = temper_triangle;
-enum class Diagonal { stored, unit };
-enum class Side { left, right };
-
-inline Operand hermitian(const Operand& operand, Triangle triangle) {
-  return with_structure(operand, TEMPER_HERMITIAN, triangle);
-}
-
-inline Operand triangular(const Operand& operand, Triangle triangle, Diagonal diagonal) {
-  Operand result = with_structure(operand, TEMPER_TRIANGULAR, triangle);
-  result.unit_diagonal = diagonal == Diagonal::unit;
-  return result;
-}
+using compat::Diagonal;
+using compat::hermitian;
+using compat::Side;
+using compat::Triangle;
 
 }  // namespace temper::system_blas

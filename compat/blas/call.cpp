@@ -6,8 +6,8 @@
 
 #include "compat/blas/floating_point.hpp"
 #include "compat/blas/host.hpp"
-#include "compat/blas/report.hpp"
 #include "compat/blas/settings.hpp"
+#include "compat/common/report.hpp"
 
 namespace temper::system_blas {
 namespace {
@@ -49,12 +49,12 @@ bool BlasCall::has_host() {
 
 void BlasCall::forward_small_calls() {
   // The report counts each call.
-  if (has_host_function() && settings().report.empty()) entry_.forwards_small_calls = true;
+  if (has_host_function() && !compat::is_reporting()) entry_.forwards_small_calls = true;
 }
 
 bool BlasCall::leave_to_host() {
   is_for_host_ = has_host();
-  if (is_for_host_) count_on_host(entry_);
+  if (is_for_host_) compat::count_call(entry_.name, "host");
   return is_for_host_;
 }
 
@@ -97,9 +97,14 @@ bool BlasCall::tries_device(const std::function<void(Device&)>& job) {
       chooses ? claim_device_if_it_wins() : std::unique_lock(device_for(type()).mutex());
   if (!lock) return false;
   Device& device = Device::shared();
+  device.set_waits_for_kernels(!chooses);
   try {
     job(device);
   } catch (const Error& error) {
+    if (error.status() == TEMPER_NOT_READY) {
+      trial_.reset();
+      return false;
+    }
     device.drop_buffers();
     if (error.status() == TEMPER_DRIVER_ERROR) device.give_up();
     throw;
@@ -107,7 +112,7 @@ bool BlasCall::tries_device(const std::function<void(Device&)>& job) {
     device.drop_buffers();
     throw;
   }
-  count_on_device(entry_, device.info().id);
+  compat::count_call(entry_.name, device.info().id);
   return true;
 }
 

@@ -56,7 +56,9 @@ class BlasCall {
 
   /// One that is rows x cols after `op`.
   Operand matrix(Transpose op, Input data, int64_t rows, int64_t cols, Lead lead) {
-    return op(op.transposes ? matrix(data, cols, rows, lead) : matrix(data, rows, cols, lead));
+    return compat::matrix_after(op, rows, cols, [&](int64_t height, int64_t width) {
+      return matrix(data, height, width, lead);
+    });
   }
 
   Operand banded(Input data, int64_t rows, int64_t cols, int32_t below, int32_t above, Lead lead) {

@@ -93,11 +93,22 @@ Buffer& Device::buffer(size_t index, int64_t bytes) {
   return buffer.emplace(queue_, Type::i8, std::max(bytes, roomy));
 }
 
+void Device::require_ready(const std::function<void(Queue&)>& routine) {
+  if (waits_for_kernels_) return;
+  queue_.set_call_mode(CallMode::prepares);
+  const auto restore = [](Queue* queue) {
+    temper_queue_set_call_mode(queue->handle(), TEMPER_CALL_WAITS);
+  };
+  const std::unique_ptr<Queue, decltype(restore)> restores_mode(&queue_, restore);
+  routine(queue_);
+}
+
 void Device::run(std::span<const Operand> operands, const Routine& routine) {
   const PackedOperands packed = PackedOperands::of_call(operands);
   Buffer& memory = buffer(0, packed.size());
   std::vector<View> views(operands.size());
   for (size_t i = 0; i < views.size(); ++i) views[i] = packed.view(i, memory);
+  require_ready([&](Queue& queue) { routine(queue, views); });
   transfer_.send(queue_, packed, memory);
   routine(queue_, views);
   transfer_.fetch(queue_, packed, memory);

@@ -36,6 +36,12 @@ class Device {
   /// One of the pooled buffers, grown to at least this size. It keeps its content only if it was.
   Buffer& buffer(size_t index, int64_t bytes);
 
+  /// If it does not, `require_ready` and `run` throw TEMPER_NOT_READY while kernels are compiled.
+  void set_waits_for_kernels(bool waits) { waits_for_kernels_ = waits; }
+
+  /// Tries the routine on operands that have not been copied, and launches nothing.
+  void require_ready(const std::function<void(Queue&)>& routine);
+
   /// Copies the inputs, runs the routine, and copies the outputs back.
   void run(std::span<const Operand> operands, const Routine& routine);
 
@@ -54,6 +60,7 @@ class Device {
   std::array<std::optional<Buffer>, kBuffers> buffers_;
   Transfer transfer_;
   std::mutex mutex_;
+  bool waits_for_kernels_ = true;
   std::atomic<bool> has_failed_ = false;
 };
 

@@ -17,12 +17,6 @@ struct Entry {
   std::atomic<void*> host = nullptr;
   /// Once set, a small call goes there without further thought.
   std::atomic<bool> forwards_small_calls = false;
-
-  // For the report.
-  std::atomic<int64_t> calls_on_host = 0;
-  std::atomic<int64_t> calls_on_device = 0;
-  std::atomic<bool> is_listed = false;
-  Entry* next_listed = nullptr;
 };
 
 template <size_t kSize>

@@ -9,16 +9,7 @@ namespace temper::system_blas {
 
 inline constexpr int64_t kRotationParameters = 5;
 
-/// The parts of a complex vector, which has no gaps on the device. A real factor then multiplies
-/// each alone, and an infinite part leaves the other one finite.
-inline View parts_of(View vector) {
-  const auto type = static_cast<Type>(vector.type);
-  if (!is_complex(type)) return vector;
-  vector.type = static_cast<temper_type>(real_of(type));
-  vector.rows *= 2;
-  vector.offset *= 2;
-  return vector;
-}
+using compat::parts_of;  // A vector has no gaps on the device.
 
 /// For routines that work element by element on two vectors.
 template <typename Enqueue, typename... Others>

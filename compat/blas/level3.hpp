@@ -16,11 +16,6 @@ inline Operand square_on(Side side, BlasCall& call, Input a, Size m, Size n, Lea
   return call.matrix(a, order, order, lda);
 }
 
-/// A product with its square factor on the right is the transpose of one with it on the left.
-inline Operand seen_from(Side side, const Operand& operand) {
-  return side == Side::left ? operand : transposed(operand);
-}
-
 inline void multiply_by_mirrored(BlasCall& call, Side side, const Product& product) {
   const Operand c = seen_from(side, product.c);
   if (c.rows == 0 || c.cols == 0) return;
@@ -34,12 +29,10 @@ inline void multiply_by_mirrored(BlasCall& call, Side side, const Product& produ
       scaled(product.beta, c));
 }
 
-/// The triangle that a rank-k update writes. A complex one admits only the transposition that
-/// mirrors it.
+/// The triangle that a rank-k update writes.
 inline Operand mirrored_output(BlasCall& call, temper_structure structure, Triangle triangle,
                                Transpose op, Output c, Size n, Lead ldc) {
-  const bool conjugates = op.transposes && structure == TEMPER_HERMITIAN;
-  call.require(!is_complex(call.type()) || op.conjugates == conjugates, op.position);
+  call.require(compat::mirrors(op, structure, call.type()), op.position);
   return with_structure(call.matrix(c, n, n, ldc), structure, triangle);
 }
 

@@ -8,13 +8,17 @@
 #include <cstdint>
 #include <utility>
 
+#include "compat/common/arguments.hpp"
+
 namespace temper::system_blas {
 
 using Number = std::complex<double>;
 
-constexpr bool is_complex(Type type) { return type == Type::c32 || type == Type::c64; }
-constexpr bool is_double(Type type) { return type == Type::f64 || type == Type::c64; }
-constexpr Type real_of(Type type) { return is_double(type) ? Type::f64 : Type::f32; }
+using compat::is_complex;
+using compat::is_double;
+using compat::real_of;
+using compat::with_structure;
+
 constexpr int64_t size_of(Type type) {
   return type == Type::f32 ? 4 : (type == Type::c64 ? 16 : 8);
 }
@@ -64,13 +68,6 @@ inline Operand transposed(Operand operand) {
 
 inline Operand conjugated(Operand operand) {
   operand.conjugated = !operand.conjugated && is_complex(operand.type);
-  return operand;
-}
-
-inline Operand with_structure(Operand operand, temper_structure structure,
-                              temper_triangle triangle) {
-  operand.structure = structure;
-  operand.triangle = triangle;
   return operand;
 }
 

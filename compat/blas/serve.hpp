@@ -66,8 +66,7 @@ class Reader {
   /// The fourth, which conjugates without transposing, is an extension that OpenBLAS declares.
   Transpose convert(auto option, As<Transpose>) {
     const int index = choice(option, "NTCR", 111);
-    return {
-        .transposes = index == 1 || index == 2, .conjugates = index >= 2, .position = position_};
+    return {{.transposes = index == 1 || index == 2, .conjugates = index >= 2}, position_};
   }
   Triangle convert(auto option, As<Triangle>) {
     return choice(option, "UL", 121) == 0 ? TEMPER_UPPER : TEMPER_LOWER;

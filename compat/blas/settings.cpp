@@ -49,22 +49,12 @@ int64_t usable_cores() {
 }
 
 Settings from_environment() {
-  Settings result = {.host_blas = variable("TEMPER_HOST_BLAS"),
-                     .device = variable("TEMPER_DEVICE"),
-                     .report = variable("TEMPER_REPORT"),
-                     .log = keyword("TEMPER_LOG"),
-                     .local_rank = local_rank(),
-                     .cores = usable_cores()};
-  const std::string offload = keyword("TEMPER_OFFLOAD");
-  if (offload == "always") {
-    result.offload = Offload::always;
-  } else if (offload == "never") {
-    result.offload = Offload::never;
-  } else if (!offload.empty() && offload != "auto" && result.log != "off") {
-    print("warning: ",
-          "TEMPER_OFFLOAD is '" + offload + "', not auto, always or never; using auto");
-  }
-  return result;
+  return {.offload = compat::offload_setting(),
+          .host_blas = variable("TEMPER_HOST_BLAS"),
+          .device = variable("TEMPER_DEVICE"),
+          .log = keyword("TEMPER_LOG"),
+          .local_rank = local_rank(),
+          .cores = usable_cores()};
 }
 
 }  // namespace

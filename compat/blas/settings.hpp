@@ -5,16 +5,17 @@
 #include <string>
 #include <string_view>
 
+#include "compat/common/offload.hpp"
+
 namespace temper::system_blas {
 
-enum class Offload { automatic, always, never };
+using compat::Offload;
 
 /// What the environment says, as of the process's first call.
 struct Settings {
   Offload offload = Offload::automatic;
   std::string host_blas;
   std::string device;
-  std::string report;
   std::string log;
   std::optional<int64_t> local_rank;  ///< Among the MPI ranks on this machine.
   int64_t cores = 1;                  ///< That this process may run on.

@@ -73,6 +73,15 @@ void TiledProduct::run_on(Device& device) {
 
 void TiledProduct::run_tiles(Device& device) {
   if (tiles() > 1) {
+    device.require_ready([&](Queue& queue) {
+      for (int64_t index = 0; index < tiles(); ++index) {
+        const Product part = tile(index);
+        const PackedOperands block = block_of_a(part), panel = panel_of(part);
+        const Buffer& buffer = device.buffer(1, panel.size());
+        gemm(queue, part.alpha, block.view(0, device.buffer(0, block.size())),
+             panel.view(0, buffer), part.beta, panel.view(1, buffer));
+      }
+    });
     while (finished_ < tiles()) run_panels_past_next_block(device);
     return;
   }

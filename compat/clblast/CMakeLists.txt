@@ -3,7 +3,7 @@ set(folder lib/temper/clblast)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(clblast SHARED ${sources})
 target_include_directories(clblast PUBLIC include PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(clblast PUBLIC temper_opencl_headers PRIVATE temper temper_os)
+target_link_libraries(clblast PUBLIC temper_opencl_headers PRIVATE temper temper_compat)
 target_precompile_headers(clblast REUSE_FROM temper_standard_headers)
 # The C functions must reach our templates even where a real CLBlast is loaded too.
 temper_shared_library(clblast CALLS_ITS_OWN)

@@ -43,8 +43,7 @@ void apply_triangle(const ClblastCall& call, decltype(trmm)* routine, Layout lay
   const View a =
       triangular(triangle, transpose, diagonal, call.matrix(kA, layout, order, order, a_place));
   const View b = call.matrix(kB, layout, m, n, b_place);
-  if (is_left(side)) return routine(call.queue(), alpha, a, b, call.options());
-  routine(call.queue(), alpha, transposed(a), transposed(b), call.options());
+  routine(call.queue(), alpha, seen_from(side, a), seen_from(side, b), call.options());
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include "compat/clblast/opencl.hpp"
+#include "compat/common/arguments.hpp"
 
 namespace temper::clblast_face {
 namespace {
@@ -24,6 +25,15 @@ bool is_by_columns(Layout layout) {
 
 bool is_lower(Triangle triangle) {
   return is_first_of(triangle, Triangle::kLower, Triangle::kUpper);
+}
+
+compat::Triangle translated(Triangle triangle) {
+  return is_lower(triangle) ? TEMPER_LOWER : TEMPER_UPPER;
+}
+
+compat::Transpose translated(Transpose transpose) {
+  if (transpose == Transpose::kNo) return {};
+  return {true, !is_first_of(transpose, Transpose::kYes, Transpose::kConjugate)};
 }
 
 bool is_empty(const View& view) { return view.rows == 0 || view.cols == 0; }
@@ -90,10 +100,11 @@ View Operands::numbers(size_t count, cl_mem buffer, size_t offset) const {
 
 View Operands::matrix(const Codes& codes, Layout layout, size_t rows, size_t cols,
                       const Place& place, Transpose transpose) const {
-  if (transpose != Transpose::kNo) std::swap(rows, cols);
-  return transposed_by(transpose, is_by_columns(layout)
-                                      ? columns(codes, rows, cols, place)
-                                      : transposed(columns(codes, cols, rows, place)));
+  const auto stored = [&](size_t height, size_t width) {
+    return is_by_columns(layout) ? columns(codes, height, width, place)
+                                 : transposed(columns(codes, width, height, place));
+  };
+  return compat::matrix_after(translated(transpose), rows, cols, stored);
 }
 
 View Operands::band(Layout layout, size_t rows, size_t cols, size_t below, size_t above,
@@ -121,27 +132,27 @@ View Operands::packed(Layout layout, size_t order, const Place& place) const {
   return is_by_columns(layout) ? view : transposed(view);
 }
 
-View transposed_by(Transpose transpose, const View& view) {
-  if (transpose == Transpose::kNo) return view;
-  return is_first_of(transpose, Transpose::kYes, Transpose::kConjugate)
-             ? transposed(view)
-             : conjugate_transposed(view);
-}
+View transposed_by(Transpose transpose, const View& view) { return translated(transpose)(view); }
 
 View symmetric(Triangle triangle, const View& view) {
-  return is_lower(triangle) ? lower_symmetric(view) : upper_symmetric(view);
+  return compat::with_structure(view, TEMPER_SYMMETRIC, translated(triangle));
 }
 
 View hermitian(Triangle triangle, const View& view) {
-  return is_lower(triangle) ? lower_hermitian(view) : upper_hermitian(view);
+  return compat::hermitian(view, translated(triangle));
 }
 
 View triangular(Triangle triangle, Transpose transpose, Diagonal diagonal, const View& view) {
-  const View stored = is_lower(triangle) ? lower_triangular(view) : upper_triangular(view);
   const bool is_unit = is_first_of(diagonal, Diagonal::kUnit, Diagonal::kNonUnit);
-  return transposed_by(transpose, is_unit ? unit_diagonal(stored) : stored);
+  return transposed_by(
+      transpose, compat::triangular(view, translated(triangle),
+                                    is_unit ? compat::Diagonal::unit : compat::Diagonal::stored));
 }
 
 bool is_left(Side side) { return is_first_of(side, Side::kLeft, Side::kRight); }
+
+View seen_from(Side side, const View& view) {
+  return compat::seen_from(is_left(side) ? compat::Side::left : compat::Side::right, view);
+}
 
 }  // namespace temper::clblast_face

@@ -95,6 +95,7 @@ View symmetric(Triangle triangle, const View& view);
 View hermitian(Triangle triangle, const View& view);
 View triangular(Triangle triangle, Transpose transpose, Diagonal diagonal, const View& view);
 bool is_left(Side side);
+View seen_from(Side side, const View& view);
 
 /// A product that stops at the largest size_t, which no buffer holds.
 size_t capped_product(size_t x, size_t y);

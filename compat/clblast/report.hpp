@@ -1,4 +1,3 @@
-// Counts of calls, which are added to the file that TEMPER_REPORT names when the process ends.
 #pragma once
 
 #include <string>

@@ -63,7 +63,7 @@ class Expression {
 
   static temper_array array_of(const View& view) {
     if (view.structure != TEMPER_GENERAL || view.storage != TEMPER_DENSE ||
-        view.batch_kind == TEMPER_BATCH_OFFSETS) {
+        view.batch_kind > TEMPER_BATCH_STRIDED) {
       throw Error(TEMPER_INVALID_ARGUMENT,
                   "an expression takes dense views without a structure, in strided batches");
     }

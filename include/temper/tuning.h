@@ -123,6 +123,10 @@ TEMPER_API temper_status temper_tune(const temper_queue* queue,
                                      const temper_problem* const* problems, size_t problem_count,
                                      double budget_seconds, temper_tuning_summary* summary);
 
+/* Compiles, in parallel, and checks the kernels of the problems, as `temper warm` does. */
+TEMPER_API temper_status temper_warm(temper_queue* queue, const temper_problem* const* problems,
+                                     size_t problem_count);
+
 #ifdef __cplusplus
 }
 #endif

@@ -173,9 +173,9 @@ struct Problem {
 
 using Summary = temper_tuning_summary;
 
-/// Searches for the best configs of the problems on the queue's device, and stores every trial.
-inline Summary tune(const Queue& queue, const std::vector<Problem>& problems,
-                    double budget_seconds) {
+/// Not public: calls a C function with the problems in their C form.
+template <typename Function>
+void call_with_plain(const std::vector<Problem>& problems, const Function& function) {
   std::vector<temper_problem> plain(problems.size());
   std::vector<const temper_problem*> pointers(problems.size());
   for (size_t i = 0; i < problems.size(); ++i) {
@@ -193,10 +193,24 @@ inline Summary tune(const Queue& queue, const std::vector<Problem>& problems,
                 .count = problem.count};
     pointers[i] = &plain[i];
   }
+  detail::check(function(pointers.data()));
+}
+
+/// Searches for the best configs of the problems on the queue's device, and stores every trial.
+inline Summary tune(const Queue& queue, const std::vector<Problem>& problems,
+                    double budget_seconds) {
   auto summary = detail::blank<Summary>();
-  detail::check(
-      temper_tune(queue.handle(), pointers.data(), pointers.size(), budget_seconds, &summary));
+  call_with_plain(problems, [&](const temper_problem* const* plain) {
+    return temper_tune(queue.handle(), plain, problems.size(), budget_seconds, &summary);
+  });
   return summary;
+}
+
+/// Compiles and checks the kernels of the problems, so that their first calls need not.
+inline void warm(Queue& queue, const std::vector<Problem>& problems) {
+  call_with_plain(problems, [&](const temper_problem* const* plain) {
+    return temper_warm(queue.handle(), plain, problems.size());
+  });
 }
 
 }  // namespace temper::tuning

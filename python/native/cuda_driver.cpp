@@ -27,12 +27,6 @@ void call_driver(const char* name, Args... args) {
 
 }  // namespace
 
-bool is_capturing(intptr_t stream) {
-  static const auto query = driver_function<intptr_t, int*>("cuStreamIsCapturing");
-  int state = 0;
-  return query(stream, &state) == 0 && state != 0;
-}
-
 PrimaryContext::PrimaryContext(int device) : pop_(driver_function<void**>("cuCtxPopCurrent_v2")) {
   void* context = nullptr;
   call_driver("cuDevicePrimaryCtxRetain", &context, device);

@@ -8,8 +8,6 @@ namespace temper::python {
 inline constexpr intptr_t kLegacyStream = 1;
 inline constexpr intptr_t kPerThreadStream = 2;
 
-bool is_capturing(intptr_t stream);
-
 /// Makes a device's primary context current while it lasts, and keeps that context for good.
 class PrimaryContext {
  public:

@@ -81,10 +81,6 @@ SharedQueue opencl_queue(intptr_t command_queue) {
 }
 
 SharedQueue cuda_queue(int device, intptr_t stream, nb::handle owner) {
-  // A graph would go on using scratch memory and tables that belong to later calls.
-  if (stream > kLegacyStream && is_capturing(stream)) {
-    throw Error(TEMPER_UNSUPPORTED, "Temper's calls cannot be captured in a CUDA graph");
-  }
   const Key key = {stream, device, stream == kPerThreadStream ? thread_number() : 0};
   return borrowed_queue(key, owner, [&] {
     // A default stream is that of the current context, which need not be the arrays' device's.

@@ -64,9 +64,20 @@ tuning::Config config_of(nb::handle config) {
   return {.parameters = integers(config, "parameters"), .family = text(config, "family")};
 }
 
-nb::tuple tune(const nb::list& given, double budget_seconds, nb::handle device) {
+std::vector<tuning::Problem> problems_of(const nb::list& given) {
   std::vector<tuning::Problem> problems;
   for (const nb::handle problem : given) problems.push_back(problem_of(problem));
+  return problems;
+}
+
+void warm(const nb::list& given, nb::handle device) {
+  const std::vector<tuning::Problem> problems = problems_of(given);
+  const SharedQueue queue = own_queue(device_name_of(device));
+  without_gil([&] { tuning::warm(*queue, problems); });
+}
+
+nb::tuple tune(const nb::list& given, double budget_seconds, nb::handle device) {
+  const std::vector<tuning::Problem> problems = problems_of(given);
   const SharedQueue queue = own_queue(device_name_of(device));
   const tuning::Summary summary =
       without_gil([&] { return tuning::tune(*queue, problems, budget_seconds); });
@@ -116,6 +127,7 @@ class Database {
 
 void bind_tuning(nb::module_& module) {
   module.def("tune", tune, nb::arg(), nb::arg(), nb::arg().none(), kInCallScope);
+  module.def("warm", warm, nb::arg(), nb::arg().none(), kInCallScope);
   nb::class_<Database>(module, "Database")
       .def(nb::init<const std::string&, nb::handle>(), nb::arg(), nb::arg().none(), kInCallScope)
       .def("store_time", &Database::store_time, kInCallScope)

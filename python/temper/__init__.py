@@ -34,7 +34,7 @@ from ._level1 import (
 from ._level2 import gemv, ger, symv, syr, syr2, trmv, trsv
 from ._level3 import gemm, gemmt, symm, syr2k, syrk, trmm, trsm
 from ._native import Error, View
-from ._tuning import Problem, Summary, explain, tune
+from ._tuning import Problem, Summary, explain, tune, warm
 from ._views import (
     banded,
     conjugate_transposed,
@@ -144,4 +144,5 @@ __all__ = [
     "upper_symmetric",
     "upper_triangular",
     "zeros",
+    "warm",
 ]

@@ -71,7 +71,19 @@ def tune(
 
     Each trial is stored in the user's database, and later calls use the results.
     """
+    return Summary(*_native.tune(_listed(problems), budget_seconds, device))
+
+
+def warm(problems: Problem | Iterable[Problem], *, device: str | None = None) -> None:
+    """Compile and check the kernels of the problems, so that their first calls need not.
+
+    They are compiled in parallel, and stay in the cache for later processes too.
+    """
+    _native.warm(_listed(problems), device)
+
+
+def _listed(problems: Problem | Iterable[Problem]) -> list[Problem]:
     listed = [problems] if isinstance(problems, Problem | str) else list(problems)
     for problem in listed:
         require_instance(problem, Problem)
-    return Summary(*_native.tune(listed, budget_seconds, device))
+    return listed

@@ -8,7 +8,9 @@
 #include "api/boundary.hpp"
 #include "core/text.hpp"
 #include "os/files.hpp"
+#include "os/large_stack.hpp"
 #include "os/shared_library.hpp"
+#include "tune/warm.hpp"
 
 using namespace temper::impl;
 using namespace temper::impl::api;
@@ -49,11 +51,20 @@ WorkloadRow call_of(const temper_problem* pointer, const temper_queue& queue) {
           .count = problem.count > 0 ? std::optional(problem.count) : std::nullopt};
 }
 
+Workload workload_of(const temper_problem* const* problems, size_t count,
+                     const temper_queue& queue) {
+  Workload workload;
+  for (size_t i = 0; i < count; ++i) {
+    workload.push_back(call_of((&required(problems, "problems"))[i], queue));
+  }
+  return workload;
+}
+
 /// The `temper` command that was built or installed with this library. No other will do, because
 /// the tuner and its workers exchange plain structs.
 std::string worker_program() {
   std::string program = installed_command_file();
-  if (!status_of(program)) fail(ErrorKind::file, "tuning needs {}, which is missing", program);
+  if (!status_of(program)) fail(ErrorKind::file, "workers need {}, which is missing", program);
   return program;
 }
 
@@ -85,11 +96,7 @@ temper_status temper_tune(const temper_queue* queue, const temper_problem* const
       reject("the budget is {}; it must be a number of seconds above 0", budget_seconds);
     }
     if (problem_count == 0) reject("there is no problem to tune");
-    Workload workload;
-    for (const temper_problem* problem :
-         std::span(&required(problems, "problems"), problem_count)) {
-      workload.push_back(call_of(problem, *queue));
-    }
+    const Workload workload = workload_of(problems, problem_count, *queue);
     if (target.device.id.empty()) {
       fail(ErrorKind::unsupported, "a sub-device cannot be tuned; tune the whole device");
     }
@@ -101,5 +108,27 @@ temper_status temper_tune(const temper_queue* queue, const temper_problem* const
                                              .workers = {.command = {worker_program(), "worker"}}});
     database.files();  // Takes in the new records, and so outdates every queue's plans.
     write_struct(summary_of(rows), summary, kFirstSummarySize, "summary");
+  });
+}
+
+temper_status temper_warm(temper_queue* queue, const temper_problem* const* problems,
+                          size_t problem_count) {
+  return guarded([&] {
+    Queue& own = required(queue, "the queue").queue;
+    const Workload workload = merge_repeats(workload_of(problems, problem_count, *queue));
+    // Another on the same device, so that other threads' calls need not wait for this one.
+    Queue warming(own.device());
+    {
+      const auto lock = own.lock();
+      warming.set_scratch_limit(own.target().scratch_limit);
+    }
+    run_on_large_stack([&] {
+      // A worker cannot open a sub-device, which has no id.
+      if (workload.size() > 1 && !warming.target().device.id.empty()) {
+        precompile(workload, warming, [](size_t, size_t) {},
+                   {.command = {worker_program(), "worker"}});
+      }
+      load_choices(workload, warming);
+    });
   });
 }

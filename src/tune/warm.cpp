@@ -42,4 +42,18 @@ size_t precompile(const Workload& workload, Queue& queue,
   return total;
 }
 
+std::vector<KernelSpec> load_choices(const Workload& workload, Queue& queue) {
+  std::vector<KernelSpec> kernels;
+  for (const WorkloadRow& call : workload) {
+    for (const Part& part : parts_of(problem_of(call), queue.target(), /*scalars=*/2)) {
+      const Choice choice = queue.choice_for(part.problem);
+      for (const Launch& launch : choice.plan.launches) {
+        KernelSpec spec = spec_of(launch);
+        if (std::ranges::count(kernels, spec) == 0) kernels.push_back(std::move(spec));
+      }
+    }
+  }
+  return kernels;
+}
+
 }  // namespace temper::impl

@@ -18,4 +18,8 @@ size_t precompile(const Workload& workload, Queue& queue,
                   const std::function<void(size_t done, size_t total)>& on_progress,
                   WorkerOptions options = {});
 
+/// Then loads and checks each row's choice, which compiles the next candidate if one does not
+/// build. Returns the kernels.
+std::vector<KernelSpec> load_choices(const Workload& workload, Queue& queue);
+
 }  // namespace temper::impl

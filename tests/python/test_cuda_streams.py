@@ -122,13 +122,3 @@ def test_more_streams_than_are_kept(cuda):
             totals.append(temper.sum(given))
     cuda.synchronize()
     assert [cuda.get(total) for total in totals] == [x.sum(dtype=np.float64)] * 40
-
-
-def test_capture_in_a_graph_is_refused():
-    library = CuPy()
-    x = library.put(integers(5))
-    with library.cupy.cuda.Stream(non_blocking=True) as stream:
-        stream.begin_capture()
-        with pytest.raises(temper.Error, match="CUDA graph"):
-            temper.scal(2, x)
-        stream.end_capture()

@@ -84,3 +84,18 @@ def test_bad_records_are_named(tmp_path):
         database.store(BLUR, {"tile": 8}, 1e-3)
     with pytest.raises(ValueError, match="failure is 'slow'"):
         database.store_failure(BLUR, temper.Config({"tile": 8}), "slow")
+
+
+def test_a_warmed_problem_compiles_nothing(run_python, tmp_path):
+    program = """
+import os, pathlib, numpy as np, temper
+def cached():
+    return set(pathlib.Path(os.environ["TEMPER_CACHE_DIR"], "kernels").iterdir())
+temper.warm([temper.Problem("scal", n=64), temper.Problem("axpy", n=64)])
+before = cached()
+x, y = temper.asarray(np.ones(64, "f")), temper.asarray(np.ones(64, "f"))
+temper.scal(2, x)
+temper.axpy(3, x, y)
+print(y.tolist()[0], cached() == before)
+"""
+    assert run_python(program, TEMPER_CACHE_DIR=str(tmp_path)) == "7.0 True\n"

@@ -1,6 +1,7 @@
 // Stands in for libcuda.so.1, with one GPU whose memory is the host's and whose kernels do nothing.
 // It is strict about contexts and handles.
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <memory>
@@ -75,7 +76,10 @@ Status answer(Status status, Value* result, std::type_identity_t<Value> value) {
 template <typename Handle>
 Status create(std::string_view function, Handle* handle, size_t bytes = 1) {
   if (const Status status = in_context(function, {context()})) return status;
-  *handle = static_cast<Handle>(std::calloc(bytes, 1));
+  constexpr size_t kAlignment = 256;
+  void* memory = std::aligned_alloc(kAlignment, (bytes / kAlignment + 1) * kAlignment);
+  // Kernels write nothing here, so a check must find its reports clear. They are small.
+  *handle = static_cast<Handle>(std::memset(memory, 0, std::min(bytes, size_t{16} << 20)));
   ledger::acquire(*handle, function);
   return kSuccess;
 }
@@ -128,7 +132,8 @@ Status cuDeviceGetAttribute(int* value, DeviceAttribute attribute, Ordinal /*dev
   return answer(injected(__func__), value, value_of(attribute));
 }
 Status cuDeviceGetName(char* name, int room, Ordinal /*device*/) {
-  std::strncpy(name, "NVIDIA Stand-in", room);
+  const char* chosen = std::getenv("STAND_IN_GPU_NAME");
+  std::strncpy(name, chosen != nullptr ? chosen : "NVIDIA Stand-in", room);
   return injected(__func__);
 }
 Status cuDeviceTotalMem_v2(size_t* bytes, Ordinal /*device*/) {
@@ -231,6 +236,9 @@ Status cuThreadExchangeStreamCaptureMode(int* mode) {
   std::swap(*mode, capture_mode);
   return kSuccess;
 }
+Status cuStreamIsCapturing(StreamHandle stream, int* state) {
+  return answer(kSuccess, state, StandInGraph::of(stream) != nullptr ? kCaptureIsActive : 0);
+}
 Status cuStreamGetCaptureInfo_v2(StreamHandle stream, int* state, uint64_t* id, GraphHandle* graph,
                                  void* /*nodes*/, size_t* /*node_count*/) {
   StandInGraph* capturing = StandInGraph::of(stream);
@@ -273,6 +281,7 @@ Status cuFuncSetAttribute(FunctionHandle function, int /*attribute*/, int /*valu
 }
 Status cuLaunchKernelEx(const LaunchConfig* config, FunctionHandle function,
                         const void** /*parameters*/, void** /*extra*/) {
+  ledger::note_stream(config->stream);
   const Status status = in_context(__func__, {function, config->stream});
   if (status == kSuccess) ledger::note_launch(config->grid[0], config->block[0]);
   return status;

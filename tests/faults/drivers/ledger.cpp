@@ -22,7 +22,12 @@ struct Books {
 /// Never destroyed, since drivers are called during exit.
 Books& books = *new Books;
 
+thread_local const void* stream_of_latest_launch = nullptr;
+
 }  // namespace
+
+const void* latest_stream() { return stream_of_latest_launch; }
+void note_stream(const void* stream) { stream_of_latest_launch = stream; }
 
 std::vector<std::string> audit() {
   const std::lock_guard lock(books.mutex);

@@ -16,8 +16,12 @@ size_t live_objects();
 /// The grid of each launch since this was last called, for up to a few thousand.
 std::vector<std::string> take_launches();
 
+/// Of the latest launch through CUDA that this thread made.
+const void* latest_stream();
+
 // For the drivers.
 
+void note_stream(const void* stream);
 void acquire(const void* object, std::string_view function);
 /// True for the last reference.
 bool release(const void* object, std::string_view function);

@@ -4,8 +4,10 @@
 #include "faults/drivers/nvrtc.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <span>
 #include <string>
+#include <thread>
 
 #include "faults/drivers/injector.hpp"
 #include "faults/drivers/ledger.hpp"
@@ -19,7 +21,8 @@ enum Result {
   kOutOfMemory = 1,
   kInvalidOption = 5,
   kCompilationError = 6,
-  kInternalError = 11
+  kInternalError = 11,
+  kCancelled = 16
 };
 
 #if NVRTC_MAJOR == 11
@@ -39,6 +42,7 @@ bool is_valid(std::string_view option) {
 
 struct Program {
   std::string log;
+  int (*cancels)(void*, void*) = nullptr;
 };
 
 const char* name_of(Result result) {
@@ -100,12 +104,19 @@ Result nvrtcDestroyProgram(Program** program) {
   if (ledger::release(*program, __func__)) delete *program;
   return injected(__func__);
 }
-Result nvrtcSetFlowCallback(Program* /*program*/, int (* /*callback*/)(void*, void*),
-                            void* /*payload*/) {
+Result nvrtcSetFlowCallback(Program* program, int (*cancels)(void*, void*), void* /*payload*/) {
+  program->cancels = cancels;
   return injected(__func__);
 }
 Result nvrtcCompileProgram(Program* program, int option_count, const char** options) {
   if (!std::ranges::all_of(std::span(options, option_count), is_valid)) return kInvalidOption;
+  // While the file that this names exists, the compiler is busy.
+  if (const char* hold = std::getenv("STAND_IN_BUSY_FILE")) {
+    while (std::filesystem::exists(hold)) {
+      if (program->cancels != nullptr && program->cancels(nullptr, nullptr) != 0) return kCancelled;
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+  }
   const Result result = injected(__func__);
   if (result == kCompilationError) program->log = kBuildLog;
   return result;
