@@ -161,9 +161,10 @@ std::string why_unreached(const std::string& program, const std::string& loaded_
         "dlsym",
         loaded_cublas);
   }
-  const std::string file =
-      output_of({"/bin/sh", "-c", R"sh(head -c 2 "$(command -v "$1")")sh", "sh", program});
-  if (file != "#!" && listing_of(program).find("=>") == std::string::npos) {
+  constexpr const char* kIsStatic = R"sh(
+    exec 2>/dev/null; file=$(command -v "$1") && head -c 4 "$file" | grep -q ELF &&
+      ! ldd "$file" | grep -q '=>')sh";
+  if (exit_status_of(start({"/bin/sh", "-c", kIsStatic, "sh", program}, STDOUT_FILENO)) == 0) {
     return "it is linked statically";
   }
   return "it made no call of a shared cuBLAS, libblas.so.3 or CLBlast. It may have a copy of its "

@@ -13,12 +13,11 @@ bool is_measured_gpu(std::string_view name) {
 bool temper_wins(const Work& work) {
   if (work.type != Type::f32 || work.has_gaps) return false;
   switch (work.routine) {
-    case Routine::gemm: return work.multiply_adds() >= 0x1p21;
+    case Routine::gemm: return std::min(work.m, work.n) > 1 && work.multiply_adds() >= 0x1p21;
     case Routine::syrk:
-    case Routine::trsm: return std::min({work.m, work.n, work.k}) >= 512;
-    case Routine::gemv:
-    case Routine::dot: return false;
-    default: return work.m >= int64_t{1} << 24;
+    case Routine::trsm: return std::min({work.m, work.n, work.k}) >= 128;
+    case Routine::gemv: return false;
+    default: return work.m >= int64_t{1} << 20;
   }
 }
 

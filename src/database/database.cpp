@@ -11,6 +11,7 @@
 #include "core/embedded.hpp"
 #include "core/error.hpp"
 #include "core/hash.hpp"
+#include "core/text.hpp"
 #include "database/rank/look_up.hpp"
 #include "database/store/combine.hpp"
 #include "database/store/history.hpp"
@@ -214,6 +215,19 @@ Answer Database::look_up(const Query& query) const {
     }
   }
   return answer;
+}
+
+bool Database::singles_out(const Task& task) const {
+  const std::lock_guard lock(state_->mutex);
+  if (!state_->files_are_current) state_->refresh();
+  const auto is_of_kernel = [&](const Override& entry) {
+    return lowercase(entry.kernel) == lowercase(task.kernel);
+  };
+  return std::ranges::any_of(state_->overrides(), is_of_kernel) ||
+         std::ranges::any_of(state_->files, [&](const auto& file) {
+           const IndexedTable* table = file->table_for(task);
+           return table != nullptr && table->has_extents(task.extents);
+         });
 }
 
 std::vector<Record> Database::latest_records_of(const DeviceInfo& device,

@@ -34,6 +34,9 @@ class Database {
   /// Never fails because of a file: one that cannot be used is named in a warning and skipped.
   Answer look_up(const Query& query) const;
 
+  /// Whether there is a record of these very extents, or any override of the kernel.
+  bool singles_out(const Task& task) const;
+
   /// This model's records of a kernel that count under the device's runtime and driver. For a task
   /// and config there is at most one shipped record, and after it one of the user's.
   std::vector<Record> latest_records_of(const DeviceInfo& device, const std::string& kernel) const;

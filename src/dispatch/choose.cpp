@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "dispatch/neighbours.hpp"
 #include "dispatch/task.hpp"
 #include "launch/launcher.hpp"
 #include "os/log.hpp"
@@ -63,6 +64,24 @@ RefusedCandidate cause_among(const std::vector<RefusedCandidate>& refused) {
     return candidate.kind != ErrorKind::unsupported;
   });
   return failed != refused.rend() ? *failed : refused.back();
+}
+
+/// It stays in `shared` if it is another count of columns' too, and else in `own`.
+const Answer& answer_for(const Problem& problem, const Target& target, const Database& database,
+                         SharedAnswers& shared, SharedAnswers& own) {
+  constexpr size_t kMostShared = 1024;
+  const std::optional<Problem> rounded =
+      is_cpu(target) ? std::nullopt : with_rounded_columns(problem);
+  if (!rounded || database.singles_out(task_of(problem))) {
+    return own[problem] = database.look_up(query_for(problem, target));
+  }
+  if (const auto found = shared.find(*rounded); found != shared.end()) return found->second;
+  Answer answer = database.look_up(query_for(*rounded, target));
+  if (*rounded != problem) {
+    answer.steps.insert(answer.steps.begin(), fmt::format("looked up with n = {}", rounded->n()));
+  }
+  if (shared.size() == kMostShared) shared.clear();
+  return shared[*rounded] = std::move(answer);
 }
 
 /// Tries candidates in turn, and notes why each is refused.
@@ -158,13 +177,15 @@ class Selection {
 }  // namespace
 
 Choice choose(const Problem& problem, const Target& target, const Database& database,
-              const PlanBuilder& build, const SpillMeter& spills) {
-  const Query query = query_for(problem, target);
-  Answer answer = database.look_up(query);
-  Choice choice = {.steps = std::move(answer.steps)};
+              const PlanBuilder& build, const SpillMeter& spills, SharedAnswers* answers) {
+  SharedAnswers own;
+  const Answer& answer =
+      answer_for(problem, target, database, answers != nullptr ? *answers : own, own);
+  Choice choice = {.steps = answer.steps};
   Selection selection(problem, target, build, spills, choice);
   if (selection.take_first_of(answer.candidates) || selection.take_least_spilling() ||
-      (selection.lacks_a_feature() && selection.take_first_of(starting_points(query))) ||
+      (selection.lacks_a_feature() &&
+       selection.take_first_of(starting_points(query_for(problem, target)))) ||
       selection.take_first_of(safe_configs(problem, target))) {
     note_passed_over(problem, target, answer.refused, choice);
     return choice;
@@ -175,7 +196,7 @@ Choice choose(const Problem& problem, const Target& target, const Database& data
 
 Choice choose_for_device(const Problem& problem, const Target& target, const Database& database,
                          const std::shared_ptr<Device>& device,
-                         const std::function<void(const Plan&)>& load) {
+                         const std::function<void(const Plan&)>& load, SharedAnswers* answers) {
   const auto build = [&](const Config& config, const Plan& plan) {
     require_right_results(problem, config, plan, target, device, load);
   };
@@ -187,7 +208,7 @@ Choice choose_for_device(const Problem& problem, const Target& target, const Dat
     return most;
   };
   const bool asks_driver = capabilities_of(target.device).reports_spills;
-  return choose(problem, target, database, build, asks_driver ? spills : SpillMeter());
+  return choose(problem, target, database, build, asks_driver ? spills : SpillMeter(), answers);
 }
 
 void require_right_results(const Problem& problem, const Config& config, const Plan& plan,

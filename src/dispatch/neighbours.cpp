@@ -11,6 +11,9 @@ namespace {
 constexpr int64_t kLeastSide = 256;
 constexpr int64_t kMostColumns = 8192;
 
+/// Wide tiles are a multiple of 16 columns. Among many, 16 more make little difference.
+int64_t granule_of(int64_t columns) { return columns <= 128 ? 1 : (columns <= 1024 ? 16 : 32); }
+
 Problem with_columns(const Product& product, int64_t columns) {
   Problem result = product;
   const MatMul& slots = product.matmul();
@@ -42,10 +45,18 @@ std::optional<Problem> layer_of(const Problem& problem) {
   return with_columns(product, kMostColumns);
 }
 
+std::optional<Problem> with_rounded_columns(const Problem& problem) {
+  const int64_t granule = granule_of(problem.n());
+  if (granule == 1 || !layer_of(problem)) return std::nullopt;
+  return with_columns(problem, round_up(problem.n(), granule));
+}
+
 std::vector<Problem> neighbours_of(const Problem& layer, int64_t columns) {
-  // Tiles come in steps of 16 columns, and the best one changes more slowly among many columns.
   std::vector<int64_t> counts;
-  for (int64_t count = 1; count <= kMostColumns; count += 1 + count / 32) counts.push_back(count);
+  for (int64_t count = 1; count <= kMostColumns;
+       count += std::max(granule_of(count + 1), count / 1024 * 32)) {
+    counts.push_back(count);
+  }
   std::ranges::stable_sort(
       counts, {}, [&](int64_t count) { return std::abs(std::log(real(count) / real(columns))); });
   std::vector<Problem> neighbours;

@@ -28,6 +28,7 @@ void Queue::forget_stale_plans() {
   const uint64_t generation = database_->generation();
   if (generation == database_generation_ && target().scratch_limit == scratch_limit_) return;
   executables_.clear();
+  answers_.clear();
   preparer_.forget_choices();
   database_generation_ = generation;
   scratch_limit_ = target().scratch_limit;
@@ -55,13 +56,15 @@ const Executable& Queue::executable_for(const Problem& problem, CallMode mode) {
 }
 
 Choice Queue::choice_for(const Problem& problem) {
+  forget_stale_plans();
   Executable unused;
   return choose_and_load(problem, unused);
 }
 
 Choice Queue::choose_and_load(const Problem& problem, Executable& loaded) {
-  return choose_for_device(problem, target(), *database_, device(),
-                           [&](const Plan& plan) { loaded = load(plan); });
+  return choose_for_device(
+      problem, target(), *database_, device(), [&](const Plan& plan) { loaded = load(plan); },
+      &answers_);
 }
 
 Choice Queue::choose_in_mode(const Problem& problem, CallMode mode, Executable& loaded) {

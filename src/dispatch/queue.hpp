@@ -67,6 +67,7 @@ class Queue : public Launcher {
   bool compiles_ahead_ = false;
   bool has_met_new_kernel_ = false;
   std::unordered_map<Problem, Chosen, ProblemHash> executables_;
+  SharedAnswers answers_;
   // What those were chosen under.
   uint64_t database_generation_ = 0;
   int64_t scratch_limit_ = 0;

@@ -74,8 +74,7 @@ Query query_for(const Problem& problem, const Target& target) {
   query.starting_points = [problem, target] {
     std::vector<Config> configs;
     for (const Family* family : families_for(problem, target)) {
-      const std::vector<Config> own = family->starting_points(problem, target);
-      configs.insert(configs.end(), own.begin(), own.end());
+      std::ranges::move(family->starting_points(problem, target), std::back_inserter(configs));
     }
     return configs;
   };

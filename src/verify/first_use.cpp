@@ -17,16 +17,30 @@ constexpr std::string_view kPassed = "passed";
 
 /// kPassed, or what is wrong with the kernels. Errors that may pass, such as a lack of memory, are
 /// thrown, so that they leave no verdict.
-std::string run(Launcher& launcher, const Problem& problem, Planned planned) {
-  if (const auto* refusal = std::get_if<Refusal>(&planned)) {
-    fail(ErrorKind::unsupported, "it cannot be checked: {}", refusal->reason);
+std::string run(const std::shared_ptr<Device>& device, const std::vector<CheckCase>& cases) {
+  int64_t scratch_bytes = 0;
+  for (const auto& [problem, planned] : cases) {
+    if (const auto* refusal = std::get_if<Refusal>(&planned)) {
+      fail(ErrorKind::unsupported, "it cannot be checked: {}", refusal->reason);
+    }
+    scratch_bytes = std::max(scratch_bytes, std::get<Plan>(planned).scratch_bytes);
   }
-  Plan& plan = std::get<Plan>(planned);
-  if (plan.scratch_bytes > launcher.scratch_bytes()) launcher.set_scratch_limit(plan.scratch_bytes);
-  const Executable executable = launcher.load(std::move(plan));
-  const Verdict verdict = Trial(launcher, problem).check_beyond_doubt(executable);
-  if (verdict.correct) return std::string(kPassed);
-  return fmt::format("the result was wrong, by {:.2g} times a typical element", verdict.error);
+  Launcher launcher({device, device->create_stream()});
+  launcher.set_scratch_limit(scratch_bytes);
+  // The plans of one problem share its operands and its reference, which take most of the time.
+  for (const CheckCase& first : cases) {
+    if (&*std::ranges::find(cases, first.problem, &CheckCase::problem) != &first) continue;
+    std::optional<Trial> trial;
+    for (const auto& [problem, planned] : cases) {
+      if (problem != first.problem) continue;
+      const Executable executable = launcher.load(std::get<Plan>(planned));
+      if (!trial) trial.emplace(launcher, problem);
+      const Verdict verdict = trial->check_beyond_doubt(executable);
+      if (verdict.correct) continue;
+      return fmt::format("the result was wrong, by {:.2g} times a typical element", verdict.error);
+    }
+  }
+  return std::string(kPassed);
 }
 
 /// Names the plan's binaries, in whatever number and order it launches them.
@@ -42,8 +56,10 @@ std::string kernels_of(const Plan& plan, const Device& device) {
 
 std::vector<CheckCase> check_cases(const Problem& problem, const Config& config, const Plan& plan,
                                    Target target) {
+  std::vector<KernelSpec> own;
+  std::ranges::transform(plan.launches, std::back_inserter(own), spec_of);
   const auto is_own = [&](const Launch& launch) {
-    return std::ranges::count(plan.launches, spec_of(launch), spec_of) > 0;
+    return std::ranges::count(own, spec_of(launch)) > 0;
   };
   std::vector<CheckCase> cases;
   const auto add = [&](const Problem& small) {
@@ -79,8 +95,7 @@ void require_self_checks(const std::shared_ptr<Device>& device, const Plan& plan
         fmt::format("{}\n{}", check.feature, accepted ? kernels_of(*accepted, *device) : "");
     const std::string verdict = device->verdict(question, [&]() -> CheckResult {
       try {
-        Launcher launcher({device, device->create_stream()});
-        return {run(launcher, check.problem, planned)};
+        return {run(device, {{check.problem, planned}})};
       } catch (const Error& error) {
         if (error.kind() != ErrorKind::build_failed) throw;
         // A compiler also fails when the disk is full.
@@ -110,11 +125,7 @@ std::optional<std::string> fault_of(const std::shared_ptr<Device>& device, const
       fmt::format("all stores\n{}\n{}\n{}\n{}", structures, bytes_of(small) < kTinyBytes,
                   to_string(config), kernels_of(plan, *device));
   const std::string verdict = device->verdict(question, [&] {
-    std::string found(kPassed);
-    Launcher launcher({device, device->create_stream()});
-    for (const CheckCase& next : check_cases(problem, config, plan, target)) {
-      if (found == kPassed) found = run(launcher, next.problem, next.planned);
-    }
+    std::string found = run(device, check_cases(problem, config, plan, target));
     if (found == kPassed) {
       log::debug("checked {}: passed", to_string(config));
     } else {

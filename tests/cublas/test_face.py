@@ -57,8 +57,9 @@ def run(tmp_path):
 
 def functions():
     library = BUILD / "lib/temper/cublas/libtemper_cublas_preload.so"
-    names = set(re.findall(rb"cublas[A-Z]\w+", library.read_bytes()))
-    return sorted(n.decode() for n in names if not re.match(b"cublas(Set|Create|Destroy)", n))
+    command = ["nm", "--dynamic", "--defined-only", "--just-symbols", library]
+    names = subprocess.check_output(command, text=True).split()
+    return [name for name in names if not re.match("cublas(Set|Destroy)", name)]
 
 
 @pytest.mark.parametrize(

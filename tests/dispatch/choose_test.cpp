@@ -30,6 +30,25 @@ TEST_F(Choose, PutsAnOverrideFirst) {
   EXPECT_EQ(choice.winner.config, safe);
 }
 
+TEST_F(Choose, CloseCountsOfColumnsShareALookUpInAnyOrder) {
+  SharedAnswers answers;
+  for (const int64_t columns : {1000, 993, 1008}) {
+    problem = problem_of({.m = 4096, .n = columns, .k = 1024});
+    EXPECT_EQ(choose(problem, target, database, {}, {}, &answers).winner.config,
+              choose(problem, target, database).winner.config);
+  }
+  EXPECT_EQ(answers.size(), 1);
+}
+
+TEST_F(Choose, AnOverrideOfOneCountOfColumnsHoldsForThatAlone) {
+  database.add_override({.kernel = "gemm", .extents = {{"n", {1000, 1000}}}, .config = safe});
+  const auto level_for = [&](int64_t columns) {
+    return choose(problem_of({.m = 4096, .n = columns, .k = 1024}), target, database).winner.level;
+  };
+  EXPECT_EQ(level_for(1000), Level::override);
+  EXPECT_EQ(level_for(999), Level::estimate);
+}
+
 TEST_F(Choose, SkipsAnOverrideThatCannotRunAndSaysWhy) {
   safe.parameters.begin()->second = -1;
   database.add_override({.kernel = "gemm", .config = safe});

@@ -258,10 +258,10 @@ ConfigId Evidence::id_of(const IndexedTable& table, uint32_t position) {
   return found->second;
 }
 
-ConfigId Evidence::id_of(const Config& config) {
+ConfigId Evidence::id_of(Config config) {
   const auto [found, is_new] = ids_.try_emplace(hash_of(config), configs_.size());
-  if (is_new) configs_.push_back({found->first, nullptr, 0});
-  decoded_.try_emplace(found->second, config);
+  if (is_new)
+    configs_.push_back({found->first, nullptr, 0, &given_.emplace_back(std::move(config))});
   return found->second;
 }
 
@@ -271,9 +271,9 @@ std::optional<ConfigId> Evidence::find(const Config& config) const {
 }
 
 const Config& Evidence::config(ConfigId id) {
-  const auto [found, is_new] = decoded_.try_emplace(id);
-  if (is_new) found->second = configs_[id].table->config_at(configs_[id].position);
-  return found->second;
+  KnownConfig& known = configs_[id];
+  if (known.decoded == nullptr) known.decoded = &known.table->decoded_config(known.position);
+  return *known.decoded;
 }
 
 std::optional<double> Evidence::cost_on(const Sample& sample, ConfigId id) {
@@ -287,9 +287,9 @@ std::optional<double> Evidence::cost_on(const Sample& sample, ConfigId id) {
 
 std::optional<double> Evidence::cost(ConfigId id) {
   if (!query_.cost) return 1.0;
-  const auto [found, is_new] = costs_.try_emplace(id);
-  if (is_new) found->second = query_.cost(config(id), query_.task, query_.device);
-  return found->second;
+  if (!configs_[id].cost)
+    configs_[id].cost.emplace(query_.cost(config(id), query_.task, query_.device));
+  return *configs_[id].cost;
 }
 
 }  // namespace temper::impl

@@ -69,7 +69,7 @@ class Evidence {
 
   /// Numbers a config whatever its version.
   ConfigId id_of(const IndexedTable& table, uint32_t position);
-  ConfigId id_of(const Config& config);
+  ConfigId id_of(Config config);
 
   /// Nothing for a config that has not been numbered.
   std::optional<ConfigId> find(const Config& config) const;
@@ -89,6 +89,8 @@ class Evidence {
     uint64_t hash;
     const IndexedTable* table;
     uint32_t position;
+    const Config* decoded = nullptr;
+    std::optional<std::optional<double>> cost;
   };
 
   bool counts(const Submission& source, uint32_t position) const;
@@ -102,8 +104,7 @@ class Evidence {
   size_t usual_coverage_ = 0;
   std::vector<KnownConfig> configs_;
   std::unordered_map<uint64_t, ConfigId> ids_;
-  std::unordered_map<ConfigId, Config> decoded_;
-  std::unordered_map<ConfigId, std::optional<double>> costs_;
+  std::deque<Config> given_;  ///< Those that came from no file.
 };
 
 /// How many of the fastest timings are too far ahead of the rest to be believed.

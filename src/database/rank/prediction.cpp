@@ -192,8 +192,8 @@ std::optional<ConfigId> modelled_upset(Evidence& evidence, std::span<const Sampl
   if (!evidence.query().starting_points) return std::nullopt;
   const std::vector<ConfigId> measured = contenders(evidence, samples);
   std::vector<ConfigId> configs = measured;
-  for (const Config& config : evidence.query().starting_points()) {
-    configs.push_back(evidence.id_of(config));
+  for (Config& config : evidence.query().starting_points()) {
+    configs.push_back(evidence.id_of(std::move(config)));
   }
   constexpr size_t kWinnersPerTask = 6;
   for (const Sample& sample : samples.first(std::min(samples.size(), kNearestTasks))) {

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cstring>
 #include <map>
+#include <mutex>
 #include <set>
 #include <tuple>
 #include <unordered_map>
@@ -259,6 +260,31 @@ std::string make_block(const std::string& stamp, const LoadedFile& loaded,
 
 }  // namespace
 
+bool IndexedTable::has_extents(const NamedIntegers& extents) const {
+  std::vector<std::optional<int64_t>> by_position;
+  for (const std::string_view name : names) {
+    const auto found = extents.find(name);
+    by_position.push_back(found != extents.end() ? std::optional(found->second) : std::nullopt);
+  }
+  return std::ranges::any_of(tasks, [&](const IndexedTask& task) {
+    return std::ranges::equal(task.extents, task.extent_names, [&](int64_t extent, auto position) {
+      return by_position[position] == extent;
+    });
+  });
+}
+
+struct DecodedConfigs {
+  std::mutex mutex;
+  std::unordered_map<uint32_t, Config> by_position;
+};
+
+const Config& IndexedTable::decoded_config(uint32_t position) const {
+  const std::lock_guard lock(decoded->mutex);
+  const auto found = decoded->by_position.find(position);
+  if (found != decoded->by_position.end()) return found->second;
+  return decoded->by_position.emplace(position, config_at(position)).first->second;
+}
+
 Config IndexedTable::config_at(uint32_t position) const {
   const ConfigLayout& layout = layouts[configs[position].layout];
   Config config = {.family = std::string(layout.family)};
@@ -330,7 +356,10 @@ IndexedFile::IndexedFile(Origin from, std::string block)
   for (std::string_view& version : driver_versions) version = in.text();
   latest_time = in.number<int64_t>();
   tables.resize(in.number());
-  for (IndexedTable& table : tables) table = read_table(in);
+  for (IndexedTable& table : tables) {
+    table = read_table(in);
+    table.decoded = std::make_shared<DecodedConfigs>();
+  }
 }
 
 const IndexedTable* IndexedFile::table_for(const Task& task) const {

@@ -54,6 +54,8 @@ struct IndexedConfig {
   uint32_t first_value;  ///< Where its values begin in the table's `values`.
 };
 
+struct DecodedConfigs;
+
 /// One file's results for one kernel, pair of types and mode.
 struct IndexedTable {
   Task kind;  ///< Without variant, extents or alignment.
@@ -65,6 +67,11 @@ struct IndexedTable {
 
   Config config_at(uint32_t position) const;
   Task task_of(const IndexedTask& task) const;
+  bool has_extents(const NamedIntegers& extents) const;
+
+  /// As config_at, but it is decoded once and kept. Any thread may call it.
+  const Config& decoded_config(uint32_t position) const;
+  std::shared_ptr<DecodedConfigs> decoded;
 };
 
 uint64_t hash_of(const Config& config);

@@ -1,7 +1,6 @@
 // Stands in for libcuda.so.1, with one GPU whose memory is the host's and whose kernels do nothing.
 // It is strict about contexts and handles.
 
-#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <memory>
@@ -76,10 +75,11 @@ Status answer(Status status, Value* result, std::type_identity_t<Value> value) {
 template <typename Handle>
 Status create(std::string_view function, Handle* handle, size_t bytes = 1) {
   if (const Status status = in_context(function, {context()})) return status;
-  constexpr size_t kAlignment = 256;
-  void* memory = std::aligned_alloc(kAlignment, (bytes / kAlignment + 1) * kAlignment);
-  // Kernels write nothing here, so a check must find its reports clear. They are small.
-  *handle = static_cast<Handle>(std::memset(memory, 0, std::min(bytes, size_t{16} << 20)));
+  // As the driver's, it is aligned to 256 bytes. The word before it says where its block starts.
+  auto* block = static_cast<char*>(std::calloc(bytes + 256, 1));
+  void* aligned = block + (256 - reinterpret_cast<uintptr_t>(block) % 256);
+  static_cast<void**>(aligned)[-1] = block;
+  *handle = static_cast<Handle>(aligned);
   ledger::acquire(*handle, function);
   return kSuccess;
 }
@@ -87,7 +87,7 @@ Status create(std::string_view function, Handle* handle, size_t bytes = 1) {
 /// It takes effect even if it fails, since nobody could mend that.
 Status destroy(std::string_view function, void* object) {
   const Status status = on(function, {context()});
-  if (ledger::release(object, function)) std::free(object);
+  if (ledger::release(object, function)) std::free(static_cast<void**>(object)[-1]);
   return status;
 }
 
@@ -98,17 +98,18 @@ Status copy(std::string_view function, void* to, const void* from, size_t bytes,
   return status;
 }
 
-/// An A100's.
+/// An A100's, or in part an H100's.
 int value_of(DeviceAttribute attribute) {
   switch (attribute) {
     case DeviceAttribute::max_threads_per_block: return 1024;
     case DeviceAttribute::clock_khz: return 1'410'000;
-    case DeviceAttribute::multiprocessors: return 108;
+    case DeviceAttribute::multiprocessors: return kStandInArchitecture.value() == 90 ? 132 : 108;
     case DeviceAttribute::has_watchdog: return 0;
     case DeviceAttribute::l2_bytes: return 40 << 20;
     case DeviceAttribute::capability_major: return kStandInArchitecture.value() / 10;
     case DeviceAttribute::capability_minor: return kStandInArchitecture.value() % 10;
-    case DeviceAttribute::max_shared_bytes_opt_in: return 163 << 10;
+    case DeviceAttribute::max_shared_bytes_opt_in:
+      return (kStandInArchitecture.value() == 90 ? 227 : 163) << 10;
   }
   return 0;
 }
@@ -279,6 +280,7 @@ Status cuModuleGetFunction(FunctionHandle* function, ModuleHandle module, const 
 Status cuFuncSetAttribute(FunctionHandle function, int /*attribute*/, int /*value*/) {
   return in_context(__func__, {function});
 }
+Status cuTensorMapEncodeTiled(/* It ignores its arguments. */) { return in_context(__func__); }
 Status cuLaunchKernelEx(const LaunchConfig* config, FunctionHandle function,
                         const void** /*parameters*/, void** /*extra*/) {
   ledger::note_stream(config->stream);

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <utility>
 
 #include "families/matmul/sm90/geometry.hpp"
@@ -50,11 +51,13 @@ constexpr auto kShapes = std::to_array<Shape>({
 
 std::vector<Schedule> promising_schedules(const Product& product, const Target& target) {
   constexpr size_t kMostSchedules = 12;
+  constexpr double kHopeless = 1.6;
   const GpuModel gpu = gpu_model_of(target.device);
   const Product swapped = transposed_product(product);
   const int64_t largest_cluster = capabilities_of(target.device).clusters ? 2 : 1;
 
   std::vector<std::pair<double, Schedule>> ranked;
+  double least = HUGE_VAL;
   for (const auto& [tile_m, consumers, swap_inputs] : kShapes) {
     const Product& own = swap_inputs != 0 ? swapped : product;
     Schedule schedule = {.tile_m = tile_m, .consumers = consumers, .swap_inputs = swap_inputs};
@@ -66,6 +69,9 @@ std::vector<Schedule> promising_schedules(const Product& product, const Target& 
       const Geometry whole = geometry_of(own, schedule, target, gpu);
       if (whole.resident_groups == 0) break;
       ranked.emplace_back(whole.seconds, schedule);
+      least = std::min(least, whole.seconds);
+      // Neither a cluster nor a cut of k could make up for that.
+      if (whole.assignments >= gpu.units && whole.seconds > kHopeless * least) break;
       schedule.split_groups = 1;
       const Geometry cut = geometry_of(own, schedule, target, gpu);
       if (cut.seconds < whole.seconds) ranked.emplace_back(cut.seconds, schedule);

@@ -124,6 +124,15 @@ std::vector<Shape> shapes_for(const Instruction& instruction, int64_t element_by
   return shapes;
 }
 
+/// Warpgroup instructions are half again as fast as these kernels', and such a product has enough
+/// arithmetic for that to decide. A few large tiles then do, for a driver that fails at those.
+bool is_outclassed(const Product& product, const Target& target) {
+  return capabilities_of(target.device).sm90a && is_narrow(product.a().type) &&
+         !product.batch_by_offsets && std::min({product.m(), product.n(), product.k()}) >= 128 &&
+         flops_of(product) >= 4e9 &&
+         std::min(access_bytes(product.a()), access_bytes(product.b())) == kMaxAlignment;
+}
+
 using Timed = std::pair<double, Tiling>;
 
 /// A shape's best way of copying and splitting. One that fills the device, and yet takes longer
@@ -169,13 +178,17 @@ std::vector<Tiling> promising_tilings(const Product& product, const Target& targ
     ranked.push_back(*best);
     least = std::min(least, best->first);
   };
+  const auto first_of = [&](std::vector<Shape> shapes) {
+    if (is_outclassed(product, target)) shapes.resize(2);
+    return shapes;
+  };
   const Instruction* instruction = instruction_for(product, target);
   if (instruction != nullptr && rate_of(*instruction, gpu) > 0) {
-    for (const Shape& shape : shapes_for(*instruction, size_of(product.a().type))) {
+    for (const Shape& shape : first_of(shapes_for(*instruction, size_of(product.a().type)))) {
       if (shape.tile_k <= 256) add_best_variant(shape, 1);
     }
   }
-  for (const Shape& shape : plain_shapes()) add_best_variant(shape, 0);
+  for (const Shape& shape : first_of(plain_shapes())) add_best_variant(shape, 0);
 
   std::ranges::stable_sort(ranked, {}, &Timed::first);
   std::vector<Tiling> tilings(std::min(ranked.size(), kMostTilings));
