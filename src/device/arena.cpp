@@ -5,7 +5,7 @@
 namespace temper::impl {
 
 Memory Arena::allocate(int64_t bytes) {
-  constexpr int64_t kSharedBytes = 8 * kMiB;
+  constexpr int64_t kSharedBytes = 16 * kMiB;
   constexpr int64_t kAlignment = 512;  // As the driver's own.
   bytes_ += bytes;
   if (device_->info().backend() != Backend::cuda || bytes > kSharedBytes / 2) {

@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "dispatch/neighbours.hpp"
+#include "dispatch/task.hpp"
 #include "launch/launcher.hpp"
 #include "os/background.hpp"
 #include "os/exit_delay.hpp"
@@ -72,7 +73,9 @@ std::optional<Choice> Preparer::take(const Problem& problem) {
 
 void Preparer::compile_neighbours(const Problem& problem, const Target& target) {
   constexpr size_t kMostLayers = 32;
-  const std::optional<Problem> layer = layer_of(problem);
+  // In 16 bits a vector is most likely one token. In other types it is as likely a solver's.
+  const std::optional<Problem> layer = layer_of(
+      is_narrow(problem.result().type) ? problem.keys->with_vector_as_matrix(problem) : problem);
   if (!layer || layers_.size() == kMostLayers || !layers_.insert(*layer).second) return;
   add([this, layer = *layer, columns = problem.n(), target] {
     std::unordered_set<KernelSpec, KernelSpecHash> seen;

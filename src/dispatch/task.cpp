@@ -68,7 +68,9 @@ Query query_for(const Problem& problem, const Target& target) {
         device.strings == own_target.device.strings && device.limits == own_target.device.limits)
       return cost_of(problem, config, own_target);
     const std::optional<Problem> other = is_own ? problem : problem.keys->problem_of(task);
-    return other ? cost_of(*other, config, estimating(device, own_target)) : std::nullopt;
+    Target of_record = estimating(device, own_target);
+    of_record.is_burst = true;
+    return other ? cost_of(*other, config, of_record) : std::nullopt;
   };
   query.cost_model_id = target.scratch_limit + 1;
   query.starting_points = [problem, target] {

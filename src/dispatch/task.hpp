@@ -15,6 +15,8 @@ class RecordKeys {
   virtual Task task_of(const Problem& problem) const = 0;
   /// A problem whose task this is; nothing for a task of somebody else's kernel.
   virtual std::optional<Problem> problem_of(const Task& task) const = 0;
+  /// A product with a vector, as one with a matrix of one column. Any other problem stays as it is.
+  virtual Problem with_vector_as_matrix(const Problem& problem) const { return problem; }
   /// Whether the extent n is the length of a vector.
   virtual bool is_on_vectors() const = 0;
 

@@ -25,6 +25,9 @@ struct Target {
   bool forces_stream_k = false;  ///< Likewise, in a family that has it.
   /// Only the plan's time and limits are wanted, so a family may leave its launches in outline.
   bool only_estimates = false;
+  /// The time is that of a short round, as in records, where the device is not yet at its limit on
+  /// power. A program's calls go on for longer.
+  bool is_burst = false;
 };
 
 inline bool is_cpu(const Target& target) { return capabilities_of(target.device).runs_like_cpu; }

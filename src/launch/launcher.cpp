@@ -132,7 +132,7 @@ Executable Launcher::load(Plan plan) {
 
 void Launcher::reserve(const Executable& executable) {
   if (executable.plan.scratch_bytes > 0) scratch(executable.plan.scratch_bytes);
-  if (executable.takes_flags) work_memory().flags(*stream_);
+  if (executable.takes_flags) work_memory().flags();
 }
 
 void Launcher::launch(const Executable& executable, const Arguments& arguments) {
@@ -143,7 +143,7 @@ void Launcher::launch(const Executable& executable, const Arguments& arguments) 
   WorkMemory& memory = work_memory();
   QueueMemory own = {
       .scratch = plan.scratch_bytes > 0 ? scratch(plan.scratch_bytes).handle : nullptr,
-      .flags = executable.takes_flags ? memory.flags(*stream_) : nullptr};
+      .flags = executable.takes_flags ? memory.flags() : nullptr};
   lay_out_table(executable, arguments, own.table_starts);
   if (!table_bytes_.empty()) own.table = memory.table(*stream_, table_bytes_, kTableBytes);
 

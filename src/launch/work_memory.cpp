@@ -18,11 +18,11 @@ Memory WorkMemory::scratch(int64_t bytes, int64_t limit) {
   return scratch_ ? scratch_->memory() : Memory{};
 }
 
-void* WorkMemory::flags(Stream& stream) {
+void* WorkMemory::flags() {
   if (!flags_) {
     const std::vector<std::byte> zeros(kFlagCount * sizeof(uint32_t));
     Buffer flags(device_, std::ssize(zeros));
-    fill(stream, flags, zeros);
+    fill_at_once(flags, zeros);
     flags_ = std::move(flags);
   }
   return flags_->memory().handle;
@@ -31,13 +31,15 @@ void* WorkMemory::flags(Stream& stream) {
 void* WorkMemory::table(Stream& stream, std::span<const std::byte> bytes, int64_t most_bytes) {
   if (owner_ == Owner::graph) retire(table_);
   if (!table_) table_.emplace(device_, owner_ == Owner::graph ? std::ssize(bytes) : most_bytes);
-  fill(stream, *table_, bytes);
+  if (owner_ == Owner::graph) {
+    fill_at_once(*table_, bytes);
+  } else {
+    stream.upload(table_->memory(), bytes);
+  }
   return table_->memory().handle;
 }
 
-void WorkMemory::fill(Stream& stream, const Buffer& buffer,
-                      std::span<const std::byte> bytes) const {
-  if (owner_ == Owner::stream) return stream.upload(buffer.memory(), bytes);
+void WorkMemory::fill_at_once(const Buffer& buffer, std::span<const std::byte> bytes) const {
   device_->create_stream()->write(buffer.memory(), 0, bytes);
 }
 

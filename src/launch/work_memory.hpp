@@ -25,14 +25,14 @@ class WorkMemory {
   void free_scratch() { scratch_.reset(); }
 
   /// kFlagCount words that are 0 between kernels.
-  void* flags(Stream& stream);
+  void* flags();
 
   /// Where the kernels that are enqueued next find these bytes.
   void* table(Stream& stream, std::span<const std::byte> bytes, int64_t most_bytes);
 
  private:
-  /// Fills it at once for a graph, and else in the stream's order.
-  void fill(Stream& stream, const Buffer& buffer, std::span<const std::byte> bytes) const;
+  /// Apart from the stream, whose work may be held up or go into a graph.
+  void fill_at_once(const Buffer& buffer, std::span<const std::byte> bytes) const;
 
   /// Makes way for another buffer in its place.
   void retire(std::optional<Buffer>& buffer);

@@ -82,6 +82,15 @@ std::optional<Problem> Routine::problem_of(const Task& task) const {
   return impl::problem_of(task);
 }
 
+Problem Routine::with_vector_as_matrix(const Problem& problem) const {
+  const Routine& gemv = routine<"gemv">();
+  if (this != &gemv || problem.kind != gemv.kind) return problem;
+  Problem product = problem;
+  product.keys = &routine<"gemm">();
+  product.kind = routine<"gemm">().kind;
+  return product;
+}
+
 std::optional<Problem> problem_of(const Task& task) try {
   const bool is_triangle = task.kernel == "gemm" && task.variant.ends_with(kTriangleMark);
   const Routine* routine = routine_named(is_triangle ? "gemmt" : task.kernel);

@@ -74,6 +74,7 @@ struct Routine final : Variant, Definition, RecordKeys {
 
   Task task_of(const Problem& problem) const override;
   std::optional<Problem> problem_of(const Task& task) const override;
+  Problem with_vector_as_matrix(const Problem& problem) const override;
   bool is_on_vectors() const override { return level == 1; }
 
   Slot a, c;                      ///< A routine that works in place on one array has it as both.

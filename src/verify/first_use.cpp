@@ -25,8 +25,10 @@ std::string run(const std::shared_ptr<Device>& device, const std::vector<CheckCa
     }
     scratch_bytes = std::max(scratch_bytes, std::get<Plan>(planned).scratch_bytes);
   }
+  Arena arena(device);
   Launcher launcher({device, device->create_stream()});
   launcher.set_scratch_limit(scratch_bytes);
+  if (scratch_bytes > 0) launcher.set_workspace(arena.allocate(scratch_bytes));
   // The plans of one problem share its operands and its reference, which take most of the time.
   for (const CheckCase& first : cases) {
     if (&*std::ranges::find(cases, first.problem, &CheckCase::problem) != &first) continue;
@@ -34,7 +36,7 @@ std::string run(const std::shared_ptr<Device>& device, const std::vector<CheckCa
     for (const auto& [problem, planned] : cases) {
       if (problem != first.problem) continue;
       const Executable executable = launcher.load(std::get<Plan>(planned));
-      if (!trial) trial.emplace(launcher, problem);
+      if (!trial) trial.emplace(launcher, problem, &arena);
       const Verdict verdict = trial->check_beyond_doubt(executable);
       if (verdict.correct) continue;
       return fmt::format("the result was wrong, by {:.2g} times a typical element", verdict.error);

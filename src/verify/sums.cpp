@@ -38,6 +38,7 @@ Repeating<Bounded> multiply(const Product& product, Inputs& inputs) {
   const long double a_sign = product.a().conjugated ? -1 : 1,
                     b_sign = product.b().conjugated ? -1 : 1;
   const double error = error_of_random_product(product);
+  const bool has_imaginary_parts = is_complex(product.a().type);
 
   std::vector<Wide> folded;
   Repeating<Bounded> sums = inputs.table(a.rows, b.cols);
@@ -55,8 +56,11 @@ Repeating<Bounded> multiply(const Product& product, Inputs& inputs) {
     const Number* x = &a.at(row, 0, matrix);
     long double re = 0, im = 0;
     for (const Wide& y : folded) {
-      re += x->real() * y.real() - a_sign * x->imag() * y.imag();
-      im += x->real() * y.imag() + a_sign * x->imag() * y.real();
+      re += x->real() * y.real();
+      if (has_imaginary_parts) {
+        re -= a_sign * x->imag() * y.imag();
+        im += x->real() * y.imag() + a_sign * x->imag() * y.real();
+      }
       x += &y != &folded.back() ? a.rows : 0;
     }
     return {{static_cast<double>(re), static_cast<double>(im)}, error};

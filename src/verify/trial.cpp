@@ -35,12 +35,18 @@ std::pair<int64_t, int64_t> reach_of(const Layout& layout) {
 
 }  // namespace
 
-Trial::Trial(Launcher& launcher, const Problem& problem)
-    : launcher_(launcher), problem_(problem), reference_(problem), arena_(launcher.device()) {
+Trial::Trial(Launcher& launcher, const Problem& problem, Arena* shared)
+    : launcher_(launcher),
+      problem_(problem),
+      reference_(problem),
+      own_arena_(launcher.device()),
+      arena_(shared != nullptr ? *shared : own_arena_) {
   const Target& target = launcher.target();
   // Small groups, because every call depends on a driver allowing them for these kernels.
   group_size_ = is_cpu(target) ? 1 : std::min<int64_t>(target.device.limits.max_work_group, 32);
-  groups_ = (is_cpu(target) ? 4 : 16) * target.device.limits.compute_units;
+  // The host reads a report from each item, so a small problem gets fewer.
+  const bool is_small = bytes_of(problem) < 8 * kMiB;
+  groups_ = (is_cpu(target) ? 4 : (is_small ? 2 : 16)) * target.device.limits.compute_units;
   reports_ =
       allocate({{.rows = 2 * groups_ * group_size_, .cols = 1}, kMaxAlignment, Source::device});
 

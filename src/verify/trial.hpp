@@ -21,7 +21,8 @@ struct Verdict {
 class Trial {
  public:
   /// The result is not empty, and no two elements of an operand are the same.
-  Trial(Launcher& launcher, const Problem& problem);
+  /// Their memory comes from `shared`, if that is given.
+  Trial(Launcher& launcher, const Problem& problem, Arena* shared = nullptr);
   Trial(Trial&&) = delete;
 
   const Problem& problem() const { return problem_; }
@@ -75,7 +76,8 @@ class Trial {
   Launcher& launcher_;
   Problem problem_;
   Reference reference_;
-  Arena arena_;
+  Arena own_arena_;
+  Arena& arena_;
   std::vector<std::vector<int64_t>> batch_offsets_;
   Arguments arguments_;    ///< Without the values of scalars.
   std::vector<Run> runs_;  ///< The first is the one that is timed; others are made when needed.

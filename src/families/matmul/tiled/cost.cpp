@@ -160,6 +160,24 @@ double traffic_cycles(const Product& product, const Geometry& geometry, const Gp
 
 }  // namespace
 
+/// f32 on the f64 matrix units draws more than the GPU's limit, which within a second slows it to a
+/// pace that the tile's traffic sets. The constants are from an H200, with tiles from 64 x 96 to
+/// 128 x 128.
+double sustained_seconds(double burst_seconds, const Product& product, const Geometry& geometry,
+                         const GpuModel& gpu) {
+  constexpr double kLeastFlops = 4e9;  // Between shorter products the GPU rests.
+  const Instruction* instruction = geometry.instruction;
+  if (instruction == nullptr || instruction->factor == instruction->input ||
+      !needs_fp64(instruction->factor) || flops_of(product) < kLeastFlops) {
+    return burst_seconds;
+  }
+  const double at_peak =
+      flops_of(product) / (2 * rate_of(*instruction, gpu) * real(gpu.units) * gpu.hertz);
+  const double traffic = 1 / real(geometry.tiling.tile_m()) + 1 / real(geometry.tiling.tile_n());
+  const double throttled = at_peak * (1.06 + 10 * std::min(traffic, 1.0 / 32));
+  return std::lerp(burst_seconds, std::max(burst_seconds, throttled), 0.7);
+}
+
 double estimated_seconds(const Product& product, const Geometry& geometry, const GpuModel& model) {
   const GpuModel gpu = model_for(geometry, model);
   const int64_t on_busiest_unit = ceil_div(geometry.working_groups, gpu.units);

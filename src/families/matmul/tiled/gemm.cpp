@@ -73,6 +73,9 @@ Planned plan_of(const Product& product, const Tiling& tiling, const Target& targ
   const KSplit& split = geometry.split;
   Plan result = {.scratch_bytes = split.scratch_bytes,
                  .estimated_seconds = estimated_seconds(product, geometry, gpu)};
+  if (!target.is_burst) {
+    result.estimated_seconds = sustained_seconds(result.estimated_seconds, product, geometry, gpu);
+  }
   if (target.only_estimates) {
     result.launches.push_back(
         outline_of_launch(geometry.groups, geometry.group_size(), geometry.local_bytes));

@@ -80,6 +80,10 @@ std::variant<Geometry, Refusal> geometry_of(const Product& product, const Tiling
 /// The predicted time of a call among others back to back.
 double estimated_seconds(const Product& product, const Geometry& geometry, const GpuModel& model);
 
+/// What that becomes once the device has been busy with such products for a while.
+double sustained_seconds(double burst_seconds, const Product& product, const Geometry& geometry,
+                         const GpuModel& gpu);
+
 /// The tilings that the cost model likes best for the problem, among a spread of sound ones.
 std::vector<Tiling> promising_tilings(const Product& product, const Target& target);
 
