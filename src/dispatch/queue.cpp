@@ -73,21 +73,20 @@ Choice Queue::choose_in_mode(const Problem& problem, CallMode mode, Executable& 
     loaded = load(prepared->plan);
     return std::move(*prepared);
   }
-  const auto compile_neighbours = [&] {
-    if (has_met_new_kernel_ && compiles_ahead_ && device()->can_compile_ahead()) {
-      preparer_.compile_neighbours(problem, target());
+  if (!has_had_to_wait_ || !waits) {
+    try {
+      const WithoutWaiting impatient;
+      return choose_and_load(problem, loaded);
+    } catch (const NotReady&) {
+      if (!waits) {
+        preparer_.begin(problem, target());
+        throw;
+      }
+      has_had_to_wait_ = true;
     }
-  };
-  try {
-    compile_neighbours();
-    const WithoutWaiting impatient;
-    return choose_and_load(problem, loaded);
-  } catch (const NotReady&) {
-    if (!waits) preparer_.begin(problem, target());
-    has_met_new_kernel_ = true;
-    compile_neighbours();
-    if (!waits) throw;
   }
+  if (compiles_ahead_ && device()->can_compile_ahead())
+    preparer_.compile_neighbours(problem, target());
   return choose_and_load(problem, loaded);
 }
 

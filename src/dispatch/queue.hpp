@@ -32,7 +32,7 @@ class Queue : public Launcher {
   CallMode call_mode() const { return call_mode_; }
   void set_call_mode(CallMode mode) { call_mode_ = mode; }
 
-  /// Once a call has had to compile, the kernels of likely later calls are compiled too.
+  /// Once a call has waited for a kernel, the kernels of likely later calls are compiled too.
   void compile_ahead() { compiles_ahead_ = true; }
 
   /// What the database chooses for the problem, ready to launch. Valid until the next call.
@@ -65,7 +65,7 @@ class Queue : public Launcher {
   Preparer preparer_;
   std::atomic<CallMode> call_mode_ = CallMode::waits;
   bool compiles_ahead_ = false;
-  bool has_met_new_kernel_ = false;
+  bool has_had_to_wait_ = false;
   std::unordered_map<Problem, Chosen, ProblemHash> executables_;
   SharedAnswers answers_;
   // What those were chosen under.

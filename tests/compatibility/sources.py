@@ -1,6 +1,7 @@
 """What can be read from the sources without building them."""
 
 import ast
+import itertools
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,9 +9,17 @@ from pathlib import Path
 
 def environment_variables(root: Path) -> Iterator[str]:
     """The names in capitals that are quoted in a file which reads the environment."""
-    libraries = {"src": "libtemper", "compat/blas": "libblas", "compat/clblast": "libclblast"}
-    for folder, library in libraries.items():
-        for path in (root / folder).rglob("*.cpp"):
+    folders = {
+        "libtemper": ["src"],
+        "libblas": ["compat/blas", "compat/common"],
+        "libclblast": ["compat/clblast", "compat/common/report.cpp"],
+        "cublas": ["compat/cublas", "compat/common"],
+    }
+    for library, places in folders.items():
+        paths = (
+            [root / at] if at.endswith(".cpp") else (root / at).rglob("*.cpp") for at in places
+        )
+        for path in itertools.chain(*paths):
             text = path.read_text()
             if re.search(r"(getenv|environment_variable)\(", text):
                 for name in re.findall(r'"(HOME|[A-Z]+(?:_[A-Z]+)+)"', text):

@@ -165,7 +165,7 @@ double traffic_cycles(const Product& product, const Geometry& geometry, const Gp
 /// 128 x 128.
 double sustained_seconds(double burst_seconds, const Product& product, const Geometry& geometry,
                          const GpuModel& gpu) {
-  constexpr double kLeastFlops = 4e9;  // Between shorter products the GPU rests.
+  constexpr double kLeastFlops = 5e10;  // Shorter products mostly take turns with lighter work.
   const Instruction* instruction = geometry.instruction;
   if (instruction == nullptr || instruction->factor == instruction->input ||
       !needs_fp64(instruction->factor) || flops_of(product) < kLeastFlops) {
@@ -174,7 +174,8 @@ double sustained_seconds(double burst_seconds, const Product& product, const Geo
   const double at_peak =
       flops_of(product) / (2 * rate_of(*instruction, gpu) * real(gpu.units) * gpu.hertz);
   const double traffic = 1 / real(geometry.tiling.tile_m()) + 1 / real(geometry.tiling.tile_n());
-  const double throttled = at_peak * (1.06 + 10 * std::min(traffic, 1.0 / 32));
+  const double throttled =
+      at_peak * (1.04 + 10 * std::min(traffic, 1.0 / 32) + 0.8 / real(geometry.tiling.tile_k));
   return std::lerp(burst_seconds, std::max(burst_seconds, throttled), 0.7);
 }
 
