@@ -1,7 +1,6 @@
 """What can be read from the sources without building them."""
 
 import ast
-import itertools
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,17 +8,14 @@ from pathlib import Path
 
 def environment_variables(root: Path) -> Iterator[str]:
     """The names in capitals that are quoted in a file which reads the environment."""
-    folders = {
-        "libtemper": ["src"],
-        "libblas": ["compat/blas", "compat/common"],
-        "libclblast": ["compat/clblast", "compat/common/report.cpp"],
-        "cublas": ["compat/cublas", "compat/common"],
+    patterns = {
+        "libtemper": ["src/**/*.cpp"],
+        "libblas": ["compat/blas/**/*.cpp", "compat/common/*.cpp"],
+        "libclblast": ["compat/clblast/*.cpp", "compat/common/report.cpp"],
+        "cublas": ["compat/cublas/*.cpp", "compat/common/*.cpp"],
     }
-    for library, places in folders.items():
-        paths = (
-            [root / at] if at.endswith(".cpp") else (root / at).rglob("*.cpp") for at in places
-        )
-        for path in itertools.chain(*paths):
+    for library, own in patterns.items():
+        for path in (path for pattern in own for path in root.glob(pattern)):
             text = path.read_text()
             if re.search(r"(getenv|environment_variable)\(", text):
                 for name in re.findall(r'"(HOME|[A-Z]+(?:_[A-Z]+)+)"', text):
