@@ -11,7 +11,7 @@ bool is_measured_gpu(std::string_view name) {
 }
 
 bool temper_wins(const Work& work) {
-  if (work.type != Type::f32 || work.has_gaps) return false;
+  if (work.type != Type::f32 || work.is_scattered) return false;
   switch (work.routine) {
     case Routine::gemm: return std::min(work.m, work.n) > 1 && work.multiply_adds() >= 0x1p21;
     case Routine::syrk:

@@ -14,7 +14,7 @@ struct Work {
   Routine routine;
   Type type;
   int64_t m, n = 1, k = 1, batch = 1;
-  bool has_gaps = false;  ///< Between the elements of a vector.
+  bool is_scattered = false;  ///< A vector has gaps, or a batch is by pointers.
 
   double multiply_adds() const {
     return static_cast<double>(m) * static_cast<double>(n) * static_cast<double>(k) *

@@ -36,7 +36,8 @@ class Product {
 
   /// Without a computation, the handle's math mode holds.
   Status run(Type scalars, const std::optional<Computation>& computation = {}) {
-    if (!call_.takes({Routine::gemm, input(), m_, n_, k_, batch_}, computation))
+    if (!call_.takes({Routine::gemm, input(), m_, n_, k_, batch_, form() == Form::by_pointers},
+                     computation))
       return kLeftToCublas;
     const View a = view_of(a_, op_a_, m_, k_), b = view_of(b_, op_b_, k_, n_);
     const View c = view_of(c_, {}, m_, n_);

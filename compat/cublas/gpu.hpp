@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "compat/cublas/advantage.hpp"
@@ -33,7 +35,9 @@ class Gpu {
   bool has_seen(const Work& work);
 
   /// A failure may take long to find each time, so Temper is tried ever more rarely after one.
-  bool is_resting() { return calls_to_rest_ > 0 && calls_to_rest_-- > 0; }
+  bool is_resting() {
+    return std::exchange(calls_to_rest_, std::max<int64_t>(calls_to_rest_ - 1, 0)) > 0;
+  }
   void note_failure();
   void note_success() { latest_rest_ = 0; }
 

@@ -12,7 +12,7 @@ bool takes(CublasCall& call, Routine routine, const View& x, const View& y) {
   return call.takes({.routine = routine,
                      .type = call.function().type,
                      .m = x.rows,
-                     .has_gaps = x.row_stride != 1 || y.row_stride != 1});
+                     .is_scattered = x.row_stride != 1 || y.row_stride != 1});
 }
 
 /// `enqueue` is copy or swap.

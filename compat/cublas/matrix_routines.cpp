@@ -23,8 +23,8 @@ Status gemv(CublasCall& call) {
   const void* beta_at = call.next_pointer();
   const void* y_at = call.next_pointer();
   const View y = call.vector(y_at, a.rows, call.next_size());
-  const bool has_gaps = x.row_stride != 1 || y.row_stride != 1;
-  if (!call.takes({Routine::gemv, type, a.rows, 1, a.cols, 1, has_gaps})) return kLeftToCublas;
+  const bool is_scattered = x.row_stride != 1 || y.row_stride != 1;
+  if (!call.takes({Routine::gemv, type, a.rows, 1, a.cols, 1, is_scattered})) return kLeftToCublas;
   const Scalar alpha = call.factor(alpha_at, type), beta = call.scalar(beta_at, type);
   return call.run([&](Queue& queue) { temper::gemv(queue, alpha, a, x, beta, y); });
 }

@@ -75,13 +75,11 @@ static void* load_server(void) {
 }
 
 /* Null if the process has no such function. */
-static const Site* new_site(const char* name, const void* caller) {
-  Site* site = calloc(1, sizeof *site);
-  if (site == NULL || (site->real = real_function(name, caller)) == NULL) {
-    free(site);
-    return NULL;
-  }
-  site->return_address = caller;
+static Site* new_site(const char* name, const void* caller) {
+  void* real = real_function(name, caller);
+  Site* site = real != NULL ? malloc(sizeof *site) : NULL;
+  if (site == NULL) return NULL;
+  *site = (Site){.return_address = caller, .real = real};
   /* This keeps the library loaded. */
   void* library = dlopen(module_of(site->real).dli_fname, RTLD_LAZY | RTLD_NOLOAD);
   const void* create = symbol_in(module_of(caller).dli_fname, "cublasCreate_v2");
@@ -101,7 +99,7 @@ static const Site* site_of(Sites* sites, const char* name, const void* caller) {
   for (const Site* site = *sites; site != NULL; site = site->next) {
     if (site->return_address == caller) return site;
   }
-  Site* site = (Site*)new_site(name, caller);
+  Site* site = new_site(name, caller);
   if (site == NULL) return NULL;
   site->next = *sites;
   while (!atomic_compare_exchange_weak(sites, &site->next, site)) continue;

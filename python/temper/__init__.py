@@ -143,6 +143,6 @@ __all__ = [
     "upper_hermitian",
     "upper_symmetric",
     "upper_triangular",
-    "zeros",
     "warm",
+    "zeros",
 ]

@@ -22,8 +22,10 @@ int cublasLtGetProperty(int which, int* value) { return cublasGetProperty(which,
 
 #define SETTING(name, Value, member)                                                     \
   int cublasSet##name(Handle* handle, Value value) { return handle->member = value, 0; } \
-  int cublasGet##name(Handle* handle, Value* value) { return *value = handle->member, 0; }
-SETTING(Stream_v2, void*, stream)  // NOLINT(bugprone-macro-parentheses)
+  int cublasGet##name(Handle* handle, __typeof__(Value)* value) {                        \
+    return *value = handle->member, 0;                                                   \
+  }
+SETTING(Stream_v2, void*, stream)
 SETTING(MathMode, int, math_mode)
 SETTING(PointerMode_v2, int, pointer_mode)
 SETTING(SmCountTarget, int, units)

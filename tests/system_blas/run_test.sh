@@ -39,7 +39,8 @@ for program in ./with_blas ./with_openblas; do
   TEMPER_OFFLOAD=always expect 0 'y=7.*(opencl|cuda):[0-9]+ +cblas_saxpy +1$' \
     "$temper" run --report -- $program
 done
-expect 0 '^$' "$temper" run -- sh -c 'printf %s "$LD_PRELOAD"'
+# A program without a BLAS gets nothing but the preloaded libraries.
+expect 1 '^$' "$temper" run -- grep -E 'libtemper\.so|libblas|_server|libstdc' /proc/self/maps
 TEMPER_HOST_BLAS=none expect 0 'argument 6 of cblas_sger is invalid.y=7' \
   "$temper" run -- ./with_blas invalid
 expect 0 'host +cblas_saxpy +2' "$temper" run --report -- sh -c './with_blas; ./with_blas'
