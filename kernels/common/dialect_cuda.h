@@ -23,6 +23,7 @@ typedef unsigned long long ulong;
 FUNCTION uint item_index() { return threadIdx.x; }
 FUNCTION uint launched_group_index() { return blockIdx.x; }
 FUNCTION void group_barrier() { __syncthreads(); }
+FUNCTION void global_memory_barrier() { __syncthreads(); }
 
 // Every kernel calls this before it touches global memory. From Hopper on, a kernel is launched
 // while the one before it is still ending, which hides most of the gap between them.

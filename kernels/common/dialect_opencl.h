@@ -44,6 +44,13 @@ FUNCTION void group_barrier(void) {
 #endif
 }
 
+// A group's barrier that orders its accesses to global memory too.
+FUNCTION void global_memory_barrier(void) {
+#if GROUP_SIZE > 1
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+#endif
+}
+
 // Every kernel calls this before it touches global memory.
 FUNCTION void await_earlier_kernels(void) {}
 

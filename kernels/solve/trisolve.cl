@@ -152,12 +152,13 @@ KERNEL trisolve(KERNEL_PARAMETERS) {
   const long lead = SOLVES ? sizes.repeat : sizes.blocks - 1 - sizes.repeat;
   const long own = lead + group_index() % (uint)sizes.targets;
   const long first_row = own * BLOCK, source_row = (lead - 1) * BLOCK;
-  const long first_col = (long)(group_index() / (uint)sizes.targets) * COLS;
+  const uint strip = group_index() / (uint)sizes.targets;  // Of columns, through the whole batch.
+  const long first_col = (long)(strip % (uint)sizes.strips) * COLS;
   const int rows = min(sizes.m - first_row, (long)BLOCK);
   const bool is_lead = own == lead, updates = lead > 0 && own < sizes.blocks;
 
   await_earlier_kernels();
-  const Operands operands = OPERANDS_AT(0);
+  const Operands operands = OPERANDS_AT(strip / (uint)sizes.strips);
   if (is_lead || updates) move_c(false, sizes, operands.c, first_row, first_col, target);
 #if NARROW_OUTPUT
   const Value factor = scale_factor(sizes, operands, inputs_with(zero()), false);

@@ -70,6 +70,9 @@ const Family& transpose_family();
 const Family& reduce_family();
 const Family& fold_lines_family();
 const Family& givens_family();
+const Family& panel_family();
+const Family& interchange_family();
+const Family& unpack_reflectors_family();
 
 std::span<const Family* const> all_families();
 

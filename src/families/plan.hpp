@@ -89,6 +89,7 @@ struct Launch {
   int64_t repeats = 1;                 ///< If more, the first of `sizes` counts them from 0.
   /// If not 0, it runs in parts of so many groups. The last of `sizes` is each part's first group.
   int64_t groups_at_once = 0;
+  bool needs_all_groups = false;  ///< They wait for each other, so it never runs in parts.
 
   DType value_type() const;
 

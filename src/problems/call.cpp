@@ -73,6 +73,11 @@ Arguments arguments_like(std::span<const Operand> operands, double value) {
 
 bool changes_nothing(const Call& call) {
   const Problem& problem = call.problem;
+  if (problem.as<Factorization>() != nullptr) {
+    // Even an empty matrix has an `info`.
+    return std::ranges::all_of(problem.outputs(),
+                               [&](Slot slot) { return problem.operands[slot].empty(); });
+  }
   if (problem.result().empty()) return true;
   const auto* product = problem.as<MatMul>();
   const auto* map = problem.as<Map>();

@@ -113,4 +113,34 @@ struct Givens {
   bool operator==(const Givens&) const = default;
 };
 
+/// Factors a matrix as LAPACK does, or uses the factors. Pivots and `info` count from 1.
+struct Factorization {
+  enum class Method : uint8_t { lu, cholesky, qr };
+  /// Kernels do the first three, and the others are made of steps.
+  enum class Job : uint8_t {
+    factor_panel,  ///< Of few columns. Cholesky's has its square on top, and keeps the lower part.
+    interchange,   ///< The rows of b, as the pivots say.
+    unpack,        ///< a's reflectors into b, in full, with the inverse of each tau.
+    factor,
+    solve,  ///< For b, in place.
+    factor_and_solve,
+    form_q,  ///< In place of a.
+    apply_q  ///< To b, from the left.
+  };
+
+  Method method;
+  Job job;
+  Slot a = kNoSlot, pivots = kNoSlot, tau = kNoSlot, b = kNoSlot, info = kNoSlot;
+  Slot inverses = kNoSlot;
+  bool adjoint = false;  ///< It uses the conjugate transpose of the matrix, or of Q or P.
+  /// The row of the whole matrix at which the operands begin. Unless it is 0, `info` is only set
+  /// if it is still 0.
+  int64_t first = 0;
+
+  bool factors() const {
+    return job == Job::factor_panel || job == Job::factor || job == Job::factor_and_solve;
+  }
+  bool operator==(const Factorization&) const = default;
+};
+
 }  // namespace temper::impl

@@ -14,7 +14,28 @@ Slot result_of(const Problem& problem) {
   if (const auto* solve = problem.as<Solve>()) return solve->x;
   if (const auto* patches = problem.as<Patches>()) return patches->to;
   if (const auto* lines = problem.as<LineFolds>()) return lines->outputs[0].slot;
+  if (const auto* factors = problem.as<Factorization>())
+    return factors->b != kNoSlot ? factors->b : factors->a;
   return 1;
+}
+
+/// The leading terms of LAPACK's counts, for one matrix.
+double multiply_adds_of(const Factorization& factors, const Problem& problem) {
+  using enum Factorization::Job;
+  using enum Factorization::Method;
+  const auto extent = [&](Slot slot, int64_t Layout::*member) {
+    return slot != kNoSlot ? real(problem.operands[slot].*member) : 0;
+  };
+  const double m = extent(factors.a, &Layout::rows), n = extent(factors.a, &Layout::cols);
+  const double sides = extent(factors.b, &Layout::cols);
+  const double k = factors.job == form_q ? extent(factors.tau, &Layout::rows) : std::min(m, n);
+  const double elimination = m * n * k - (m + n) * k * k / 2 + k * k * k / 3;
+  if (factors.job == interchange) return extent(factors.pivots, &Layout::rows) * sides;
+  if (factors.job == unpack) return m * n;
+  if (factors.job == apply_q) return (2 * m - k) * k * sides;
+  if (factors.method == qr) return 2 * elimination;
+  const double factoring = factors.method == lu ? elimination : elimination - k * k * k / 6;
+  return (factors.factors() ? factoring : 0) + n * n * sides;
 }
 
 /// With a matrix that has a structure, for each column that it multiplies.
@@ -42,6 +63,8 @@ double multiply_adds_of(const Problem& problem) {
     return static_cast<double>(lines->length * std::ssize(lines->passes)) * cols *
            static_cast<double>(problem.batch());
   }
+  if (const auto* factors = problem.as<Factorization>())
+    return multiply_adds_of(*factors, problem) * real(problem.batch());
   // An element takes a multiply-add for each pair of inputs.
   return results * static_cast<double>(std::max<size_t>(problem.formula_inputs().size() / 2, 1));
 }
@@ -57,6 +80,12 @@ InlineVector<Slot, kMostOperands> Problem::outputs() const {
     for (size_t i = 1; i < lines->outputs.size(); ++i) slots.push_back(lines->outputs[i].slot);
   }
   if (as<Givens>() != nullptr) slots.push_back(0);
+  if (const auto* factors = as<Factorization>()) {
+    for (const Slot slot : {factors->a, factors->pivots, factors->tau, factors->info}) {
+      if (factors->factors() && slot != kNoSlot && slot != slots[0]) slots.push_back(slot);
+    }
+    if (factors->inverses != kNoSlot) slots.push_back(factors->inverses);
+  }
   return slots;
 }
 
@@ -145,6 +174,8 @@ double bytes_of(const Problem& problem) {
     std::ranges::for_each(std::array{solve->a, solve->x}, add);
   if (patches != nullptr) std::ranges::for_each(std::array{patches->from, patches->kernels}, add);
   if (patches != nullptr && patches->motion == Patches::Motion::scatter) add(patches->to);
+  if (const auto* factors = problem.as<Factorization>())
+    std::ranges::for_each(std::array{factors->a, factors->b}, add);
   return bytes;
 }
 

@@ -34,7 +34,7 @@ class RecordKeys;
 /// The operands have one batch; an input that serves all of it has a batch stride of 0. Where they
 /// can, routines arrange that the result's rows lie at least as close together as its columns.
 struct Problem {
-  std::variant<MatMul, Solve, Map, Reduce, Patches, Givens, LineFolds> kind;
+  std::variant<MatMul, Solve, Map, Reduce, Patches, Givens, LineFolds, Factorization> kind;
   InlineVector<Operand, kMostOperands> operands;
   DType value_type = DType::f32;  ///< All arithmetic is done in it.
   MathMode mode = MathMode::standard;

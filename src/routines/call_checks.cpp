@@ -121,13 +121,19 @@ class Checker {
     for_each_array([&](const Argument& view, const ArgumentSpec& spec) {
       if (spec.is(kWritten)) check_output(view, spec.name);
       if (!routine_.takes('*') && (view.batch != 1 || view.is_batch_by_table())) {
-        reject("{} is a batch; only gemm, gemv, axpy and convgemm take one", spec.name);
+        reject("{} is a batch; only gemm, gemv, axpy and convgemm take one, and LAPACK's routines",
+               spec.name);
       }
       if (view.by_pointers && routine_.steps != nullptr) {
         reject("{} is a batch by pointers; only gemm, gemv and axpy take one", spec.name);
       }
       require_batch(view, spec.name, c_.batch);
+      if (spec.is(kWritten) && view.batch != c_.batch) {
+        reject("{} has a batch of {} but {} has {}; each matrix needs its own", spec.name,
+               view.batch, routine_.signature[routine_.c].name, c_.batch);
+      }
     });
+    if (std::holds_alternative<Factorization>(routine_.kind)) check_factored();
     check_scalars();
     check_overlaps();
   }
@@ -170,16 +176,36 @@ class Checker {
       reject("{} is {}x{}{}; it must be {}x{}", spec.name, view.rows, view.cols,
              &view != &a_ ? beside : "", rows, cols);
     });
+    size_for('l', std::min(a_.rows, a_.cols));
     for_each_array([&](const Argument& view, const ArgumentSpec& spec) {
       const int64_t size = size_for(spec.extents[0], view.rows);
       if (view.rows != size)
         reject("{} has {} elements; it must have {}", spec.name, view.rows, size);
     });
+    for (const std::string_view pair : routine_.at_most) {
+      if (size_for(pair[0], 0) <= size_for(pair[1], 0)) continue;
+      reject("there are {} {}, but {} has only {} {}", size_for(pair[0], 0),
+             pair[0] == 'n' ? "columns" : "reflectors or pivots",
+             routine_.signature[routine_.a].name, size_for(pair[1], 0),
+             pair[1] == 'm' ? "rows" : "columns");
+    }
+  }
+
+  void check_factored() const {
+    constexpr int64_t kLargestSide = int64_t{1} << 30;  // Kernels count rows in 32 bits.
+    if (a_.structure == Structure::symmetric && is_complex(a_.type))
+      reject("A is complex and symmetric; it must be Hermitian");
+    if (!a_.empty() && std::max(a_.rows, a_.cols) > kLargestSide)
+      fail(ErrorKind::unsupported, "A is {}x{}; a side can be at most 2^30", a_.rows, a_.cols);
   }
 
   void check_types() {
     for_each_array([&](const Argument& view, const ArgumentSpec& spec) {
       if (&view == &c_) return;
+      if (spec.is(kIndex)) {
+        if (view.type == DType::i32 || view.type == DType::i64) return;
+        reject("{} is {}; it must be i32 or i64", spec.name, name_of(view.type));
+      }
       if (spec.is(kReal) && view.type != real_of(a_.type)) {
         reject("{} is {}; it must be {}", spec.name, name_of(view.type), name_of(real_of(a_.type)));
       }

@@ -4,41 +4,13 @@
 
 #include "core/arithmetic.hpp"
 #include "core/error.hpp"
+#include "routines/blocks.hpp"
 
 namespace temper::impl {
 namespace {
 
 /// Larger triangles are halved, so that nearly all of their arithmetic is a general product.
 constexpr int64_t kLargestLeaf = 128;
-
-struct Range {
-  int64_t first, count;
-};
-
-/// Calls `visit` for each part of an extent that is cut into parts of `size`.
-template <typename VisitRange>
-void for_each_range(int64_t extent, int64_t size, const VisitRange& visit) {
-  for (int64_t first = 0; first < extent; first += size) {
-    visit(Range{first, std::min(size, extent - first)});
-  }
-}
-
-/// Of a dense matrix; it keeps the structure only if it lies on the diagonal.
-View block_of(View view, Range rows, Range cols) {
-  view.offset += view.place_of(rows.first, cols.first);
-  view.rows = rows.count;
-  view.cols = cols.count;
-  if (rows.first != cols.first) {
-    view.structure = Structure::general;
-    view.unit_diagonal = false;
-    view.below = view.above = kAllDiagonals;
-  }
-  return view;
-}
-
-View rows_of(const View& view, Range rows) { return block_of(view, rows, {0, view.cols}); }
-
-View cols_of(const View& view, Range cols) { return block_of(view, {0, view.rows}, cols); }
 
 /// The arguments of gemm, symm and syr2k.
 struct Gemm {

@@ -35,6 +35,7 @@ int64_t extent_of(char letter, const Routine& routine, const Shape& shape) {
     case 'm': return shape.m;
     case 'n': return shape.n;
     case 'k': return shape.k;
+    case 'l': return std::min(shape.m, shape.n);
     case 'w': return routine.takes('k') ? shape.k : 1;
     case 'p':
     case 'q': return checked_product({shape.m, shape.n});
@@ -64,6 +65,7 @@ Operand tight_operand(const Routine& routine, Slot slot, const Shape& shape) {
                       .cols = extent_of(spec.extents[1], routine, shape),
                       .batch = routine.takes('*') ? shape.batch : 1,
                       .type = spec.is(ArgumentSpec::kReal) ? real_of(shape.type) : shape.type}};
+  if (spec.is(ArgumentSpec::kIndex)) operand.type = DType::i32;
   if (slot == routine.c) operand.type = shape.out_type;
   if (transpose != Transpose::none) std::swap(operand.rows, operand.cols);
   operand.col_stride = operand.rows;
@@ -95,8 +97,16 @@ Operand tight_operand(const Routine& routine, Slot slot, const Shape& shape) {
 
 }  // namespace
 
+Shape fitted(const Routine& routine, Shape shape) {
+  for (const std::string_view pair : routine.at_most) {
+    int64_t& size = pair[0] == 'n' ? shape.n : shape.k;
+    size = std::min(size, extent_of(pair[1], routine, shape));
+  }
+  return shape;
+}
+
 Problem problem_of(const Routine& routine, const Shape& shape) {
-  Shape turned = shape;
+  Shape turned = fitted(routine, shape);
   swap_if_transposed(routine, turned);
   InlineVector<Operand, kMostOperands> operands;
   for (size_t slot = 0; slot < routine.signature.size(); ++slot) {

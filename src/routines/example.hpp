@@ -21,7 +21,10 @@ struct Shape {
   bool operator==(const Shape&) const = default;
 };
 
-/// Rejects negative sizes, and ones that overflow.
+/// With each size cut down to what the routine's others allow.
+Shape fitted(const Routine& routine, Shape shape);
+
+/// Of the fitted shape. Rejects negative sizes, and ones that overflow.
 Problem problem_of(const Routine& routine, const Shape& shape);
 
 /// Of gemm.

@@ -8,10 +8,12 @@
 namespace temper::impl {
 namespace {
 
-std::vector<Routine> variants_of(const std::vector<Definition>& table) {
+std::vector<Routine> all_variants() {
   std::vector<Routine> routines;
-  for (const Definition& definition : table) {
-    for (const Variant& variant : definition.variants) routines.emplace_back(variant, definition);
+  for (const std::vector<Definition>& table : {routine_table(), lapack_table()}) {
+    for (const Definition& definition : table) {
+      for (const Variant& variant : definition.variants) routines.emplace_back(variant, definition);
+    }
   }
   for (Routine& routine : routines) {
     routine.base = routine.name == routine.variants[0].name ? &routine : (&routine - 1)->base;
@@ -56,7 +58,7 @@ Slot Routine::slot_of(char letter) const {
 }
 
 std::span<const Routine> all_routines() {
-  static const auto& routines = *new std::vector(variants_of(routine_table()));
+  static const auto& routines = *new std::vector(all_variants());
   return routines;
 }
 

@@ -26,7 +26,8 @@ struct ArgumentSpec {
   std::string_view name;
   Form form;
   /// Its rows and columns: each a digit, or a letter that stands for one size throughout. Of an
-  /// image, p is the pixels, q the window's positions and d the depth of the patches.
+  /// image, p is the pixels, q the window's positions and d the depth of the patches. l is the
+  /// lesser of m and n.
   std::string_view extents;
   /// What workload files and records call it: a, b, or c for the result.
   char letter = ' ';
@@ -58,6 +59,8 @@ struct Definition {
   decltype(Problem::kind) kind;
   unsigned input_types = bit_of(DType::i8) - 1;  ///< By default, those with a floating point.
   bool widens = false;                           ///< The result may have the type of the sums.
+  /// Pairs of extents, of which the first cannot exceed the second.
+  std::vector<std::string_view> at_most;
   /// Finishes the problem where the kind alone does not say all.
   void (*prepare)(Call&) = nullptr;
   /// For a routine that no one kernel family solves: it emits calls that one does.
@@ -121,6 +124,9 @@ void lower(const Routine& routine, Call& call, MathMode mode, const Window& wind
 
 /// A row for each routine. <temper/temper.h> says what they compute.
 std::vector<Definition> routine_table();
+
+/// The same for <temper/lapack.h>, and for the steps of its routines.
+std::vector<Definition> lapack_table();
 
 /// Rejects arguments that the routine's signature does not allow: their forms, sizes, types,
 /// batches and overlaps. A vector that is given as a row becomes a column.

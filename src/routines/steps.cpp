@@ -15,7 +15,8 @@ bool exceeds_table(const Problem& problem) {
   return problem.batch() > Launcher::kMatricesPerTable && problem.uses_tables();
 }
 
-/// Consecutive matrices of the call's batch.
+}  // namespace
+
 Call slice_of(Call call, int64_t first, int64_t count) {
   for (Operand& operand : call.problem.operands) operand.batch = count;
   for (Argument& argument : call.arguments) {
@@ -33,8 +34,6 @@ Call slice_of(Call call, int64_t first, int64_t count) {
   }
   return call;
 }
-
-}  // namespace
 
 Call Steps::call_of(const Routine& routine, const Arguments& arguments,
                     const Window& window) const {

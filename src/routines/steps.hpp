@@ -37,6 +37,9 @@ class Steps {
   const Visit& visit_;
 };
 
+/// Consecutive matrices of the call's batch.
+Call slice_of(Call call, int64_t first, int64_t count);
+
 bool has_steps(const Problem& problem, int64_t scratch_limit);
 
 void for_each_step(Call call, int64_t scratch_limit, const Steps::Scratch& scratch,

@@ -112,11 +112,41 @@ Problem few_lines(Problem problem, Edges edges, int64_t widest) {
   return problem;
 }
 
+/// Keeps a panel's width, and enough of its height that as before one group holds it or several do.
+Problem small_factors(Problem problem) {
+  const bool is_batch = problem.batch() > 1;
+  auto& factors = std::get<Factorization>(problem.kind);
+  factors.first = 0;
+  const Scale across = {64, Edges::same, 1}, down = {is_batch ? 512 : 1024, Edges::same, 1};
+  const int64_t cols = across(problem.n());
+  int64_t rows = down.shrunk(problem.m()) < problem.m() ? down(problem.m()) + 1 : down(problem.m());
+  if (problem.m() >= problem.n()) rows = std::max(rows, cols);
+  if (problem.m() == problem.n()) rows = cols;
+  for (size_t slot = 0; slot < problem.operands.size(); ++slot) {
+    Operand& operand = problem.operands[slot];
+    const bool by_columns = operand.row_stride == 1 || operand.rows <= 1 || operand.empty();
+    if (slot == factors.a || slot == factors.b) {
+      std::tie(operand.rows, operand.cols) = std::pair(rows, cols);
+      operand.row_stride = by_columns ? 1 : cols + 1;
+      operand.col_stride = by_columns ? rows + 1 : 1;
+    } else {
+      const bool interchanges = factors.job == Factorization::Job::interchange;
+      if (slot != factors.info)
+        operand.rows = std::min(rows, interchanges ? down(operand.rows) : cols);
+      operand.row_stride = 1;
+    }
+    operand.batch = std::min<int64_t>(operand.batch, rows * cols > 4096 ? 3 : 67);
+  }
+  shrink_batch(problem);
+  return problem;
+}
+
 }  // namespace
 
 Problem miniature_of(const Problem& problem, Edges edges, bool keeps_widths) {
   if (problem.as<Givens>() != nullptr) return problem;
   if (problem.as<Patches>() != nullptr) return small_image(problem);
+  if (problem.as<Factorization>() != nullptr) return small_factors(problem);
   Problem small = problem;
   uint32_t scalars = 0;
   for (const Formula formula : problem.formulas()) scalars |= formula->scalars;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/arithmetic.hpp"
+#include "verify/factors.hpp"
 #include "verify/function_bounds.hpp"
 #include "verify/sums.hpp"
 
@@ -45,6 +46,7 @@ Reference::Reference(const Problem& problem, bool are_positive) : inputs_(proble
   if (const auto* reduce = problem.as<Reduce>()) prepare(*reduce);
   if (const auto* givens = problem.as<Givens>()) prepare(*givens);
   if (const auto* lines = problem.as<LineFolds>()) prepare(*lines);
+  if (const auto* factors = problem.as<Factorization>()) factored_ = results_of(*factors, inputs_);
 
   for (size_t slot = 0; slot < problem.operands.size(); ++slot) {
     if (!inputs_[static_cast<Slot>(slot)].pattern.values.empty()) read_by_kind_ |= 1U << slot;
@@ -230,6 +232,7 @@ Bounded Reference::evaluate(Formula formula, Place& place) const {
 
 std::vector<Expected> Reference::results(const Scalars& scalars) const {
   const Problem& problem = inputs_.problem();
+  if (!factored_.empty()) return factored_;
   std::vector<Expected> all;
   uint32_t read = read_by_kind_;
   const Folded folded = fold_lines(scalars);

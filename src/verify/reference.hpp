@@ -58,7 +58,8 @@ class Reference {
   Inputs inputs_;
   Repeating<Bounded> sums_;  ///< Its periods are the results'. A map's has no entries.
   std::vector<Map::Output> outputs_;
-  uint32_t read_by_kind_ = 0;  ///< A bit for each slot that is read whatever the formulas say.
+  std::vector<Expected> factored_;  ///< A factorisation's results, which no formula gives.
+  uint32_t read_by_kind_ = 0;       ///< A bit for each slot that is read whatever the formulas say.
   std::vector<Scalars> scalar_sets_;
 };
 

@@ -25,6 +25,8 @@ void check_shape(const Routine& routine, const Shape& shape) {
     if (!routine.takes(name) && size > 1 && size != shape.n)
       reject("{} is {}, but it takes no {}", name, size, name);
   }
+  if (const Shape most = fitted(routine, shape); most != shape)
+    reject("n is {} and k is {}; they can be at most {} and {}", shape.n, shape.k, most.n, most.k);
   if (shape.batch < 1) reject("batch is {}; it must be at least 1", shape.batch);
   if (shape.batch > 1 && !routine.takes('*'))
     reject("batch is {}, but it takes no batch", shape.batch);

@@ -106,6 +106,15 @@ bool is_narrow_band(const Operand& operand) {
   return std::max(operand.below, operand.above) < kWideBand;
 }
 
+Launch clearing_launch(const Problem& problem, int64_t words, const Target& target) {
+  const int64_t group_size = std::min<int64_t>(target.device.limits.max_work_group, 256);
+  return {.kernel = kernel_for("clear_scratch", problem, problem.value_type, problem.value_type,
+                               group_size),
+          .groups = ceil_div(words, group_size),
+          .sizes = {{"words", words}},
+          .takes_scratch = true};
+}
+
 double estimated_seconds(const Traffic& traffic, const Target& target) {
   return is_cpu(target) ? seconds_on_cpu(traffic, cpu_model_of(target.device))
                         : seconds_on_gpu(traffic, gpu_model_of(target.device));

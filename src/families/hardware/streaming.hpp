@@ -28,6 +28,9 @@ int64_t sub_group_size_for(int64_t group_size, const DeviceInfo& device);
 /// Whether a band's lines are so short that a CPU reads them fastest one after another.
 bool is_narrow_band(const Operand& operand);
 
+/// Zeroes the first 64-bit words of scratch memory, for groups that signal to each other there.
+Launch clearing_launch(const Problem& problem, int64_t words, const Target& target);
+
 /// One launch, as the cost model sees it.
 struct Traffic {
   double bytes = 0;

@@ -17,7 +17,7 @@ void cut_for_watchdog(Plan& plan, const DeviceInfo& device) {
     // Whatever the size, so that small and large problems share a kernel and its check.
     launch.define({{"RUNS_IN_PARTS", 1}});
     launch.sizes.add({{"first_group", 0}});
-    if (plan.estimated_seconds <= longest) continue;
+    if (plan.estimated_seconds <= longest || launch.needs_all_groups) continue;
     // Any one of the launches may take most of the time. Each part is whole waves of groups.
     const double share = std::min(longest * real(launch.repeats) / plan.estimated_seconds, 1.0);
     const int64_t wave =

@@ -30,14 +30,6 @@ Planned plan_sweep(const TriangularSystem& problem, Blocking blocking, const Tar
               .estimated_seconds = cpu.launch_seconds + cycles / cpu.hertz};
 }
 
-Launch clearing_launch(const Problem& problem, int64_t words, int64_t group_size) {
-  return {.kernel = kernel_for("clear_scratch", problem, problem.value_type, problem.value_type,
-                               group_size),
-          .groups = ceil_div(words, group_size),
-          .sizes = {{"words", words}},
-          .takes_scratch = true};
-}
-
 double relay_seconds(const TriangularSystem& problem, const Blocking& blocking,
                      const Target& target) {
   const double blocks = real(ceil_div(problem.m(), blocking.block));
@@ -73,8 +65,7 @@ Planned plan_relay(const TriangularSystem& problem, const Blocking& blocking,
       (block * (block + 6) + blocking.threads) * value_bytes + kMaxAlignment;
   launch.define({{"BLOCK", block}, {"BENDS", problem.a().storage() == Storage::packed}});
   const int64_t messages = 1 + problem.m() * value_bytes / 4;
-  const int64_t clearers = std::min<int64_t>(target.device.limits.max_work_group, 256);
-  return Plan{.launches = {clearing_launch(problem, messages, clearers), std::move(launch)},
+  return Plan{.launches = {clearing_launch(problem, messages, target), std::move(launch)},
               .scratch_bytes = 8 * messages,
               .estimated_seconds = relay_seconds(problem, blocking, target)};
 }
@@ -126,7 +117,8 @@ Planned plan_panels(const TriangularSystem& problem, const Blocking& blocking,
 
 Planned plan_one_pass(const TriangularSystem& problem, const Blocking& blocking,
                       const Target& target) {
-  if (!problem.solve().inverts || problem.solve().scale || problem.n() > 1) {
+  if (!problem.solve().inverts || problem.solve().scale || problem.n() > 1 || problem.batch() > 1 ||
+      problem.batch_by_offsets) {
     return Refusal{"one pass only solves, for one column that is not scaled"};
   }
   if (blocking.one_pass == kByPanels) return plan_panels(problem, blocking, target);

@@ -108,9 +108,10 @@ Planned plan_of(const TriangularSystem& problem, Blocking blocking, const Target
   const int64_t blocks = ceil_div(problem.m(), blocking.block);
   const int64_t met = std::min(blocks - 1, ceil_div(a.below, blocking.block));
   const int64_t targets = is_narrow(problem.x().type) ? 1 : std::max<int64_t>(met, 1);
-  launch.groups = targets * ceil_div(problem.n(), blocking.cols);
+  const int64_t strips = ceil_div(problem.n(), blocking.cols);
+  launch.groups = targets * strips * problem.batch();
   launch.repeats = blocks;
-  launch.sizes.add({{"blocks", blocks}, {"targets", targets}});
+  launch.sizes.add({{"blocks", blocks}, {"targets", targets}, {"strips", strips}});
   const Formula scale = problem.solve().scale;
   if (is_narrow(problem.x().type))
     launch.add_formula("scale_factor", scale ? scale : constant(1), problem);

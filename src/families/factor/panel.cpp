@@ -1,0 +1,84 @@
+#include <array>
+
+#include "families/factor/launch.hpp"
+#include "families/hardware/cpu_model.hpp"
+#include "families/hardware/gpu_model.hpp"
+#include "families/parameter_table.hpp"
+
+namespace temper::impl {
+namespace {
+
+using factor::Sharing;
+using enum Factorization::Method;
+
+ParameterTable<Sharing> parameters() {
+  return {
+      {"threads", &Sharing::threads, {1, 16, 32, 64, 128, 256, 512}, 16},
+      // An item keeps so many whole rows in registers, or for QR so many elements of one column.
+      // With 0, one group works on the panel where it lies.
+      {"item_rows", &Sharing::item_rows, {0, 1, 2, 4, 8, 16, 32, 64}, 0},
+  };
+}
+
+double seconds_in_memory(const Problem& problem, int64_t threads, const Target& target) {
+  const double multiply_adds = flops_of(problem) / 2 / real(problem.batch());
+  const double steps = real(std::min(problem.m(), problem.n()));
+  if (is_cpu(target)) {
+    const CpuModel cpu = cpu_model_of(target.device);
+    const double cycles = (threads == 1 ? 1 : 8) * multiply_adds + steps * real(threads * threads);
+    return cpu.launch_seconds + real(ceil_div(problem.batch(), cpu.cores)) * cycles / cpu.hertz;
+  }
+  const GpuModel gpu = gpu_model_of(target.device);
+  const double rounds = steps * (4 + real(problem.n()) / 2) + multiply_adds / real(threads);
+  const double cycles = rounds * gpu.memory_latency_cycles / 2 + 8 * steps * real(threads);
+  const int64_t at_once = gpu.units * std::clamp<int64_t>(gpu.items_per_unit / threads, 1, 16);
+  return gpu.launch_seconds + real(ceil_div(problem.batch(), at_once)) * cycles / gpu.hertz;
+}
+
+Planned plan_of(const Problem& problem, Sharing sharing, const Target& target) {
+  const Factorization::Method method = problem.as<Factorization>()->method;
+  if (sharing.item_rows == 0) {
+    constexpr std::array kKernels = {"lu_in_memory", "cholesky_in_memory", "qr_in_memory"};
+    Launch launch = factor::panel_launch(kKernels[static_cast<size_t>(method)], problem,
+                                         sharing.threads, 16 * sharing.threads);
+    launch.groups = problem.batch();
+    return Plan{.launches = {std::move(launch)},
+                .estimated_seconds = seconds_in_memory(problem, sharing.threads, target)};
+  }
+  if (problem.n() > 64) return Refusal{"registers hold at most 64 columns"};
+  if (sharing.threads < 32) return Refusal{"a panel in registers needs 32 threads"};
+  if (quirks_of(target.device.strings).needs_simple_kernels)
+    return Refusal{"this driver takes too long to compile a panel in registers"};
+  if (method == lu) return factor::plan_lu_in_registers(problem, sharing, target);
+  if (method == qr) return factor::plan_qr_in_registers(problem, sharing, target);
+  return factor::plan_cholesky_in_registers(problem, sharing, target);
+}
+
+bool solves(const Problem& problem) {
+  return factor::has_job(problem, Factorization::Job::factor_panel);
+}
+
+/// Few, since each that some panel of a factorisation picks is a kernel to compile.
+std::vector<Sharing> starting_points(const Problem& problem, const Target& target) {
+  if (is_cpu(target)) return {{1, 0}};
+  std::vector<Sharing> configs = {{64, 0}, {256, 0}};
+  const Factorization::Method method = problem.as<Factorization>()->method;
+  if (method == lu) configs.insert(configs.end(), {{128, 1}, {256, 1}, {256, 2}, {256, 4}});
+  if (method == cholesky) configs.insert(configs.end(), {{64, 1}, {128, 1}});
+  if (method == qr)
+    configs.insert(configs.end(), {{256, 8}, {256, 16}, {256, 32}, {256, 64}, {512, 32}});
+  return configs;
+}
+
+}  // namespace
+
+const Family& panel_family() {
+  static const Family& family = family_of<Sharing>({.name = "panel",
+                                                    .parameters = parameters(),
+                                                    .solves = solves,
+                                                    .plan = plan_of,
+                                                    .starting_points = starting_points});
+  return family;
+}
+
+}  // namespace temper::impl
