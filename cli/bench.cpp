@@ -133,7 +133,7 @@ Outcome bench(const Flags& flags) {
   if (flags.report) require_writable(*flags.report);
   const DeviceInfo device = named_device(flags.workload.device);
   const Workload workload = flags.workload.workload(device, kRowsOfSpread);
-  const std::vector<const PeerKind*> peers = find_peers(flags.against, device);
+  const std::vector<const PeerKind*> peers = find_peers(flags.against, device, workload);
   Queue queue(device.id);
   Progress progress;
   Comparison comparison = compare(workload, queue, peers, progress,
@@ -159,7 +159,7 @@ void add_bench(Command temper) {
   auto flags = std::make_shared<Flags>();
   Command command = temper.subcommand("bench", "Check and time routines beside other libraries");
   flags->workload.add_to(command);
-  command.option("--against", flags->against, "Any of cublas,clblast,openblas, or none")
+  command.option("--against", flags->against, "Any of cublas,cusolver,clblast,openblas, or none")
       .option("--timing", flags->timing,
               "wall (the default), or device: it alone, on uncached operands")
       .option("--report", flags->report, "Also write an HTML page to this file")

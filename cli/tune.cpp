@@ -152,7 +152,7 @@ void write_report(Report report, std::span<const TunedRow> rows, const DeviceInf
   }
   Queue queue(open_device(device.id), std::make_shared<Database>(options.sources));
   Progress progress;
-  const Comparison comparison = compare(tuned, queue, find_peers({}, device), progress);
+  const Comparison comparison = compare(tuned, queue, find_peers({}, device, tuned), progress);
   for (std::string& finding : findings_against_peers(comparison)) {
     report.findings.push_back(std::move(finding));
   }

@@ -4,10 +4,12 @@
 #include <map>
 #include <sstream>
 
+#include "cli/peers/factor_trial.hpp"
 #include "cli/support/workload_flags.hpp"
 #include "core/error.hpp"
 #include "os/log.hpp"
 #include "routines/overlap.hpp"
+#include "routines/run.hpp"
 #include "routines/steps.hpp"
 #include "tune/warm.hpp"
 #include "workload/routine.hpp"
@@ -27,6 +29,8 @@ void require_distinct_inputs(const Problem& problem) {
 
 /// Peers are told leading dimensions and increments, and no other detail.
 void require_plain_blas_call(const WorkloadRow& call, const Problem& problem) {
+  if (problem.as<Factorization>() != nullptr)
+    fail(ErrorKind::unsupported, "of LAPACK, only plain getrf, potrf and geqrf are compared");
   const Shape shape = shape_of(problem);
   // A result of one row was turned into a column.
   bool is_plain = problem.as<Map>() == nullptr || shape.m == 0 ||
@@ -40,15 +44,9 @@ void require_plain_blas_call(const WorkloadRow& call, const Problem& problem) {
   if (!is_plain) fail(ErrorKind::unsupported, "a call with these operands is not compared with it");
 }
 
-void measure(Comparison::Row& row, Queue& queue, std::span<const std::unique_ptr<Peer>> peers,
-             Timing timing) {
-  const Problem problem = problem_of(row.call);
-  const Problem main_part = parts_of(problem, queue.target()).front().problem;
-  queue.executable_for(main_part);  // With TEMPER_TUNE=race, this changes the choice.
-  row.chosen = queue.choice_for(main_part).winner;
-  require_distinct_inputs(problem);
-  Trial trial(queue, problem);
-
+/// Checks our result and each peer's, and then times those that are right.
+void contest(Comparison::Row& row, const Queue& queue, std::span<const std::unique_ptr<Peer>> peers,
+             const Entrant& ours, const std::function<Entrant(Peer&)>& enter) {
   std::vector<Round> rounds;
   std::vector<Measurement*> timed;
   const auto admit = [&](Measurement& measurement, Entrant entrant) {
@@ -61,12 +59,10 @@ void measure(Comparison::Row& row, Queue& queue, std::span<const std::unique_ptr
     timed.push_back(&measurement);
   };
 
-  const Binder ours = [&] { return [&] { call_routine(queue, trial); }; };
-  admit(row.ours, entrant_for(ours, trial, queue.stream(), timing));
+  admit(row.ours, ours);
   for (size_t i = 0; i < peers.size(); ++i) {
     try {
-      if (peers[i]) require_plain_blas_call(row.call, problem);
-      if (peers[i]) admit(row.theirs[i], peers[i]->enter(row.call, trial, timing));
+      if (peers[i]) admit(row.theirs[i], enter(*peers[i]));
     } catch (const Error& error) {
       row.theirs[i].failure = error.what();
     }
@@ -79,6 +75,30 @@ void measure(Comparison::Row& row, Queue& queue, std::span<const std::unique_ptr
       time_together(rounds, {.seconds_per_round = is_cpu ? 0.08 : 0.02}, &noise);
   if (!times.empty()) row.noise = noise;
   for (size_t i = 0; i < timed.size(); ++i) timed[i]->seconds = times[i];
+}
+
+void measure(Comparison::Row& row, Queue& queue, std::span<const std::unique_ptr<Peer>> peers,
+             Timing timing) {
+  const Problem problem = problem_of(row.call);
+  const Problem main_part = parts_of(problem, queue.target()).front().problem;
+  queue.executable_for(main_part);  // With TEMPER_TUNE=race, this changes the choice.
+  row.chosen = queue.choice_for(main_part).winner;
+  if (is_factorization(row.call) && row.call.details.empty()) {
+    FactorTrial trial(queue, problem);
+    const auto ours = [&] {
+      Call call = {.arguments = trial.arguments()};
+      call_routine(queue, base_routine_of(problem), call, {.mode = problem.mode});
+    };
+    return contest(row, queue, peers, trial.enter(ours, timing),
+                   [&](Peer& peer) { return peer.enter_factorization(row.call, trial, timing); });
+  }
+  require_distinct_inputs(problem);
+  Trial trial(queue, problem);
+  const Binder ours = [&] { return [&] { call_routine(queue, trial); }; };
+  contest(row, queue, peers, entrant_for(ours, trial, queue.stream(), timing), [&](Peer& peer) {
+    require_plain_blas_call(row.call, problem);
+    return peer.enter(row.call, trial, timing);
+  });
 }
 
 /// The quickest library's, on vectors far larger than the cache.
@@ -105,7 +125,8 @@ std::optional<double> measure_copy_rate(Queue& queue, std::span<const std::uniqu
 
 bool is_bound_by_memory(const WorkloadRow& call) {
   const Routine& routine = find_routine(call.routine);
-  return routine.level != 3 && !std::holds_alternative<Givens>(routine.kind);
+  return routine.level != 3 && !std::holds_alternative<Givens>(routine.kind) &&
+         !std::holds_alternative<Factorization>(routine.kind);
 }
 
 }  // namespace

@@ -3,10 +3,10 @@
 
 #include "cli/peers/cublas_lt.hpp"
 #include "cli/peers/cublas_types.hpp"
+#include "cli/peers/cuda_libraries.hpp"
 #include "cli/peers/peer.hpp"
 #include "cli/peers/peer_call.hpp"
 #include "core/error.hpp"
-#include "device/discovery.hpp"
 #include "os/log.hpp"
 #include "os/shared_library.hpp"
 
@@ -35,7 +35,7 @@ class Cublas : public Peer {
         gemm_(library.function<GemmEx>("cublasGemmEx")),
         batched_gemm_(library.function<GemmStridedBatchedEx>("cublasGemmStridedBatchedEx")),
         handle_(nullptr, library.function<int(Handle)>("cublasDestroy_v2")) {
-    make_context_current();
+    make_context_current(queue);
     Handle handle = nullptr;
     check(library.function<int(Handle*)>("cublasCreate_v2")(&handle), "cublasCreate");
     handle_.reset(handle);
@@ -150,21 +150,6 @@ class Cublas : public Peer {
     queue_.stream().write(index.memory, offset, std::as_bytes(std::span(&from_zero, 1)));
   }
 
-  /// cuBLAS works in the thread's current context, and Temper leaves none current.
-  void make_context_current() {
-    const std::optional<SharedLibrary> driver = SharedLibrary::open({"libcuda.so.1"});
-    if (!driver) fail(ErrorKind::no_device, "libcuda.so.1 was not found");
-    const std::string& id = queue_.target().device.id;
-    int device = 0;
-    void* context = nullptr;
-    check(driver->function<int(int*, int)>("cuDeviceGet")(&device,
-                                                          std::stoi(id.substr(id.find(':') + 1))),
-          "cuDeviceGet");
-    check(driver->function<int(void**, int)>("cuDevicePrimaryCtxRetain")(&context, device),
-          "cuDevicePrimaryCtxRetain");
-    check(driver->function<int(void*)>("cuCtxSetCurrent")(context), "cuCtxSetCurrent");
-  }
-
   SharedLibrary library_;
   std::unique_ptr<Queue> own_queue_;
   Queue& queue_;
@@ -176,39 +161,13 @@ class Cublas : public Peer {
   alignas(16) std::array<std::byte, sizeof(Number)> alpha_{}, beta_{};
 };
 
-/// The same GPU under CUDA. Both drivers list cards of one kind in the same order. An OpenCL layer
-/// may have changed the name.
-std::string cuda_twin_of(const DeviceInfo& device) {
-  std::vector<std::string> twins;
-  size_t position = 0;
-  size_t seen = 0;
-  for (const DeviceInfo& other : list_devices()) {
-    const bool is_alike = other.limits.compute_units == device.limits.compute_units &&
-                          other.limits.global_memory_bytes == device.limits.global_memory_bytes;
-    if (other.strings.name != device.strings.name && !is_alike) continue;
-    if (other.backend() == Backend::cuda) twins.push_back(other.id);
-    if (other.id == device.id) position = seen;
-    if (other.strings.platform == device.strings.platform) ++seen;
-  }
-  if (twins.empty())
-    fail(ErrorKind::no_device, "CUDA has no device called {}", device.strings.name);
-  return twins[position % twins.size()];
-}
-
 }  // namespace
 
 std::unique_ptr<Peer> open_cublas(Queue& queue) {
-  const DeviceInfo& device = queue.target().device;
-  auto own_queue =
-      device.backend() == Backend::cuda ? nullptr : std::make_unique<Queue>(cuda_twin_of(device));
-  std::optional<SharedLibrary> library;
-  for (const char* name :
-       {"libcublas.so.13", "libcublas.so.12", "libcublas.so.11", "libcublas.so"}) {
-    if (!library) library = SharedLibrary::open(SharedLibrary::cuda_toolkit_paths(name));
-  }
-  if (!library) fail(ErrorKind::no_device, "libcublas.so was not found");
+  std::unique_ptr<Queue> own_queue = cuda_queue_beside(queue);
   Queue& cuda_queue = own_queue ? *own_queue : queue;
-  return std::make_unique<Cublas>(*library, cuda_queue, std::move(own_queue));
+  return std::make_unique<Cublas>(open_cuda_library("libcublas.so"), cuda_queue,
+                                  std::move(own_queue));
 }
 
 }  // namespace temper::impl::cli

@@ -6,6 +6,7 @@
 #include <sstream>
 #include <thread>
 
+#include "cli/peers/factor_trial.hpp"
 #include "cli/peers/peer.hpp"
 #include "cli/peers/peer_call.hpp"
 #include "core/error.hpp"
@@ -78,6 +79,33 @@ class OpenBlas : public Peer {
             }};
   }
 
+  Entrant enter_factorization(const WorkloadRow& call, FactorTrial& trial, Timing timing) override {
+    if (timing != Timing::wall) fail(ErrorKind::unsupported, "it runs on the host");
+    void* function =
+        reinterpret_cast<void*>(library_.function<void()>((lapack_name_of(call) + "_").c_str()));
+    const View& a = trial.arguments()[trial.slots().a];
+    const auto time_one = [=, this, &trial, original = std::make_shared<std::vector<std::byte>>()] {
+      auto* matrices = static_cast<std::byte*>(address_of(a, 0));
+      if (original->empty()) original->assign(matrices, matrices + a.memory.bytes);
+      std::ranges::copy(*original, matrices);
+      const Stopwatch stopwatch;
+      for (int64_t matrix = 0; matrix < a.batch; ++matrix) factor(function, trial, matrix);
+      return stopwatch.seconds();
+    };
+    const Verdict verdict = trial.check([&] {
+      copies_.clear();
+      time_one();
+      for (auto& [handle, copy] : copies_) copy.write_back(queue_.stream());
+    });
+    wait_until_threads_sleep();
+    return {verdict, [time_one](int64_t calls) {
+              std::vector<double> times(calls);
+              std::ranges::generate(times, time_one);
+              wait_until_threads_sleep();
+              return median(times);
+            }};
+  }
+
   std::string version() const override {
     std::string name, number;
     std::istringstream(library_.function<char*()>("openblas_get_config")()) >> name >> number;
@@ -90,6 +118,24 @@ class OpenBlas : public Peer {
     HostCopy& copy =
         copies_.try_emplace(view.memory.handle, queue_.stream(), view.memory).first->second;
     return &copy.bytes()[(view.offset + matrix * view.batch_stride) * size_of(view.type)];
+  }
+
+  void factor(void* function, const FactorTrial& trial, int64_t matrix) {
+    constexpr int kWorkColumns = 64;
+    const Factorization& slots = trial.slots();
+    const auto at = [&](Slot slot) { return address_of(trial.arguments()[slot], matrix); };
+    int m = narrowed(trial.problem().m()), n = narrowed(trial.problem().n()), info = 0;
+    int work_size = narrowed(int64_t{n} * kWorkColumns);
+    char lower = 'L';
+    work_.resize(work_size);
+    const auto run = [&](auto... arguments) {
+      call_with<void>(function, std::array{static_cast<void*>(arguments)...});
+    };
+    using enum Factorization::Method;
+    if (slots.method == lu) run(&m, &n, at(slots.a), &m, at(slots.pivots), &info);
+    if (slots.method == cholesky) run(&lower, &n, at(slots.a), &m, &info);
+    if (slots.method == qr)
+      run(&m, &n, at(slots.a), &m, at(slots.tau), work_.data(), &work_size, &info);
   }
 
   /// Through the Fortran interface, with a call for each matrix of the batch.
@@ -116,6 +162,7 @@ class OpenBlas : public Peer {
   SharedLibrary library_;
   Queue& queue_;
   std::map<void*, HostCopy> copies_;  ///< By the handle of the memory.
+  std::vector<Number> work_;
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <sstream>
 #include <utility>
 
+#include "cli/peers/factor_trial.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 
@@ -12,29 +13,41 @@ namespace {
 
 constexpr PeerKind kPeers[] = {
     {"cublas", "cuBLAS", [](const DeviceInfo& d) { return d.ptx_architecture() > 0; }, open_cublas},
+    {"cusolver", "cuSOLVER", [](const DeviceInfo& d) { return d.ptx_architecture() > 0; },
+     open_cusolver, false, true},
     {"clblast", "CLBlast", [](const DeviceInfo& d) { return d.backend() == Backend::opencl; },
      open_clblast},
     {"openblas", "OpenBLAS", [](const DeviceInfo& d) { return d.strings.type == DeviceType::cpu; },
-     open_openblas},
+     open_openblas, true, true},
 };
 
 }  // namespace
 
-std::vector<const PeerKind*> find_peers(std::string_view names, const DeviceInfo& device) {
+std::vector<const PeerKind*> find_peers(std::string_view names, const DeviceInfo& device,
+                                        const Workload& workload) {
   std::vector<const PeerKind*> kinds;
   for (const PeerKind& kind : kPeers) {
-    if (names.empty() && kind.is_usual_on(device)) kinds.push_back(&kind);
+    const auto is_served = [&](const WorkloadRow& call) {
+      return is_factorization(call) ? kind.has_lapack : kind.has_blas;
+    };
+    if (names.empty() && kind.is_usual_on(device) && std::ranges::any_of(workload, is_served))
+      kinds.push_back(&kind);
   }
   std::istringstream list(lowercase(names));
   for (std::string item; std::getline(list, item, ',');) {
     if (trimmed(item) == "none") continue;
     const PeerKind* kind = std::ranges::find(kPeers, trimmed(item), &PeerKind::name);
     if (kind == std::end(kPeers)) {
-      reject("'{}' is not a peer; use cublas, clblast, openblas or none", item);
+      reject("'{}' is not a peer; use cublas, cusolver, clblast, openblas or none", item);
     }
     if (std::ranges::count(kinds, kind) == 0) kinds.push_back(kind);
   }
   return kinds;
+}
+
+Entrant Peer::enter_factorization(const WorkloadRow& /*call*/, FactorTrial& /*trial*/,
+                                  Timing /*timing*/) {
+  fail(ErrorKind::unsupported, "it has no factorisations");
 }
 
 Round round_of(const Binder& bind, Trial& trial, Stream& stream, Timing timing) {
@@ -57,6 +70,10 @@ BlasArguments::BlasArguments(const Trial& trial) {
   for (const Argument& argument : given) {
     if (argument.source == Source::host) *std::exchange(next, &beta) = argument.value;
   }
+}
+
+std::string lapack_name_of(const WorkloadRow& call) {
+  return "sdcz"[static_cast<int>(call.shape.type) - static_cast<int>(DType::f32)] + call.routine;
 }
 
 int narrowed(int64_t size) {

@@ -26,7 +26,9 @@ struct Entrant {
   Round round;
 };
 
-/// Another BLAS, opened at run time for `temper bench` alone.
+class FactorTrial;
+
+/// Another BLAS or LAPACK, opened at run time for `temper bench` alone.
 class Peer {
  public:
   virtual ~Peer() = default;
@@ -34,6 +36,9 @@ class Peer {
   /// Fails with the reason if the library refuses the call. The entrant is valid while the trial
   /// lives, and until the next call of this function.
   virtual Entrant enter(const WorkloadRow& call, Trial& trial, Timing timing) = 0;
+
+  /// The same for getrf, potrf or geqrf.
+  virtual Entrant enter_factorization(const WorkloadRow& call, FactorTrial& trial, Timing timing);
 
   /// As the library gives it.
   virtual std::string version() const = 0;
@@ -46,12 +51,16 @@ struct PeerKind {
   bool (*is_usual_on)(const DeviceInfo&);
   /// Fails with the reason if the library is missing or cannot use the queue's device.
   std::unique_ptr<Peer> (*open)(Queue&);
+  bool has_blas = true, has_lapack = false;
 };
 
-/// The kinds that a comma-separated list names, or "none"; the usual ones for an empty list.
-std::vector<const PeerKind*> find_peers(std::string_view names, const DeviceInfo& device);
+/// The kinds that a comma-separated list names, or "none"; for an empty list, the usual ones
+/// that have some of the workload's routines.
+std::vector<const PeerKind*> find_peers(std::string_view names, const DeviceInfo& device,
+                                        const Workload& workload);
 
 std::unique_ptr<Peer> open_cublas(Queue& queue);
+std::unique_ptr<Peer> open_cusolver(Queue& queue);
 std::unique_ptr<Peer> open_clblast(Queue& queue);
 std::unique_ptr<Peer> open_openblas(Queue& queue);
 
@@ -68,6 +77,9 @@ struct BlasArguments {
   View a, b, c;
   Number alpha = 1, beta = 0;
 };
+
+/// With LAPACK's letter for the type, as in "dgetrf".
+std::string lapack_name_of(const WorkloadRow& call);
 
 /// Fails if the size is too large.
 int narrowed(int64_t size);

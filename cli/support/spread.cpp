@@ -57,6 +57,9 @@ std::vector<Shape> spread_of(const Routine& routine, const DeviceInfo& device) {
                    .n = routine.level == 1 ? order * order : order,
                    .k = routine.takes('k') ? order : 0};
     if (routine.storage == Storage::banded) shape.k = order / 32;
+    constexpr int64_t kPanelColumns = 32;
+    if (std::holds_alternative<Factorization>(routine.kind) && routine.steps == nullptr)
+      (routine.takes('k') ? shape.k : shape.n) = kPanelColumns;
     shapes.push_back(shape);
     shape.trans_a = Transpose::transpose;
     if (routine.takes('a')) shapes.push_back(shape);
