@@ -10,11 +10,11 @@
 namespace temper::python {
 namespace {
 
-enum class Kind { array, scalar, window, sum, magnitude, index };
+enum class Kind { array, scalar, window, option, sum, magnitude, index, info };
 
 struct Parameter {
   std::string_view name;
-  Kind kind = Kind::array;  ///< The last three are results, which are allocated if left out.
+  Kind kind = Kind::array;  ///< The last four are results, which are allocated if left out.
   Role role = Role::number;
   Access access = Access::read;
 };
@@ -25,9 +25,12 @@ struct Argument {
   View view;
   std::complex<double> value;
   Window window;
+  int option = 0;
 
   operator const View&() const { return view; }
   operator const Window&() const { return window; }
+  operator Trans() const { return static_cast<Trans>(option); }
+  operator Side() const { return static_cast<Side>(option); }
   operator Scalar() const { return operand != nullptr ? Scalar::on_device(view) : Scalar(value); }
 };
 
@@ -74,6 +77,11 @@ std::unordered_map<std::string_view, Routine> all_routines() {
   const Parameter new_a = array<matrix>("a", update);
   const Parameter new_b = array<matrix>("b", update);
   const Parameter new_c = array<matrix>("c", update);
+  const Parameter option = {"option", Kind::option};
+  const Parameter info = {"info", Kind::info, number, overwrite};
+  const Parameter sides = array<vector_or_matrix>("b", update);
+  const Parameter tau = array<vector>("tau");
+  const Parameter new_pivots = array<vector>("pivots", overwrite);
   return {
       {"rotg", routine<rotg>(array<number>("a", update), array<number>("b", update),
                              array<number>("c", update), array<number>("s", update))},
@@ -120,6 +128,16 @@ std::unordered_map<std::string_view, Routine> all_routines() {
       {"col2im", routine<col2im>(window, array<matrix>("patches"), array<matrix>("image", update))},
       {"convgemm", routine<convgemm>(window, array<matrix>("images"), array<matrix>("kernels"),
                                      array<matrix>("result", update))},
+
+      {"getrf", routine<getrf>(new_a, new_pivots, info)},
+      {"getrs", routine<getrs>(option, a, array<vector>("pivots"), sides)},
+      {"gesv", routine<gesv>(new_a, new_pivots, sides, info)},
+      {"potrf", routine<potrf>(new_a, info)},
+      {"potrs", routine<potrs>(a, sides)},
+      {"posv", routine<posv>(new_a, sides, info)},
+      {"geqrf", routine<geqrf>(new_a, array<vector>("tau", overwrite))},
+      {"orgqr", routine<orgqr>(new_a, tau)},
+      {"ormqr", routine<ormqr>(option, option, a, tau, array<vector_or_matrix>("c", update))},
   };
 }
 
@@ -161,6 +179,12 @@ nb::object run(const Routine& routine, const nb::tuple& given, ArrayCall& call) 
     const nb::handle value = given[i];
     if (kind == Kind::window) {
       arguments[i].window = window_of(value);
+    } else if (kind == Kind::option) {
+      arguments[i].option = nb::cast<int>(value);
+    } else if (kind == Kind::info && value.is_none()) {
+      Shape batch = arguments[0].operand->array.shape();
+      batch.resize(std::max<size_t>(batch.size(), 2) - 2);
+      arguments[i].operand = &call.add_new(name, batch, Type::i32);
     } else if (kind == Kind::scalar && !is_array(value)) {
       arguments[i].value = number_of(value, name);
     } else if (kind >= Kind::sum && value.is_none()) {
