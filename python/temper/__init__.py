@@ -12,6 +12,7 @@ from . import _exit, _native  # noqa: F401
 from ._database import Candidate, Config, Database, Task
 from ._devices import Device, devices
 from ._extensions import Window, col2im, convgemm, hadamard, im2col, matmul, omatcopy
+from ._lapack import geqrf, gesv, getrf, getrs, orgqr, ormqr, posv, potrf, potrs, ungqr, unmqr
 from ._level1 import (
     asum,
     axpy,
@@ -103,7 +104,11 @@ __all__ = [
     "gemm",
     "gemmt",
     "gemv",
+    "geqrf",
     "ger",
+    "gesv",
+    "getrf",
+    "getrs",
     "hadamard",
     "iamax",
     "iamin",
@@ -117,8 +122,13 @@ __all__ = [
     "nrm2",
     "omatcopy",
     "ops",
+    "orgqr",
+    "ormqr",
     "packed_column_major",
     "packed_row_major",
+    "posv",
+    "potrf",
+    "potrs",
     "rot",
     "rotg",
     "rotm",
@@ -139,7 +149,9 @@ __all__ = [
     "trsm",
     "trsv",
     "tune",
+    "ungqr",
     "unit_diagonal",
+    "unmqr",
     "upper_hermitian",
     "upper_symmetric",
     "upper_triangular",
