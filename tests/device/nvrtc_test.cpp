@@ -113,6 +113,18 @@ TEST_P(Nvrtc, CompilesEveryRoutine) {
   }
 }
 
+TEST_P(Nvrtc, CompilesPanelsInRegisters) {
+  const DType type =
+      architecture == 75 ? DType::f32 : (architecture == 80 ? DType::c64 : DType::f64);
+  for (const auto& [routine, item_rows] : {std::pair{"getf2", 1}, {"potf2", 1}, {"geqr2", 16}}) {
+    const Problem problem =
+        problem_of(find_routine(routine), {.m = 999, .n = 32, .type = type, .out_type = type});
+    EXPECT_TRUE(
+        compile(problem, safe_config(panel_family(), {{"threads", 128}, {"item_rows", item_rows}})))
+        << routine;
+  }
+}
+
 TEST_P(Nvrtc, ReportsTheCompilersLog) {
   EXPECT_TRUE(fails(ErrorKind::build_failed, "no_such_name",
                     [&] { compiler->compile("int x = no_such_name;"); }));

@@ -18,7 +18,8 @@ class StreamingKernels : public ::testing::TestWithParam<const char*> {};
 
 INSTANTIATE_TEST_SUITE_P(, StreamingKernels,
                          ::testing::Values("map", "transpose", "reduce", "matvec", "matvec_band",
-                                           "trisolve", "fold_lines"),
+                                           "trisolve", "fold_lines", "interchange",
+                                           "unpack_reflectors"),
                          [](const auto& family) { return family.param; });
 
 // Every loop over a block then has one round, which PoCL 3.1 gets wrong between two barriers.
@@ -184,7 +185,9 @@ TEST(Routines, EachShapeComesBackFromItsProblemAndHasAKernelOnEveryDevice) {
     for (int i = 0; i < 12; ++i) {
       const Problem problem = random_problem(routine, tiny, random);
       EXPECT_EQ(problem_of(routine_of(problem), shape_of(problem)), problem) << routine.name;
-      const Target target = {tiny, routine.name == "convgemm" ? kMiB : 0};
+      const bool needs_scratch =
+          routine.name == "convgemm" || problem.as<Factorization>() != nullptr;
+      const Target target = {tiny, needs_scratch ? kMiB : 0};
       for (const Part& part : parts_of(problem, target)) {
         const auto runs = [&](const Family* family) {
           return std::holds_alternative<Plan>(plan(part.problem, safe_config(*family), target));
