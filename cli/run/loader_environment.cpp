@@ -138,18 +138,19 @@ void link_host_blas(const std::string& faces, const std::string& host) {
   prepend_to("LD_LIBRARY_PATH", folder);
 }
 
-/// Clients name cuBLAS's folder in an RPATH, which only a preloaded library comes before.
-void preload_cublas_face(const std::string& faces) {
-  const std::string name = "libtemper_cublas_preload.so";
+/// Only a preloaded library comes before those that a client names in an RPATH, brings along under
+/// another name, or has a script put first on the path.
+void preload(const std::string& folder, const std::string& name) {
   // A path is safe from scripts that replace LD_LIBRARY_PATH, but LD_PRELOAD splits it at a space.
-  const bool has_space = faces.find(' ') != std::string::npos;
-  if (has_space) prepend_to("LD_LIBRARY_PATH", faces + "/cublas");
+  const bool has_space = folder.find(' ') != std::string::npos;
+  if (has_space) prepend_to("LD_LIBRARY_PATH", folder);
   const std::string old = variable("LD_PRELOAD");
-  const std::string library = has_space ? name : fmt::format("{}/cublas/{}", faces, name);
+  const std::string library = has_space ? name : fmt::format("{}/{}", folder, name);
   if (old.find(name) != std::string::npos) return;
   setenv("LD_PRELOAD", (old.empty() ? library : old + ':' + library).c_str(), 1);
   // AddressSanitizer refuses to start behind any other library, lest that replace malloc.
-  prepend_to("ASAN_OPTIONS", "verify_asan_link_order=0");
+  const std::string unordered = "verify_asan_link_order=0";
+  if (!variable("ASAN_OPTIONS").starts_with(unordered)) prepend_to("ASAN_OPTIONS", unordered);
 }
 
 }  // namespace
@@ -167,8 +168,9 @@ std::string why_unreached(const std::string& program, const std::string& loaded_
   if (exit_status_of(start({"/bin/sh", "-c", kIsStatic, "sh", program}, STDOUT_FILENO)) == 0) {
     return "it is linked statically";
   }
-  return "it made no call of a shared cuBLAS, libblas.so.3 or CLBlast. It may have a copy of its "
-         "own, have cleared its environment, or have ended without running exit handlers";
+  return "it made no call of a shared cuBLAS, BLAS, LAPACK or CLBlast that Temper takes. It may "
+         "have a static copy of its own, have cleared its environment, or have ended without "
+         "running exit handlers";
 }
 
 void put_faces_in_place(const std::string& program) {
@@ -194,7 +196,8 @@ void put_faces_in_place(const std::string& program) {
       log::warn("the program cannot reach the extensions of {}: {}", host, error.what());
     }
   }
-  preload_cublas_face(faces);
+  preload(faces + "/preload", "libtemper_blas_preload.so");
+  preload(faces + "/cublas", "libtemper_cublas_preload.so");
 }
 
 }  // namespace temper::impl::cli

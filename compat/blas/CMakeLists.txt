@@ -10,15 +10,22 @@ target_link_options(temper_host_blas_template PRIVATE LINKER:--auxiliary=/${plac
 set_target_properties(temper_host_blas_template PROPERTIES
   PREFIX "" OUTPUT_NAME host_blas_template LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/temper)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(temper_system_blas SHARED ${sources})
-target_include_directories(temper_system_blas PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(temper_system_blas PRIVATE temper temper_compat ${CMAKE_DL_LIBS})
+# What libblas.so.3 shares with the server in preload/.
+set(exporting auxiliary.cpp cblas.cpp fortran.cpp)
+file(GLOB sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.cpp)
+list(REMOVE_ITEM sources ${exporting})
+add_library(temper_offload OBJECT ${sources})
+target_link_libraries(temper_offload PUBLIC temper temper_compat ${CMAKE_DL_LIBS})
+target_precompile_headers(temper_offload REUSE_FROM temper_standard_headers)
+add_subdirectory(preload)
+
+add_library(temper_system_blas SHARED ${exporting})
+target_link_libraries(temper_system_blas PRIVATE temper_offload)
 target_link_libraries(temper_system_blas PRIVATE
                       -Wl,--push-state,--no-as-needed temper_host_blas -Wl,--pop-state)
 # LD_LIBRARY_PATH overrides a RUNPATH, but not the RPATH that some linkers write by default.
 target_link_options(temper_system_blas PRIVATE LINKER:--enable-new-dtags)
-add_dependencies(temper_system_blas temper_host_blas_template)
+add_dependencies(temper_system_blas temper_host_blas_template temper_blas_preload temper_blas_server)
 target_precompile_headers(temper_system_blas REUSE_FROM temper_standard_headers)
 
 temper_shared_library(temper_system_blas)

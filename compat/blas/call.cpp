@@ -12,11 +12,6 @@
 namespace temper::system_blas {
 namespace {
 
-Forecast& forecast() {
-  static Forecast& shared = *new Forecast(host_flops_per_core(), settings().cores);
-  return shared;
-}
-
 double bytes_to_copy(std::span<const Operand> operands) {
   int64_t bytes = 0;
   for (const Operand& operand : operands) {
@@ -42,6 +37,18 @@ bool is_lasting(temper_status status) {
 }
 
 }  // namespace
+
+/// Each host library has a pace of its own.
+Forecast& BlasCall::forecast() const {
+  static auto& mutex = *new std::mutex;
+  static auto& by_host = *new std::map<const Gemms*, Forecast>;
+  std::unique_lock lock(mutex);
+  if (const auto found = by_host.find(entry_.gemms); found != by_host.end()) return found->second;
+  lock.unlock();
+  const double flops = host_flops_per_core(entry_.gemms);
+  lock.lock();
+  return by_host.try_emplace(entry_.gemms, flops, settings().cores).first->second;
+}
 
 bool BlasCall::has_host() {
   return find_host_function(entry_) || (allows_any_host_ && has_host_blas());

@@ -26,6 +26,7 @@ class BlasCall {
     if (trial_) end_trial();
   }
 
+  const Entry& entry() const { return entry_; }
   Type type() const { return entry_.type; }
   bool is_fortran() const { return entry_.is_fortran; }
 
@@ -92,6 +93,12 @@ class BlasCall {
                   flops_per_term;
   }
 
+  /// After set_work, for a factorisation. See Work.
+  void set_panels(int64_t columns, double host_efficiency) {
+    work_.columns = columns;
+    work_.host_efficiency = host_efficiency;
+  }
+
   /// Has `enqueue(queue, views...)` run on copies of the operands, or leaves the call to the host.
   template <typename Enqueue, typename... Operands>
   void run(const Enqueue& enqueue, const Operands&... operands) {
@@ -149,6 +156,7 @@ class BlasCall {
 
   void offload(std::span<const Operand> operands, const Routine& routine);
   bool has_host();
+  Forecast& forecast() const;
   void forward_small_calls();
   bool tries_device(const std::function<void(Device&)>& job);
   std::unique_lock<std::mutex> claim_device_if_it_wins();

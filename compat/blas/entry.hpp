@@ -1,17 +1,24 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 
 #include "compat/blas/operand.hpp"
 
 namespace temper::system_blas {
 
+/// A host BLAS's sgemm, dgemm, cgemm and zgemm, under Fortran's conventions.
+using Gemms = std::array<void*, 4>;
+
 /// What one exported function remembers.
 struct Entry {
   const char* name;
   Type type;  ///< Of its vectors and matrices.
   bool is_fortran;
+  bool has_wide_integers = false;  ///< Of 64 bits.
+  /// Of the library that `host` is in. Null for the host BLAS of libblas.so.3.
+  const Gemms* gemms = nullptr;
 
   /// The host BLAS's function of the same name, once it has been looked for.
   std::atomic<void*> host = nullptr;

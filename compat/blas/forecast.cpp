@@ -22,6 +22,7 @@ constexpr double kGpuBytesPerSecond = 30e9;
 constexpr double kCpuFlopsPerCore = 8e9;
 constexpr double kCpuBytesPerSecond = 4e9;
 constexpr double kDeviceLatency = 100e-6;
+constexpr double kSecondsPerColumn = 2e-6;
 
 }  // namespace
 
@@ -39,15 +40,17 @@ Forecast::SizeClass& Forecast::class_of(const Work& work) {
 }
 
 double Forecast::rough_seconds(const Work& work, Place place, bool device_is_cpu) const {
-  if (place == Place::host) return work.flops / host_flops_;
+  if (place == Place::host) return work.flops / (host_flops_ * work.host_efficiency);
   const double flops = device_is_cpu ? kCpuFlopsPerCore * static_cast<double>(cores_) : kGpuFlops;
-  return kDeviceLatency + work.flops / flops +
+  return kDeviceLatency + static_cast<double>(work.columns) * kSecondsPerColumn +
+         work.flops / flops +
          work.bytes / (device_is_cpu ? kCpuBytesPerSecond : kGpuBytesPerSecond);
 }
 
 bool Forecast::repays_opening(const Work& work) {
   const std::lock_guard lock(mutex_);
-  return seconds_on_host_ + work.flops / host_flops_ > kSecondsToOpen;
+  return seconds_on_host_ + rough_seconds(work, Place::host, /*device_is_cpu=*/false) >
+         kSecondsToOpen;
 }
 
 Place Forecast::choose(const Work& work, bool device_is_cpu) {

@@ -12,8 +12,10 @@ namespace temper::system_blas {
 struct Work {
   const void* routine = nullptr;  ///< Only tells routines apart.
   std::array<int64_t, 3> extents = {};
-  double flops = 0;  ///< In f64, with two of f32 counted as one.
-  double bytes = 0;  ///< To be copied, both ways.
+  double flops = 0;            ///< In f64, with two of f32 counted as one.
+  double bytes = 0;            ///< To be copied, both ways.
+  int64_t columns = 0;         ///< Of a factorisation, each of which waits for the last.
+  double host_efficiency = 1;  ///< The share of its gemm's rate that a host reaches at best.
 };
 
 enum class Place { host, device };

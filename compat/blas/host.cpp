@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <chrono>
 #include <string>
 #include <vector>
@@ -43,32 +44,12 @@ std::vector<std::string> candidates() {
   return paths;
 }
 
-/// Libraries give the same names to functions that take 64-bit integers, or return results in
-/// another way. Calls are passed on as they are, so those would go wrong. Each probe is harmless
-/// under every convention.
-bool has_our_conventions(void* library) {
-  using Pointer = const void*;
-  const auto sdot = reinterpret_cast<float (*)(Pointer, Pointer, Pointer, Pointer, Pointer)>(
-      dlsym(library, "sdot_"));
-  const auto zdotc = reinterpret_cast<void (*)(void*, Pointer, Pointer, Pointer, Pointer, Pointer)>(
-      dlsym(library, "zdotc_"));
-  if (sdot == nullptr || zdotc == nullptr || dlsym(library, "dgemm_") == nullptr) return false;
-
-  alignas(8) const std::array<int, 2> one_or_negative = {1, -1};
-  const int64_t zero = 0;
-  const float three = 3;
-  if (sdot(&one_or_negative, &three, &zero, &three, &zero) != 9) return false;
-  std::array<int64_t, 2> size_or_result = {0, -1};
-  zdotc(&size_or_result, &zero, &zero, &zero, &zero, &zero);
-  return size_or_result[1] == -1;
-}
-
 /// Privately, so that none of the program's symbols bind to it. Else null, and the reason.
 std::pair<void*, std::string> open_blas(const std::string& name) {
   void* library = dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL);
   if (library == nullptr) return {nullptr, dlerror()};
   if (dlsym(library, "temper_version") != nullptr) return {nullptr, name + " is Temper's own"};
-  if (!has_our_conventions(library)) {
+  if (integer_bits_of(library) != 32) {
     return {nullptr, name + " is no BLAS with 32-bit integers and gfortran's conventions"};
   }
   debug("the host BLAS is " + name);
@@ -98,9 +79,10 @@ void* host_blas() {
   return library;
 }
 
-const char* gemm_name(Type type) {
-  if (is_complex(type)) return is_double(type) ? "zgemm_" : "cgemm_";
-  return is_double(type) ? "dgemm_" : "sgemm_";
+void* gemm_for(Type type, const Gemms* gemms) {
+  constexpr std::array kNames = {"sgemm_", "dgemm_", "cgemm_", "zgemm_"};
+  const size_t index = (is_complex(type) ? 2 : 0) + (is_double(type) ? 1 : 0);
+  return gemms != nullptr ? (*gemms)[index] : host_function(kNames[index]);
 }
 
 const char* transposition_of(const Operand& operand) {
@@ -109,6 +91,25 @@ const char* transposition_of(const Operand& operand) {
 }
 
 }  // namespace
+
+/// Each probe is harmless under every convention.
+int integer_bits_of(void* library) {
+  using Pointer = const void*;
+  const auto sdot = reinterpret_cast<float (*)(Pointer, Pointer, Pointer, Pointer, Pointer)>(
+      dlsym(library, "sdot_"));
+  const auto zdotc = reinterpret_cast<void (*)(void*, Pointer, Pointer, Pointer, Pointer, Pointer)>(
+      dlsym(library, "zdotc_"));
+  if (sdot == nullptr || zdotc == nullptr || dlsym(library, "dgemm_") == nullptr) return 0;
+
+  const int64_t zero = 0, one = 1;
+  const float three = 3;
+  if (sdot(&one, &three, &zero, &three, &zero) != 9) return 0;
+  std::array<int64_t, 2> size_or_result = {0, -1};
+  zdotc(&size_or_result, &zero, &zero, &zero, &zero, &zero);
+  if (size_or_result[1] != -1) return 0;
+  alignas(8) const std::array<int, 2> one_or_negative = {1, -1};
+  return sdot(&one_or_negative, &three, &zero, &three, &zero) == 9 ? 32 : 64;
+}
 
 void* host_function(const char* name) {
   return has_host_blas() ? dlsym(host_blas(), name) : nullptr;
@@ -126,8 +127,10 @@ Product with_c_by_columns(const Product& product) {
   return c.by_rows ? Product{alpha, transposed(b), transposed(a), beta, transposed(c)} : product;
 }
 
-void multiply_on_host(const Product& product) {
-  using Int = const int&;
+void multiply_on_host(const Product& product, const Gemms* gemms) {
+  // A library of 32-bit integers reads the lower half of each.
+  static_assert(std::endian::native == std::endian::little);
+  using Int = const int64_t&;
   using Data = const void*;
   using Gemm = void(const char*, const char*, Int, Int, Int, Data, Data, Int, Data, Int, Data,
                     void*, Int, size_t, size_t);
@@ -135,11 +138,10 @@ void multiply_on_host(const Product& product) {
   const std::complex<float> single_alpha(alpha);
   const std::complex<float> single_beta(beta);
   const bool doubles = is_double(c.type);
-  const auto narrow = [](int64_t value) { return static_cast<int>(value); };
-  reinterpret_cast<Gemm*>(host_function(gemm_name(c.type)))(
-      transposition_of(a), transposition_of(b), narrow(c.rows), narrow(c.cols), narrow(a.cols),
-      doubles ? Data{&alpha} : &single_alpha, a.data, narrow(a.lead), b.data, narrow(b.lead),
-      doubles ? Data{&beta} : &single_beta, c.data, narrow(c.lead), 1, 1);
+  reinterpret_cast<Gemm*>(gemm_for(c.type, gemms))(
+      transposition_of(a), transposition_of(b), c.rows, c.cols, a.cols,
+      doubles ? Data{&alpha} : &single_alpha, a.data, a.lead, b.data, b.lead,
+      doubles ? Data{&beta} : &single_beta, c.data, c.lead, 1, 1);
 }
 
 void multiply_triangle_on_host(const Product& product, temper_triangle triangle) {
@@ -158,7 +160,7 @@ void multiply_triangle_on_host(const Product& product, temper_triangle triangle)
   multiply_triangle_on_host(part(half, half, rest, rest), triangle);
 }
 
-double host_flops_per_core() {
+double host_flops_per_core(const Gemms* gemms) {
   constexpr int64_t kOrder = 64;  // Libraries run this on one thread.
   constexpr int kTries = 16;
   std::vector<double> ones(kOrder * kOrder, 1);
@@ -173,7 +175,7 @@ double host_flops_per_core() {
   auto best = std::chrono::duration<double>::max();
   for (int turn = 0; turn < kTries; ++turn) {
     const auto start = std::chrono::steady_clock::now();
-    multiply_on_host({1, square(ones), square(ones), 0, square(sums)});
+    multiply_on_host({1, square(ones), square(ones), 0, square(sums)}, gemms);
     best = std::min<decltype(best)>(best, std::chrono::steady_clock::now() - start);
   }
   constexpr double kShortestPlausible = 1e-6;  // A coarse clock may not tick at all.

@@ -83,7 +83,7 @@ inline void gemm(BlasCall& call, Transpose op_a, Transpose op_b, Size m, Size n,
   call.offload(std::array{product.a, product.b, product.c},
                [&](Device& device) { tiles.run_on(device); });
   if (call.is_for_host() && tiles.has_begun()) {
-    tiles.finish_on_host();
+    tiles.finish_on_host(call.entry().gemms);
     call.mark_complete();
   }
 }

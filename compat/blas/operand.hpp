@@ -20,7 +20,7 @@ using compat::real_of;
 using compat::with_structure;
 
 constexpr int64_t size_of(Type type) {
-  return type == Type::f32 ? 4 : (type == Type::c64 ? 16 : 8);
+  return type == Type::f32 || type == Type::i32 ? 4 : (type == Type::c64 ? 16 : 8);
 }
 
 constexpr int64_t ceil_div(int64_t value, int64_t divisor) {

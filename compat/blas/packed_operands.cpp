@@ -95,8 +95,9 @@ void PackedOperands::Piece::for_each_run(Range range, const Visit& visit) const 
 PackedOperands PackedOperands::of_call(std::span<const Operand> operands) {
   int64_t largest = kSmallestPadded;
   for (const Operand& operand : operands) {
-    // Zeros on its diagonal would make a triangle singular.
-    if (operand.storage != Storage::dense || operand.structure == TEMPER_TRIANGULAR) {
+    // Zeros on its diagonal would make a triangle singular, or a matrix that has pivots or an info.
+    if (operand.storage != Storage::dense || operand.structure == TEMPER_TRIANGULAR ||
+        operand.type == Type::i32 || operand.type == Type::i64) {
       return PackedOperands(operands);
     }
     largest = std::max({largest, operand.rows, operand.cols});

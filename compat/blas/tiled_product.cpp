@@ -123,8 +123,8 @@ void TiledProduct::run_panels_past_next_block(Device& device) {
   finish(running);
 }
 
-void TiledProduct::finish_on_host() const {
-  for (int64_t index = finished_; index < tiles(); ++index) multiply_on_host(tile(index));
+void TiledProduct::finish_on_host(const Gemms* gemms) const {
+  for (int64_t index = finished_; index < tiles(); ++index) multiply_on_host(tile(index), gemms);
 }
 
 }  // namespace temper::system_blas

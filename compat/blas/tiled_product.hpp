@@ -17,7 +17,7 @@ class TiledProduct {
 
   /// Whether c has been changed. After a failure, only `finish_on_host` can then complete it.
   bool has_begun() const { return finished_ > 0; }
-  void finish_on_host() const;
+  void finish_on_host(const Gemms* gemms) const;
 
  private:
   void cut_to_fit(int64_t buffer_bytes);
