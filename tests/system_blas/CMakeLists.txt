@@ -18,5 +18,7 @@ endforeach()
 temper_add_test(system_blas_beyond_netlib system_blas_tests --gtest_filter=BeyondNetlib.*)
 set_tests_properties(system_blas_beyond_netlib PROPERTIES LABELS thorough)
 
+temper_add_test(temper_run_preload bash ${CMAKE_CURRENT_SOURCE_DIR}/preload_test.sh
+                $<TARGET_FILE:temper_command> ${REFERENCE_BLAS})
 temper_add_test(temper_run bash ${CMAKE_CURRENT_SOURCE_DIR}/run_test.sh ${CMAKE_COMMAND}
                 ${PROJECT_BINARY_DIR} ${REFERENCE_BLAS})

@@ -2,6 +2,7 @@
 # run_test.sh CMAKE BUILD_FOLDER REFERENCE_BLAS: `temper run` from an installation that was moved,
 # on programs that were built for other BLAS libraries.
 set -euo pipefail
+source "$(dirname "$0")/expect.sh"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 "$1" --install "$2" --prefix "$work/first" >/dev/null
@@ -9,15 +10,6 @@ mv "$work/first" "$work/a prefix"
 temper="$work/a prefix/bin/temper"
 cd "$work"
 export HOME=$work/home
-
-# expect STATUS PATTERN COMMAND...: the pattern is for both of its outputs.
-expect() {
-  local output status=0
-  output=$("${@:3}" 2>&1) || status=$?
-  [[ $status == "$1" && $output =~ $2 ]] && return
-  printf '%s\ngave %d and:\n%s\n' "${*:3}" "$status" "$output"
-  exit 1
-}
 
 cat >program.c <<'C'
 #include <stdio.h>
