@@ -25,7 +25,8 @@ int64_t checked_product(std::initializer_list<int64_t> extents) {
 
 /// Where A is m x n, BLAS counts its rows and columns as they are stored.
 void swap_if_transposed(const Routine& routine, Shape& shape) {
-  if (routine.signature[routine.a].extents == "mn" && shape.trans_a != Transpose::none) {
+  if (routine.takes('a') && routine.signature[routine.a].extents == "mn" &&
+      shape.trans_a != Transpose::none) {
     std::swap(shape.m, shape.n);
   }
 }
