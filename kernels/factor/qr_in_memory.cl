@@ -10,16 +10,6 @@
 // Sums are kept in parts, so that a CPU can work on several at once and their errors grow slowly.
 #define PARTS 8
 
-// Over each `count` items in a row.
-FUNCTION Value sum_of_items(Value own, int count, LOCAL Value* exchange) {
-  exchange[item_index()] = own;
-  global_memory_barrier();
-  Value sum = zero();
-  for (int i = 0; i < count; ++i) sum = add(sum, exchange[item_index() / count * count + i]);
-  global_memory_barrier();
-  return sum;
-}
-
 // An item's share of the product of two columns below row j. The first is conjugated.
 FUNCTION Value product_below(const Sizes sizes, const Operands operands, int j, int col, Real scale,
                              Real other_scale, int lane, int lanes) {
@@ -53,11 +43,12 @@ KERNEL qr_in_memory(KERNEL_PARAMETERS) {
     const Value alpha = A(j, j);
     Real size = 0;
     for (int row = j + 1 + item; row < m; row += GROUP_SIZE) size += magnitude(A(row, j));
-    size = real_part(sum_of_items(from_real(size), GROUP_SIZE, exchange));
+    size = real_part(sum_of_items(from_real(size), GROUP_SIZE, 1, exchange));
     const int exponent = exponent_for(size + magnitude(alpha));
     const Real scale = ldexp((Real)1, exponent);
-    const Value squares = sum_of_items(
-        product_below(sizes, operands, j, j, scale, scale, item, GROUP_SIZE), GROUP_SIZE, exchange);
+    const Value squares =
+        sum_of_items(product_below(sizes, operands, j, j, scale, scale, item, GROUP_SIZE),
+                     GROUP_SIZE, 1, exchange);
     Reflector reflector = reflector_of(alpha, size, real_part(squares), exponent);
     for (int row = j + 1 + item; row < m; row += GROUP_SIZE) {
       A(row, j) = multiply(times_real(scale, A(row, j)), reflector.inverse);
@@ -73,8 +64,8 @@ KERNEL qr_in_memory(KERNEL_PARAMETERS) {
     for (int first = j + 1; first < n; first += COLS) {
       const int col = min(first + item / LANES, n - 1), lane = item % LANES;
       const Value top = A(j, col);
-      const Value product =
-          sum_of_items(product_below(sizes, operands, j, col, 1, 1, lane, LANES), LANES, exchange);
+      const Value product = sum_of_items(product_below(sizes, operands, j, col, 1, 1, lane, LANES),
+                                         LANES, 1, exchange);
       const Value change = change_by(reflector, top, product);
       if (first + item / LANES < n && !is_zero(reflector.tau)) {
         if (lane == 0) A(j, col) = add(top, change);

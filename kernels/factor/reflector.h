@@ -36,3 +36,14 @@ FUNCTION Value change_by(Reflector reflector, Value top, Value product) {
   const Value along = multiply_add(conjugate(reflector.inverse), product, top);
   return negative(multiply(conjugate(reflector.tau), along));
 }
+
+// Over each `count` items that lie `step` apart. Every item calls it.
+FUNCTION Value sum_of_items(Value own, int count, int step, LOCAL Value* exchange) {
+  const int first = item_index() / (count * step) * count * step;
+  exchange[item_index()] = own;
+  global_memory_barrier();
+  Value sum = zero();
+  for (int i = 0; i < count; ++i) sum = add(sum, exchange[first + i * step]);
+  global_memory_barrier();
+  return sum;
+}

@@ -113,7 +113,7 @@ TEST_P(Nvrtc, CompilesEveryRoutine) {
   }
 }
 
-TEST_P(Nvrtc, CompilesPanelsInRegisters) {
+TEST_P(Nvrtc, CompilesPanels) {
   const DType type =
       architecture == 75 ? DType::f32 : (architecture == 80 ? DType::c64 : DType::f64);
   for (const auto& [routine, item_rows] : {std::pair{"getf2", 1}, {"potf2", 1}, {"geqr2", 16}}) {
@@ -122,6 +122,8 @@ TEST_P(Nvrtc, CompilesPanelsInRegisters) {
     EXPECT_TRUE(
         compile(problem, safe_config(panel_family(), {{"threads", 128}, {"item_rows", item_rows}})))
         << routine;
+    const Config by_launches = safe_config(panel_family(), {{"threads", 256}, {"by_launches", 1}});
+    EXPECT_EQ(compile(problem, by_launches), std::string_view(routine) != "potf2");
   }
 }
 

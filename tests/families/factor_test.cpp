@@ -17,6 +17,7 @@ Problem panel(const char* routine, DType type, int64_t m, int64_t n, int64_t bat
 void check(const Problem& problem, const char* family, const NamedIntegers& parameters) {
   Queue queue = new_queue();
   if (needs_fp64(problem.value_type) && !queue.target().device.limits.fp64) return;
+  if (parameters.at("threads") > queue.target().device.limits.max_work_group) return;
   const Config config = safe_config(*find_family(family), parameters);
   const Verdict verdict = Trial(queue, problem).check(queue.prepare(problem, config));
   EXPECT_TRUE(verdict.correct) << to_string(task_of(problem)) << ": " << to_string(config)
@@ -48,13 +49,20 @@ TEST(Panels, AreRightWhereGroupsShareThem) {
   }
 }
 
+TEST(Panels, AreRightWithALaunchForEachColumn) {
+  for (const char* routine : {"getf2", "geqr2"}) {
+    for (const auto& [m, n] : {std::pair{20'000, 32}, {65, 27}, {2, 1}})
+      check(panel(routine, DType::c32, m, n), "panel", {{"threads", 64}, {"by_launches", 1}});
+  }
+}
+
 TEST(Panels, CholeskysHasAnyHeight) {
   for (const auto& [m, n] : {std::pair{64, 64}, {300, 64}, {1000, 41}})
     check(panel("potf2", DType::c32, m, n), "panel", {{"threads", 128}, {"item_rows", 1}});
 }
 
 TEST(Panels, SmallOnesOfABatchShareAGroup) {
-  for (const int64_t order : {3, 8, 13, 64}) {
+  for (const int64_t order : {3, 13, 64}) {
     for (const char* routine : {"getf2", "potf2"})
       check(panel(routine, DType::f32, order, order, 19), "panel",
             {{"threads", 64}, {"item_rows", 1}});

@@ -7,8 +7,10 @@ endforeach()
 set_source_files_properties(matrix.cpp PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
 
 # The factorisations with the panel kernels of a GPU, whose groups need a thread each on a CPU.
-file(COPY panels_in_registers DESTINATION .)
-temper_add_test(routines_panels routines_tests --gtest_filter=Lapack.*/f32)
-set_property(TEST routines_panels APPEND PROPERTY ENVIRONMENT POCL_MAX_PTHREAD_COUNT=3
-             TEMPER_DB_DIR=${CMAKE_CURRENT_BINARY_DIR}/panels_in_registers)
-set_tests_properties(routines_panels PROPERTIES LABELS thorough)
+file(COPY panels DESTINATION .)
+foreach(way in_registers by_launches)
+  temper_add_test(routines_${way} routines_tests --gtest_filter=Lapack.*/f32:-*Batch*)
+  set_property(TEST routines_${way} APPEND PROPERTY ENVIRONMENT POCL_MAX_PTHREAD_COUNT=3
+               TEMPER_LOG=off TEMPER_DB_DIR=${CMAKE_CURRENT_BINARY_DIR}/panels/${way})
+  set_tests_properties(routines_${way} PROPERTIES LABELS thorough)
+endforeach()

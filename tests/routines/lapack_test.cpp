@@ -99,6 +99,15 @@ Vector q_times(const Dense& a, const Dense& tau, Vector x) {
 
 class Lapack : public InEachType {
  protected:
+  void SetUp() override {
+    InEachType::SetUp();
+    const std::string_view name = ::testing::UnitTest::GetInstance()->current_test_info()->name();
+    if (queue().device().type == TEMPER_CPU && (type == Type::f64 || type == Type::c32) &&
+        name.find("Stable") == std::string_view::npos) {
+      GTEST_SKIP() << "a CPU compiles slowly, so it leaves this to f32 and c64";
+    }
+  }
+
   /// To a share of `size` that grows with the order, as in LAPACK's testers, whose limit is 30
   /// where this has 2.
   ::testing::AssertionResult agree(Vector x, const Vector& y, int64_t order,

@@ -42,7 +42,8 @@ class FamilySample : public Sample, public ::testing::WithParamInterface<const c
 INSTANTIATE_TEST_SUITE_P(, FamilySample,
                          ::testing::Values("gemm", "gemm_registers", "gemm_cpu", "gemm_direct",
                                            "map", "transpose", "reduce", "matvec", "matvec_band",
-                                           "trisolve", "givens"),
+                                           "trisolve", "givens", "interchange",
+                                           "unpack_reflectors"),
                          [](const auto& family) { return family.param; });
 
 TEST_P(FamilySample, GivesTheRightResult) {
@@ -77,6 +78,19 @@ TEST_F(Sample, SolvesByPanels) {
   EXPECT_TRUE(check(
       problem_of(find_routine("trsv"), {.n = 83}),
       safe_config(*find_family("trisolve"), {{"one_pass", 2}, {"threads", 32}, {"block", 16}})));
+}
+
+TEST_F(Sample, FactorsPanels) {
+  const auto passes = [&](const char* routine, int64_t rows, const NamedIntegers& parameters) {
+    return check(problem_of(find_routine(routine), {.m = rows, .n = 9}),
+                 safe_config(panel_family(), parameters));
+  };
+  for (const char* routine : {"getf2", "potf2", "geqr2"}) EXPECT_TRUE(passes(routine, 40, {}));
+  for (const char* routine : {"getf2", "geqr2"})
+    EXPECT_TRUE(passes(routine, 70, {{"threads", 64}, {"by_launches", 1}}));
+  EXPECT_TRUE(passes("getf2", 100, {{"threads", 64}, {"item_rows", 2}}));
+  EXPECT_TRUE(passes("potf2", 40, {{"threads", 64}, {"item_rows", 1}}));
+  EXPECT_TRUE(passes("geqr2", 60, {{"threads", 64}, {"item_rows", 32}}));
 }
 
 /// The groups pass results through volatile memory, which a race detector cannot tell from a race.

@@ -96,7 +96,7 @@ Planned plan_groups(const Problem& problem, Launch launch, int64_t group_rows, i
 }  // namespace
 
 Planned plan_lu_in_registers(const Problem& problem, const Sharing& sharing, const Target& target) {
-  const auto [threads, item_rows] = sharing;
+  const int64_t threads = sharing.threads, item_rows = sharing.item_rows;
   const int64_t width = width_of(problem), offer = width + 4;
   const int64_t team =
       problem.batch() == 1

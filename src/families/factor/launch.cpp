@@ -15,7 +15,8 @@ Launch launch_on(std::string_view kernel, const Problem& problem, Slot slot, int
   const bool is_written = std::ranges::count(problem.outputs(), slot) > 0;
   Launch launch = {.kernel = kernel_for(kernel, problem, a.type, a.type, group_size,
                                         round_up(std::max<int64_t>(local_bytes, 1), kMaxAlignment)),
-                   .sizes = {{"m", a.rows},
+                   .sizes = {{"repeat", 0},
+                             {"m", a.rows},
                              {"n", a.cols},
                              {"batch", a.batch},
                              {"first", problem.as<Factorization>()->first}},

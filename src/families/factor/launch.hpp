@@ -12,7 +12,7 @@ Launch launch_on(std::string_view kernel, const Problem& problem, Slot slot, int
 
 /// The parameters of the panel family; panel.cpp says what each means.
 struct Sharing {
-  int64_t threads, item_rows;
+  int64_t threads, item_rows, by_launches = 0;
 };
 
 /// For a panel that is held in registers. Each has at most 64 columns.

@@ -17,6 +17,8 @@ ParameterTable<Sharing> parameters() {
       // An item keeps so many whole rows in registers, or for QR so many elements of one column.
       // With 0, one group works on the panel where it lies.
       {"item_rows", &Sharing::item_rows, {0, 1, 2, 4, 8, 16, 32, 64}, 0},
+      // For LU and QR in memory: many groups share the panel, with a launch for each column.
+      {"by_launches", &Sharing::by_launches, {0, 1}, 0},
   };
 }
 
@@ -35,8 +37,40 @@ double seconds_in_memory(const Problem& problem, int64_t threads, const Target& 
   return gpu.launch_seconds + real(ceil_div(problem.batch(), at_once)) * cycles / gpu.hertz;
 }
 
+Planned plan_by_launches(const Problem& problem, const Sharing& sharing, const Target& target) {
+  constexpr int64_t kCols = 32, kMostGroups = 256;
+  const Factorization::Method method = problem.as<Factorization>()->method;
+  if (method == cholesky || problem.batch() > 1 || problem.n() > kCols ||
+      problem.m() <= problem.n())
+    return Refusal{
+        "a launch for each column serves one tall panel of LU or QR, of up to 32 columns"};
+  if (sharing.item_rows > 0 || sharing.threads < kCols)
+    return Refusal{"a launch for each column needs 32 threads, and keeps nothing in registers"};
+  const int64_t rows = round_up(ceil_div(problem.m(), kMostGroups), sharing.threads);
+  const int64_t bytes = size_of(problem.value_type);
+  Launch launch = factor::panel_launch(method == lu ? "lu_by_launches" : "qr_by_launches", problem,
+                                       sharing.threads, 16 * (kCols + sharing.threads));
+  launch.groups = ceil_div(problem.m(), rows);
+  launch.repeats = problem.n() + 1;
+  launch.takes_scratch = true;
+  launch.sizes.add({{"groups", launch.groups}, {"group_rows", rows}});
+
+  const GpuModel gpu = gpu_model_of(target.device);
+  const double traffic = real(ceil_div(launch.groups, gpu.units) * rows * problem.n() * bytes);
+  const double cycles = (8 + 3 * real(rows / sharing.threads)) * gpu.memory_latency_cycles +
+                        2 * traffic / gpu.memory_bytes_per_cycle + 8 * real(launch.groups);
+  // A CPU runs it only in tests.
+  const double seconds =
+      (is_cpu(target) ? 1e4 : 1) * real(launch.repeats) * (gpu.launch_seconds + cycles / gpu.hertz);
+  const int64_t scratch_bytes = 2 * (launch.groups + 1) * (kCols + 2) * bytes;
+  return Plan{.launches = {std::move(launch)},
+              .scratch_bytes = scratch_bytes,
+              .estimated_seconds = seconds};
+}
+
 Planned plan_of(const Problem& problem, Sharing sharing, const Target& target) {
   const Factorization::Method method = problem.as<Factorization>()->method;
+  if (sharing.by_launches != 0) return plan_by_launches(problem, sharing, target);
   if (sharing.item_rows == 0) {
     constexpr std::array kKernels = {"lu_in_memory", "cholesky_in_memory", "qr_in_memory"};
     Launch launch = factor::panel_launch(kKernels[static_cast<size_t>(method)], problem,
@@ -61,7 +95,7 @@ bool solves(const Problem& problem) {
 /// Few, since each that some panel of a factorisation picks is a kernel to compile.
 std::vector<Sharing> starting_points(const Problem& problem, const Target& target) {
   if (is_cpu(target)) return {{1, 0}};
-  std::vector<Sharing> configs = {{64, 0}, {256, 0}};
+  std::vector<Sharing> configs = {{64, 0}, {256, 0}, {64, 0, 1}, {256, 0, 1}};
   const Factorization::Method method = problem.as<Factorization>()->method;
   if (method == lu) configs.insert(configs.end(), {{128, 1}, {256, 1}, {256, 2}, {256, 4}});
   if (method == cholesky) configs.insert(configs.end(), {{64, 1}, {128, 1}});
