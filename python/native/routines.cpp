@@ -2,6 +2,7 @@
 
 #include <nanobind/stl/array.h>
 
+#include <temper/lapack.hpp>
 #include <unordered_map>
 
 #include "call.hpp"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <temper/expression.hpp>
+#include <temper/lapack.hpp>
 #include <temper/tuning.hpp>
 
 /// One fragment has a view where another has memory.

@@ -1,6 +1,6 @@
 #include <cmath>
-#include <limits>
 #include <random>
+#include <temper/lapack.hpp>
 
 #include "routines/matrix.hpp"
 

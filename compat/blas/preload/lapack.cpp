@@ -1,7 +1,7 @@
 #include "compat/blas/preload/lapack.hpp"
 
-#include <cmath>
 #include <cstring>
+#include <temper/lapack.hpp>
 
 namespace temper::system_blas {
 namespace {

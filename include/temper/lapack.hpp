@@ -1,9 +1,9 @@
-// The factorisations of <temper/lapack.h>, which says what each means. Include <temper/temper.hpp>.
+// The factorisations of <temper/lapack.h>, which says what each means.
 #pragma once
 
 #include <temper/lapack.h>
 
-#include <temper/detail/routines.hpp>
+#include <temper/temper.hpp>
 
 namespace temper {
 
