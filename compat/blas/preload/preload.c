@@ -26,8 +26,8 @@ typedef struct Site {
   const void* return_address;
   const Function* function;
   TemperAnyFunction* host;
+  TemperAnyFunction* for_small_calls; /* Null if they are not told from others. */
   void* library;
-  bool offers_small_calls;
   atomic_bool only_passes_on;
   _Atomic(void*) binding;
   struct Site* next;
@@ -61,6 +61,14 @@ static void* server_function(const char* name) {
   return server != NULL ? dlsym(server, name) : NULL;
 }
 
+/* Where libblas.so.3 would send a small call. Going there at once more than repays this library's
+ * cost. */
+static TemperAnyFunction* behind_libblas(const char* name) {
+  __typeof__(temper_blas_host_function)* find = NULL;
+  *(void**)&find = server_function("temper_blas_host_function");
+  return find != NULL ? find(name) : NULL;
+}
+
 __attribute__((noinline)) static Site* add_site(_Atomic(Site*)* list, const Function* function,
                                                 const void* caller) {
   const HostFunction host = host_function_for(caller, function->name);
@@ -75,7 +83,8 @@ __attribute__((noinline)) static Site* add_site(_Atomic(Site*)* list, const Func
   site->function = function;
   memcpy(&site->host, &host.address, sizeof site->host);
   site->library = host.library;
-  site->offers_small_calls = is_reported || offload_is("always");
+  if (!is_reported && !offload_is("always"))
+    site->for_small_calls = host.is_tempers ? behind_libblas(function->name) : site->host;
   /* Temper's libblas.so.3 decides for itself. */
   site->only_passes_on =
       host.library == NULL || host.is_tempers || (offload_is("never") && !is_reported);
@@ -129,18 +138,19 @@ __attribute__((noinline)) static void offer(Site* site, const TemperArguments* a
 
 #define WORD(number) word##number
 
-#define EXPORT(name, first_size, size_count, by_value)                                          \
-  __attribute__((visibility("default"))) void name(TEMPER_WORDS(TEMPER_WORD_PARAMETER),         \
-                                                   double real0, double real1) {                \
-    static const Function function = {#name, first_size, size_count, by_value};                 \
-    Site* site = site_of(&function, __builtin_return_address(0));                               \
-    if (atomic_load_explicit(&site->only_passes_on, memory_order_relaxed) ||                    \
-        (!site->offers_small_calls &&                                                           \
-         is_small(&function, (intptr_t[]){word0, word1, word2, word3, word4, word5, word6}))) { \
-      site->host(TEMPER_WORDS(WORD), real0, real1);                                             \
-    } else {                                                                                    \
-      offer(site, &(TemperArguments){{TEMPER_WORDS(WORD)}, {real0, real1}});                    \
-    }                                                                                           \
+#define EXPORT(name, first_size, size_count, by_value)                                        \
+  __attribute__((visibility("default"))) void name(TEMPER_WORDS(TEMPER_WORD_PARAMETER),       \
+                                                   double real0, double real1) {              \
+    static const Function function = {#name, first_size, size_count, by_value};               \
+    Site* site = site_of(&function, __builtin_return_address(0));                             \
+    if (site->for_small_calls != NULL &&                                                      \
+        is_small(&function, (intptr_t[]){word0, word1, word2, word3, word4, word5, word6})) { \
+      site->for_small_calls(TEMPER_WORDS(WORD), real0, real1);                                \
+    } else if (atomic_load_explicit(&site->only_passes_on, memory_order_relaxed)) {           \
+      site->host(TEMPER_WORDS(WORD), real0, real1);                                           \
+    } else {                                                                                  \
+      offer(site, &(TemperArguments){{TEMPER_WORDS(WORD)}, {real0, real1}});                  \
+    }                                                                                         \
   }
 
 /* The wheels of NumPy and SciPy put scipy_ before each name. A 64 marks 64-bit integers, though a

@@ -123,4 +123,10 @@ void temper_blas_serve(void* binding, const TemperArguments* arguments) {
     temper_call_with(reinterpret_cast<TemperAnyFunction*>(entry.host.load()), arguments);
 }
 
+TemperAnyFunction* temper_blas_host_function(const char* name) try {
+  return reinterpret_cast<TemperAnyFunction*>(host_function(name));
+} catch (const std::bad_alloc&) {
+  return nullptr;
+}
+
 void temper_blas_prepare_exit(void) { temper_prepare_exit(); }

@@ -35,6 +35,9 @@ void* temper_blas_bind(const char* name, TemperAnyFunction* host, void* library)
 /* Makes the call, on the device or through the host's function. */
 void temper_blas_serve(void* binding, const TemperArguments* arguments);
 
+/* In the host BLAS of libblas.so.3; null if there is none. */
+TemperAnyFunction* temper_blas_host_function(const char* name);
+
 void temper_blas_prepare_exit(void);
 
 #pragma GCC visibility pop
