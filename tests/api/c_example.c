@@ -1,5 +1,6 @@
 /* The C headers as a C program uses them. */
 #include <temper/expression.h>
+#include <temper/lapack.h>
 #include <temper/temper.h>
 
 /* Sets c to the square of a. Both are 2x2, by columns. */

@@ -102,7 +102,7 @@ def declarations_in(header: Path, language: list[str], prefix: str) -> Iterator[
 
 def declarations(root: Path) -> Iterator[str]:
     own, clblast = root / "include/temper", root / "compat/clblast/include"
-    for name in ("tuning", "expression"):  # These include all the others.
+    for name in ("tuning", "expression", "lapack"):  # These include all the others.
         yield from declarations_in(own / f"{name}.h", C, "temper_")
         yield from declarations_in(own / f"{name}.hpp", CXX, "temper")
     yield from declarations_in(clblast / "clblast_c.h", C, "CLBlast")
