@@ -53,7 +53,8 @@ KERNEL interchange(KERNEL_PARAMETERS) {
     Value moved[COLS];
 #pragma unroll
     for (int c = 0; c < COLS; ++c) {
-      if (source != target && c < cols) moved[c] = A(source, first_col + c);
+      const Value x = source != target && c < cols ? A(source, first_col + c) : zero();
+      moved[c] = from_parts(real_part(x), imaginary_part(x));  // A struct's copy stays in memory.
     }
     global_memory_barrier();
 #pragma unroll

@@ -25,9 +25,10 @@ int64_t width_of(const Problem& problem) {
 
 /// What the time of a panel follows from.
 struct Work {
-  int64_t item_values;    ///< That an item holds, and works on in each step.
-  double latency_cycles;  ///< Of a step, within a group.
-  double instructions;    ///< Of a step, for each item, besides the multiply-adds.
+  int64_t item_values;      ///< That an item holds, and works on in each step.
+  double latency_cycles;    ///< Of a step, within a group.
+  double instructions;      ///< Of a step, for each item, besides the multiply-adds.
+  int64_t kept_values = 0;  ///< That an item loads once, and uses twice in a step.
 };
 
 double seconds_of(const Problem& problem, const Plan& plan, const Work& work,
@@ -36,7 +37,7 @@ double seconds_of(const Problem& problem, const Plan& plan, const Work& work,
   const Launch& launch = plan.launches.back();
   const DType type = problem.value_type;
   const int64_t threads = launch.kernel.group_size;
-  const int64_t registers = work.item_values * size_of(type) / 4 + 48;
+  const int64_t registers = (work.item_values + work.kept_values) * size_of(type) / 4 + 48;
   const int64_t room = std::min(gpu.registers_per_unit / registers, gpu.items_per_unit) / threads;
   const int64_t per_unit = ceil_div(launch.groups, gpu.units);
   const int64_t resident = std::clamp<int64_t>(room, 1, per_unit);
@@ -125,9 +126,10 @@ Planned plan_qr_in_registers(const Problem& problem, const Sharing& sharing, con
                    (2 * slices * item_rows + (slices + 2) * sums) * size_of(problem.value_type));
   launch.groups = problem.batch();
   launch.define({{"WIDTH", width}, {"ITEM_ROWS", item_rows}});
-  return plan_groups(problem, std::move(launch), slices * item_rows, sums,
-                     {item_rows, 900 + real(8 * (item_rows + slices)), real(120 + 8 * item_rows)},
-                     target);
+  return plan_groups(
+      problem, std::move(launch), slices * item_rows, sums,
+      {item_rows, 900 + real(8 * (item_rows + slices)), real(120 + 8 * item_rows), item_rows},
+      target);
 }
 
 Planned plan_cholesky_in_registers(const Problem& problem, const Sharing& sharing,
