@@ -6,8 +6,15 @@
 // out of the chain of steps.
 
 #include "factor/matrix.h"
+#include "common/chunk.h"
 
 #define HAS_PARTS (TEAM > WIDTH)
+
+// Of a column that is aligned. Its neighbours come with the same load.
+FUNCTION Value element_of(LOCAL const Value* column, int c) {
+  const int together = 16 / sizeof(Value);
+  return whole_value_in(load_local(column + c / together * together, 16), c % together);
+}
 
 KERNEL cholesky_panel(KERNEL_PARAMETERS) {
   DECLARE_LOCAL_MEMORY(local_memory);
@@ -39,18 +46,20 @@ KERNEL cholesky_panel(KERNEL_PARAMETERS) {
     for (int i = 0; i < ROUND; ++i) {
       const int j = done + i;
       LOCAL Value* column = columns + i % 2 * WIDTH;
-      if (in_square && member >= j) column[member - done] = own[i];
+      if (in_square) column[(member - done) & (WIDTH - 1)] = member >= j ? own[i] : zero();
       group_barrier();
       const Real pivot = real_part(column[i]);
       if (failure == 0 && j < n && !(pivot > 0)) failure = j + 1;
       if (member == j) own_pivot = pivot;
       const Value factor = over_real(own[i], -pivot);
 #pragma unroll
-      for (int first = 0; first < WIDTH; first += ROUND) {
-        if (first >= n - done) continue;
+      for (int first = 0; first < WIDTH; first += SPAN) {
+        if (first > 0 && first >= n - done) continue;
 #pragma unroll
-        for (int c = first; c < first + ROUND; ++c) {
-          if (c > i) own[c] = multiply_add(factor, conjugate(column[c]), own[c]);
+        for (int c = first; c < first + SPAN; ++c) {
+          // A finished column gains zero times zero, which is cheaper than to leave it out.
+          const Value multiple = is_ahead(c, done) ? factor : zero();
+          if (c > i) own[c] = multiply_add(multiple, conjugate(element_of(column, c)), own[c]);
         }
       }
     }

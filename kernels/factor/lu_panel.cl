@@ -13,45 +13,26 @@
 #define WARPS (TEAM / LANES)
 #define OFFER (WIDTH + 4)  // A row and its place, padded so that the next is aligned.
 
-#if PTX_ARCHITECTURE
-FUNCTION uint word_of_lane(uint word, int mask) {
-  asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, 0xffffffff;" : "+r"(word) : "r"(mask));
-  return word;
-}
+#include "factor/lanes.h"
 
-FUNCTION Candidate best_of_lanes(Candidate own, LOCAL Candidate* exchange) {
-#pragma unroll
-  for (int mask = 1; mask < LANES; mask *= 2) {
-    Chunk chunk = with_whole_value(zero_chunk(), 0, from_real(own.size));
-#pragma unroll
-    for (int w = 0; w < (int)sizeof(Real) / 4; ++w) {
-      chunk = with_word(chunk, w, word_of_lane(word_in(chunk, w), mask));
-    }
-    Candidate other;
-    other.size = real_part(whole_value_in(chunk, 0));
-    other.place = word_of_lane(own.place, mask);
-    own = better(own, other);
-  }
-  return own;
-}
-#else
-// A barrier comes between any two calls.
-FUNCTION Candidate best_of_lanes(Candidate own, LOCAL Candidate* exchange) {
-  exchange[item_index()] = own;
-  group_barrier();
-  for (int lane = 0; lane < LANES; ++lane) {
-    own = better(own, exchange[item_index() / LANES * LANES + lane]);
-  }
-  return own;
-}
-#endif
+FUNCTION LOCAL int* place_in(LOCAL Value* offer) { return (LOCAL int*)(offer + WIDTH); }
 
-// Its place also says which offer it is, without changing the order of places.
-FUNCTION Candidate offered(LOCAL const Value* offers, int index, int i, int j, int m) {
-  LOCAL const Value* offer = offers + index * OFFER;
-  Candidate candidate = candidate_of(offer[i], (int)real_part(offer[WIDTH]), j, m);
-  candidate.place = candidate.place * MOST_GROUPS + index;
-  return candidate;
+// For column j, which is at index i of each offer. There are `count` of them, and at most `most`.
+FUNCTION LOCAL Value* best_offer(LOCAL Value* offers, int count, int most, int i, int j, int m,
+                                 LOCAL Candidate* exchange) {
+  Candidate best = no_candidate();
+#pragma unroll
+  for (int first = 0; first < most; first += LANES) {
+    const int index = min(first + (int)item_index() % LANES, count - 1);
+    LOCAL Value* offer = offers + index * OFFER;
+    Candidate candidate = candidate_of(offer[i], *place_in(offer), j, m);
+    // Its place also says which offer it is, without changing the order of places.
+    candidate.place = candidate.place * MOST_GROUPS + index;
+    best = better(best, candidate);
+  }
+  const int index = best_place_of_lanes(best, exchange) & (MOST_GROUPS - 1);
+  if (USES_EXCHANGE) group_barrier();
+  return offers + index * OFFER;
 }
 
 KERNEL lu_panel(KERNEL_PARAMETERS) {
@@ -87,46 +68,33 @@ KERNEL lu_panel(KERNEL_PARAMETERS) {
 #pragma unroll
       for (int r = 0; r < ITEM_ROWS; ++r)
         best = better(best, candidate_of(rows[r][i], places[r], j, m));
-      best = best_of_lanes(best, exchange);
+      const int best_place = best_place_of_lanes(best, exchange);
 
-      LOCAL Value* offers = all_offers + i % 2 * WARPS * OFFER;
-      LOCAL Value* own = offers + member / LANES * OFFER;
+      LOCAL Value* top = all_offers + i % 2 * WARPS * OFFER;
+      LOCAL Value* own = top + member / LANES * OFFER;
 #pragma unroll
       for (int r = 0; r < ITEM_ROWS; ++r) {
-        if (places[r] != best.place) continue;
-        own[WIDTH] = from_real(best.place);
+        if (places[r] != best_place) continue;
+        *place_in(own) = best_place;
 #pragma unroll
-        for (int first = 0; first < WIDTH; first += 2 * ROUND) {
-          if (first >= n - done) continue;
+        for (int first = 0; first < WIDTH; first += SPAN) {
+          if (first > 0 && first >= n - done) continue;
 #pragma unroll
-          for (int c = first; c < first + 2 * ROUND; ++c) own[c] = rows[r][c];
+          for (int c = first; c < first + SPAN; ++c) own[c] = rows[r][c];
         }
       }
       group_barrier();
 #if WARPS > 1
-      best = no_candidate();
-#pragma unroll
-      for (int w = 0; w < WARPS; ++w) best = better(best, offered(offers, w, i, j, m));
-#else
-      best.place *= MOST_GROUPS;
+      top = best_offer(top, WARPS, WARPS, i, j, m, exchange);
 #endif
-      LOCAL const Value* top = offers + best.place % MOST_GROUPS * OFFER;
 #if COOPERATES
       const int count = sizes.groups * OFFER;
       for (int c = member; c < OFFER; c += TEAM) post(scratch, j, count, part * OFFER + c, top[c]);
       receive_all(scratch, j, count, posted);
-      best = no_candidate();
-      for (int g = member % LANES; g < (int)sizes.groups; g += LANES) {
-        best = better(best, offered(posted, g, i, j, m));
-      }
-      best = best_of_lanes(best, exchange);
-#if !PTX_ARCHITECTURE
-      group_barrier();
-#endif
-      top = posted + best.place % MOST_GROUPS * OFFER;
+      top = best_offer(posted, sizes.groups, MOST_GROUPS, i, j, m, exchange);
 #endif
 
-      const int pivot_place = j < steps ? best.place / MOST_GROUPS : j;
+      const int pivot_place = j < steps ? *place_in(top) : j;
       const Value pivot = top[i];
       if (j < steps && exists && member == 0 && part == 0) {
         operands.pivots[j * sizes.pivots.row_stride] = sizes.first + pivot_place + 1;
@@ -138,15 +106,16 @@ KERNEL lu_panel(KERNEL_PARAMETERS) {
         if (places[r] > j && places[r] < m) rows[r][i] = multiplier_of(rows[r][i], pivot);
       }
 #pragma unroll
-      for (int first = 0; first < WIDTH; first += ROUND) {
-        if (first >= n - done) continue;
+      for (int first = 0; first < WIDTH; first += SPAN) {
+        if (first > 0 && first >= n - done) continue;
 #pragma unroll
-        for (int c = first; c < first + ROUND; ++c) {
+        for (int c = first; c < first + SPAN; ++c) {
           if (c <= i) continue;
           const Value above = negative(top[c]);
 #pragma unroll
           for (int r = 0; r < ITEM_ROWS; ++r) {
-            if (places[r] > j) rows[r][c] = multiply_add(rows[r][i], above, rows[r][c]);
+            if (places[r] > j && is_ahead(c, done))
+              rows[r][c] = multiply_add(rows[r][i], above, rows[r][c]);
           }
         }
       }

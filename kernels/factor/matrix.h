@@ -17,6 +17,13 @@
 #define ROUND 4
 
 #ifdef WIDTH
+// Columns past the matrix are skipped so many at a time. A branch for each round's would keep their
+// loads from overlapping.
+#define SPAN SMALLER(WIDTH, 16)
+
+// Whether this element of a row is still to be worked on, after turns by so many columns.
+FUNCTION bool is_ahead(int c, int done) { return c < ROUND || c / ROUND * ROUND < WIDTH - done; }
+
 FUNCTION void turn_row(Value row[WIDTH]) {
   Value front[ROUND];
 #pragma unroll
@@ -28,6 +35,12 @@ FUNCTION void turn_row(Value row[WIDTH]) {
 }
 #endif
 
+// NVIDIA's division takes its slow path for a dividend of zero, as the rows past a matrix have.
+FUNCTION Real ratio_of(Real x, Real y) {
+  const Real ratio = (x == 0 ? y : x) / y;
+  return x == 0 ? x : ratio;
+}
+
 FUNCTION Value over_real(Value x, Real divisor) {
-  return from_parts(real_part(x) / divisor, imaginary_part(x) / divisor);
+  return from_parts(ratio_of(real_part(x), divisor), ratio_of(imaginary_part(x), divisor));
 }

@@ -58,16 +58,17 @@ KERNEL qr_panel(KERNEL_PARAMETERS) {
     const Real scale = ldexp((Real)1, exponent);
     LOCAL Value* x = columns + (round % 2 * SLICES + slice) * ITEM_ROWS;
     if (col == j) {
-      Real size = 0, squares = 0;
+      Real magnitudes[2], squares[2];  // Of the even and the odd rows, whose sums can overlap.
+      magnitudes[0] = magnitudes[1] = squares[0] = squares[1] = 0;
 #pragma unroll
       for (int r = 0; r < ITEM_ROWS; ++r) {
         const Value below = r >= TOP_ROWS || first_row + r * SLICES > j ? own[r] : zero();
         x[r] = times_real(scale, below);
-        size += magnitude(below);
-        squares += squared(times_real(scale, below));
+        magnitudes[r % 2] += magnitude(below);
+        squares[r % 2] += squared(times_real(scale, below));
       }
-      partials[slice * SUMS + SIZE] = from_real(size);
-      partials[slice * SUMS + SQUARES] = from_real(squares);
+      partials[slice * SUMS + SIZE] = from_real(magnitudes[0] + magnitudes[1]);
+      partials[slice * SUMS + SQUARES] = from_real(squares[0] + squares[1]);
     }
     group_barrier();
     Value products[2];

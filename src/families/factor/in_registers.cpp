@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <bit>
 
@@ -28,8 +30,12 @@ struct Work {
   int64_t item_values;      ///< That an item holds, and works on in each step.
   double latency_cycles;    ///< Of a step, within a group.
   double instructions;      ///< Of a step, for each item, besides the multiply-adds.
-  int64_t kept_values = 0;  ///< That an item loads once, and uses twice in a step.
+  int64_t kept_values = 0;  ///< That an item loads in a step, and needs at once.
 };
+
+int64_t registers_for(const Problem& problem, const Work& work) {
+  return (work.item_values + work.kept_values) * size_of(problem.value_type) / 4 + 48;
+}
 
 double seconds_of(const Problem& problem, const Plan& plan, const Work& work,
                   const Target& target) {
@@ -37,7 +43,7 @@ double seconds_of(const Problem& problem, const Plan& plan, const Work& work,
   const Launch& launch = plan.launches.back();
   const DType type = problem.value_type;
   const int64_t threads = launch.kernel.group_size;
-  const int64_t registers = (work.item_values + work.kept_values) * size_of(type) / 4 + 48;
+  const int64_t registers = registers_for(problem, work);
   const int64_t room = std::min(gpu.registers_per_unit / registers, gpu.items_per_unit) / threads;
   const int64_t per_unit = ceil_div(launch.groups, gpu.units);
   const int64_t resident = std::clamp<int64_t>(room, 1, per_unit);
@@ -45,26 +51,29 @@ double seconds_of(const Problem& problem, const Plan& plan, const Work& work,
   const double issue = real(resident * threads) *
                        (multiply_adds / gpu.rate_for(type) + work.instructions / gpu.f32_rate);
   const double exchange =
-      launch.takes_scratch ? gpu.memory_latency_cycles * (2.5 + real(launch.groups) / 32) : 0;
+      launch.takes_scratch ? gpu.memory_latency_cycles * (2.5 + real(launch.groups) / 24) : 0;
   const double steps = real(std::min(problem.m(), problem.n()));
   const double cycles =
       real(ceil_div(per_unit, resident)) *
       (steps * (work.latency_cycles + issue + exchange) + 3 * gpu.memory_latency_cycles);
   // A CPU runs it only in tests.
-  const double slowdown = is_cpu(target) ? 1e4 : (room == 0 ? 4 : gpu.spill_slowdown(registers));
+  const double slowdown = is_cpu(target) ? 1e4 : (room == 0 ? 4 : 1);
   return slowdown * (real(std::ssize(plan.launches)) * gpu.launch_seconds + cycles / gpu.hertz);
 }
 
-std::optional<Refusal> check_item(const Problem& problem, int64_t values) {
-  if (values * size_of(problem.value_type) <= 512) return std::nullopt;
-  return Refusal{"an item would hold more than 512 bytes"};
+/// A kernel that spills is slower than one that works in memory by design.
+std::optional<Refusal> check_item(const Problem& problem, const Work& work, const Target& target) {
+  const int64_t registers = registers_for(problem, work);
+  const int64_t most = is_cpu(target) ? 320 : target.device.hardware.registers_per_item;
+  if (registers <= most) return std::nullopt;
+  return Refusal{fmt::format("an item would need {} registers; it has {}", registers, most)};
 }
 
 /// Finishes a launch whose groups each hold so many rows of a matrix. If it takes several, they
 /// post this many values each for every column.
 Planned plan_groups(const Problem& problem, Launch launch, int64_t group_rows, int64_t message,
                     const Work& work, const Target& target) {
-  if (auto refusal = check_item(problem, work.item_values)) return *refusal;
+  if (auto refusal = check_item(problem, work, target)) return *refusal;
   if (group_rows > kMostGroupRows) return Refusal{"a group holds at most 1024 rows"};
   const int64_t groups = ceil_div(problem.m(), group_rows), bytes = size_of(problem.value_type);
   launch.define({{"COOPERATES", groups > 1}, {"MOST_GROUPS", kMostGroups}});
@@ -110,9 +119,11 @@ Planned plan_lu_in_registers(const Problem& problem, const Sharing& sharing, con
       2 * threads / lanes * offer * size_of(problem.value_type) + (shuffles ? 0 : 16 * threads));
   launch.groups = ceil_div(problem.batch(), threads / team);
   launch.define({{"WIDTH", width}, {"TEAM", team}, {"ITEM_ROWS", item_rows}});
-  const double search = real(8 * team / lanes + (shuffles ? 40 : 6 * lanes));
+  const double search = real((team > lanes ? 2 : 1) * (shuffles ? 40 : 6 * lanes));
   return plan_groups(problem, std::move(launch), team * item_rows, offer,
-                     {item_rows * width, 500, search + real(item_rows * (40 + width / 2))}, target);
+                     {item_rows * width, 500, search + real(item_rows * (100 + 3 * width)),
+                      std::min(width, 128 / size_of(problem.value_type))},
+                     target);
 }
 
 Planned plan_qr_in_registers(const Problem& problem, const Sharing& sharing, const Target& target) {
@@ -128,7 +139,7 @@ Planned plan_qr_in_registers(const Problem& problem, const Sharing& sharing, con
   launch.define({{"WIDTH", width}, {"ITEM_ROWS", item_rows}});
   return plan_groups(
       problem, std::move(launch), slices * item_rows, sums,
-      {item_rows, 900 + real(8 * (item_rows + slices)), real(120 + 8 * item_rows), item_rows},
+      {item_rows, 900 + real(8 * (item_rows + slices)), real(120 + 20 * item_rows), item_rows},
       target);
 }
 
@@ -136,7 +147,8 @@ Planned plan_cholesky_in_registers(const Problem& problem, const Sharing& sharin
                                    const Target& target) {
   const int64_t threads = sharing.threads, width = width_of(problem);
   if (sharing.item_rows != 1) return Refusal{"an item holds one row of Cholesky's panel"};
-  if (auto refusal = check_item(problem, width)) return *refusal;
+  const Work work = {width, 300, real(30 + width)};
+  if (auto refusal = check_item(problem, work, target)) return *refusal;
   const bool has_parts = problem.batch() == 1 || problem.m() > problem.n();
   if (threads < (has_parts ? 2 : 1) * width)
     return Refusal{"it needs a thread for each row of the square, and as many for rows below it"};
@@ -151,7 +163,7 @@ Planned plan_cholesky_in_registers(const Problem& problem, const Sharing& sharin
   launch.sizes.add({{"parts", parts}});
   launch.define({{"WIDTH", width}, {"TEAM", team}});
   Plan plan = {.launches = {std::move(launch)}};
-  plan.estimated_seconds = seconds_of(problem, plan, {width, 200, real(30 + width / 2)}, target);
+  plan.estimated_seconds = seconds_of(problem, plan, work, target);
   return plan;
 }
 

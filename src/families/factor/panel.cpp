@@ -15,26 +15,41 @@ ParameterTable<Sharing> parameters() {
   return {
       {"threads", &Sharing::threads, {1, 16, 32, 64, 128, 256, 512}, 16},
       // An item keeps so many whole rows in registers, or for QR so many elements of one column.
-      // With 0, one group works on the panel where it lies.
+      // With 0, the panel stays in memory.
       {"item_rows", &Sharing::item_rows, {0, 1, 2, 4, 8, 16, 32, 64}, 0},
       // For LU and QR in memory: many groups share the panel, with a launch for each column.
       {"by_launches", &Sharing::by_launches, {0, 1}, 0},
   };
 }
 
-double seconds_in_memory(const Problem& problem, int64_t threads, const Target& target) {
-  const double multiply_adds = flops_of(problem) / 2 / real(problem.batch());
-  const double steps = real(std::min(problem.m(), problem.n()));
+Planned plan_in_memory(const Problem& problem, int64_t threads, const Target& target) {
+  constexpr std::array kKernels = {"lu_in_memory", "cholesky_in_memory", "qr_in_memory"};
+  const Factorization::Method method = problem.as<Factorization>()->method;
+  Launch launch =
+      factor::panel_launch(kKernels[static_cast<size_t>(method)], problem, threads, 16 * threads);
+  // Only Cholesky's rows below the square do not depend on each other.
+  const int64_t rows = threads == 1 ? 256 : threads;
+  const int64_t below = method == cholesky ? problem.m() - problem.n() : 0;
+  const int64_t parts = std::max<int64_t>(ceil_div(below, rows), 1);
+  launch.groups = problem.batch() * parts;
+  launch.repeats = below > 0 ? 2 : 1;
+  launch.sizes.add({{"parts", parts}, {"group_rows", rows}});
+
+  const double multiply_adds = flops_of(problem) / 2 / real(launch.groups);
+  const double steps = real(launch.repeats * std::min(problem.m(), problem.n()));
+  double seconds = 0;
   if (is_cpu(target)) {
     const CpuModel cpu = cpu_model_of(target.device);
     const double cycles = (threads == 1 ? 1 : 8) * multiply_adds + steps * real(threads * threads);
-    return cpu.launch_seconds + real(ceil_div(problem.batch(), cpu.cores)) * cycles / cpu.hertz;
+    seconds = cpu.launch_seconds + real(ceil_div(launch.groups, cpu.cores)) * cycles / cpu.hertz;
+  } else {
+    const GpuModel gpu = gpu_model_of(target.device);
+    const double rounds = steps * (4 + real(problem.n()) / 2) + multiply_adds / real(threads);
+    const double cycles = rounds * gpu.memory_latency_cycles / 2 + 8 * steps * real(threads);
+    const int64_t at_once = gpu.units * std::clamp<int64_t>(gpu.items_per_unit / threads, 1, 16);
+    seconds = gpu.launch_seconds + real(ceil_div(launch.groups, at_once)) * cycles / gpu.hertz;
   }
-  const GpuModel gpu = gpu_model_of(target.device);
-  const double rounds = steps * (4 + real(problem.n()) / 2) + multiply_adds / real(threads);
-  const double cycles = rounds * gpu.memory_latency_cycles / 2 + 8 * steps * real(threads);
-  const int64_t at_once = gpu.units * std::clamp<int64_t>(gpu.items_per_unit / threads, 1, 16);
-  return gpu.launch_seconds + real(ceil_div(problem.batch(), at_once)) * cycles / gpu.hertz;
+  return Plan{.launches = {std::move(launch)}, .estimated_seconds = seconds};
 }
 
 Planned plan_by_launches(const Problem& problem, const Sharing& sharing, const Target& target) {
@@ -71,14 +86,7 @@ Planned plan_by_launches(const Problem& problem, const Sharing& sharing, const T
 Planned plan_of(const Problem& problem, Sharing sharing, const Target& target) {
   const Factorization::Method method = problem.as<Factorization>()->method;
   if (sharing.by_launches != 0) return plan_by_launches(problem, sharing, target);
-  if (sharing.item_rows == 0) {
-    constexpr std::array kKernels = {"lu_in_memory", "cholesky_in_memory", "qr_in_memory"};
-    Launch launch = factor::panel_launch(kKernels[static_cast<size_t>(method)], problem,
-                                         sharing.threads, 16 * sharing.threads);
-    launch.groups = problem.batch();
-    return Plan{.launches = {std::move(launch)},
-                .estimated_seconds = seconds_in_memory(problem, sharing.threads, target)};
-  }
+  if (sharing.item_rows == 0) return plan_in_memory(problem, sharing.threads, target);
   if (problem.n() > 64) return Refusal{"registers hold at most 64 columns"};
   if (sharing.threads < 32) return Refusal{"a panel in registers needs 32 threads"};
   if (quirks_of(target.device.strings).needs_simple_kernels)
