@@ -1,6 +1,11 @@
 #include "routines/run.hpp"
 
+#include <unordered_set>
+
 #include "core/error.hpp"
+#include "dispatch/race.hpp"
+#include "os/background.hpp"
+#include "os/large_stack.hpp"
 
 namespace temper::impl {
 namespace {
@@ -26,19 +31,52 @@ void end(Queue& queue, const CallOptions& options) {
   if (options.completion != nullptr) *options.completion = queue.stream().record();
 }
 
+/// Whether all steps are ready.
 template <typename ForEach>
-void build_and_launch(Queue& queue, const CallOptions& options, const ForEach& for_each) {
+bool build(Queue& queue, CallMode mode, const ForEach& for_each) {
   bool is_ready = true;
-  for_each(
-      [&](const Call& step) {
-        try {
-          queue.reserve(queue.executable_for(step.problem, queue.call_mode()));
-        } catch (const NotReady&) {
-          is_ready = false;  // The other steps can be prepared meanwhile.
-        }
-      },
-      false);
-  if (!is_ready) throw NotReady();
+  const auto build_step = [&](const Call& step) {
+    try {
+      queue.reserve(queue.executable_for(step.problem, mode));
+    } catch (const NotReady&) {
+      is_ready = false;  // The other steps can be prepared meanwhile.
+    }
+  };
+  for_each(std::cref(build_step), false);
+  return is_ready;
+}
+
+/// A factorisation has dozens of kernels. If one is missing, all are compiled side by side.
+template <typename ForEach>
+bool build_many(Queue& queue, const ForEach& for_each) {
+  std::unordered_set<KernelSpec, KernelSpecHash> begun;
+  bool is_ready = true;
+  const auto build_step = [&](const Call& step) {
+    try {
+      if (is_ready) return queue.reserve(queue.executable_for(step.problem, CallMode::if_ready));
+    } catch (const NotReady&) {
+      is_ready = false;
+    }
+    for (const Launch& launch :
+         choose(step.problem, queue.target(), queue.database()).plan.launches) {
+      const auto [spec, is_new] = begun.insert(spec_of(launch));
+      if (!is_new) continue;
+      helper_threads().add([device = queue.device(), own = *spec] {
+        run_on_large_stack([&] { device->kernel(own); });
+      });
+    }
+  };
+  for_each(std::cref(build_step), false);
+  return is_ready;
+}
+
+template <typename ForEach>
+void build_and_launch(Queue& queue, const CallOptions& options, const ForEach& for_each,
+                      bool has_many_kernels = false) {
+  const bool shares_compiles =
+      has_many_kernels && queue.call_mode() == CallMode::waits && !races_are_on();
+  const bool is_built = shares_compiles && build_many(queue, for_each);
+  if (!is_built && !build(queue, queue.call_mode(), for_each)) throw NotReady();
   begin(queue, options);
   if (queue.call_mode() == CallMode::prepares) return;
   for_each(
@@ -70,10 +108,11 @@ void run(Queue& queue, const Call& call, const CallOptions& options) {
     begin(queue, options);
     if (queue.call_mode() != CallMode::prepares) queue.launch(executable, call.arguments);
   } else {
-    build_and_launch(queue, options, [&](const Steps::Visit& visit, bool /*launches*/) {
+    const auto for_each = [&](const Steps::Visit& visit, bool /*launches*/) {
       for_each_step(
           call, limit, [&] { return queue.scratch(); }, visit);
-    });
+    };
+    build_and_launch(queue, options, for_each, call.problem.as<Factorization>() != nullptr);
   }
   end(queue, options);
 }
