@@ -331,8 +331,8 @@ TEST_P(Lapack, QrIsStableInEveryShape) {
 }
 
 TEST_P(Lapack, QrTakesHugeTinyZeroAndRepeatedColumns) {
-  const int far = is_single ? 100 : 960;
-  for (const int exponent : {far, -far}) {
+  const int extreme = is_single ? 100 : 960;
+  for (const int exponent : {extreme, -extreme}) {
     Matrix a(type, 150, 70, {.padding = 3});
     const Dense random = a;
     a.fill([&](int64_t i, int64_t j) {
@@ -344,7 +344,7 @@ TEST_P(Lapack, QrTakesHugeTinyZeroAndRepeatedColumns) {
   Matrix graded(type, 150, 70, {.padding = 3});
   const Dense random = graded;
   graded.fill(
-      [&](int64_t i, int64_t j) { return random(i, j) * std::ldexp(1.0L, i < 5 ? 0 : -far); });
+      [&](int64_t i, int64_t j) { return random(i, j) * std::ldexp(1.0L, i < 5 ? 0 : -extreme); });
   check_qr(graded);
 }
 

@@ -33,7 +33,7 @@ class BlockReflector {
   void apply(const View& c, bool as_adjoint) const {
     const View s = as_adjoint ? adjoint(upper_triangle(s_)) : upper_triangle(s_);
     const int64_t most = room_ / padded(s_.rows);
-    for_each_range(c.cols, most > 256 ? most / 256 * 256 : most, [&](Range cols) {
+    for_each_range(c.cols, most > 256 && most < c.cols ? most / 256 * 256 : most, [&](Range cols) {
       const View part = cols_of(c, cols), w = free_matrix(s_.rows, cols.count);
       steps_.emit(routine<"gemm">(), {1.0, adjoint(v_), part, 0.0, w});
       solve_with(s, w, steps_);
