@@ -160,13 +160,13 @@ __attribute__((noinline)) static void offer(Site* site, const TemperArguments* a
   EXPORT(name##_64_, first_size, size_count, false)      \
   EXPORT(scipy_##name##_, first_size, size_count, false) \
   EXPORT(scipy_##name##_64_, first_size, size_count, false)
-#define BLAS(name, first_size, size_count)                     \
-  FORTRAN(name, first_size, size_count)                        \
-  EXPORT(cblas_##name, first_size + 1, size_count, true)       \
-  EXPORT(cblas_##name##64_, first_size + 1, size_count, true)  \
-  EXPORT(cblas_##name##_64, first_size + 1, size_count, true)  \
-  EXPORT(scipy_cblas_##name, first_size + 1, size_count, true) \
-  EXPORT(scipy_cblas_##name##64_, first_size + 1, size_count, true)
+#define BLAS(name, first_size, size_count)                       \
+  FORTRAN(name, first_size, size_count)                          \
+  EXPORT(cblas_##name, (first_size) + 1, size_count, true)       \
+  EXPORT(cblas_##name##64_, (first_size) + 1, size_count, true)  \
+  EXPORT(cblas_##name##_64, (first_size) + 1, size_count, true)  \
+  EXPORT(scipy_cblas_##name, (first_size) + 1, size_count, true) \
+  EXPORT(scipy_cblas_##name##64_, (first_size) + 1, size_count, true)
 #define REAL(names, name, ...) names(s##name, __VA_ARGS__) names(d##name, __VA_ARGS__)
 #define COMPLEX(names, name, ...) names(c##name, __VA_ARGS__) names(z##name, __VA_ARGS__)
 #define ALL(...) REAL(__VA_ARGS__) COMPLEX(__VA_ARGS__)
