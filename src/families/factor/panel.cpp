@@ -105,7 +105,10 @@ std::vector<Sharing> starting_points(const Problem& problem, const Target& targe
   if (is_cpu(target)) return {{1, 0}};
   std::vector<Sharing> configs = {{64, 0}, {256, 0}, {64, 0, 1}, {256, 0, 1}};
   const Factorization::Method method = problem.as<Factorization>()->method;
-  if (method == lu) configs.insert(configs.end(), {{128, 1}, {256, 1}, {256, 2}, {256, 4}});
+  if (method == lu) configs.insert(configs.end(), {{128, 1}, {256, 1}});
+  // More rows for each item would leave too few of a batch's warps on a unit.
+  if (method == lu && (problem.batch() == 1 || problem.m() > 256))
+    configs.insert(configs.end(), {{256, 2}, {256, 4}});
   if (method == cholesky) configs.insert(configs.end(), {{64, 1}, {128, 1}});
   if (method == qr)
     configs.insert(configs.end(), {{256, 8}, {256, 16}, {256, 32}, {256, 64}, {512, 32}});

@@ -8,7 +8,7 @@ using namespace lapack;
 
 /// Up to this order, updating all the rest after each panel costs less than more launches would.
 constexpr int64_t kLargestUnblocked = 1536;
-constexpr int64_t kWidestBlock = 512;
+constexpr int64_t kWidestBlock = 1024;
 
 /// `a` has its square on top, which begins at row `first` of the matrix.
 void factor(const View& a, const View& info, int64_t first, Steps& steps) {
