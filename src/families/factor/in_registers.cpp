@@ -25,6 +25,11 @@ int64_t width_of(const Problem& problem) {
   return power_of_two_from(problem.batch() > 1 ? 8 : 32, problem.n());
 }
 
+/// Of the pivot's row or column, as many as compilers load ahead.
+int64_t values_in_flight(const Problem& problem) {
+  return std::min(width_of(problem), 128 / size_of(problem.value_type));
+}
+
 /// What the time of a panel follows from.
 struct Work {
   int64_t item_values;      ///< That an item holds, and works on in each step.
@@ -122,7 +127,7 @@ Planned plan_lu_in_registers(const Problem& problem, const Sharing& sharing, con
   const double search = real((team > lanes ? 2 : 1) * (shuffles ? 40 : 6 * lanes));
   return plan_groups(problem, std::move(launch), team * item_rows, offer,
                      {item_rows * width, 500, search + real(item_rows * (100 + 3 * width)),
-                      std::min(width, 128 / size_of(problem.value_type))},
+                      values_in_flight(problem)},
                      target);
 }
 
@@ -147,7 +152,7 @@ Planned plan_cholesky_in_registers(const Problem& problem, const Sharing& sharin
                                    const Target& target) {
   const int64_t threads = sharing.threads, width = width_of(problem);
   if (sharing.item_rows != 1) return Refusal{"an item holds one row of Cholesky's panel"};
-  const Work work = {width, 300, real(30 + width)};
+  const Work work = {width, 300, real(30 + width), values_in_flight(problem)};
   if (auto refusal = check_item(problem, work, target)) return *refusal;
   const bool has_parts = problem.batch() == 1 || problem.m() > problem.n();
   if (threads < (has_parts ? 2 : 1) * width)
