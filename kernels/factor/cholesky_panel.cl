@@ -6,15 +6,8 @@
 // out of the chain of steps.
 
 #include "factor/matrix.h"
-#include "common/chunk.h"
 
 #define HAS_PARTS (TEAM > WIDTH)
-
-// Of a column that is aligned. Its neighbours come with the same load.
-FUNCTION Value element_of(LOCAL const Value* column, int c) {
-  const int together = 16 / sizeof(Value);
-  return whole_value_in(load_local(column + c / together * together, 16), c % together);
-}
 
 KERNEL cholesky_panel(KERNEL_PARAMETERS) {
   DECLARE_LOCAL_MEMORY(local_memory);
@@ -59,7 +52,7 @@ KERNEL cholesky_panel(KERNEL_PARAMETERS) {
         for (int c = first; c < first + SPAN; ++c) {
           // A finished column gains zero times zero, which is cheaper than to leave it out.
           const Value multiple = is_ahead(c, done) ? factor : zero();
-          if (c > i) own[c] = multiply_add(multiple, conjugate(element_of(column, c)), own[c]);
+          if (c > i) own[c] = multiply_add(multiple, conjugate(column[c]), own[c]);
         }
       }
     }

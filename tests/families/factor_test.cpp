@@ -19,6 +19,9 @@ void check(const Problem& problem, const char* family, const NamedIntegers& para
   if (needs_fp64(problem.value_type) && !queue.target().device.limits.fp64) return;
   if (parameters.at("threads") > queue.target().device.limits.max_work_group) return;
   const Config config = safe_config(*find_family(family), parameters);
+  // Other GPUs may have too few registers.
+  const bool may_refuse = !on_cpu() && queue.target().device.ptx_architecture() == 0;
+  if (may_refuse && std::holds_alternative<Refusal>(plan(problem, config, queue.target()))) return;
   const Verdict verdict = Trial(queue, problem).check(queue.prepare(problem, config));
   EXPECT_TRUE(verdict.correct) << to_string(task_of(problem)) << ": " << to_string(config)
                                << " errs by " << verdict.error;
