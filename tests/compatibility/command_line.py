@@ -101,10 +101,19 @@ def run(temper: Path, folder: Path, command: str, arguments: str, status: int = 
     return json.loads(result.stdout)
 
 
+def add_thin_problem(folder: Path) -> None:
+    """Whether the tuner leaves one depends on the machine's speed."""
+    records = json.loads((VERSION_1 / "radeon.json").read_text())
+    records["device"]["name"] = "Radeon RX 7700"
+    records["measurements"][0] |= {"kernel": "sharpen", "results": {"97a68e": 0.001}}
+    (folder / "thin.json").write_text(json.dumps(records))
+
+
 def json_fields(temper: Path) -> Iterator[str]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         shutil.copytree(VERSION_1, folder / "db")
+        add_thin_problem(folder / "db")
         yield from fields_in(run(temper, folder, "identify", "--no-such-flag", 2), "an error ")
         for command, arguments in SCENARIOS.items():
             document = run(temper, folder, command, arguments)

@@ -16,6 +16,14 @@ STAND_INS = BUILD / "tests/cublas"
 HAS_GPU = "TEMPER_TEST_CUBLAS" in os.environ
 on_stand_ins = pytest.mark.skipif(HAS_GPU, reason="It needs the stand-ins.")
 
+# NumPy gives the reference results, so its own calls must not reach Temper.
+WITH_NUMPYS_OWN_BLAS = [
+    "sh",
+    "-c",
+    'LD_PRELOAD=$(echo "$LD_PRELOAD" | sed "s/[^:]*libtemper_blas_preload.so//") exec "$@"',
+    "sh",
+]
+
 PRODUCT = """
 import os, time
 from cuda import *
@@ -39,7 +47,7 @@ def report(*program, computes=False, **variables):
             "LD_PRELOAD": STAND_INS / "libcuda_on_opencl.so" if computes else "",
         } | variables
     environment = os.environ | {name: str(value) for name, value in variables.items()}
-    command = [BUILD / "bin/temper", "run", "--json", "--", *program]
+    command = [BUILD / "bin/temper", "run", "--json", "--", *WITH_NUMPYS_OWN_BLAS, *program]
     done = subprocess.run(command, env=environment, cwd=HERE, stdout=subprocess.PIPE, check=True)
     return json.loads(done.stdout)
 
