@@ -100,6 +100,7 @@ static const Site* site_of(Sites* sites, const char* name, const void* caller) {
     if (site->return_address == caller) return site;
   }
   Site* site = new_site(name, caller);
+  dlerror(); /* The program must not find the errors of that search. */
   if (site == NULL) return NULL;
   site->next = *sites;
   while (!atomic_compare_exchange_weak(sites, &site->next, site)) continue;
