@@ -27,6 +27,15 @@ void copy_spaced(std::byte* to, int64_t to_step, const std::byte* from, int64_t 
   }
 }
 
+template <typename Real>
+void conjugate(std::byte* elements, int64_t count) {
+  for (auto& value : std::span(reinterpret_cast<std::complex<Real>*>(elements), count)) {
+    value = std::conj(value);
+  }
+}
+
+}  // namespace
+
 void copy_elements(Type type, std::byte* to, int64_t to_step, const std::byte* from,
                    int64_t from_step, int64_t count) {
   const int64_t size = size_of(type);
@@ -37,15 +46,6 @@ void copy_elements(Type type, std::byte* to, int64_t to_step, const std::byte* f
   const auto copy = size == 4 ? copy_spaced<4> : (size == 8 ? copy_spaced<8> : copy_spaced<16>);
   copy(to, to_step, from, from_step, count);
 }
-
-template <typename Real>
-void conjugate(std::byte* elements, int64_t count) {
-  for (auto& value : std::span(reinterpret_cast<std::complex<Real>*>(elements), count)) {
-    value = std::conj(value);
-  }
-}
-
-}  // namespace
 
 PackedOperands::Piece::Piece(Operand operand, int64_t padded_extent) {
   if (operand.storage == Storage::dense && operand.rows * operand.cols <= kMostToRearrange) {

@@ -7,6 +7,10 @@
 
 namespace temper::system_blas {
 
+/// Steps are in elements.
+void copy_elements(Type type, std::byte* to, int64_t to_step, const std::byte* from,
+                   int64_t from_step, int64_t count);
+
 /// Operands as they lie in one device buffer: end to end, without the caller's gaps, and with the
 /// outputs last. So a call needs one copy each way, which can be cut anywhere between elements.
 class PackedOperands {

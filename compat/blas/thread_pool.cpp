@@ -27,39 +27,58 @@ class BlockedSignals {
 
 }  // namespace
 
+ThreadPool::~ThreadPool() {
+  for (Member& member : members_) {
+    member.state = State::stopped;
+    member.state.notify_all();
+  }
+}
+
 void ThreadPool::run(size_t members, const Job& job) {
   if (members == 1) return job(0);
-  while (threads_.size() + 1 < members) {
+  while (members_.size() < members) {
+    const size_t index = members_.size();
+    Member& member = members_.emplace_back();
+    if (index == 0) continue;
     const BlockedSignals blocked;
-    threads_.emplace_back([this](const std::stop_token& stop) { serve(stop); });
+    member.thread = std::jthread([this, &member, index] {
+      while (wait_while(member, State::idle) != State::stopped) {
+        work_if_offered(member, index);
+        wait_while(member, State::taken);  // By the caller.
+      }
+    });
   }
-  std::unique_lock lock(mutex_);
   job_ = &job;
-  members_ = members;
-  started_ = ended_ = 0;
-  has_work_.notify_all();
-  while (started_ < members_) work_as_next_member(lock);
-  is_done_.wait(lock, [&] { return ended_ == members_; });
-  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
-}
-
-void ThreadPool::serve(const std::stop_token& stop) {
-  std::unique_lock lock(mutex_);
-  while (has_work_.wait(lock, stop, [&] { return started_ < members_; })) work_as_next_member(lock);
-}
-
-void ThreadPool::work_as_next_member(std::unique_lock<std::mutex>& lock) {
-  const size_t member = started_++;
-  lock.unlock();
+  for (size_t i = 0; i < members; ++i) members_[i].state.store(State::offered);
+  for (size_t i = 1; i < members; ++i) members_[i].state.notify_all();
+  for (size_t i = 0; i < members; ++i) work_if_offered(members_[i], i);
   std::exception_ptr failure;
-  try {
-    (*job_)(member);
-  } catch (...) {
-    failure = std::current_exception();
+  for (size_t i = 0; i < members; ++i) {
+    wait_while(members_[i], State::taken);
+    if (members_[i].failure) failure = std::exchange(members_[i].failure, nullptr);
   }
-  lock.lock();
-  if (failure) failure_ = failure;
-  if (++ended_ == members_) is_done_.notify_one();
+  if (failure) std::rethrow_exception(failure);
+}
+
+ThreadPool::State ThreadPool::wait_while(const Member& member, State state) const {
+  if (const State now = member.state; now != state) return now;
+  const auto end = std::chrono::steady_clock::now() + patience_;
+  while (member.state == state && std::chrono::steady_clock::now() < end) continue;
+  member.state.wait(state);
+  return member.state;
+}
+
+void ThreadPool::work_if_offered(Member& member, size_t index) {
+  State offered = State::offered;
+  if (member.state != offered || !member.state.compare_exchange_strong(offered, State::taken))
+    return;
+  try {
+    (*job_)(index);
+  } catch (...) {
+    member.failure = std::current_exception();
+  }
+  member.state = State::idle;
+  member.state.notify_all();
 }
 
 }  // namespace temper::system_blas

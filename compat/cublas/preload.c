@@ -3,7 +3,6 @@
 
 #define _GNU_SOURCE
 #include <dlfcn.h>
-#include <limits.h>
 #include <link.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -11,7 +10,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "compat/common/preload.h"
 #include "compat/cublas/server.h"
+
+const char kServerFile[] = "libtemper_cublas.so", kRealLibrary[] = "cuBLAS";
 
 enum { kNotInitialized = 1 };
 
@@ -27,68 +29,20 @@ typedef struct Site {
 typedef _Atomic(const Site*) Sites;
 
 static atomic_bool was_called;
-static _Atomic(void*) loaded_server;
-
-static Dl_info module_of(const void* address) {
-  Dl_info module = {.dli_fname = ""};
-  dladdr(address, &module);
-  return module;
-}
-
-static bool share_a_module(const void* one, const void* other) {
-  return module_of(one).dli_fbase == module_of(other).dli_fbase;
-}
-
-/* In a library that is loaded, or in those that it needs. */
-static void* symbol_in(const char* file, const char* name) {
-  void* library = dlopen(file, RTLD_LAZY | RTLD_NOLOAD);
-  if (library == NULL) return NULL;
-  void* symbol = dlsym(library, name);
-  dlclose(library);
-  return symbol != NULL && !share_a_module(symbol, &was_called) ? symbol : NULL;
-}
-
-static void* real_function(const char* name, const void* caller) {
-  static const char* const usual_files[] = {"libcublas.so.13", "libcublasLt.so.13",
-                                            "libcublas.so.12", "libcublasLt.so.12"};
-  void* function = symbol_in(module_of(caller).dli_fname, name);
-  if (function == NULL) function = dlsym(RTLD_NEXT, name);
-  /* The caller has found this library's function with dlsym. */
-  for (size_t i = 0; function == NULL && i < sizeof usual_files / sizeof *usual_files; ++i) {
-    function = symbol_in(usual_files[i], name);
-  }
-  return function;
-}
-
-/* It lies beside this library. */
-static void* load_server(void) {
-  static atomic_flag has_warned = ATOMIC_FLAG_INIT;
-  const char* own = module_of(&was_called).dli_fname;
-  const char* slash = strrchr(own, '/');
-  char path[PATH_MAX];
-  snprintf(path, sizeof path, "%.*slibtemper_cublas.so", slash ? (int)(slash + 1 - own) : 0, own);
-  void* server = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
-  if (server == NULL && !atomic_flag_test_and_set(&has_warned)) {
-    fprintf(stderr, "temper: warning: all calls go to cuBLAS: %s\n", dlerror());
-  }
-  return loaded_server = server;
-}
 
 /* Null if the process has no such function. */
 static Site* new_site(const char* name, const void* caller) {
-  void* real = real_function(name, caller);
+  void* real = real_function(caller, name, /*has_version=*/true);
   Site* site = real != NULL ? malloc(sizeof *site) : NULL;
   if (site == NULL) return NULL;
   *site = (Site){.return_address = caller, .real = real};
-  /* This keeps the library loaded. */
-  void* library = dlopen(module_of(site->real).dli_fname, RTLD_LAZY | RTLD_NOLOAD);
-  const void* create = symbol_in(module_of(caller).dli_fname, "cublasCreate_v2");
-  const bool is_cublas_itself = create != NULL && share_a_module(create, caller);
-  void* server = library != NULL && !is_cublas_itself ? load_server() : NULL;
-  if (server != NULL) {
-    __typeof__(temper_cublas_bind)* bind = NULL;
-    *(void**)&bind = dlsym(server, "temper_cublas_bind");
-    *(void**)&site->serve = dlsym(server, "temper_cublas_serve");
+  void* library = library_of(real);
+  const void* create = function_in(file_at(caller), RTLD_NOLOAD, "cublasCreate_v2");
+  const bool is_cublas_itself = create != NULL && file_at(create) == file_at(caller);
+  __typeof__(temper_cublas_bind)* bind = NULL;
+  if (library != NULL && !is_cublas_itself) *(void**)&bind = server_function("temper_cublas_bind");
+  if (bind != NULL) {
+    *(void**)&site->serve = server_function("temper_cublas_serve");
     site->binding = bind(name, library);
     was_called = true;
   }
@@ -149,21 +103,6 @@ static int offer(const Site* site, const intptr_t* arguments) {
     return real(WORDS_##count(ARGUMENT));                                        \
   }
 #include "compat/cublas/functions.h"
-
-static void prepare_exit(void* unused) {
-  (void)unused;
-  void (*prepare)(void) = NULL;
-  if (loaded_server != NULL) *(void**)&prepare = dlsym(loaded_server, "temper_cublas_prepare_exit");
-  if (prepare != NULL) prepare();
-}
-
-/* The main thread's destructors run before any exit handler, such as the compiler's. Temper cannot
- * add one itself if another thread loads it. */
-int __cxa_thread_atexit_impl(void (*)(void*), void*, void*);  // NOLINT(*-reserved-identifier)
-
-__attribute__((constructor)) static void watch_for_exit(void) {
-  __cxa_thread_atexit_impl(prepare_exit, NULL, (void*)&was_called);
-}
 
 static int report_if_cublas(struct dl_phdr_info* module, size_t size, void* report) {
   (void)size;

@@ -60,5 +60,3 @@ using namespace temper::cublas_face;
 [[gnu::visibility("default")]] int temper_cublas_serve(void* binding, const intptr_t* arguments) {
   return serve(*static_cast<const Binding*>(binding), arguments);
 }
-
-[[gnu::visibility("default")]] void temper_cublas_prepare_exit() { temper_prepare_exit(); }

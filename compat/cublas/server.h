@@ -17,8 +17,6 @@ void* temper_cublas_bind(const char* function, void* library);
 /* Returns a status. */
 int temper_cublas_serve(void* binding, const intptr_t* arguments);
 
-void temper_cublas_prepare_exit(void);
-
 #ifdef __cplusplus
 }
 #endif

@@ -20,6 +20,9 @@ float sdot_(INT* n, float* x, INT* step, float* y) { return *n > 0 ? *x * *y : 0
 void sgesv_(INT* n, INT* sides, float* a, INT* lda, INT* pivots, float* b, INT* ldb, INT* info) {
   *info = 8 * sizeof(INT);
 }
+void scopy_(INT* n, float* x, INT* x_step, float* y, INT* y_step) {
+  for (INT i = 0; i < *n; ++i) y[i * *y_step] = x[i * *x_step];
+}
 int pilaenv_(void) { return 8 * sizeof(INT); }
 C
 cat >plug_in.c <<'C'
@@ -61,6 +64,30 @@ expect 0 "^$solved$solved.*$device +sgesv_ +2$" "$temper" run --report -- ./prog
 expect 0 "^$alone$" "$temper" run -- ./program 0 ./int.so ./long.so
 expect 0 "^$alone$" "$temper" run -- ./program -1 ./int.so ./long.so
 TEMPER_DEVICE=absent TEMPER_LOG=off expect 0 "^$alone$" "$temper" run -- ./program 2 ./int.so ./long.so
+
+# Threads share the rows of a transposition after its first 16, in either direction, but none that
+# overlap their source.
+cat >transpose.c <<'C'
+#include <stdio.h>
+enum { kRows = 3001, kCols = 600 };
+void scopy_(INT*, float*, INT*, float*, INT*);
+static float a[kRows][kCols], b[kCols][kRows], c[kRows][kCols];
+int main(void) {
+  INT n = kRows, one = 1, lead = kCols, wrong = 0;
+  for (int i = 0; i < kRows * kCols; ++i) a[i / kCols][i % kCols] = i;
+  for (int j = 0; j < kCols; ++j) scopy_(&n, &a[0][j], &lead, b[j], &one);
+  for (int j = 0; j < kCols; ++j) scopy_(&n, b[j], &one, &c[0][j], &lead);
+  for (int j = 0; j < kCols; ++j) scopy_(&n, &a[0][j], &lead, a[1], &one);
+  for (int i = 0; i < kRows * kCols; ++i)
+    wrong += b[i % kCols][i / kCols] != i || c[i / kCols][i % kCols] != i;
+  printf("wrong=%ld\n", (long)wrong);
+}
+C
+for int in int long; do
+  cc -DINT=$int transpose.c -L. -lhost_$int -Wl,-rpath,"$work" -o transpose
+  (($(nproc) > 1)) || continue
+  TEMPER_OFFLOAD=auto expect 0 '^wrong=0.*threads +scopy_ +1168$' "$temper" run --report -- ./transpose
+done
 
 # Of a library that is no whole BLAS, the integers are not known.
 grep -v sdot_ host.c | cc -shared -fPIC -DINT=long -x c - -o libhost_long.so

@@ -1,4 +1,4 @@
-/* Takes a program's calls of level 3 and of LAPACK's factorisations, under every name that
+/* Takes a program's calls of level 3, of LAPACK's factorisations and of copy, under every name that
  * libraries give them. A process may hold several such libraries, so each place that calls goes
  * back to its own. Small calls go there at once, and others by way of the server. */
 
@@ -11,12 +11,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "compat/blas/preload/host_function.h"
 #include "compat/blas/preload/server.h"
+#include "compat/common/preload.h"
+
+const char kServerFile[] = "libtemper_blas_server.so", kRealLibrary[] = "the host's BLAS";
 
 typedef struct {
   char name[24];
-  /* Its sizes are consecutive arguments. CBLAS passes them by value. */
+  /* Its sizes are consecutive arguments. CBLAS passes them by value. None stands for copy. */
   unsigned char first_size, size_count;
   bool by_value;
 } Function;
@@ -36,7 +38,6 @@ typedef struct Site {
 enum { kLists = 256 };
 static _Atomic(Site*) sites[kLists];
 
-static _Atomic(void*) server;
 static _Atomic(__typeof__(temper_blas_serve)*) serve;
 
 static bool offload_is(const char* word) {
@@ -44,21 +45,23 @@ static bool offload_is(const char* word) {
   return setting != NULL && strcasestr(setting, word) != NULL;
 }
 
-/* Null if the server, which lies beside this library, cannot be loaded. */
-static void* server_function(const char* name) {
-  static atomic_bool has_failed;
-  Dl_info own;
-  char* path = NULL;
-  if (server == NULL && !has_failed && dladdr(&server, &own) != 0) {
-    const int folder = (int)(basename(own.dli_fname) - own.dli_fname);
-    if (asprintf(&path, "%.*slibtemper_blas_server.so", folder, own.dli_fname) < 0) return NULL;
-    void* loaded = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
-    free(path);
-    if (loaded != NULL) server = loaded;
-    if (loaded == NULL && !atomic_exchange(&has_failed, true))
-      fprintf(stderr, "temper: warning: all calls go to the host's BLAS: %s\n", dlerror());
-  }
-  return server != NULL ? dlsym(server, name) : NULL;
+typedef struct {
+  void* address;   /* Null if the process has none. */
+  void* library;   /* A handle that keeps it loaded. */
+  bool is_tempers; /* It is in Temper's own libblas.so.3. */
+} HostFunction;
+
+static HostFunction host_function_for(const void* caller, const char* name) {
+  void* address = real_function(caller, name, /*has_version=*/false);
+  /* The program has found this library's function with dlsym, and has no other. */
+  if (address == NULL) address = function_in("libblas.so.3", RTLD_LOCAL, name);
+  if (address == NULL) address = function_in("liblapack.so.3", RTLD_LOCAL, name);
+  void* library = library_of(address);
+  /* A LAPACK may need that library too, but then has another file than its dgemm_. */
+  const bool is_tempers = library != NULL && dlsym(library, "temper_version") != NULL &&
+                          file_at(dlsym(library, "dgemm_")) == file_at(address);
+  dlerror(); /* The program must not find the errors of this search. */
+  return (HostFunction){address, library, is_tempers};
 }
 
 /* Where libblas.so.3 would send a small call. Going there at once more than repays this library's
@@ -105,6 +108,7 @@ static inline Site* site_of(const Function* function, const void* caller) {
  * small that copying the right-hand sides would not pay. Only the lower half of a 64-bit size is
  * read, which can at worst leave a huge call to the host. */
 static inline bool is_small(const Function* function, const intptr_t words[7]) {
+  if (function->size_count == 0) return *(const int32_t*)words[0] < kTemperLeastSharedCopy;
   uint64_t terms = 1, largest = 0;
   for (int i = 0; i < 3; ++i) {
     uint64_t size = largest;
@@ -179,7 +183,7 @@ ALL(BLAS, syr2k, 2, 2)      COMPLEX(BLAS, her2k, 2, 2)
 ALL(BLAS, trmm, 4, 2)       ALL(BLAS, trsm, 4, 2)
 ALL(FORTRAN, getrf, 0, 2)   ALL(FORTRAN, getrs, 1, 2)   ALL(FORTRAN, gesv, 0, 1)
 ALL(FORTRAN, potrf, 1, 1)   ALL(FORTRAN, potrs, 1, 2)   ALL(FORTRAN, posv, 1, 1)
-ALL(FORTRAN, geqrf, 0, 2)
+ALL(FORTRAN, geqrf, 0, 2)   ALL(FORTRAN, copy, 0, 0)
 REAL(FORTRAN, orgqr, 0, 3)  COMPLEX(FORTRAN, ungqr, 0, 3)
 REAL(FORTRAN, ormqr, 2, 3)  COMPLEX(FORTRAN, unmqr, 2, 3)
     /* clang-format on */
@@ -193,19 +197,4 @@ REAL(FORTRAN, ormqr, 2, 3)  COMPLEX(FORTRAN, unmqr, 2, 3)
   const Site* site = site_of(&function, __builtin_return_address(0));
   const int width = ((__typeof__(pilaenv_)*)(void (*)(void))site->host)(context, type, length);
   return width == kUsualWidth && !offload_is("never") ? kWidth : width;
-}
-
-static void let_compiles_end(void* unused) {
-  (void)unused;
-  __typeof__(temper_blas_prepare_exit)* prepare = NULL;
-  if (server != NULL) *(void**)&prepare = server_function("temper_blas_prepare_exit");
-  if (prepare != NULL) prepare();
-}
-
-/* Adds a destructor to the thread that loads this library, which is the main one. Those run before
- * any exit handler, whichever thread has loaded the server. */
-int __cxa_thread_atexit_impl(void (*)(void*), void*, void*);  // NOLINT(*-reserved-identifier)
-
-__attribute__((constructor)) static void await_exit(void) {
-  __cxa_thread_atexit_impl(let_compiles_end, NULL, (void*)&server);
 }

@@ -7,6 +7,7 @@
 #include "compat/blas/level3.hpp"
 #include "compat/blas/preload/binding.hpp"
 #include "compat/blas/preload/lapack.hpp"
+#include "compat/blas/preload/transposition.hpp"
 #include "compat/blas/serve.hpp"
 
 namespace temper::system_blas {
@@ -92,7 +93,7 @@ constexpr std::pair<std::string_view, Invoke> kRoutines[] = {
 
 struct Binding {
   Entry& entry;
-  Invoke invoke;
+  Invoke invoke;  ///< Null for copy, which never goes to a device.
 };
 
 }  // namespace
@@ -103,24 +104,28 @@ using namespace temper::system_blas;
 void* temper_blas_bind(const char* name, TemperAnyFunction* host, void* library) try {
   Entry* entry = entry_for(name, reinterpret_cast<void*>(host), library);
   if (entry == nullptr) return nullptr;
-  const auto* row = std::ranges::find(kRoutines, FunctionName(name).routine,
-                                      &std::pair<std::string_view, Invoke>::first);
+  const std::string_view routine = FunctionName(name).routine;
+  if (routine == "copy") return new Binding{*entry, nullptr};
+  const auto* row =
+      std::ranges::find(kRoutines, routine, &std::pair<std::string_view, Invoke>::first);
   return row != std::end(kRoutines) ? new Binding{*entry, row->second} : nullptr;
 } catch (const std::bad_alloc&) {
   return nullptr;
 }
 
-void temper_blas_serve(void* binding, const TemperArguments* arguments) {
+void temper_blas_serve(void* binding, const TemperArguments* arguments) try {
   auto& [entry, invoke] = *static_cast<Binding*>(binding);
-  BlasCall call(entry, BlasCall::Purpose::perform);
-  try {
-    invoke(call, *arguments);
-  } catch (const std::bad_alloc&) {
-    stop("the host has too little memory even to fall back on its own BLAS");
+  auto* host = reinterpret_cast<TemperAnyFunction*>(entry.host.load());
+  if (invoke == nullptr) {
+    if (!copy_line_of_transposition(entry, *arguments)) temper_call_with(host, arguments);
+    return;
   }
+  BlasCall call(entry, BlasCall::Purpose::perform);
+  invoke(call, *arguments);
   // The call lasts until the host is done, to time it.
-  if (call.is_for_host() || call.invalid_argument() != 0)
-    temper_call_with(reinterpret_cast<TemperAnyFunction*>(entry.host.load()), arguments);
+  if (call.is_for_host() || call.invalid_argument() != 0) temper_call_with(host, arguments);
+} catch (const std::bad_alloc&) {
+  stop("the host has too little memory even to fall back on its own BLAS");
 }
 
 TemperAnyFunction* temper_blas_host_function(const char* name) try {
@@ -128,5 +133,3 @@ TemperAnyFunction* temper_blas_host_function(const char* name) try {
 } catch (const std::bad_alloc&) {
   return nullptr;
 }
-
-void temper_blas_prepare_exit(void) { temper_prepare_exit(); }

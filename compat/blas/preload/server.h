@@ -11,6 +11,8 @@
       word(10), word(11), word(12), word(13), word(14)
 #define TEMPER_WORD_PARAMETER(number) intptr_t word##number
 
+enum { kTemperLeastSharedCopy = 2048 }; /* In elements. */
+
 typedef void TemperAnyFunction(TEMPER_WORDS(TEMPER_WORD_PARAMETER), double real0, double real1);
 
 typedef struct {
@@ -37,8 +39,6 @@ void temper_blas_serve(void* binding, const TemperArguments* arguments);
 
 /* In the host BLAS of libblas.so.3; null if there is none. */
 TemperAnyFunction* temper_blas_host_function(const char* name);
-
-void temper_blas_prepare_exit(void);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus
