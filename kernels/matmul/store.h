@@ -54,19 +54,36 @@ FUNCTION Chunk add_sums(Chunk sums, Chunk more) {
   return sums;
 }
 
+FUNCTION bool is_inside(const Corner corner, int row, int col) {
+  return row < corner.rows && col < corner.cols &&
+         writes_any(corner.row - corner.col + row - col, 1, 1);
+}
+
+FUNCTION GLOBAL Output* address_of(const Corner corner, int row, int col) {
+  return corner.c + col * corner.col_stride + row * corner.row_stride;
+}
+
+// A compiler cannot move a load of c past a store to it. So a caller with many chunks reads this
+// many before it writes any, and waits for memory once for them all.
+#define CHUNKS_IN_FLIGHT SMALLER(64 / C_OUTPUT_BYTES, 8)
+
+FUNCTION Chunk old_chunk(const Corner corner, enum StoreMode mode, int row, int col) {
+  GLOBAL const Output* from = address_of(corner, row, col);
+  return mode == BLEND && is_inside(corner, row, col) ? load_global(from, C_OUTPUT_BYTES)
+                                                      : zero_chunk();
+}
+
 // Skips a chunk that lies outside the matrix.
-FUNCTION void write_chunk(const Sizes sizes, const Corner corner, enum StoreMode mode, int row,
-                          int col, Chunk sums) {
-  const bool inside = row < corner.rows && col < corner.cols &&
-                      writes_any(corner.row - corner.col + row - col, 1, 1);
+FUNCTION void replace_chunk(const Sizes sizes, const Corner corner, enum StoreMode mode, int row,
+                            int col, Chunk sums, Chunk old) {
+  const bool inside = is_inside(corner, row, col);
   if (mode == PARTIAL) {
     GLOBAL Value* to =
         corner.partial + (C_BY_ROWS ? row : col) * corner.partial_stride + (C_BY_ROWS ? col : row);
     if (inside) store_global(to, sums, C_VALUE_BYTES);
     return;
   }
-  GLOBAL Output* to = corner.c + col * corner.col_stride + row * corner.row_stride;
-  const Chunk old = mode == BLEND && inside ? load_global(to, C_OUTPUT_BYTES) : zero_chunk();
+  GLOBAL Output* to = address_of(corner, row, col);
   Chunk results = zero_chunk();
 #pragma unroll
   for (int i = 0; i < C_VECTOR; ++i) {
@@ -76,4 +93,9 @@ FUNCTION void write_chunk(const Sizes sizes, const Corner corner, enum StoreMode
                  mode == BLEND, corner.row + row + i, corner.col + col));
   }
   if (inside) store_global(to, results, C_OUTPUT_BYTES);
+}
+
+FUNCTION void write_chunk(const Sizes sizes, const Corner corner, enum StoreMode mode, int row,
+                          int col, Chunk sums) {
+  replace_chunk(sizes, corner, mode, row, col, sums, old_chunk(corner, mode, row, col));
 }

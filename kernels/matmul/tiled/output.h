@@ -5,14 +5,25 @@
 // Each item's runs are wide enough to write as they are.
 FUNCTION void write_runs(const Sizes sizes, const Corner corner, enum StoreMode mode,
                          Value sums[ITEM_N][ITEM_M]) {
+  const int runs_m = ITEM_M / C_VECTOR, runs = runs_m * ITEM_N;
 #pragma unroll
-  for (int j = 0; j < ITEM_N; ++j) {
+  for (int first = 0; first < runs; first += CHUNKS_IN_FLIGHT) {
+    Chunk old[CHUNKS_IN_FLIGHT];
 #pragma unroll
-    for (int i = 0; i < ITEM_M; i += C_VECTOR) {
+    for (int turn = 0; turn < CHUNKS_IN_FLIGHT; ++turn) {
+      const int i = (first + turn) % runs_m * C_VECTOR, j = (first + turn) / runs_m;
+      if (j >= ITEM_N) continue;
+      old[turn] = old_chunk(corner, mode, row_of(side_a(), 0, i), row_of(side_b(), 0, j));
+    }
+#pragma unroll
+    for (int turn = 0; turn < CHUNKS_IN_FLIGHT; ++turn) {
+      const int i = (first + turn) % runs_m * C_VECTOR, j = (first + turn) / runs_m;
+      if (j >= ITEM_N) continue;
       Chunk run = zero_chunk();
 #pragma unroll
       for (int r = 0; r < C_VECTOR; ++r) run = with_whole_value(run, r, sums[j][i + r]);
-      write_chunk(sizes, corner, mode, row_of(side_a(), 0, i), row_of(side_b(), 0, j), run);
+      replace_chunk(sizes, corner, mode, row_of(side_a(), 0, i), row_of(side_b(), 0, j), run,
+                    old[turn]);
     }
   }
 }
@@ -57,25 +68,50 @@ FUNCTION void stage_sums(const ThreadPosition thread_position, int pass, Value s
   }
 }
 
+#define COLUMN_CHUNKS (TILE_M / C_VECTOR)
+#define PASS_CHUNKS (PASS_COLUMNS * COLUMN_CHUNKS)
+#define PASS_TURNS ((PASS_CHUNKS + SUBTILE_GROUP_SIZE - 1) / SUBTILE_GROUP_SIZE)
+
+// The chunk that an item writes in one of its turns.
+typedef struct {
+  uint row, col, staging_col;
+  bool exists;
+} StagedChunk;
+
+FUNCTION StagedChunk staged_chunk(int pass, uint turn) {
+  const uint index = turn * SUBTILE_GROUP_SIZE + subtile_group_index();
+  StagedChunk chunk;
+  chunk.row = index % COLUMN_CHUNKS * C_VECTOR;
+  chunk.staging_col = index / COLUMN_CHUNKS;
+  chunk.col = row_of(side_b(), chunk.staging_col % THREADS_N,
+                     pass * PASS_ITEM_N + chunk.staging_col / THREADS_N);
+  chunk.exists =
+      turn < PASS_TURNS && (PASS_CHUNKS % SUBTILE_GROUP_SIZE == 0 || index < PASS_CHUNKS);
+  return chunk;
+}
+
 FUNCTION void write_staged(const Sizes sizes, const Corner corner, enum StoreMode mode, int pass,
                            LOCAL const Value* staging) {
-  const uint chunks_per_column = TILE_M / C_VECTOR;
-#pragma unroll 4
-  for (uint first = 0; first < PASS_COLUMNS * chunks_per_column; first += SUBTILE_GROUP_SIZE) {
-    const uint chunk = first + subtile_group_index();
-    const uint row = chunk % chunks_per_column * C_VECTOR;
-    const uint staging_col = chunk / chunks_per_column;
-    if (PASS_COLUMNS * chunks_per_column % SUBTILE_GROUP_SIZE != 0 && staging_col >= PASS_COLUMNS)
-      break;
-
-    LOCAL const Value* from = staging + staging_col * C_PITCH + row;
-    Chunk sums = load_local(from, C_VALUE_BYTES);
+#pragma unroll 1
+  for (uint first = 0; first < PASS_TURNS; first += CHUNKS_IN_FLIGHT) {
+    Chunk old[CHUNKS_IN_FLIGHT];
 #pragma unroll
-    for (int slice = 1; slice < SLICES; ++slice) {
-      sums = add_sums(sums, load_local(from + slice * PASS_COLUMNS * C_PITCH, C_VALUE_BYTES));
+    for (uint turn = 0; turn < CHUNKS_IN_FLIGHT; ++turn) {
+      const StagedChunk chunk = staged_chunk(pass, first + turn);
+      old[turn] = chunk.exists ? old_chunk(corner, mode, chunk.row, chunk.col) : zero_chunk();
     }
-    const int j = pass * PASS_ITEM_N + staging_col / THREADS_N;
-    write_chunk(sizes, corner, mode, row, row_of(side_b(), staging_col % THREADS_N, j), sums);
+#pragma unroll
+    for (uint turn = 0; turn < CHUNKS_IN_FLIGHT; ++turn) {
+      const StagedChunk chunk = staged_chunk(pass, first + turn);
+      if (!chunk.exists) continue;
+      LOCAL const Value* from = staging + chunk.staging_col * C_PITCH + chunk.row;
+      Chunk sums = load_local(from, C_VALUE_BYTES);
+#pragma unroll
+      for (int slice = 1; slice < SLICES; ++slice) {
+        sums = add_sums(sums, load_local(from + slice * PASS_COLUMNS * C_PITCH, C_VALUE_BYTES));
+      }
+      replace_chunk(sizes, corner, mode, chunk.row, chunk.col, sums, old[turn]);
+    }
   }
 }
 
