@@ -8,6 +8,7 @@
 #include "factor/matrix.h"
 #include "factor/mailbox.h"
 #include "factor/pivot.h"
+#include "factor/turned_row.h"
 
 #define LANES SMALLER(TEAM, 32)
 #define WARPS (TEAM / LANES)
@@ -59,14 +60,16 @@ KERNEL lu_panel(KERNEL_PARAMETERS) {
 
   // The last round may run past the matrix, where a step changes nothing that is stored.
   int failure = 0, done = 0;
+  const bool reports = exists && member == 0 && part == 0;
+  Index pivot_index = 0;
 #pragma unroll 1
   for (; done < steps; done += ROUND) {
 #pragma unroll
     for (int i = 0; i < ROUND; ++i) {
       const int j = done + i;
-      Candidate best = no_candidate();
+      Candidate best = candidate_of(rows[0][i], places[0], j, m);
 #pragma unroll
-      for (int r = 0; r < ITEM_ROWS; ++r)
+      for (int r = 1; r < ITEM_ROWS; ++r)
         best = better(best, candidate_of(rows[r][i], places[r], j, m));
       const int best_place = best_place_of_lanes(best, exchange);
 
@@ -80,7 +83,9 @@ KERNEL lu_panel(KERNEL_PARAMETERS) {
         for (int first = 0; first < WIDTH; first += SPAN) {
           if (first > 0 && first >= n - done) continue;
 #pragma unroll
-          for (int c = first; c < first + SPAN; ++c) own[c] = rows[r][c];
+          for (int c = first; c < first + SPAN; ++c) {
+            if (c >= i / 4 * 4) own[c] = rows[r][c];
+          }
         }
       }
       group_barrier();
@@ -96,10 +101,10 @@ KERNEL lu_panel(KERNEL_PARAMETERS) {
 
       const int pivot_place = j < steps ? *place_in(top) : j;
       const Value pivot = top[i];
-      if (j < steps && exists && member == 0 && part == 0) {
-        operands.pivots[j * sizes.pivots.row_stride] = sizes.first + pivot_place + 1;
-        if (failure == 0 && is_zero(pivot)) failure = j + 1;
-      }
+      Chunk chunk = zero_chunk();  // Of the pivot's row. Compilers would load each value alone.
+      if (j < steps && reports) operands.pivots[pivot_index] = sizes.first + pivot_place + 1;
+      pivot_index += sizes.pivots.row_stride;
+      if (j < steps && failure == 0 && is_zero(pivot)) failure = j + 1;
 #pragma unroll
       for (int r = 0; r < ITEM_ROWS; ++r) {
         places[r] = places[r] == pivot_place ? j : (places[r] == j ? pivot_place : places[r]);
@@ -111,7 +116,9 @@ KERNEL lu_panel(KERNEL_PARAMETERS) {
 #pragma unroll
         for (int c = first; c < first + SPAN; ++c) {
           if (c <= i) continue;
-          const Value above = negative(top[c]);
+          if (c == i + 1 || c % MAX_CHUNK_VALUES == 0)
+            chunk = load_local(top + c - c % MAX_CHUNK_VALUES, 16);
+          const Value above = negative(whole_value_in(chunk, c % MAX_CHUNK_VALUES));
 #pragma unroll
           for (int r = 0; r < ITEM_ROWS; ++r) {
             if (places[r] > j && is_ahead(c, done))
@@ -133,7 +140,7 @@ KERNEL lu_panel(KERNEL_PARAMETERS) {
       if (places[r] < m && col < n) A(places[r], col) = rows[r][c];
     }
   }
-  if (exists && member == 0 && part == 0) {
+  if (reports) {
     REPORT(failure);
   }
 }

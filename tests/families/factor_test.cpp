@@ -61,14 +61,15 @@ TEST(Panels, AreRightWithALaunchForEachColumn) {
 
 TEST(Panels, CholeskysHasAnyHeight) {
   for (const auto& [m, n] : {std::pair{64, 64}, {300, 64}, {1000, 41}})
-    check(panel("potf2", DType::c32, m, n), "panel", {{"threads", 128}, {"item_rows", 1}});
+    check(panel("potf2", DType::c32, m, n), "panel", {{"threads", 256}, {"item_rows", 4}});
 }
 
 TEST(Panels, SmallOnesOfABatchShareAGroup) {
-  for (const int64_t order : {3, 13, 64}) {
-    for (const char* routine : {"getf2", "potf2"})
-      check(panel(routine, DType::f32, order, order, 19), "panel",
-            {{"threads", 64}, {"item_rows", 1}});
+  for (const int64_t order : {3, 21, 64}) {
+    check(panel("getf2", DType::f32, order, order, 19), "panel",
+          {{"threads", 64}, {"item_rows", 1}});
+    check(panel("potf2", DType::f32, order, order, 19), "panel",
+          {{"threads", 128}, {"item_rows", 4}});
     check(panel("geqr2", DType::f32, order, order, 19), "panel",
           {{"threads", 256}, {"item_rows", 16}});
   }

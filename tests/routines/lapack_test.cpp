@@ -308,6 +308,26 @@ TEST_P(Lapack, CholeskyNamesTheFirstMinorThatIsNotDefinite) {
   }
 }
 
+TEST_P(Lapack, CholeskyTakesPivotsOfAnySize) {
+  const long double tiny = is_single ? 0x1p-62L : 0x1p-510L, huge = is_single ? 0x1p62L : 0x1p510L;
+  for (const long double root : {tiny, 7.0L, 3 * huge, HUGE_VALL}) {
+    Matrix a = definite(2);
+    const long double below = std::isinf(root) ? 0 : 3;
+    a.fill([&](int64_t i, int64_t j) {
+      if (i != j) return Complex(std::isinf(root) ? 1 : below * root);
+      return Complex(i == 0 ? root * root : below * below + 16);
+    });
+    const Integers info(1);
+    potrf(queue(), a, info);
+    a.take();
+    const Dense factor = a;
+    EXPECT_THAT(info.read(), ElementsAre(0)) << root;
+    EXPECT_EQ(factor(0, 0), Complex(root));
+    EXPECT_LE(std::abs(factor(1, 0) - below), 4 * roundoff * below) << root;
+    EXPECT_LE(std::abs(factor(1, 1) - 4.0L), 16 * roundoff) << root;
+  }
+}
+
 TEST_P(Lapack, PosvAndPotrsSolve) {
   for (const bool upper : {false, true}) {
     Matrix a = definite(150, upper), b(type, 150, 21, {.padding = 3}),

@@ -89,7 +89,7 @@ TEST_F(Sample, FactorsPanels) {
   for (const char* routine : {"getf2", "geqr2"})
     EXPECT_TRUE(passes(routine, 70, {{"threads", 64}, {"by_launches", 1}}));
   EXPECT_TRUE(passes("getf2", 100, {{"threads", 64}, {"item_rows", 2}}));
-  EXPECT_TRUE(passes("potf2", 40, {{"threads", 64}, {"item_rows", 1}}));
+  EXPECT_TRUE(passes("potf2", 40, {{"threads", 128}, {"item_rows", 8}}));
   EXPECT_TRUE(passes("geqr2", 60, {{"threads", 64}, {"item_rows", 32}}));
 }
 

@@ -112,7 +112,9 @@ Planned plan_groups(const Problem& problem, Launch launch, int64_t group_rows, i
 
 Planned plan_lu_in_registers(const Problem& problem, const Sharing& sharing, const Target& target) {
   const int64_t threads = sharing.threads, item_rows = sharing.item_rows;
-  const int64_t width = width_of(problem), offer = width + 4;
+  int64_t width = width_of(problem);
+  if (problem.batch() > 1 && width > 16 && problem.n() <= width / 4 * 3) width = width / 4 * 3;
+  const int64_t offer = width + 4;
   const int64_t team =
       problem.batch() == 1
           ? threads
@@ -123,7 +125,9 @@ Planned plan_lu_in_registers(const Problem& problem, const Sharing& sharing, con
       "lu_panel", problem, threads,
       2 * threads / lanes * offer * size_of(problem.value_type) + (shuffles ? 0 : 16 * threads));
   launch.groups = ceil_div(problem.batch(), threads / team);
-  launch.define({{"WIDTH", width}, {"TEAM", team}, {"ITEM_ROWS", item_rows}});
+  // Unrolled whole, a step works on no finished column. Only a batch repays that much code.
+  const int64_t round = problem.batch() > 1 && width * item_rows <= (shuffles ? 32 : 8) ? width : 4;
+  launch.define({{"WIDTH", width}, {"ROUND", round}, {"TEAM", team}, {"ITEM_ROWS", item_rows}});
   const double search = real((team > lanes ? 2 : 1) * (shuffles ? 40 : 6 * lanes));
   return plan_groups(problem, std::move(launch), team * item_rows, offer,
                      {item_rows * width, 500, search + real(item_rows * (100 + 3 * width)),
@@ -150,23 +154,30 @@ Planned plan_qr_in_registers(const Problem& problem, const Sharing& sharing, con
 
 Planned plan_cholesky_in_registers(const Problem& problem, const Sharing& sharing,
                                    const Target& target) {
-  const int64_t threads = sharing.threads, width = width_of(problem);
-  if (sharing.item_rows != 1) return Refusal{"an item holds one row of Cholesky's panel"};
-  const Work work = {width, 300, real(30 + width), values_in_flight(problem)};
+  constexpr int64_t kItemCols = 8;
+  const int64_t threads = sharing.threads, item_rows = sharing.item_rows;
+  const int64_t width = width_of(problem), team_cols = width / kItemCols;
+  const Work work = {item_rows * kItemCols, 200 + real(12 * item_rows), real(30 + 5 * item_rows),
+                     2 * (item_rows + kItemCols)};
   if (auto refusal = check_item(problem, work, target)) return *refusal;
   const bool has_parts = problem.batch() == 1 || problem.m() > problem.n();
-  if (threads < (has_parts ? 2 : 1) * width)
-    return Refusal{"it needs a thread for each row of the square, and as many for rows below it"};
+  const int64_t height = has_parts ? threads / team_cols * item_rows : width;
+  const int64_t team = height / item_rows * team_cols;
+  if (item_rows > 8 || team > threads || (has_parts && height <= width))
+    return Refusal{"a group must hold the square and any rows below it, at most 8 to an item"};
   if (has_parts && problem.batch() > kFlagCount) return Refusal{"the batch has too many matrices"};
-  const int64_t team = has_parts ? threads : width;
   const int64_t parts =
-      has_parts ? std::max<int64_t>(ceil_div(problem.m() - problem.n(), team - width), 1) : 1;
-  Launch launch = panel_launch("cholesky_panel", problem, threads,
-                               threads / team * (3 * width + 4) * size_of(problem.value_type));
+      has_parts ? std::max<int64_t>(ceil_div(problem.m() - problem.n(), height - width), 1) : 1;
+  Launch launch =
+      panel_launch("cholesky_panel", problem, threads,
+                   threads / team * (2 * height + width + 4) * size_of(problem.value_type));
   launch.groups = ceil_div(problem.batch(), threads / team) * parts;
   launch.takes_flags = has_parts;
   launch.sizes.add({{"parts", parts}});
-  launch.define({{"WIDTH", width}, {"TEAM", team}});
+  launch.define({{"WIDTH", width},
+                 {"TEAM_ROWS", height / item_rows},
+                 {"TEAM_COLS", team_cols},
+                 {"ITEM_ROWS", item_rows}});
   Plan plan = {.launches = {std::move(launch)}};
   plan.estimated_seconds = seconds_of(problem, plan, work, target);
   return plan;

@@ -14,8 +14,8 @@ using enum Factorization::Method;
 ParameterTable<Sharing> parameters() {
   return {
       {"threads", &Sharing::threads, {1, 16, 32, 64, 128, 256, 512}, 16},
-      // An item keeps so many whole rows in registers, or for QR so many elements of one column.
-      // With 0, the panel stays in memory.
+      // An item keeps so many rows in registers: whole ones for LU, eight columns of each for
+      // Cholesky, and one column for QR. With 0, the panel stays in memory.
       {"item_rows", &Sharing::item_rows, {0, 1, 2, 4, 8, 16, 32, 64}, 0},
       // For LU and QR in memory: many groups share the panel, with a launch for each column.
       {"by_launches", &Sharing::by_launches, {0, 1}, 0},
@@ -109,7 +109,8 @@ std::vector<Sharing> starting_points(const Problem& problem, const Target& targe
   // More rows for each item would leave too few of a batch's warps on a unit.
   if (method == lu && (problem.batch() == 1 || problem.m() > 256))
     configs.insert(configs.end(), {{256, 2}, {256, 4}});
-  if (method == cholesky) configs.insert(configs.end(), {{64, 1}, {128, 1}});
+  if (method == cholesky) configs.insert(configs.end(), {{128, 4}, {256, 4}, {128, 8}});
+  if (method == cholesky && problem.n() <= 16 && problem.batch() > 1) return {{128, 1}, {64, 0}};
   if (method == qr)
     configs.insert(configs.end(), {{256, 8}, {256, 16}, {256, 32}, {256, 64}, {512, 32}});
   return configs;
