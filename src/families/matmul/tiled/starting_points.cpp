@@ -39,6 +39,8 @@ constexpr auto kShapes = std::to_array<Shape>({
     {8, 8, 2, 2, 16, 1},
     {8, 8, 2, 2, 64, 4},
     {4, 4, 4, 2, 64, 8},
+    {4, 4, 1, 1, 128, 8},
+    {4, 2, 2, 1, 128, 32},
     // Tiny ones, of which a group takes several from a large batch.
     {4, 4, 4, 4, 16, 1},
     {4, 4, 2, 2, 8, 1},
@@ -71,6 +73,9 @@ constexpr auto kMatrixShapes = std::to_array<Shape>({
     {16, 16, 4, 6, 8, 1}, {32, 8, 4, 16, 2, 1}, {16, 16, 4, 8, 2, 1}, {8, 4, 4, 8, 16, 8},
     {8, 8, 6, 4, 16, 4},  {16, 4, 4, 8, 16, 4}, {32, 4, 6, 12, 4, 2}, {32, 8, 6, 6, 2, 1},
     {16, 8, 6, 12, 1, 1}, {16, 8, 2, 8, 8, 2},  {8, 16, 4, 4, 8, 2},  {8, 8, 4, 6, 8, 4},
+    {64, 4, 4, 4, 4, 1},  {64, 4, 4, 8, 4, 1},  {32, 8, 4, 4, 2, 1},  {16, 8, 6, 6, 4, 1},
+    {16, 16, 4, 6, 2, 1}, {16, 8, 4, 6, 2, 1},  {16, 4, 4, 12, 1, 1}, {8, 8, 2, 4, 8, 2},
+    {8, 8, 4, 4, 8, 4},   {8, 4, 12, 4, 4, 4},  {16, 8, 2, 2, 8, 1},
 });
 
 constexpr size_t kMostTilings = 16;
@@ -133,6 +138,14 @@ bool is_outclassed(const Product& product, const Target& target) {
          std::min(access_bytes(product.a()), access_bytes(product.b())) == kMaxAlignment;
 }
 
+/// They pay only where a unit has no other group to fill the waits for memory. They also take room
+/// from the first cache, through which narrow copies go.
+bool gains_from_six_stages(const Product& product, const Geometry& geometry, const GpuModel& gpu) {
+  return geometry.groups <= gpu.units && geometry.split.depth > 4 * geometry.tiling.tile_k &&
+         std::min(geometry.a.vector, geometry.b.vector) * size_of(product.a().type) ==
+             kMaxAlignment;
+}
+
 using Timed = std::pair<double, Tiling>;
 
 /// A shape's best way of copying and splitting. One that fills the device, and yet takes longer
@@ -140,10 +153,12 @@ using Timed = std::pair<double, Tiling>;
 std::optional<Timed> best_variant(const Shape& shape, int64_t matrix_unit, double hopeless,
                                   const Product& product, const Target& target,
                                   const GpuModel& gpu) {
-  constexpr int64_t kMostSplitGroups = 4;
+  constexpr int64_t kMostSplitGroups = 8;
   const Capabilities capabilities = capabilities_of(target.device);
   std::optional<Timed> best;
-  for (const int64_t async_stages : {4, 3, 2, 0}) {
+  bool may_take_six = false;
+  for (const int64_t async_stages : {4, 6, 3, 2, 0}) {
+    if (async_stages == 6 && !may_take_six) continue;
     // Copies through registers measure slower wherever there is a choice.
     if (async_stages > 0 ? !capabilities.async_copy : best.has_value()) continue;
     for (int64_t transpose = 0; transpose < 2 - matrix_unit; ++transpose) {
@@ -156,7 +171,10 @@ std::optional<Timed> best_variant(const Shape& shape, int64_t matrix_unit, doubl
         if (geometry == nullptr || geometry->local_bytes > capabilities.local_bytes) break;
         if (groups > 0 && geometry->split.splits == 1) continue;
         const double seconds = estimated_seconds(product, *geometry, gpu);
-        if (!best || seconds < best->first) best = {seconds, tiling};
+        if (!best || seconds < best->first) {
+          best = {seconds, tiling};
+          may_take_six = gains_from_six_stages(product, *geometry, gpu);
+        }
         if (groups > 0 || geometry->groups < gpu.units) continue;
         if (best->first > hopeless) return best;
         if (2 * geometry->groups > kMostSplitGroups * gpu.units) break;  // No split is left.
