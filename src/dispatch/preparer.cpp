@@ -71,6 +71,10 @@ std::optional<Choice> Preparer::take(const Problem& problem) {
   return std::move(pending->choice);
 }
 
+void Preparer::compile(const KernelSpec& spec) {
+  add([this, spec] { device_->kernel(spec); });
+}
+
 void Preparer::compile_neighbours(const Problem& problem, const Target& target) {
   constexpr size_t kMostLayers = 32;
   // In 16 bits a vector is most likely one token. In other types it is as likely a solver's.

@@ -30,6 +30,8 @@ class Preparer {
 
   void forget_choices() { pending_.clear(); }
 
+  void compile(const KernelSpec& spec);
+
   /// Compiles what products with the same left factor and other counts of columns would need.
   void compile_neighbours(const Problem& problem, const Target& target);
 

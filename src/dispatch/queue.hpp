@@ -35,6 +35,9 @@ class Queue : public Launcher {
   /// Once a call has waited for a kernel, the kernels of likely later calls are compiled too.
   void compile_ahead() { compiles_ahead_ = true; }
 
+  /// On another thread, for a call that will need it.
+  void compile_beside(const KernelSpec& spec) { preparer_.compile(spec); }
+
   /// What the database chooses for the problem, ready to launch. Valid until the next call.
   /// Where the mode forbids a wait for that, it throws NotReady.
   /// For a problem seen before, this allocates nothing, unless it now replaces a stopgap.

@@ -92,9 +92,9 @@ WorkMemory& Launcher::work_memory() {
   return *memory;
 }
 
-Memory Launcher::scratch(int64_t bytes) {
+Memory Launcher::scratch(WorkMemory& own, int64_t bytes) {
   Memory memory =
-      workspace_.handle != nullptr ? workspace_ : work_memory().scratch(bytes, own_scratch_limit_);
+      workspace_.handle != nullptr ? workspace_ : own.scratch(bytes, own_scratch_limit_);
   memory.bytes = bytes;
   return memory;
 }
@@ -131,7 +131,7 @@ Executable Launcher::load(Plan plan) {
 }
 
 void Launcher::reserve(const Executable& executable) {
-  if (executable.plan.scratch_bytes > 0) scratch(executable.plan.scratch_bytes);
+  if (executable.plan.scratch_bytes > 0) scratch(work_memory(), executable.plan.scratch_bytes);
   if (executable.takes_flags) work_memory().flags();
 }
 
@@ -142,7 +142,7 @@ void Launcher::launch(const Executable& executable, const Arguments& arguments) 
   }
   WorkMemory& memory = work_memory();
   QueueMemory own = {
-      .scratch = plan.scratch_bytes > 0 ? scratch(plan.scratch_bytes).handle : nullptr,
+      .scratch = plan.scratch_bytes > 0 ? scratch(memory, plan.scratch_bytes).handle : nullptr,
       .flags = executable.takes_flags ? memory.flags() : nullptr};
   lay_out_table(executable, arguments, own.table_starts);
   if (!table_bytes_.empty()) own.table = memory.table(*stream_, table_bytes_, kTableBytes);

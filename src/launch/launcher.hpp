@@ -50,7 +50,7 @@ class Launcher {
   void set_stream(void* native);
 
   /// All of it, as large as the limit.
-  Memory scratch() { return scratch(target_.scratch_limit); }
+  Memory scratch() { return scratch(work_memory(), target_.scratch_limit); }
 
   /// Memory for one call. A graph that captures the call keeps it.
   std::shared_ptr<Buffer> temporary(int64_t bytes);
@@ -77,7 +77,7 @@ class Launcher {
 
   /// For what is enqueued now.
   WorkMemory& work_memory();
-  Memory scratch(int64_t bytes);
+  Memory scratch(WorkMemory& own, int64_t bytes);
   void enqueue(const Kernel& kernel, int64_t groups, const KernelArguments& packed);
   void launch_in_parts(const Launch& launch, const Kernel& kernel, KernelArguments& packed);
 

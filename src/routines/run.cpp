@@ -4,8 +4,6 @@
 
 #include "core/error.hpp"
 #include "dispatch/race.hpp"
-#include "os/background.hpp"
-#include "os/large_stack.hpp"
 
 namespace temper::impl {
 namespace {
@@ -60,10 +58,7 @@ bool build_many(Queue& queue, const ForEach& for_each) {
     for (const Launch& launch :
          choose(step.problem, queue.target(), queue.database()).plan.launches) {
       const auto [spec, is_new] = begun.insert(spec_of(launch));
-      if (!is_new) continue;
-      helper_threads().add([device = queue.device(), own = *spec] {
-        run_on_large_stack([&] { device->kernel(own); });
-      });
+      if (is_new) queue.compile_beside(*spec);
     }
   };
   for_each(std::cref(build_step), false);

@@ -11,6 +11,7 @@
 #include "api/fixture.hpp"
 #include "faults/drivers/ledger.hpp"
 #include "faults/sweep.hpp"
+#include "system_blas/blas.hpp"
 
 namespace temper::testing {
 namespace {
@@ -89,6 +90,27 @@ TEST(CompilesAhead, ACallThatMustNotWaitLaunchesNothingUntilItsKernelsAreReady) 
     layer.queue.set_call_mode(CallMode::prepares);
     EXPECT_TRUE(layer.multiplies(100));
     EXPECT_EQ(layer.queue.launch_count(), launches);
+  });
+}
+
+TEST(CompilesAhead, TheSystemBlasUsesTheHostMeanwhile) {
+  with_threads("0", [] {
+    setenv("TEMPER_DEVICE", "cuda:0", 1);
+    // The stand-in for CUDA runs no kernels, so only the host gets a product right.
+    const auto is_right = [] {
+      constexpr int kOrder = 1000;
+      const std::vector<float> ones(size_t{kOrder} * kOrder, 1);
+      std::vector<float> c(ones.size());
+      cblas_sgemm(kRowMajor, kNoTrans, kNoTrans, kOrder, kOrder, kOrder, 1, ones.data(), kOrder,
+                  ones.data(), kOrder, 0, c.data(), kOrder);
+      return c.back() == kOrder;
+    };
+    {
+      const BusyCompiler busy;
+      ASSERT_TRUE(soon([&] { return !calls_made_by([&] { EXPECT_TRUE(is_right()); }).empty(); }));
+      for (int call = 0; call < 3; ++call) EXPECT_TRUE(is_right());
+    }
+    EXPECT_TRUE(soon([&] { return !is_right(); }));
   });
 }
 
