@@ -113,13 +113,7 @@ double wave_cycles(const Product& product, const Geometry& geometry, const GpuMo
   const double transfer = step_bytes(product, tiling) / gpu.cache_bytes_per_cycle;
   const double loading = real(groups) * transfer * (0.56 + 0.47 / real(warps));
   const double latency = 1.5 * gpu.memory_latency_cycles + transfer;
-  // Copies of less than a word go out slowly.
-  double trickling = 0;
-  for (const Side* side : {&geometry.a, &geometry.b}) {
-    if (side->vector * size_of(product.a().type) < 4) trickling += 25 * real(side->copies);
-  }
-  const double step =
-      overlapped(overlapped(busy, loading), latency / real(tiling.stages() - 1)) + trickling;
+  const double step = overlapped(overlapped(busy, loading), latency / real(tiling.stages() - 1));
 
   const auto sums = real(tiling.item_m * tiling.item_n * (is_complex(product.a().type) ? 2 : 1));
   double waiting = 0.36 * latency + 23 * real(geometry.a.copies + geometry.b.copies) +

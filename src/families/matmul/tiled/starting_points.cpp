@@ -73,9 +73,9 @@ constexpr auto kMatrixShapes = std::to_array<Shape>({
     {16, 16, 4, 6, 8, 1}, {32, 8, 4, 16, 2, 1}, {16, 16, 4, 8, 2, 1}, {8, 4, 4, 8, 16, 8},
     {8, 8, 6, 4, 16, 4},  {16, 4, 4, 8, 16, 4}, {32, 4, 6, 12, 4, 2}, {32, 8, 6, 6, 2, 1},
     {16, 8, 6, 12, 1, 1}, {16, 8, 2, 8, 8, 2},  {8, 16, 4, 4, 8, 2},  {8, 8, 4, 6, 8, 4},
-    {64, 4, 4, 4, 4, 1},  {64, 4, 4, 8, 4, 1},  {32, 8, 4, 4, 2, 1},  {16, 8, 6, 6, 4, 1},
-    {16, 16, 4, 6, 2, 1}, {16, 8, 4, 6, 2, 1},  {16, 4, 4, 12, 1, 1}, {8, 8, 2, 4, 8, 2},
-    {8, 8, 4, 4, 8, 4},   {8, 4, 12, 4, 4, 4},  {16, 8, 2, 2, 8, 1},
+    {64, 4, 4, 4, 4, 1},  {64, 4, 4, 8, 4, 1},  {32, 8, 4, 4, 2, 1},  {16, 16, 4, 6, 2, 1},
+    {16, 8, 4, 6, 2, 1},  {16, 4, 4, 12, 1, 1}, {8, 8, 2, 4, 8, 2},   {8, 8, 4, 4, 8, 4},
+    {8, 4, 12, 4, 4, 4},  {16, 8, 2, 2, 8, 1},
 });
 
 constexpr size_t kMostTilings = 16;
@@ -139,9 +139,10 @@ bool is_outclassed(const Product& product, const Target& target) {
 }
 
 /// They pay only where a unit has no other group to fill the waits for memory. They also take room
-/// from the first cache, through which narrow copies go.
+/// from the first cache, which narrow copies and large tiles miss.
 bool gains_from_six_stages(const Product& product, const Geometry& geometry, const GpuModel& gpu) {
-  return geometry.groups <= gpu.units && geometry.split.depth > 4 * geometry.tiling.tile_k &&
+  return geometry.groups <= gpu.units && geometry.local_bytes <= 64 * kKiB &&
+         geometry.split.depth > 4 * geometry.tiling.tile_k &&
          std::min(geometry.a.vector, geometry.b.vector) * size_of(product.a().type) ==
              kMaxAlignment;
 }
