@@ -7,8 +7,9 @@
 // steps.
 
 #include "factor/matrix.h"
+#include "common/unroll.h"
 
-#define ITEM_COLS (WIDTH / TEAM_COLS)
+#define ITEM_COLS 8
 #define TEAM (TEAM_ROWS * TEAM_COLS)
 #define HEIGHT (TEAM_ROWS * ITEM_ROWS)
 #define HAS_PARTS (HEIGHT > WIDTH)
@@ -55,6 +56,41 @@ FUNCTION void divide_all(Value x[ITEM_ROWS], Real divisor) {
   }
 }
 
+// The steps of the TEAM_COLS columns that are the items' column `first`, a constant.
+FUNCTION void eliminate(int first, int member, int n, Value own[ITEM_COLS][ITEM_ROWS],
+                        LOCAL Value* columns, LOCAL Real* pivots, int* failure) {
+  const int down = member % TEAM_ROWS, across = member / TEAM_ROWS;
+  const int col = first * TEAM_COLS + across;
+#pragma unroll 2
+  for (int j = first * TEAM_COLS; j < (first + 1) * TEAM_COLS; ++j) {
+    LOCAL Value* column = columns + j % 2 * HEIGHT;
+#pragma unroll
+    for (int r = 0; r < ITEM_ROWS; ++r) {
+      if (col == j) column[r * TEAM_ROWS + down] = own[first][r];
+    }
+    group_barrier();
+    const Real pivot = real_part(column[j]);
+    Value factors[ITEM_ROWS], above[ITEM_COLS];
+#pragma unroll
+    for (int r = 0; r < ITEM_ROWS; ++r) factors[r] = column[r * TEAM_ROWS + down];
+#pragma unroll
+    for (int c = 0; c < ITEM_COLS; ++c) {
+      if (c >= first) above[c] = conjugate(column[c * TEAM_COLS + across]);
+    }
+    if (member == 0) pivots[j] = pivot;
+    if (*failure == 0 && j < n && !(pivot > 0)) *failure = j + 1;
+    divide_all(factors, -pivot);
+#pragma unroll
+    for (int c = 0; c < ITEM_COLS; ++c) {
+#pragma unroll
+      for (int r = 0; r < ITEM_ROWS; ++r) {
+        if (!is_above(r, c) && (c > first || (c == first && col > j)))
+          own[c][r] = multiply_add(factors[r], above[c], own[c][r]);
+      }
+    }
+  }
+}
+
 KERNEL cholesky_panel(KERNEL_PARAMETERS) {
   DECLARE_LOCAL_MEMORY(local_memory);
   const int member = item_index() % TEAM, team = item_index() / TEAM;
@@ -92,41 +128,18 @@ KERNEL cholesky_panel(KERNEL_PARAMETERS) {
   }
 
   int failure = 0;
-  uint earlier_readers = 0;
-#pragma unroll
-  for (int first = 0; first < ITEM_COLS; ++first) {
-#pragma unroll 2
-    for (int j = first * TEAM_COLS; j < (first + 1) * TEAM_COLS; ++j) {
-      LOCAL Value* column = columns + j % 2 * HEIGHT;
-      const int col = first * TEAM_COLS + across;
-#pragma unroll
-      for (int r = 0; r < ITEM_ROWS; ++r) {
-        if (col == j) column[r * TEAM_ROWS + down] = own[first][r];
-      }
-      group_barrier();
-      const Real pivot = real_part(column[j]);
-      Value factors[ITEM_ROWS], above[ITEM_COLS];
-#pragma unroll
-      for (int r = 0; r < ITEM_ROWS; ++r) factors[r] = column[r * TEAM_ROWS + down];
-#pragma unroll
-      for (int c = first; c < ITEM_COLS; ++c) above[c] = conjugate(column[c * TEAM_COLS + across]);
-      if (member == 0) pivots[j] = pivot;
-      if (failure == 0 && j < n && !(pivot > 0)) failure = j + 1;
-      divide_all(factors, -pivot);
-#pragma unroll
-      for (int c = first; c < ITEM_COLS; ++c) {
-#pragma unroll
-        for (int r = 0; r < ITEM_ROWS; ++r) {
-          if (!is_above(r, c) && (c > first || col > j))
-            own[c][r] = multiply_add(factors[r], above[c], own[c][r]);
-        }
-      }
-    }
-    if (first == 0) global_memory_barrier();  // The whole team has now read the square.
+#define ELIMINATE(first) eliminate(first, member, n, own, columns, pivots, &failure);
+  ELIMINATE(0);
+  global_memory_barrier();  // The whole team has now read the square.
 #if HAS_PARTS
-    if (first == 0 && member == 0) earlier_readers = count_up(flags + matrix);
+  const uint earlier_readers = member == 0 ? count_up(flags + matrix) : 0;
+#else
+  const uint earlier_readers = 0;
 #endif
-  }
+  ELIMINATE(1);
+  ELIMINATE(2);
+  ELIMINATE(3);
+  UNROLL_4(ELIMINATE, 4);
 
   if (member == 0) *is_last = earlier_readers == parts - 1;
   group_barrier();
