@@ -64,6 +64,27 @@ TEST(Panels, CholeskysHasAnyHeight) {
     check(panel("potf2", DType::c32, m, n), "panel", {{"threads", 256}, {"item_rows", 4}});
 }
 
+TEST(Panels, CholeskysDividesExactlyByPivotsOfAnySize) {
+  Queue queue = new_queue();
+  if (queue.target().device.limits.max_work_group < 128) return;
+  const Problem problem = panel("potf2", DType::f32, 2, 2);
+  const Executable executable =
+      queue.prepare(problem, safe_config(panel_family(), {{"threads", 128}, {"item_rows", 4}}));
+  const Trial trial(queue, problem);
+  const Argument& a = trial.arguments()[0];
+  for (const float root : {0x1p-62f, 7.0f, 0x3p62f, HUGE_VALF}) {
+    const bool is_finite = std::isfinite(root);
+    std::array<float, 4> values = {root * root, is_finite ? 3 * root : 1, 0,
+                                   is_finite ? 25.0f : 16.0f};
+    queue.stream().write(a.memory, a.offset * 4, std::as_bytes(std::span(values)));
+    queue.launch(executable, trial.arguments());
+    queue.stream().read(a.memory, a.offset * 4, std::as_writable_bytes(std::span(values)));
+    EXPECT_FLOAT_EQ(values[0], root);
+    EXPECT_FLOAT_EQ(values[1], is_finite ? 3 : 0) << root;
+    EXPECT_FLOAT_EQ(values[3], 4) << root;
+  }
+}
+
 TEST(Panels, SmallOnesOfABatchShareAGroup) {
   for (const int64_t order : {3, 21, 64}) {
     check(panel("getf2", DType::f32, order, order, 19), "panel",
