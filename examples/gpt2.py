@@ -1,7 +1,7 @@
 """GPT-2's forward pass, wholly on Temper's arrays, beside the same code on NumPy's.
 
 Give it a model.safetensors, such as distilgpt2's, and the tokens of a prompt. Without arguments, it
-makes up a small model.
+makes up a small model. With --q8_0 first, the layers' matrices are quantised, and used as they are.
 """
 
 import sys
@@ -45,7 +45,6 @@ def generated(
     model: dict[str, Any], prompt: list[int], put: Callable[..., Any], wrap: Callable[..., Any]
 ) -> list[int]:
     """`put` makes an array of a NumPy array, and `wrap` prepares a function for such arrays."""
-    model = {name: put(weights) for name, weights in model.items()}
     attend, feed, choose = map(wrap, (attention, feed_forward, next_token))
     layers = sum(name.endswith("ln_1.weight") for name in model)
 
@@ -80,16 +79,34 @@ def small_model(width: int = 128) -> dict[str, Any]:
     return model
 
 
+def in_q8_0(matrix: Any) -> tuple[Any, Any]:
+    """A view of its blocks on the device, and the matrix that they stand for."""
+    groups = matrix.T.reshape(matrix.shape[1], -1, 32)
+    scales = (abs(groups).max(axis=-1, keepdims=True) / 127).astype(np.float16)
+    codes = np.round(groups / np.where(scales > 0, scales, 1)).clip(-127, 127).astype(np.int8)
+    blocks = np.concatenate([scales.view(np.uint8), codes.view(np.uint8)], axis=-1)
+    rows = temper.quantized(temper.asarray(blocks.reshape(len(groups), -1)), "q8_0")
+    return temper.transposed(rows), (codes * scales.astype(np.float32)).reshape(len(groups), -1).T
+
+
 def main() -> int:
-    if len(sys.argv) > 1:
+    quantises = sys.argv[1:2] == ["--q8_0"]
+    arguments = sys.argv[2:] if quantises else sys.argv[1:]
+    if arguments:
         from safetensors.numpy import load_file  # type: ignore[import-not-found, unused-ignore]
 
-        stored = load_file(sys.argv[1])
+        stored = load_file(arguments[0])
         model = {name.removeprefix("transformer."): array for name, array in stored.items()}
     else:
         model = small_model()
-    prompt = [int(token) for token in sys.argv[2:]] or [464, 318, 257]
-    ours = generated(model, prompt, temper.asarray, temper.fuse)
+    prompt = [int(token) for token in arguments[1:]] or [464, 318, 257]
+    on_device = {}
+    for name, weights in model.items():
+        if quantises and name.startswith("h.") and weights.ndim == 2:
+            on_device[name], model[name] = in_q8_0(weights)
+        else:
+            on_device[name] = temper.asarray(weights)
+    ours = generated(on_device, prompt, temper.asarray, temper.fuse)
     numpys = generated(model, prompt, np.asarray, lambda function: function)
     print("Temper:", *ours)
     print("NumPy: ", *numpys)

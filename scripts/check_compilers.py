@@ -64,6 +64,11 @@ PROBLEMS = [
     "rotg",
     "rotmg",
 ]
+QUANTIZED = [
+    f"gemm -m 4096 -n {tokens} -k 4096 --trans-a t --type {name}"
+    for name in ("q8_0", "q4_0", "q4_k", "mxfp4", "e4m3")
+    for tokens in (1, 8, 512)
+]
 
 
 @dataclass(frozen=True)
@@ -173,7 +178,7 @@ def main() -> int:
     parser.add_argument("--sample", type=int, default=1, help="each target takes 1 in so many")
     arguments = parser.parse_args()
 
-    others = [f"{problem} --type {name}" for name in TYPES for problem in PROBLEMS]
+    others = [f"{problem} --type {name}" for name in TYPES for problem in PROBLEMS] + QUANTIZED
     kernels: list[Kernel] = []
     for turn, target in enumerate(arguments.targets):
         problems = [f"{LARGE} --type {name}" for name in TYPES]

@@ -21,7 +21,8 @@ namespace {
 void require_distinct_inputs(const Problem& problem) {
   for (Argument& argument : arguments_like(problem.operands, 1)) {
     if (argument.batch_stride == 0) argument.batch = 1;
-    if (!argument.empty() && argument.is_plain() && overlaps_itself(region_of(argument))) {
+    if (!argument.empty() && argument.is_plain() &&
+        overlaps_itself(region_of(as_bytes(argument)))) {
       fail(ErrorKind::unsupported, "an input's elements overlap, so the result cannot be checked");
     }
   }
@@ -31,6 +32,8 @@ void require_distinct_inputs(const Problem& problem) {
 void require_plain_blas_call(const WorkloadRow& call, const Problem& problem) {
   if (problem.as<Factorization>() != nullptr)
     fail(ErrorKind::unsupported, "of LAPACK, only plain getrf, potrf and geqrf are compared");
+  if (is_quantized_product(problem) && !is_fp8(Product(problem).b().type))
+    fail(ErrorKind::unsupported, "it has no product of quantised weights");
   const Shape shape = shape_of(problem);
   // A result of one row was turned into a column.
   bool is_plain = problem.as<Map>() == nullptr || shape.m == 0 ||

@@ -21,8 +21,10 @@ inline int data_type(DType type) {
     case DType::i32: return 10;
     case DType::bf16: return 14;
     case DType::i64: return 24;
+    case DType::e4m3: return 28;
+    case DType::e5m2: return 29;
+    default: return -1;
   }
-  return -1;
 }
 
 /// The mode `split` stands in for true f32, and so is compared with that.

@@ -99,7 +99,11 @@ typedef enum temper_operation {
   TEMPER_OP_LOGICAL_AND = 55,
   TEMPER_OP_LOGICAL_OR = 56,
 
-  TEMPER_OP_WHERE = 57 /* The second argument where the first is not zero, or else the third. */
+  TEMPER_OP_WHERE = 57, /* The second argument where the first is not zero, or else the third. */
+
+  /* The first argument, of fp8 or i8, with the second as its scales. The result can only be
+   * permuted, and be a factor of a product. See docs/quantized.md. */
+  TEMPER_OP_SCALED = 58
 } temper_operation;
 
 typedef struct temper_node {

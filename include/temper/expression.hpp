@@ -208,7 +208,7 @@ TEMPER_OF_TWO(operator+, ADD)       TEMPER_OF_TWO(operator-, SUBTRACT)     TEMPE
 TEMPER_OF_TWO(operator*, MULTIPLY)  TEMPER_OF_TWO(operator/, DIVIDE)       TEMPER_OF_TWO(atan2, ATAN2)
 TEMPER_OF_TWO(minimum, MINIMUM)     TEMPER_OF_TWO(maximum, MAXIMUM)        TEMPER_OF_TWO(matmul, MATMUL)
 TEMPER_OF_TWO(operator<, LESS)      TEMPER_OF_TWO(operator<=, LESS_EQUAL)
-TEMPER_OF_TWO(equal, EQUAL)         TEMPER_OF_TWO(not_equal, NOT_EQUAL)
+TEMPER_OF_TWO(equal, EQUAL)         TEMPER_OF_TWO(not_equal, NOT_EQUAL)    TEMPER_OF_TWO(scaled, SCALED)
 TEMPER_OF_TWO(operator&&, LOGICAL_AND)  TEMPER_OF_TWO(operator||, LOGICAL_OR)
 
 TEMPER_REDUCTION(sum, SUM)          TEMPER_REDUCTION(max, MAX)             TEMPER_REDUCTION(argmax, ARGMAX)

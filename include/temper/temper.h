@@ -209,8 +209,17 @@ typedef enum temper_type {
   TEMPER_C64 = 6,
   TEMPER_I8 = 7,
   TEMPER_I32 = 8,
-  TEMPER_I64 = 9,  /* Of indices. */
-  TEMPER_BOOL = 10 /* 0 or 1 in a byte. Only expressions take it. */
+  TEMPER_I64 = 9,   /* Of indices. */
+  TEMPER_BOOL = 10, /* 0 or 1 in a byte. Only expressions take it. */
+  /* For gemm and expressions; see docs/quantized.md. */
+  TEMPER_E4M3 = 11,
+  TEMPER_E5M2 = 12,
+  /* ggml's blocks, which run along k. A view's rows and columns count values, and its offset and
+   * strides bytes, but its stride along k is 1. */
+  TEMPER_Q8_0 = 13,
+  TEMPER_Q4_0 = 14,
+  TEMPER_Q4_K = 15,
+  TEMPER_MXFP4 = 16
 } temper_type;
 
 typedef enum temper_batch_kind {

@@ -45,6 +45,8 @@ BY_LANES(pow_by_lanes, pow(x[i], y[i]))
 
 FUNCTION Real real_round_to_f16(Real x) { return widen(F16, narrow(F16, x)); }
 FUNCTION Real real_round_to_bf16(Real x) { return widen(BF16, narrow(BF16, x)); }
+FUNCTION Real real_round_to_e4m3(Real x) { return widen_small(E4M3, narrow_to_fp8(E4M3, x)); }
+FUNCTION Real real_round_to_e5m2(Real x) { return widen_small(E5M2, narrow_to_fp8(E5M2, x)); }
 FUNCTION Real real_round_to_f32(Real x) { return (float)x; }
 
 #if IS_COMPLEX

@@ -13,8 +13,17 @@
 #define I8 6
 #define I32 7
 #define I64 8
+#define E4M3 9
+#define E5M2 10
+#define Q8_0 11
+#define Q4_0 12
+#define Q4_K 13
+#define MXFP4 14
+
+#include "common/fp8.h"
 
 #define IS_NARROW(type) ((type) == F16 || (type) == BF16)
+#define IS_FP8(type) ((type) == E4M3 || (type) == E5M2)
 #define BYTES_OF(type) (IS_NARROW(type) ? 2 : (type) == F32 ? 4 : (int)sizeof(Value))
 #define IS_COMPLEX (VALUE_TYPE == C32 || VALUE_TYPE == C64)
 #define IS_DOUBLE (VALUE_TYPE == F64 || VALUE_TYPE == C64)
@@ -120,6 +129,7 @@ FUNCTION Value load_value(int type, GLOBAL const void* from, long index) {
   if (type == VALUE_TYPE) return ((GLOBAL const Value*)from)[index];
   if (IS_NARROW(type)) return from_real(widen(type, ((GLOBAL const ushort*)from)[index]));
   if (type == F32) return from_real(((GLOBAL const float*)from)[index]);
+  if (IS_FP8(type)) return from_real(widen_small(type, ((GLOBAL const uchar*)from)[index]));
   if (type == I8) return from_real(((GLOBAL const signed char*)from)[index]);
   if (type == I32) return from_real(((GLOBAL const int*)from)[index]);
   if (type == I64) return from_real(((GLOBAL const long*)from)[index]);
@@ -135,6 +145,8 @@ FUNCTION void store_value(int type, GLOBAL void* to, long index, Value x) {
     ((GLOBAL ushort*)to)[index] = narrow(type, real_part(x));
   } else if (type == F32) {
     ((GLOBAL float*)to)[index] = real_part(x);
+  } else if (IS_FP8(type)) {
+    ((GLOBAL uchar*)to)[index] = narrow_to_fp8(type, real_part(x));
   } else if (type == I8) {
     ((GLOBAL signed char*)to)[index] = (long)real_part(x);
   } else if (type == I32) {
@@ -154,6 +166,9 @@ FUNCTION void store_value(int type, GLOBAL void* to, long index, Value x) {
 #if IS_NARROW(INPUT_TYPE)
 typedef ushort Input;
 FUNCTION Value from_input(Input x) { return widen(INPUT_TYPE, x); }
+#elif IS_FP8(INPUT_TYPE)
+typedef uchar Input;
+FUNCTION Value from_input(Input x) { return widen_small(INPUT_TYPE, x); }
 #elif INPUT_TYPE == I8
 typedef signed char Input;
 FUNCTION Value from_input(Input x) { return x; }

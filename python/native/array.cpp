@@ -28,7 +28,8 @@ Type type_named(std::string_view type, std::string_view name) {
 void reject_element_type(std::string_view name, std::string_view type) {
   std::string known;
   for (const ElementType& facts : kElementTypes) {
-    if (facts.type == Type::boolean) continue;  // Only expressions take it.
+    // Only expressions take truths, and only `quantized` takes bytes.
+    if (facts.type == Type::boolean || facts.type >= Type::q8_0) continue;
     known += fmt::format("{}{}", known.empty() ? "" : ", ", facts.name);
   }
   reject_type("{} has the element type {}; it must be one of {}", name, type, known);

@@ -19,7 +19,11 @@ struct ElementType {
   uint8_t dlpack_code;
 };
 
-inline constexpr std::array<ElementType, 10> kElementTypes = {{
+/// uint8, which only holds the blocks of a quantised matrix.
+inline constexpr auto kBytes = static_cast<Type>(TEMPER_MXFP4 + 1);
+inline constexpr uint8_t kNotInDlpack = 255;
+
+inline constexpr std::array<ElementType, 17> kElementTypes = {{
     {Type::f16, "f16", "float16", 2, 2},
     {Type::bf16, "bf16", "bfloat16", 2, 4},
     {Type::f32, "f32", "float32", 4, 2},
@@ -30,11 +34,21 @@ inline constexpr std::array<ElementType, 10> kElementTypes = {{
     {Type::i32, "i32", "int32", 4, 0},
     {Type::i64, "i64", "int64", 8, 0},
     {Type::boolean, "bool", "bool", 1, 6},
+    {Type::e4m3, "e4m3", "float8_e4m3fn", 1, 10},
+    {Type::e5m2, "e5m2", "float8_e5m2", 1, 12},
+    {Type::q8_0, "q8_0", "q8_0", 1, kNotInDlpack},
+    {Type::q4_0, "q4_0", "q4_0", 1, kNotInDlpack},
+    {Type::q4_k, "q4_k", "q4_k", 1, kNotInDlpack},
+    {Type::mxfp4, "mxfp4", "mxfp4", 1, kNotInDlpack},
+    {kBytes, "u8", "uint8", 1, 1},
 }};
 
 constexpr const ElementType& facts_of(Type type) {
   return kElementTypes[static_cast<size_t>(type) - TEMPER_F16];
 }
+
+constexpr bool is_fp8(Type type) { return type == Type::e4m3 || type == Type::e5m2; }
+constexpr bool has_blocks(Type type) { return type >= Type::q8_0 && type <= Type::mxfp4; }
 
 [[noreturn]] void reject_element_type(std::string_view name, std::string_view type);
 

@@ -74,6 +74,7 @@ const Operand& ArrayCall::add(std::string_view name, nb::handle argument, Access
   if (library_ == nullptr) library->require_eager_mode();
   Array array = library->describe(object, name, access);
   if (array.type == Type::boolean && kind_ == Kind::routine) reject_element_type(name, "bool");
+  if (array.type == kBytes && !form.blocks) reject_element_type(name, "uint8");
   if (operands_.size() == kMostOfExpressions)
     throw Error(TEMPER_UNSUPPORTED, "an expression may have 256 inputs and 256 outputs");
   if (array.read_only && access != Access::read) {
@@ -85,6 +86,7 @@ const Operand& ArrayCall::add(std::string_view name, nb::handle argument, Access
   }
 
   operands_.push_back({name, access, std::move(object), std::move(array), form});
+  if (form.blocks) operands_.back().count_values();
   if (library_ == nullptr) library_ = library;
   require_same_home(operands_.back(), library);
   return operands_.back();
@@ -179,6 +181,7 @@ void ArrayCall::run_on_copies(const Work& work) {
       }
       HostCopy& copy = (operand.is_output() ? outputs : inputs)
                            .emplace_back(*queue, operand.array, may_share && are_alone[i]);
+      if (operand.form.blocks) operand.count_values();
       if (operand.access != Access::overwrite) copy.upload(*queue);
     }
     // No work on the host's own memory may outlast the call, even after a failure.

@@ -19,6 +19,7 @@ struct Elements {
 
 /// By rows, and not initialised.
 Elements allocated(const Shape& shape, Type type, const std::string& device) {
+  if (has_blocks(type)) reject_element_type("the array", facts_of(type).name);
   Array layout = {.type = type, .axes = std::vector<Axis>(shape.size())};
   int64_t bytes = layout.element_bytes();
   for (size_t i = shape.size(); i-- > 0;) {

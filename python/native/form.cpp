@@ -1,5 +1,9 @@
 #include "form.hpp"
 
+#include <nanobind/stl/string.h>
+
+#include "array.hpp"
+
 namespace temper::python {
 namespace {
 
@@ -38,7 +42,7 @@ FormedArray unit_diagonal(nb::handle argument) {
 
 FormedArray stored(nb::handle array, const Form& form) {
   if (nb::isinstance<FormedArray>(array)) {
-    reject_type("banded and packed storage is made from an array, and not from a view");
+    reject_type("banded, packed and quantised storage is made from an array, and not from a view");
   }
   return {nb::borrow(array), form};
 }
@@ -53,6 +57,13 @@ FormedArray banded(nb::handle array, int64_t rows, int64_t sub_diagonals, int64_
 
 FormedArray packed(nb::handle array, bool by_columns) {
   return stored(array, {by_columns ? TEMPER_PACKED_BY_COLUMNS : TEMPER_PACKED_BY_ROWS});
+}
+
+FormedArray quantized(nb::handle array, const std::string& format) {
+  const auto* facts = std::ranges::find(kElementTypes, format, &ElementType::short_name);
+  if (facts == kElementTypes.end() || !has_blocks(facts->type))
+    reject_value("quantized: the format is '{}'; it must be q8_0, q4_0, q4_k or mxfp4", format);
+  return stored(array, {.blocks = facts->type});
 }
 
 }  // namespace
@@ -74,6 +85,7 @@ void bind_forms(nb::module_& module) {
   module.def("unit_diagonal", unit_diagonal);
   module.def("banded", banded);
   module.def("packed", packed);
+  module.def("quantized", quantized);
 }
 
 }  // namespace temper::python

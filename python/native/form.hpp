@@ -2,6 +2,7 @@
 
 #include "errors.hpp"
 
+#include <optional>
 #include <temper/temper.hpp>
 
 namespace temper::python {
@@ -17,6 +18,7 @@ struct Form {
   temper_structure structure = TEMPER_GENERAL;
   temper_triangle triangle = TEMPER_NO_TRIANGLE;  ///< After any transposition.
   bool unit_diagonal = false;
+  std::optional<Type> blocks;  ///< That the bytes along the array's last axis are.
 
   bool is_plain() const {
     return storage == TEMPER_DENSE && structure == TEMPER_GENERAL && !unit_diagonal;

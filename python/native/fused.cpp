@@ -35,7 +35,7 @@ void locate(const Operand& operand, temper_array& array) {
   array.offset = first.offset;
   array.conjugated = first.conjugated;
   for (int axis = 0; axis < array.rank; ++axis)
-    array.strides[axis] = operand.step_of(operand.array.axes[axis]);
+    array.strides[axis] = operand.step_of(operand.axes()[axis]);
 }
 
 /// A function's nodes, as tracing finds them.
@@ -168,8 +168,7 @@ class Traces {
       results.push_back(place.is_none()
                             ? &call.add_new("out", shape_of(output), static_cast<Type>(output.type))
                             : &add_plain(call, "out", place, Access::overwrite));
-      if (!place.is_none())
-        output = shaped(results.back()->array.type, results.back()->array.shape(), "out");
+      if (!place.is_none()) output = shaped(results.back()->type(), results.back()->shape(), "out");
     }
 
     std::string explanation;
@@ -225,7 +224,7 @@ class Traces {
       } else if (library_of(argument) != nullptr || nb::isinstance<FormedArray>(argument)) {
         const Operand& operand = add_plain(call, names_[i], argument, Access::read);
         arguments.arrays[i] = &operand;
-        arguments.inputs.push_back(shaped(operand.array.type, operand.array.shape(), names_[i]));
+        arguments.inputs.push_back(shaped(operand.type(), operand.shape(), names_[i]));
       } else if (PyObject_Hash(argument.ptr()) == -1) {
         PyErr_Clear();
         reject_type("{} is a {}; it must be an array, a number or a hashable setting", names_[i],
@@ -242,8 +241,8 @@ class Traces {
       const Operand* array = arguments.arrays[i];
       const bool is_fixed = i < fixed_.size() && fixed_[i];
       if (array != nullptr) {
-        key.append(static_cast<size_t>(array->array.type) * 16 + array->array.axes.size());
-        if (is_fixed) key.append(to_tuple(array->array.shape()));
+        key.append(static_cast<size_t>(array->type()) * 16 + array->array.axes.size());
+        if (is_fixed) key.append(to_tuple(array->shape()));
       } else {
         key.append(given[i].type());
         if (is_fixed || !is_number(given[i])) key.append(given[i]);
@@ -260,8 +259,8 @@ class Traces {
       const Operand* array = arguments.arrays[i];
       described.append(array == nullptr
                            ? nb::none()
-                           : nb::object(nb::make_tuple(names_[i], facts_of(array->array.type).name,
-                                                       to_tuple(array->array.shape()))));
+                           : nb::object(nb::make_tuple(names_[i], facts_of(array->type()).name,
+                                                       to_tuple(array->shape()))));
     }
     const nb::object outcome = trace(given, described);
     for (const auto place : nb::cast<std::vector<size_t>>(outcome[1])) {

@@ -19,8 +19,8 @@ HostCopy::HostCopy(const Queue& queue, Array& array, bool may_share)
       bytes_(reach_of(array).second + element_bytes_),
       is_shared_(may_share && bytes_ >= kLeastSharedBytes && has_one_layout() &&
                  array.start % element_bytes_ == 0 && !array.read_only),
-      buffer_(is_shared_ ? Buffer(queue, array.type, bytes_ / element_bytes_, host_)
-                         : Buffer(queue, array.type, bytes_ / element_bytes_)) {
+      buffer_(is_shared_ ? Buffer(queue, Type::i8, bytes_, host_)
+                         : Buffer(queue, Type::i8, bytes_)) {
   array.buffer = buffer_.handle();
   array.start = 0;
 }

@@ -10,21 +10,22 @@ namespace {
 constexpr Axis kAbsent = {.size = 1, .stride = 0};
 
 /// Counts from the last axis, which is 0.
-Axis axis_from_end(const Array& array, size_t index) {
-  return index < array.axes.size() ? array.axes[array.axes.size() - 1 - index] : kAbsent;
+Axis axis_from_end(const Operand& operand, size_t index) {
+  const std::vector<Axis>& axes = operand.axes();
+  return index < axes.size() ? axes[axes.size() - 1 - index] : kAbsent;
 }
 
-size_t batch_rank_of(const Array& a, const Array& b) {
-  return std::max({a.axes.size(), b.axes.size(), size_t{2}}) - 2;
+size_t batch_rank_of(const Operand& a, const Operand& b) {
+  return std::max({a.axes().size(), b.axes().size(), size_t{2}}) - 2;
 }
 
-Shape shape_of_product(const Array& a, const Array& b) {
+Shape shape_of_product(const Operand& a, const Operand& b) {
   const auto refuse = [&](std::string_view reason) {
     reject_value("a has the shape {} and b has {}; {}", to_string(a.shape()), to_string(b.shape()),
                  reason);
   };
-  if (a.axes.empty() || b.axes.empty()) refuse("each needs at least one axis");
-  if (a.axes.back().size != axis_from_end(b, b.axes.size() > 1 ? 1 : 0).size) {
+  if (a.axes().empty() || b.axes().empty()) refuse("each needs at least one axis");
+  if (a.axes().back().size != axis_from_end(b, b.axes().size() > 1 ? 1 : 0).size) {
     refuse("a's columns must equal b's rows");
   }
   Shape shape;
@@ -35,9 +36,23 @@ Shape shape_of_product(const Array& a, const Array& b) {
     if (of_a != of_b && of_a != 1 && of_b != 1) refuse("their batches do not broadcast");
     shape.push_back(of_a == 1 ? of_b : of_a);
   }
-  if (a.axes.size() > 1) shape.push_back(axis_from_end(a, 1).size);
-  if (b.axes.size() > 1) shape.push_back(b.axes.back().size);
+  if (a.axes().size() > 1) shape.push_back(axis_from_end(a, 1).size);
+  if (b.axes().size() > 1) shape.push_back(b.axes().back().size);
   return shape;
+}
+
+Type type_of_product(Type a, Type b) {
+  const auto is_quantized = [](Type type) { return is_fp8(type) || has_blocks(type); };
+  if (is_fp8(a) && is_fp8(b)) return Type::bf16;
+  // The library refuses a pair that does not go together.
+  if (is_quantized(a) || is_quantized(b))
+    return std::min(a, b) <= Type::f32 ? std::min(a, b) : Type::f32;
+  if (a != b)
+    reject_value("a is {} but b is {}; they must have one type", facts_of(a).name,
+                 facts_of(b).name);
+  if (a == Type::i32 || a == Type::i64)
+    reject_type("a and b are {}; of integers, only int8 can be multiplied", facts_of(a).name);
+  return a == Type::i8 ? Type::i32 : a;
 }
 
 /// The product as the library takes it: three batches of matrices, a, b and c, of one count.
@@ -46,15 +61,13 @@ class Product {
   Product(const Operand& a, const Operand& b, const Operand& c) {
     const bool has_rows = a.array.axes.size() > 1;
     const bool has_cols = b.array.axes.size() > 1;
-    const auto last = [](const Operand& operand, size_t index) {
-      return axis_from_end(operand.array, index);
-    };
+    const auto last = axis_from_end;
     views_ = {
         a.matrix(last(a, 1), last(a, 0)),
         b.matrix(last(b, has_cols ? 1 : 0), has_cols ? last(b, 0) : kAbsent),
         c.matrix(has_rows ? last(c, has_cols ? 1 : 0) : kAbsent, has_cols ? last(c, 0) : kAbsent)};
 
-    const size_t rank = batch_rank_of(a.array, b.array);
+    const size_t rank = batch_rank_of(a, b);
     for (size_t i = 0; i < rank; ++i) {
       const Axis& of_c = c.array.axes[i];
       const size_t index = rank + 1 - i;
@@ -74,7 +87,8 @@ class Product {
   void run(Queue& queue, const Options& options) const {
     const auto& [a, b, c] = views_;
     // gemv has only one type, and does not clear its output if the sums are empty.
-    if (a.type != c.type || a.type >= TEMPER_I8 || a.cols == 0 || (c.rows != 1 && c.cols != 1)) {
+    if (a.type != c.type || b.type != c.type || a.type >= TEMPER_I8 || a.cols == 0 ||
+        (c.rows != 1 && c.cols != 1)) {
       gemm(queue, 1, a, b, 0, c, options);
     } else if (c.rows == c.cols && loops_.empty()) {
       dot(queue, a, b, c, options);
@@ -152,18 +166,10 @@ nb::object matmul(nb::handle a, nb::handle b, nb::handle out, nb::handle math_mo
     ArrayCall call(math_mode, device);
     const Operand& left = call.add("a", a, Access::read);
     const Operand& right = call.add("b", b, Access::read);
-    const Type type = left.array.type;
-    if (right.array.type != type) {
-      reject_value("a is {} but b is {}; they must have one type", facts_of(type).name,
-                   facts_of(right.array.type).name);
-    }
-    if (type == Type::i32 || type == Type::i64) {
-      reject_type("a and b are {}; of integers, only int8 can be multiplied", facts_of(type).name);
-    }
-    const Shape shape = shape_of_product(left.array, right.array);
-    const Operand& result = out.is_none()
-                                ? call.add_new("out", shape, type == Type::i8 ? Type::i32 : type)
-                                : call.add("out", out, Access::overwrite);
+    const Type type = type_of_product(left.type(), right.type());
+    const Shape shape = shape_of_product(left, right);
+    const Operand& result =
+        out.is_none() ? call.add_new("out", shape, type) : call.add("out", out, Access::overwrite);
     if (!std::ranges::equal(result.array.axes, shape, {}, &Axis::size)) {
       reject_value("out has the shape {} but the product has {}; they must be the same",
                    to_string(result.array.shape()), to_string(shape));

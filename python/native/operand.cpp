@@ -12,7 +12,7 @@ constexpr Axis kSingle = {.size = 1, .stride = 0};
 }
 
 View dense_view(const Operand& operand, Role role) {
-  const std::vector<Axis>& axes = operand.array.axes;
+  const std::vector<Axis>& axes = operand.axes();
   if (role == Role::vector_or_matrix) role = axes.size() < 2 ? Role::vector : Role::matrix;
   const size_t rank = role == Role::matrix ? 2 : role == Role::vector ? 1 : 0;
   if (axes.size() != rank && axes.size() != rank + 1) {
@@ -61,6 +61,27 @@ View packed_view(const Operand& operand) {
 
 }  // namespace
 
+Shape Operand::shape() const {
+  Shape sizes(axes().size());
+  std::ranges::transform(axes(), sizes.begin(), &Axis::size);
+  return sizes;
+}
+
+void Operand::count_values() {
+  if (array.type != kBytes || array.axes.empty())
+    reject_type("{} is quantised, so it must be an array of uint8 with at least one axis", name);
+  value_axes = array.axes;
+  Axis& along = value_axes[value_axes.size() - (form.transposed && value_axes.size() > 1 ? 2 : 1)];
+  const int64_t values = type() == Type::q4_k ? 256 : 32, bytes = bytes_of_blocks(type(), values);
+  if (along.size % bytes != 0) {
+    reject_value("{} has rows of {} bytes, which is no whole number of {}'s blocks of {}", name,
+                 along.size, facts_of(type()).name, bytes);
+  }
+  if (along.stride != 1 && !array.empty())
+    reject_value("{} is quantised, so the bytes of each row must be adjacent", name);
+  along.size = along.size / bytes * values;
+}
+
 View Operand::view_as(Role role) const {
   View view = {};
   if (form.storage == TEMPER_DENSE) {
@@ -76,7 +97,7 @@ View Operand::view_as(Role role) const {
 
 View Operand::matrix(const Axis& rows, const Axis& cols) const {
   View view = {{.struct_size = sizeof(temper_view),
-                .type = static_cast<temper_type>(array.type),
+                .type = static_cast<temper_type>(type()),
                 .rows = rows.size,
                 .cols = cols.size,
                 .row_stride = step_of(rows),

@@ -18,8 +18,17 @@ struct Operand {
   Array array;  ///< With the form's conjugation and, if it is dense, its transposition.
   Form form;
   bool is_new = false;  ///< Allocated by this call.
+  std::vector<Axis> value_axes;
 
   bool is_output() const { return access != Access::read; }
+
+  /// Of the values, which for blocks are not the array's elements.
+  Type type() const { return form.blocks.value_or(array.type); }
+  const std::vector<Axis>& axes() const { return form.blocks ? value_axes : array.axes; }
+  Shape shape() const;
+
+  /// Call it for blocks, whenever the array has changed. Rejects one that does not hold any.
+  void count_values();
 
   // These need no GIL, and take a host array only once it describes its copy.
 

@@ -29,7 +29,9 @@ Type type_named(nb::handle problem, const char* name) {
   const std::string spelling = text(problem, name);
   const auto* facts = std::ranges::find(kElementTypes, spelling, &ElementType::short_name);
   if (facts == kElementTypes.end()) {
-    reject_value("{} is '{}'; it must be f16, bf16, f32, f64, c32, c64, i8 or i32", name, spelling);
+    reject_value(
+        "{} is '{}'; it must be a name such as f16, bf16, f32, f64, c32, c64, i8, e4m3 or q4_0",
+        name, spelling);
   }
   return facts->type;
 }

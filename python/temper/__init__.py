@@ -35,6 +35,7 @@ from ._level1 import (
 from ._level2 import gemv, ger, symv, syr, syr2, trmv, trsv
 from ._level3 import gemm, gemmt, symm, syr2k, syrk, trmm, trsm
 from ._native import Error, View
+from ._quantized import quantized, scaled
 from ._tuning import Problem, Summary, explain, tune, warm
 from ._views import (
     banded,
@@ -129,11 +130,13 @@ __all__ = [
     "posv",
     "potrf",
     "potrs",
+    "quantized",
     "rot",
     "rotg",
     "rotm",
     "rotmg",
     "scal",
+    "scaled",
     "sdsdot",
     "sum",
     "swap",

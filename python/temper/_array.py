@@ -8,10 +8,16 @@ import numpy as np
 
 from . import _native
 from ._fuse import expression
-from ._methods import ArrayMethods, dtype_named, require_same_kind
+from ._methods import (
+    FOREIGN_TYPES,
+    ArrayMethods,
+    dtype_named,
+    is_foreign_name,
+    name_of,
+    require_same_kind,
+)
 
 _DLPACK_CPU, _DLPACK_CUDA, _DLPACK_OPENCL = 1, 2, 4
-_ITEM_SIZES = {"bfloat16": 2}
 
 
 def _reshaped_strides(
@@ -67,13 +73,13 @@ class Array(ArrayMethods):
         return f"temper.Array({self.shape}, {self._elements.type_name}, on {self.device})"
 
     def __str__(self) -> str:
-        is_bfloat16 = self._elements.type_name == "bfloat16"
-        return str(np.asarray(self.astype(np.float32) if is_bfloat16 else self))
+        is_foreign = self._elements.type_name in FOREIGN_TYPES
+        return str(np.asarray(self.astype(np.float32) if is_foreign else self))
 
     def _stand_in(self) -> Any:
         """A NumPy array with this layout, for NumPy to make views of. It must never be read."""
         name = self._elements.type_name
-        item = np.empty(1, f"V{_ITEM_SIZES.get(name) or np.dtype(name).itemsize}")
+        item = np.empty(1, f"V{FOREIGN_TYPES.get(name) or np.dtype(name).itemsize}")
         return np.lib.stride_tricks.as_strided(item, self.shape, self.strides, writeable=False)
 
     def _view(self, make: Any) -> "Array":
@@ -190,14 +196,10 @@ class Array(ArrayMethods):
         return source._elements.exported(self.__dlpack_device__()[1], is_versioned)
 
 
-def _name_of(dtype: Any) -> str:
-    return "bfloat16" if dtype == "bfloat16" else np.dtype(dtype).name
-
-
 def empty(shape: Any, dtype: Any = np.float32, *, device: str | None = None) -> Array:
     """A new Array, whose elements have no values yet."""
     sizes = list(shape) if isinstance(shape, Sequence) else [shape]
-    return Array(_native.allocated([operator.index(n) for n in sizes], _name_of(dtype), device))
+    return Array(_native.allocated([operator.index(n) for n in sizes], name_of(dtype), device))
 
 
 def zeros(shape: Any, dtype: Any = np.float32, *, device: str | None = None) -> Array:
@@ -227,10 +229,10 @@ def asarray(given: Any, dtype: Any = None, *, device: str | None = None) -> Arra
         if isinstance(given, np.ma.MaskedArray):
             raise TypeError("a masked array cannot be used, because its mask would be ignored")
         on_host = np.asarray(given if array is None else array)
-        # The device makes bfloat16, which NumPy may lack.
-        name = _name_of(on_host.dtype if dtype is None or dtype == "bfloat16" else dtype)
+        # The device makes a type that NumPy may lack.
+        name = name_of(on_host.dtype if dtype is None or is_foreign_name(dtype) else dtype)
         on_host = np.asarray(on_host, dtype_named(name), order="C")
         array = empty(on_host.shape, name, device=device)
         array._elements.transfer(on_host.ctypes.data, on_host.nbytes, False)
-    keeps_type = dtype is None or _name_of(dtype) == array._elements.type_name
+    keeps_type = dtype is None or name_of(dtype) == array._elements.type_name
     return array if keeps_type else array.astype(dtype)

@@ -5,12 +5,13 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from . import _native
+from ._quantized import Scaled
 from ._types import MathMode, Operand, Scalar
 
 
 def matmul(
-    a: Operand,
-    b: Operand,
+    a: Operand | Scaled,
+    b: Operand | Scaled,
     out: Operand | None = None,
     *,
     math_mode: MathMode = "standard",
@@ -21,7 +22,15 @@ def matmul(
     a and b have one type, which is the result's, but int8 gives int32. The result is `out`, or a
     new array of their library, beside them. For 16-bit inputs, `out` may be float32.
     On PyTorch's tensors, and without `out`, it is the operator temper::matmul, with derivatives.
+
+    A factor may also be fp8, `quantized` or `scaled`. The result then has the other's type, or is
+    bfloat16 if both are fp8; `out` may be float16, bfloat16 or float32.
     """
+    if isinstance(a, Scaled) or isinstance(b, Scaled):
+        from ._fuse import scaled_product
+
+        factors = [x if isinstance(x, Scaled) else (x, None) for x in (a, b)]
+        return scaled_product(*factors[0], *factors[1], out=out, math_mode=math_mode, device=device)
     torch = sys.modules.get("torch")
     if out is None and torch and isinstance(a, torch.Tensor) and isinstance(b, torch.Tensor):
         from . import _torch

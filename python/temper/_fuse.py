@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from . import _native
+from ._quantized import scaled
 from ._trace import Tracer, trace
 from ._types import MathMode
 
@@ -80,3 +81,9 @@ def expression(name: str, options: tuple[tuple[str, Any], ...], *arguments: Any)
     """One of NumPy's functions, or of `temper.ops`, on its own."""
     first = next(argument for argument in arguments if isinstance(argument, Tracer))
     return first._call(name, arguments, dict(options))
+
+
+@fuse
+def scaled_product(a: Any, a_scales: Any, b: Any, b_scales: Any) -> Any:
+    a = a if a_scales is None else scaled(a, a_scales)
+    return a @ (b if b_scales is None else scaled(b, b_scales))

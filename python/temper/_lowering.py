@@ -10,7 +10,9 @@ import numpy as np
 from ._trace import OPERATIONS, Tracer, Tracing
 
 # The operations from `negative` on are element-wise, and have NumPy's names.
-_DIRECT = {"matmul"} | {name for name, code in OPERATIONS.items() if code >= OPERATIONS["negative"]}
+_DIRECT = {"matmul"} | {
+    name for name, code in OPERATIONS.items() if code >= OPERATIONS["negative"]
+} - {"scaled"}
 _ARGUMENT_COUNTS = {"where": 3}
 
 

@@ -8,12 +8,24 @@ from typing import Any
 import numpy as np
 
 
+# The types that NumPy lacks, with their sizes.
+FOREIGN_TYPES = {"bfloat16": 2, "float8_e4m3fn": 1, "float8_e5m2": 1}
+
+
+def is_foreign_name(dtype: Any) -> bool:
+    return isinstance(dtype, str) and dtype in FOREIGN_TYPES
+
+
+def name_of(dtype: Any) -> str:
+    return str(dtype) if is_foreign_name(dtype) else np.dtype(dtype).name
+
+
 def dtype_named(name: str) -> np.dtype[Any]:
-    if name == "bfloat16":
+    if name in FOREIGN_TYPES:
         try:
             __import__("ml_dtypes")  # It teaches NumPy the name.
         except ImportError:
-            raise TypeError("NumPy has bfloat16 only with the package ml_dtypes") from None
+            raise TypeError(f"NumPy has {name} only with the package ml_dtypes") from None
     return np.dtype(name)
 
 

@@ -20,8 +20,12 @@ _operator = torch.library.custom_op(
 
 
 def _fake(a: Any, b: Any, math_mode: str, device: str | None) -> Any:
-    shape = torch.matmul(a.float(), b.float()).shape if a.dtype == torch.int8 else (a @ b).shape
-    return a.new_empty(shape, dtype=torch.int32 if a.dtype == torch.int8 else a.dtype)
+    if min(a.itemsize, b.itemsize) > 1:
+        return a.new_empty((a @ b).shape)
+    dtype = max(a.dtype, b.dtype, key=lambda each: each.itemsize)
+    if dtype.itemsize == 1:
+        dtype = torch.int32 if dtype == torch.int8 else torch.bfloat16
+    return a.new_empty(torch.matmul(a.float(), b.float()).shape, dtype=dtype)
 
 
 def _batched(info: Any, dims: Any, a: Any, b: Any, *settings: Any) -> Any:
@@ -102,5 +106,5 @@ def matmul(a: Any, b: Any, math_mode: str, device: str | None) -> Any:
             return product
     if torch.is_autocast_enabled(a.device.type):
         dtype = torch.get_autocast_dtype(a.device.type)
-        a, b = (x.to(dtype) if x.is_floating_point() and x.itemsize < 8 else x for x in (a, b))
+        a, b = (x.to(dtype) if x.is_floating_point() and 1 < x.itemsize < 8 else x for x in (a, b))
     return _call(a, b, math_mode, device)

@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from . import _native
-from ._methods import ArrayMethods, dtype_named, require_same_kind
+from ._methods import ArrayMethods, dtype_named, name_of, require_same_kind
 
 # In the order of temper_operation.
 OPERATIONS = {
@@ -17,7 +17,7 @@ OPERATIONS = {
         negative absolute conjugate real imag floor ceil exp expm1 log log1p sqrt rsqrt sin cos tan
         arcsin arccos arctan sinh cosh tanh erf sigmoid silu gelu gelu_tanh isnan logical_not
         add subtract multiply divide power arctan2 minimum maximum less less_equal equal not_equal
-        logical_and logical_or where""".split()  # noqa: SIM905
+        logical_and logical_or where scaled""".split()  # noqa: SIM905
     )
 }
 _NUMBER_TYPES = ((bool, "bool"), (int, "int64"), (float, "float64"), (complex, "complex128"))
@@ -121,8 +121,7 @@ class Tracer(ArrayMethods):
         return view
 
     def astype(self, dtype: Any) -> "Tracer":
-        name = dtype if dtype == "bfloat16" else np.dtype(dtype).name
-        return self.tracing.add("cast", self, dtype=str(name))
+        return self.tracing.add("cast", self, dtype=name_of(dtype))
 
     def copy(self) -> "Tracer":
         return Tracer(self.tracing, self.node)

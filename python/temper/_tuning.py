@@ -12,7 +12,8 @@ from ._types import MathMode, require_instance
 class Problem:
     """A call of a routine on column-major operands, as a row of a workload file states it.
 
-    `type` is f16, bf16, f32, f64, c32, c64 or i8. `transposes` holds N, T or C for A, then for B.
+    `type` is f16, bf16, f32, f64, c32, c64, i8, or a quantised one such as e4m3 or q4_0.
+    `transposes` holds N, T or C for A, then for B.
     `count` is how often the program makes the call. A product of row-major arrays, m x k by k x n,
     is the column-major one with m and n swapped.
     """

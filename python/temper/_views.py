@@ -1,12 +1,22 @@
 """Views, which say what BLAS says in a routine's name or its flags. None copies its array."""
 
+from typing import overload
+
 from . import _native
 from ._native import View
+from ._quantized import Scaled
 from ._types import AnyArray, Operand
 
 
-def transposed(a: Operand) -> View:
+@overload
+def transposed(a: Scaled) -> Scaled: ...
+@overload
+def transposed(a: Operand) -> View: ...
+def transposed(a: Operand | Scaled) -> View | Scaled:
     """Swap the rows and columns of a matrix, or of each matrix of a batch."""
+    if isinstance(a, Scaled):
+        is_array = isinstance(a.scales, View) or getattr(a.scales, "shape", ()) != ()
+        return Scaled(transposed(a.values), transposed(a.scales) if is_array else a.scales)
     return _native.transposed(a)
 
 

@@ -90,6 +90,16 @@ void set_structure(const temper_view& given, View& view, std::string_view name) 
 
 }  // namespace
 
+std::optional<DType> dtype_of(int64_t type) {
+  if (type < TEMPER_F16 || type == TEMPER_BOOL || type > TEMPER_MXFP4) return std::nullopt;
+  return static_cast<DType>(type - TEMPER_F16 - (type > TEMPER_BOOL ? 1 : 0));
+}
+
+temper_type public_type_of(DType type) {
+  return static_cast<temper_type>(TEMPER_F16 + static_cast<int>(type) +
+                                  (type > DType::i64 ? 1 : 0));
+}
+
 MathMode math_mode_of(int64_t mode, const temper_queue& queue) {
   switch (mode) {
     case TEMPER_MATH_OF_QUEUE: return queue.mode;
@@ -128,14 +138,15 @@ Memory memory_of(void* memory, int64_t bytes, temper_memory_kind kind, const Que
 View view_of(const temper_view* view, const Queue& queue, std::string_view name) {
   const temper_view given = read_struct(view, kFirstViewSize, name);
   if (given.type == TEMPER_BOOL) reject("{} holds truths, which only expressions take", name);
-  if (given.type < TEMPER_F16 || given.type > TEMPER_I64) {
+  const std::optional<DType> type = dtype_of(given.type);
+  if (!type) {
     reject("{}'s type is {}, which is not a temper_type", name, static_cast<int>(given.type));
   }
   View result = {{.rows = given.rows,
                   .cols = given.cols,
                   .row_stride = given.row_stride,
                   .col_stride = given.col_stride,
-                  .type = static_cast<DType>(given.type - TEMPER_F16),
+                  .type = *type,
                   .conjugated = given.conjugated != 0}};
   result.offset = given.offset;
   set_batch(given, result, name);

@@ -13,6 +13,10 @@
 // The arguments of routines, from their C form.
 namespace temper::impl::api {
 
+/// Nothing for TEMPER_BOOL, and for a number that is no temper_type.
+std::optional<DType> dtype_of(int64_t type);
+temper_type public_type_of(DType type);
+
 MathMode math_mode_of(int64_t mode, const temper_queue& queue);
 
 /// Rejects a buffer of another device or context.

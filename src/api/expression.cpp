@@ -23,10 +23,12 @@ static_assert(TEMPER_OP_NEGATIVE == static_cast<int>(Operation::function) &&
               TEMPER_OP_WHERE - TEMPER_OP_NEGATIVE == static_cast<int>(Function::where));
 
 ElementType element_type_of(temper_type type, std::string_view kind, size_t index) {
-  if (type < TEMPER_F16 || type > TEMPER_BOOL)
+  if (type == TEMPER_BOOL) return kTruth;
+  const std::optional<DType> known = dtype_of(type);
+  if (!known)
     reject("{} {} has the type {}, which is not a temper_type", kind, index,
            static_cast<int>(type));
-  return type == TEMPER_BOOL ? kTruth : ElementType{static_cast<DType>(type - TEMPER_F16)};
+  return {*known};
 }
 
 temper_expression checked(const temper_expression* pointer) {
@@ -79,7 +81,7 @@ void read_arrays(const temper_array* first, size_t count, std::string_view kind,
 
 Term term_of(const temper_expression& given, size_t index) {
   const temper_node& node = given.nodes[index];
-  if (node.operation < 0 || node.operation > TEMPER_OP_WHERE)
+  if (node.operation < 0 || node.operation > TEMPER_OP_SCALED)
     reject("node {} has the operation {}, which is not a temper_operation", index,
            static_cast<int>(node.operation));
   if (node.integer_count < 0 || node.integer_count > TEMPER_MAX_RANK)
@@ -90,6 +92,7 @@ Term term_of(const temper_expression& given, size_t index) {
                .arguments = std::to_array(node.arguments),
                .keeps_axes = node.keeps_axes != 0,
                .value = {node.real, node.imag}};
+  if (node.operation == TEMPER_OP_SCALED) term.operation = Operation::scaled;
   term.integers.assign({node.integers, static_cast<size_t>(node.integer_count)});
   if (term.operation >= Operation::scalar && term.operation <= Operation::cast)
     term.element = element_type_of(node.type, "node", index);
@@ -187,10 +190,7 @@ temper_status temper_expression_describe(const temper_expression* expression) {
       const Node& result = graph[graph.results()[i]];
       temper_array* output = nth(given.outputs, i, "output");
       temper_array array = read_struct(output, kFirstArraySize, "output");
-      array.type =
-          result.element.is_truth
-              ? TEMPER_BOOL
-              : static_cast<temper_type>(TEMPER_F16 + static_cast<int>(result.element.type));
+      array.type = result.element.is_truth ? TEMPER_BOOL : public_type_of(result.element.type);
       array.rank = static_cast<int32_t>(result.shape.size());
       std::ranges::copy(result.shape, array.sizes);
       std::ranges::copy(strides_by_rows(result.shape), array.strides);

@@ -23,8 +23,9 @@ constexpr size_t kFirstSummarySize = 24;
 
 DType type_or(int64_t type, DType otherwise) {
   if (type == 0) return otherwise;
-  if (type < TEMPER_F16 || type > TEMPER_I64) reject("{} is not a temper_type", type);
-  return static_cast<DType>(type - TEMPER_F16);
+  const std::optional<DType> known = dtype_of(type);
+  if (!known) reject("{} is not a temper_type", type);
+  return *known;
 }
 
 WorkloadRow call_of(const temper_problem* pointer, const temper_queue& queue) {

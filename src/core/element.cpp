@@ -4,20 +4,26 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <stdexcept>
 
 namespace temper::impl {
 namespace {
 
-/// A 16-bit floating-point format. C++20 has no type for either of ours.
-struct Format16 {
+/// A floating-point format for which C++20 has no type.
+struct SmallFloat {
   int fraction_bits;
   int min_exponent;
+  int sign_bit = 0x8000;
+  bool has_infinity = true;  ///< Or else only the highest bits are NaN, and what overflows is that.
 
-  int infinity() const { return 0x7fff >> fraction_bits << fraction_bits; }
+  int not_a_number() const { return sign_bit - 1; }
+  int infinity() const {
+    return has_infinity ? not_a_number() >> fraction_bits << fraction_bits : not_a_number();
+  }
 
   uint16_t encode(double value) const {
-    const int sign = std::signbit(value) ? 0x8000 : 0;
-    if (std::isnan(value)) return static_cast<uint16_t>(sign | 0x7fff);
+    const int sign = std::signbit(value) ? sign_bit : 0;
+    if (std::isnan(value)) return static_cast<uint16_t>(sign | not_a_number());
     if (std::isinf(value)) return static_cast<uint16_t>(sign | infinity());
     const int exponent = std::max(std::ilogb(value), min_exponent);
     // The significand's leading one, and any carry from rounding, add into the exponent field.
@@ -28,9 +34,10 @@ struct Format16 {
   }
 
   double decode(uint16_t bits) const {
-    const double sign = (bits & 0x8000) != 0 ? -1 : 1;
-    const int magnitude = bits & 0x7fff;
-    if (magnitude > infinity()) return std::numeric_limits<double>::quiet_NaN();
+    const double sign = (bits & sign_bit) != 0 ? -1 : 1;
+    const int magnitude = bits & not_a_number();
+    if (magnitude > infinity() || magnitude == not_a_number())
+      return std::numeric_limits<double>::quiet_NaN();
     if (magnitude == infinity()) return sign * std::numeric_limits<double>::infinity();
     const int steps = std::max((magnitude >> fraction_bits) - 1, 0);
     const int significand = magnitude - (steps << fraction_bits);
@@ -38,8 +45,11 @@ struct Format16 {
   }
 };
 
-constexpr Format16 kHalf = {.fraction_bits = 10, .min_exponent = -14};
-constexpr Format16 kBrainFloat = {.fraction_bits = 7, .min_exponent = -126};
+constexpr SmallFloat kHalf = {.fraction_bits = 10, .min_exponent = -14};
+constexpr SmallFloat kBrainFloat = {.fraction_bits = 7, .min_exponent = -126};
+constexpr SmallFloat kE4m3 = {
+    .fraction_bits = 3, .min_exponent = -6, .sign_bit = 0x80, .has_infinity = false};
+constexpr SmallFloat kE5m2 = {.fraction_bits = 2, .min_exponent = -14, .sign_bit = 0x80};
 
 template <typename T>
 void store(T value, std::byte* element) {
@@ -66,6 +76,9 @@ void store_element(DType type, Number value, std::byte* element) {
     case DType::i8: return store(static_cast<int8_t>(std::llrint(value.real())), element);
     case DType::i32: return store(static_cast<int32_t>(std::llrint(value.real())), element);
     case DType::i64: return store(static_cast<int64_t>(std::llrint(value.real())), element);
+    case DType::e4m3: return store(static_cast<uint8_t>(kE4m3.encode(value.real())), element);
+    case DType::e5m2: return store(static_cast<uint8_t>(kE5m2.encode(value.real())), element);
+    default: throw std::logic_error("a block's values cannot be stored one by one");
   }
 }
 
@@ -80,8 +93,10 @@ Number load_element(DType type, const std::byte* element) {
     case DType::i8: return load<int8_t>(element);
     case DType::i32: return load<int32_t>(element);
     case DType::i64: return static_cast<double>(load<int64_t>(element));
+    case DType::e4m3: return kE4m3.decode(load<uint8_t>(element));
+    case DType::e5m2: return kE5m2.decode(load<uint8_t>(element));
+    default: throw std::logic_error("a block's values cannot be loaded one by one");
   }
-  return {};
 }
 
 Number rounded_to(DType type, Number value) {

@@ -41,4 +41,8 @@ double stored_elements(const Layout& layout) {
          static_cast<double>(layout.batch);
 }
 
+double stored_bytes(const Layout& layout) {
+  return stored_elements(as_bytes(layout)) * static_cast<double>(size_of(layout.type));
+}
+
 }  // namespace temper::impl

@@ -132,5 +132,17 @@ inline bool is_by_columns(const Layout& layout) { return transpose_of(layout) ==
 
 /// Of the whole batch.
 double stored_elements(const Layout& layout);
+double stored_bytes(const Layout& layout);
+
+/// For a type with blocks, the matrix of its bytes; the blocks run along the axis whose stride
+/// is 1. Any other stays as it is.
+template <typename LayoutOrView>
+LayoutOrView as_bytes(LayoutOrView view) {
+  if (!has_blocks(view.type)) return view;
+  int64_t& length = view.col_stride == 1 ? view.cols : view.rows;
+  length = length / traits(view.type).block_values * traits(view.type).block_bytes;
+  view.type = DType::i8;
+  return view;
+}
 
 }  // namespace temper::impl

@@ -4,6 +4,7 @@
 #include "core/error.hpp"
 #include "os/per_thread.hpp"
 #include "routines/overlap.hpp"
+#include "routines/quantized.hpp"
 #include "routines/steps.hpp"
 
 namespace temper::impl::fused {
@@ -11,13 +12,23 @@ namespace {
 
 using Home = Schedule::Home;
 
+/// For a type with blocks, the axis that they run along counts bytes.
+Extents stored_sizes(const Array& array) {
+  Extents sizes = array.sizes;
+  const DTypeTraits& type = traits(array.element.type);
+  for (size_t i = 0; i < sizes.size() && type.block_values > 1; ++i) {
+    if (array.strides[i] == 1) sizes[i] = sizes[i] / type.block_values * type.block_bytes;
+  }
+  return sizes;
+}
+
 Region region_of(const Array& array) {
+  const Extents sizes = stored_sizes(array);
   Region region;
   region.element_bytes = size_of(array.element.type);
   region.start = array.memory.start + array.offset * region.element_bytes;
   for (size_t i = 0; i < array.sizes.size(); ++i) {
-    if (array.sizes[i] > 1)
-      region.axes.push_back({array.sizes[i], array.strides[i] * region.element_bytes});
+    if (sizes[i] > 1) region.axes.push_back({sizes[i], array.strides[i] * region.element_bytes});
   }
   return region;
 }
@@ -81,6 +92,8 @@ class Binder {
         argument.offset += array.offset;
       }
     }
+    if (const auto* product = call.problem.as<MatMul>())
+      require_blocks_along_rows(call.arguments[product->a], "a factor");
     call.problem.shares_scratch = shares_scratch_;
     describe_operands(call);
     return call;
@@ -98,10 +111,19 @@ class Binder {
 
 void require_in_bounds(const Array& array, std::string_view kind, size_t index) {
   if (element_count(array.sizes) == 0) return;
+  if (has_blocks(array.element.type)) {
+    if (std::ranges::count(array.strides, 1) != 1)
+      reject("{} {} has blocks, so the axis that they run along, and no other, needs a stride of 1",
+             kind, index);
+    const int64_t length = array.sizes[std::ranges::find(array.strides, 1) - array.strides.begin()];
+    if (length % traits(array.element.type).block_values != 0)
+      require_whole_blocks(array.element.type, length, fmt::format("{} {}", kind, index));
+  }
+  const Extents sizes = stored_sizes(array);
   std::optional<int64_t> lowest = array.offset, highest = array.offset;
   for (size_t i = 0; i < array.sizes.size() && lowest && highest; ++i) {
     std::optional<int64_t>& end = array.strides[i] < 0 ? lowest : highest;
-    const std::optional<int64_t> distance = exact_product(array.sizes[i] - 1, array.strides[i]);
+    const std::optional<int64_t> distance = exact_product(sizes[i] - 1, array.strides[i]);
     end = distance ? exact_sum(*end, *distance) : std::nullopt;
   }
   if (array.memory.handle == nullptr)

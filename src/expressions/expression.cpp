@@ -27,7 +27,8 @@ std::string_view operator_of(const Term& term) {
 
 int Term::arity() const {
   if (operation == Operation::function) return traits(function).arity;
-  return operation <= Operation::constant ? 0 : (operation == Operation::matmul ? 2 : 1);
+  if (operation == Operation::matmul || operation == Operation::scaled) return 2;
+  return operation <= Operation::constant ? 0 : 1;
 }
 
 void require_exact_integer(Number value) {
@@ -36,9 +37,9 @@ void require_exact_integer(Number value) {
 }
 
 std::string to_string(const Expression& expression, int term, int depth) {
-  static constexpr std::array kNames = {"input",  "scalar",  "",        "cast",   "sum",
-                                        "mean",   "max",     "min",     "argmax", "argmin",
-                                        "matmul", "permute", "reshape", "slice"};
+  static constexpr std::array kNames = {
+      "input",  "scalar", "",       "cast",    "sum",     "mean",  "max", "min",
+      "argmax", "argmin", "matmul", "permute", "reshape", "slice", "",    "scaled"};
   const Term& own = expression.terms[term];
   if (own.operation == Operation::input) return expression.input_names[own.arguments[0]];
   if (own.operation == Operation::scalar) return fmt::format("scalar{}", own.arguments[0]);

@@ -37,10 +37,11 @@ struct Array {
   bool empty() const { return std::ranges::count(sizes, 0) > 0; }
 };
 
-/// In the order of temper_operation, where the functions follow.
+/// In the order of temper_operation, where `function` stands for many.
 // clang-format off
 enum class Operation : uint8_t {
-  input, scalar, constant, cast, sum, mean, max, min, argmax, argmin, matmul, permute, reshape, slice, function
+  input, scalar, constant, cast, sum, mean, max, min, argmax, argmin, matmul, permute, reshape, slice, function,
+  scaled
 };
 // clang-format on
 

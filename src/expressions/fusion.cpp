@@ -27,6 +27,7 @@ Ties ties_of_argument(const Ties& ties, const Extents& shape) {
 
 std::optional<Function> rounding_to(DType type) {
   if (is_narrow(type)) return type == DType::f16 ? Function::round_to_f16 : Function::round_to_bf16;
+  if (is_fp8(type)) return type == DType::e4m3 ? Function::round_to_e4m3 : Function::round_to_e5m2;
   return real_of(type) == DType::f32 ? std::optional(Function::round_to_f32) : std::nullopt;
 }
 
@@ -123,7 +124,9 @@ class Builder {
   }
 
   void require_room(size_t more) const {
-    if (fusion_.operands.size() + more + (fusion_.product ? 2 : 0) <= kMostOperands) return;
+    if (fusion_.operands.size() + more + (fusion_.product ? fusion_.product->operand_count : 0) <=
+        kMostOperands)
+      return;
     throw MustStore{most_operands_.node != kNone ? most_operands_.node : innermost_};
   }
 
@@ -202,7 +205,7 @@ class Builder {
         (!is_integer(from) || (from > to && !(is_number && own.element.is_truth))))
       throw MustStore{node};
     const std::optional<Function> rounding = rounding_to(to);
-    const bool is_exact = !is_number && !is_integer(from) && !needs_fp64(from) && !is_narrow(to);
+    const bool is_exact = !is_number && !is_integer(from) && !needs_fp64(from) && size_of(to) > 2;
     return rounding && !is_exact ? Formula(*rounding, is_complex(to), arguments) : arguments[0];
   }
 
@@ -242,8 +245,12 @@ class Builder {
         !axes_outside(ties).empty())
       throw MustStore{node};
     const Node& a = graph_[graph_[node].arguments[0]];
-    require_room(2);
-    fusion_.product = {ties[ties.size() - 2], ties.back(), new_axis(a.shape[a.shape.size() - 1])};
+    size_t operands = 2;
+    for (const size_t i : {0, 1})
+      operands += graph_[graph_[node].arguments[i]].scales != kNone ? 1 : 0;
+    require_room(operands);
+    fusion_.product = {ties[ties.size() - 2], ties.back(), new_axis(a.shape[a.shape.size() - 1]),
+                       operands};
     fusion_.anchors = {node};
     product_ties_ = ties;
     return the_sum();
@@ -253,21 +260,35 @@ class Builder {
   void add_factors() {
     const int node = fusion_.anchors[0];
     const Node& own = graph_[node];
-    const DType factor = graph_[own.arguments[0]].element.type, sums = accumulator_of(factor);
+    const DType factor = graph_[own.arguments[0]].element.type,
+                sums = accumulator_of(own.element.type);
+    const bool decodes = factor != graph_[own.arguments[1]].element.type || is_fp8(factor);
     const DType output = graph_[root_].stored_type();
     const bool is_plain = fusion_.outputs[0].formula == the_sum();
-    if ((output != sums && (output != factor || is_integer(factor))) ||
-        (is_integer(sums) ? !is_plain : fusion_.value_type != sums)) {
+    const bool can_store = decodes ? is_activation(output)
+                                   : output == sums || (output == factor && !is_integer(factor));
+    if (!can_store || (is_integer(sums) ? !is_plain : fusion_.value_type != sums)) {
       throw MustStore{node};
     }
     fusion_.value_type = sums;
     for (const size_t i : {0, 1}) {
-      const int argument = own.arguments[i];
-      if (!is_in_memory(graph_[argument].base)) throw MustStore{graph_[argument].base};
-      Ties ties = product_ties_;
-      ties[ties.size() - 1 - i] = fusion_.product->k;
-      fusion_.operands.push_back(use_of(argument, ties_of_argument(ties, graph_[argument].shape)));
+      const Node& values = graph_[own.arguments[i]];
+      if (values.scales == kNone) continue;
+      const size_t line = values.shape.size() - 2 + i;
+      const int64_t count = graph_[values.scales].shape[line];
+      fusion_.product->scales[i] = {static_cast<Slot>(fusion_.operands.size()),
+                                    count != 1 && count != values.shape[line]};
+      add_factor(values.scales, i);
     }
+    for (const size_t i : {0, 1}) add_factor(own.arguments[i], i);
+  }
+
+  /// `side` is 0 on the left, and 1 on the right.
+  void add_factor(int node, size_t side) {
+    if (!is_in_memory(graph_[node].base)) throw MustStore{graph_[node].base};
+    Ties ties = product_ties_;
+    ties[ties.size() - 1 - side] = fusion_.product->k;
+    fusion_.operands.push_back(use_of(node, ties_of_argument(ties, graph_[node].shape)));
   }
 
   const Graph& graph_;

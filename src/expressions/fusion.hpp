@@ -28,9 +28,17 @@ struct Fusion {
   InlineVector<LineFolds::Pass, kMostPasses> passes;
   std::vector<int> line_axes;
 
-  /// Its factors are the last two operands. It has the axis k, and those of m and n that are not 1.
+  /// Its factors are the last two operands, after their scales. It has the axis k, and those of m
+  /// and n that are not 1.
   struct Product {
+    struct Scales {
+      Slot slot = kNoSlot;
+      bool has_blocks_of_lines = false;  ///< Of the factor's rows or columns.
+    };
+
     int m = kNone, n = kNone, k = kNone;
+    size_t operand_count = 2;
+    std::array<Scales, 2> scales;
   };
   std::optional<Product> product;
 

@@ -84,7 +84,14 @@ int Graph::add(Node node) {
 int Graph::node_of(const Term& term, std::span<const int> earlier, std::span<const Array> inputs,
                    bool is_split) {
   std::array<int, 3> arguments = {kNone, kNone, kNone};
-  for (int i = 0; i < term.arity(); ++i) arguments[i] = earlier[term.arguments[i]];
+  const bool takes_factors = term.operation == Operation::matmul ||
+                             term.operation == Operation::permute ||
+                             term.operation == Operation::slice;
+  for (int i = 0; i < term.arity(); ++i) {
+    arguments[i] = earlier[term.arguments[i]];
+    if (!takes_factors) require_ordinary(arguments[i]);
+  }
+  if (has_blocks(term.element.type)) reject("nothing can be cast to {}", name_of(term.element));
   int x = arguments[0];
   const bool needs_array = term.operation > Operation::cast && term.operation < Operation::function;
   if (needs_array && nodes_[x].is_number()) x = copy(x, nodes_[x].element, {});
@@ -106,6 +113,7 @@ int Graph::node_of(const Term& term, std::span<const int> earlier, std::span<con
     case Operation::reshape: return reshape(x, term.integers);
     case Operation::slice: return slice(x, term.integers);
     case Operation::function: return apply(term.function, arguments);
+    case Operation::scaled: return scaled(x, arguments[1]);
     default: return reduce(term, x, is_split);
   }
 }
@@ -173,17 +181,19 @@ int Graph::multiply(int a, int b) {
   if (depth != right[right.size() > 1 ? right.size() - 2 : 0])
     refuse("the first's columns must equal the second's rows");
   const ElementType factor = promoted(nodes_[a].element, nodes_[b].element);
+  const std::optional<ElementType> of_quantized = type_of_quantized_product(a, b);
   if (is_integer(factor.type) && factor != ElementType{DType::i8}) {
     reject("the factors are {}; of integers, only i8 can be multiplied", name_of(factor));
   }
   // As a sum, it shares a kernel with what makes its factors.
-  if (left.size() == 1 && right.size() == 1 && !is_integer(factor.type)) {
+  if (left.size() == 1 && right.size() == 1 && !is_integer(factor.type) && !of_quantized) {
     return permute(fold(apply(Function::multiply, {a, b, kNone}), LineFold::sum, {0}, false), {});
   }
 
   const auto as_factor = [&](int x) {
-    return nodes_[nodes_[x].base].stored_type() == factor.type ? x
-                                                               : copy(x, factor, nodes_[x].shape);
+    const ElementType wanted = of_quantized ? nodes_[x].element : factor;
+    return nodes_[nodes_[x].base].stored_type() == wanted.type ? x
+                                                               : copy(x, wanted, nodes_[x].shape);
   };
   a = as_factor(left.size() == 1 ? permute(a, {kNone, 0}) : a);
   b = as_factor(right.size() == 1 ? permute(b, {0, kNone}) : b);
@@ -194,7 +204,7 @@ int Graph::multiply(int a, int b) {
   if (left.size() == 1) absent.push_back(rank);
   if (right.size() == 1) absent.push_back(rank + 1);
 
-  const ElementType element = {usual_out_type(factor.type)};
+  const ElementType element = of_quantized.value_or(ElementType{usual_out_type(factor.type)});
   const int product = depth == 0 ? copy(constant(0, {DType::i64}), element, shape)
                                  : add({.kind = Kind::product,
                                         .element = element,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <set>
 #include <span>
 
@@ -43,6 +44,7 @@ struct Node {
   Extents axes;
   int index = kNone;
   Number value;
+  int scales = kNone;           ///< Of a permutation that is a factor; they have the same axes.
   DType must_fit = DType::i64;  ///< For a number: the narrowest integer type that takes it.
 
   // Where its elements would lie within those of `base`. A computed node is its own base, by rows.
@@ -52,10 +54,12 @@ struct Node {
 
   bool is_number() const { return kind >= Kind::constant && kind <= Kind::host_function; }
   bool is_computed() const { return kind >= Kind::function; }
-  /// A 16-bit result waits in f32, unless a cast has rounded it.
+  bool is_only_a_factor() const { return scales != kNone || has_blocks(element.type); }
+  /// A result of 8 or 16 bits waits in f32, unless a cast has rounded it.
   DType stored_type() const {
-    return is_narrow(element.type) && is_computed() && kind != Kind::cast ? DType::f32
-                                                                          : element.type;
+    return (is_narrow(element.type) || is_fp8(element.type)) && is_computed() && kind != Kind::cast
+               ? DType::f32
+               : element.type;
   }
 };
 
@@ -73,6 +77,9 @@ class Graph {
 
   /// Always a new node, with these elements in the given type and shape.
   int copy(int x, ElementType element, const Extents& shape);
+
+  /// Rejects an array with blocks or scales.
+  void require_ordinary(int x) const;
 
   /// For a computed node that will lie in an output, and that has no views.
   void lay_out(int node, const Extents& strides) { nodes_[node].strides = strides; }
@@ -94,8 +101,14 @@ class Graph {
 
   // In views.cpp.
   int permute(int x, const Extents& axes);
+  int add_permutation(int x, const Extents& axes, int scales);
   int reshape(int x, Extents shape);
   int slice(int x, const Extents& integers);
+
+  // In quantized.cpp.
+  int scaled(int x, int scales);
+  /// Nothing unless the product decodes a factor.
+  std::optional<ElementType> type_of_quantized_product(int a, int b) const;
 
   // In graph.cpp.
   int fold(int x, LineFolds::Fold fold, const Extents& axes, bool is_split);

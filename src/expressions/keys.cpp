@@ -43,7 +43,7 @@ Problem kin_of(const Problem& problem) {
                          operand.is_array() ? size_of(operand.type) : 0);
       });
   const auto* lines = problem.as<LineFolds>();
-  DType type = is_integer(largest.type) ? DType::f32 : largest.type;
+  DType type = is_integer(largest.type) || is_fp8(largest.type) ? DType::f32 : largest.type;
   if (lines != nullptr && is_complex(type)) type = DType::f64;
   Shape shape = {.m = lines != nullptr ? lines->length : problem.m(),
                  .n = problem.n() * problem.batch(),

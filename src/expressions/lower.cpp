@@ -1,5 +1,6 @@
 #include "expressions/lower.hpp"
 
+#include "core/arithmetic.hpp"
 #include "expressions/keys.hpp"
 
 namespace temper::impl::fused {
@@ -126,19 +127,40 @@ std::optional<Lowered> lower_folds(const Graph& graph, const Fusion& fusion) {
   return lowered;
 }
 
+/// Gives the operand a row for each scale along its factor's lines, and a column for each along k.
+void shape_scales(const Fusion::Product::Scales& scales, const Axis& lines, const Axis& depth,
+                  Argument& view) {
+  view.row_stride = lines.strides[scales.slot];
+  view.col_stride = depth.strides[scales.slot];
+  view.rows =
+      view.row_stride == 0 ? 1 : ceil_div(lines.size, scales.has_blocks_of_lines ? kScaleBlock : 1);
+  view.cols = view.col_stride == 0 ? 1 : ceil_div(depth.size, kScaleBlock);
+}
+
 Lowered lower_product(const Graph& graph, const Fusion& fusion, MathMode mode) {
   auto b = static_cast<Slot>(fusion.operands.size() - 1), a = static_cast<Slot>(b - 1);
-  const auto [m, n, k] = *fusion.product;
+  const int m = fusion.product->m, n = fusion.product->n, k = fusion.product->k;
+  auto [a_scales, b_scales] = fusion.product->scales;
+  const bool can_stack_a = !a_scales.has_blocks_of_lines,
+             can_stack_b = !b_scales.has_blocks_of_lines;
+  const Slot of_a = a_scales.slot, of_b = b_scales.slot;
   Axis rows = axis_of(fusion, m), cols = axis_of(fusion, n);
   const Axis depth = axis_of(fusion, k);
   Axes batch = other_axes(fusion, {m, n, k}, 0);
   // Stacked matrices times one factor are one larger product, which reads that less often.
   std::erase_if(batch, [&](const Axis& axis) {
-    return (axis.strides[b] == 0 && rows.extend(axis)) ||
-           (axis.strides[a] == 0 && cols.extend(axis));
+    const auto stays = [&](Slot slot) { return slot == kNoSlot || axis.strides[slot] == 0; };
+    return (can_stack_a && stays(b) && stays(of_b) && rows.extend(axis)) ||
+           (can_stack_b && stays(a) && stays(of_a) && cols.extend(axis));
   });
-  // Kernels write down columns.
-  if (cols.size > 1 && (rows.size == 1 || std::abs(cols.strides[0]) < std::abs(rows.strides[0]))) {
+  // Kernels write down columns, but a factor that alone is decoded comes to the left.
+  const auto type_of = [&](Slot slot) { return graph[fusion.operands[slot].node].stored_type(); };
+  const bool decodes_a = is_decoded(type_of(a), type_of(b)),
+             decodes_b = is_decoded(type_of(b), type_of(a));
+  const bool lies_by_rows =
+      cols.size > 1 && (rows.size == 1 || std::abs(cols.strides[0]) < std::abs(rows.strides[0]));
+  if (decodes_a != decodes_b ? decodes_b : lies_by_rows) {
+    std::swap(a_scales, b_scales);
     std::swap(rows, cols);
     std::swap(a, b);
   }
@@ -149,9 +171,21 @@ Lowered lower_product(const Graph& graph, const Fusion& fusion, MathMode mode) {
       std::tuple(rows.size, depth.size, depth.strides[a]);
   std::tie(arguments[b].rows, arguments[b].cols, arguments[b].row_stride) =
       std::tuple(depth.size, cols.size, depth.strides[b]);
+  if (a_scales.slot != kNoSlot) shape_scales(a_scales, rows, depth, arguments[a_scales.slot]);
+  if (b_scales.slot != kNoSlot) {
+    shape_scales(b_scales, cols, depth, arguments[b_scales.slot]);
+    arguments[b_scales.slot] = transposed(arguments[b_scales.slot]);
+  }
   const DType factor = arguments[a].type;
   const bool by_vector = cols.size == 1 && factor == arguments[0].type;
-  problem.kind = MatMul{a, b, 0, fusion.outputs[0].formula, by_vector};
+  problem.kind = MatMul{a,
+                        b,
+                        0,
+                        fusion.outputs[0].formula,
+                        by_vector,
+                        /*adds_mirror_image=*/false,
+                        a_scales.slot,
+                        b_scales.slot};
   problem.mode = factor == DType::f32 && !by_vector ? mode : MathMode::standard;
   problem.keys = &expression_keys(false);
   return lowered;

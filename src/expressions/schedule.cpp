@@ -109,8 +109,10 @@ class Attempt {
     const Node& node = graph_[result];
     const Array& output = outputs_[i];
     try {
+      graph_.require_ordinary(result);
       if (broadcast(node.shape, output.sizes) != output.sizes)
         reject("the result has {}", to_string(node.shape));
+      if (has_blocks(output.element.type)) reject("blocks can only be read");
       if (is_complex(node.element.type) && !is_complex(output.element.type))
         reject("the result is complex");
     } catch (const Error& error) {
@@ -142,7 +144,8 @@ class Attempt {
         const Use& use = kernel.operands[slot];
         const Node& node = graph_[use.node];
         if (node.kind != Node::Kind::input || sharing[node.index] == Sharing::apart) continue;
-        const bool is_factor = kernel.product && slot + 2 >= kernel.operands.size();
+        const bool is_factor =
+            kernel.product && slot + kernel.product->operand_count >= kernel.operands.size();
         if (!writes || is_factor || is_per_line || sharing[node.index] != Sharing::same_elements ||
             use.offset != 0 || use.strides != written->strides)
           return true;

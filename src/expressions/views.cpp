@@ -41,10 +41,16 @@ std::optional<Extents> strides_for(const Node& array, const Extents& shape) {
 }  // namespace
 
 int Graph::permute(int x, const Extents& axes) {
+  const int scales = nodes_[x].scales;
+  return add_permutation(x, axes, scales != kNone ? permute(scales, axes) : kNone);
+}
+
+int Graph::add_permutation(int x, const Extents& axes, int scales) {
   const Node& array = nodes_[x];
   Node node = view_of(array, x, Node::Kind::permutation);
   node.axes = axes;
-  bool is_identity = axes.size() == array.shape.size();
+  node.scales = node.arguments[1] = scales;
+  bool is_identity = axes.size() == array.shape.size() && scales == array.scales;
   for (const int64_t axis : axes) {
     if (axis < kNone || axis >= std::ssize(array.shape))
       reject("there is no axis {} among {}", axis, array.shape.size());
@@ -87,6 +93,7 @@ int Graph::slice(int x, const Extents& integers) {
   node.shape = nodes_[x].shape;
   node.strides = nodes_[x].strides;
   const int64_t axis = axis_within(integers[0], node.shape.size()), size = node.shape[axis];
+  if (nodes_[x].scales != kNone || node.strides[axis] == 1) require_ordinary(x);
   int64_t start = integers[1], step = 1;
   if (integers.size() == 2) {
     if (start < -size || start >= size) reject("there is no index {} among {}", start, size);

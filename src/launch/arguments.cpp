@@ -64,7 +64,8 @@ std::string pointer_type_of(const BufferArgument& buffer, DType value_type) {
                          ? DType::i64
                          : buffer.operand.type;
   constexpr std::array<std::string_view, kDTypes.size()> kNames = {
-      "ushort", "ushort", "float", "double", "Value", "Value", "signed char", "int", "long"};
+      "ushort", "ushort", "float", "double", "Value", "Value", "signed char", "int",
+      "long",   "uchar",  "uchar", "uchar",  "uchar", "uchar", "uchar"};
   return fmt::format("GLOBAL {}{}*", buffer.use == Use::output ? "" : "const ",
                      kNames[static_cast<size_t>(type)]);
 }

@@ -70,6 +70,8 @@ constexpr auto kFunctions = std::to_array<FunctionTraits>({
     {"from_parts",    2, exact,       nullptr, ON(Number, Number(x.real(), y.real()))},
     {"round_to_f16",  1, exact,       REAL(rounded_to(DType::f16, x).real())},
     {"round_to_bf16", 1, exact,       REAL(rounded_to(DType::bf16, x).real())},
+    {"round_to_e4m3", 1, exact,       REAL(rounded_to(DType::e4m3, x).real())},
+    {"round_to_e5m2", 1, exact,       REAL(rounded_to(DType::e5m2, x).real())},
     {"round_to_f32",  1, exact,       ON(double, static_cast<float>(x)), ON(Number, rounded_to(DType::c32, x))},
 });
 // clang-format on

@@ -18,7 +18,7 @@ enum class Function : uint8_t {
   add, subtract, multiply, divide, pow, atan2, minimum, maximum,
   less, less_equal, equal, not_equal, logical_and, logical_or,
   where,
-  from_parts, round_to_f16, round_to_bf16, round_to_f32,
+  from_parts, round_to_f16, round_to_bf16, round_to_e4m3, round_to_e5m2, round_to_f32,
 };
 // clang-format on
 

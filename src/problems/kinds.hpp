@@ -9,6 +9,8 @@
 // The kinds of problem. Each says what is computed, on operands that it names by their slots.
 namespace temper::impl {
 
+inline constexpr int64_t kScaleBlock = 128;
+
 /// c = epilogue(a * b). If c keeps one triangle, only that is computed.
 struct MatMul {
   Slot a, b, c;
@@ -16,6 +18,9 @@ struct MatMul {
   /// b is one column by its nature. Then a may have any structure and storage, and b may be c.
   bool by_vector = false;
   bool adds_mirror_image = false;  ///< Of the product, to it.
+  /// In f32, for a quantised product. Along each side of its factor, such a matrix has one scale,
+  /// or one for each kScaleBlock elements; or, but not along k, one for each element.
+  Slot a_scales = kNoSlot, b_scales = kNoSlot;
 
   bool operator==(const MatMul&) const = default;
 };

@@ -118,7 +118,13 @@ bool Problem::uses_tables() const {
 bool is_plain_product(const Problem& problem) {
   const auto* product = problem.as<MatMul>();
   return product != nullptr && !product->adds_mirror_image &&
-         problem.operands[product->a].is_plain();
+         problem.operands[product->a].is_plain() && !is_quantized_product(problem);
+}
+
+bool is_quantized_product(const Problem& problem) {
+  const auto* product = problem.as<MatMul>();
+  return product != nullptr &&
+         is_decoded(problem.operands[product->a].type, problem.operands[product->b].type);
 }
 
 bool is_matvec(const Problem& problem) {
@@ -157,9 +163,7 @@ double flops_of(const Problem& problem) {
 double bytes_of(const Problem& problem) {
   double bytes = 0;
   const auto add = [&](Slot slot) {
-    if (slot == kNoSlot) return;
-    const Operand& operand = problem.operands[slot];
-    bytes += stored_elements(operand) * static_cast<double>(size_of(operand.type));
+    if (slot != kNoSlot) bytes += stored_bytes(problem.operands[slot]);
   };
   for (const Slot slot : problem.formula_inputs()) add(slot);
   for (const Slot slot : problem.outputs()) {

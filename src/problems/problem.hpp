@@ -107,6 +107,20 @@ struct TriangularSystem : Problem {
 bool is_plain_product(const Problem& problem);
 bool is_matvec(const Problem& problem);
 
+/// Whether a product decodes `factor` as it reads it. That is also so for i8 beside a real type.
+constexpr bool is_decoded(DType factor, DType other) {
+  return is_quantized(factor) || (factor == DType::i8 && is_activation(other));
+}
+
+/// Its a is decoded, and perhaps its b. Its c may lie either way.
+bool is_quantized_product(const Problem& problem);
+
+/// How many of a factor's rows or columns share a scale, if there are `scales` for `extent` of
+/// them.
+constexpr int64_t lines_per_scale(int64_t scales, int64_t extent) {
+  return scales == 1 ? extent : (scales == extent ? 1 : kScaleBlock);
+}
+
 struct ProblemHash {
   size_t operator()(const Problem& problem) const;
 };

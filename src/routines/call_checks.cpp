@@ -2,6 +2,7 @@
 
 #include "core/arithmetic.hpp"
 #include "core/error.hpp"
+#include "routines/quantized.hpp"
 #include "routines/routine.hpp"
 #include "routines/view_checks.hpp"
 
@@ -31,7 +32,7 @@ void require_form(Argument& view, std::string_view name, Form form) {
     case Form::triangular: require(view.structure == Structure::triangular, "triangular"); break;
     default: require(view.is_plain(), "general and dense");
   }
-  require_in_bounds(view, name);
+  require_in_bounds(as_bytes(view), name);
   if (form == Form::vector && view.cols != 1) view = transposed(view);
 }
 
@@ -105,6 +106,11 @@ class Checker {
     const bool is_on_right = has_two_factors &&
                              routine_.signature[product->a].form == Form::mirrored &&
                              arguments_[product->b].is_mirrored();
+    if (has_two_factors && (routine_.input_types & bit_of(DType::i8)) != 0) {
+      const View& b = arguments_[product->b];
+      decodes_ = is_decoded(a_.type, b.type) || is_decoded(b.type, a_.type);
+      if (decodes_) check_quantized(b);
+    }
     for_each_array([&](Argument& view, const ArgumentSpec& spec) {
       const Form turned = spec.letter == 'b' ? Form::mirrored : Form::general;
       require_form(view, spec.name, is_on_right ? turned : spec.form);
@@ -117,7 +123,7 @@ class Checker {
     } else {
       check_extents(window);
     }
-    check_types();
+    if (!decodes_) check_types();
     for_each_array([&](const Argument& view, const ArgumentSpec& spec) {
       if (spec.is(kWritten)) check_output(view, spec.name);
       if (!routine_.takes('*') && (view.batch != 1 || view.is_batch_by_table())) {
@@ -199,6 +205,14 @@ class Checker {
       fail(ErrorKind::unsupported, "A is {}x{}; a side can be at most 2^30", a_.rows, a_.cols);
   }
 
+  void check_quantized(const View& b) const {
+    require_quantized_pair(a_.type, b.type);
+    require_types(routine_, is_decoded(a_.type, b.type) ? a_.type : b.type, c_.type);
+    if (is_integer(c_.type)) reject("C is {}; it must be f16, bf16 or f32", name_of(c_.type));
+    require_blocks_along_rows(a_, "A");
+    require_blocks_along_rows(transposed(b), "B");
+  }
+
   void check_types() {
     for_each_array([&](const Argument& view, const ArgumentSpec& spec) {
       if (&view == &c_) return;
@@ -216,6 +230,8 @@ class Checker {
       }
     });
     require_types(routine_, a_.type, c_.type);
+    if (a_.type == DType::i8 && c_.type != DType::i32)
+      reject("there is no result from i8 to {}; the output must be i32", name_of(c_.type));
   }
 
   static void check_output(const View& view, std::string_view name) {
@@ -234,7 +250,7 @@ class Checker {
       if (spec.is(kReal) || (spec.is(kRealIfHermitian) && c_.structure == Structure::hermitian)) {
         require_real(scalar, spec.name);
       }
-      require_scalar(scalar, spec.name, accumulator_of(a_.type), c_.batch);
+      require_scalar(scalar, spec.name, decodes_ ? DType::f32 : accumulator_of(a_.type), c_.batch);
       // One value needs no table, and a routine's steps can share it.
       if (scalar.per_matrix.size() == 1) scalar = scalar.per_matrix.front();
     }
@@ -250,7 +266,7 @@ class Checker {
         if (&other == &output || &other == &c_ || other.memory.whole() != output.memory.whole())
           continue;
         if (is_map && spec.extents == written.extents && are_the_same(other, output)) continue;
-        require_apart(other, spec.name, output, written.name);
+        require_apart(as_bytes(other), spec.name, output, written.name);
       }
     });
   }
@@ -259,6 +275,7 @@ class Checker {
   Arguments& arguments_;
   const Argument& a_;
   const Argument& c_;
+  bool decodes_ = false;  ///< One of a product's factors, or both.
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include "core/arithmetic.hpp"
 #include "core/error.hpp"
+#include "routines/quantized.hpp"
 
 namespace temper::impl {
 namespace {
@@ -49,6 +50,7 @@ int64_t extent_of(char letter, const Routine& routine, const Shape& shape) {
 Slot second_matrix(const Routine& routine) { return std::min(routine.slot_of('b'), routine.c); }
 
 Transpose transpose_for(const Routine& routine, Slot slot, const Shape& shape) {
+  if (has_blocks(shape.type) && slot == routine.a) return Transpose::transpose;
   if (routine.takes('b') && slot == second_matrix(routine)) return shape.trans_b;
   if (std::holds_alternative<LineFolds>(routine.kind)) return shape.trans_a;
   const bool is_rank_k = routine.signature[routine.c].form == Form::mirrored;
@@ -68,8 +70,13 @@ Operand tight_operand(const Routine& routine, Slot slot, const Shape& shape) {
                       .type = spec.is(ArgumentSpec::kReal) ? real_of(shape.type) : shape.type}};
   if (spec.is(ArgumentSpec::kIndex)) operand.type = DType::i32;
   if (slot == routine.c) operand.type = shape.out_type;
+  // Weights meet activations of the result's type.
+  if (spec.letter == 'b' && is_decoded(shape.type, shape.out_type) && !is_fp8(shape.type))
+    operand.type = shape.out_type;
   if (transpose != Transpose::none) std::swap(operand.rows, operand.cols);
-  operand.col_stride = operand.rows;
+  require_whole_blocks(operand.type, operand.rows, spec.name);
+  checked_product({operand.rows, has_blocks(operand.type) ? 2 : 1});
+  operand.col_stride = as_bytes(operand).rows;
 
   const bool is_hermitian = routine.structure == Structure::hermitian && is_complex(shape.type);
   const bool is_special = spec.form > Form::general;
@@ -78,7 +85,7 @@ Operand tight_operand(const Routine& routine, Slot slot, const Shape& shape) {
     if (operand.is_mirrored() && !is_hermitian) operand.structure = Structure::symmetric;
     operand.above = 0;
   }
-  int64_t height = operand.rows;
+  int64_t height = operand.col_stride;
   if (is_special && routine.storage == Storage::packed) pack_by_columns(operand);
   if (is_special && routine.storage == Storage::banded) {
     checked_product({shape.k, 4 * kMaxAlignment});

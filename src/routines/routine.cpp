@@ -22,10 +22,30 @@ std::vector<Routine> all_variants() {
 }
 
 bool is_out_type(const Routine& routine, DType input, DType output) {
+  if (is_decoded(input, output)) return is_activation(output);
   const DType usual = usual_out_type(*routine.base, input);
   return output == usual || (routine.widens && output == accumulator_of(usual)) ||
          (input == DType::f32 &&
           std::ranges::count(routine.variants, output, &Variant::out_type) > 0);
+}
+
+/// The call becomes its transpose.
+void turn(Call& call) {
+  if (const auto* product = call.problem.as<MatMul>())
+    std::swap(call.arguments[product->a], call.arguments[product->b]);
+  for (Argument& argument : call.arguments) argument = transposed(argument);
+}
+
+/// If only one factor is decoded, it comes to the left, however the result lies. Says whether so.
+bool put_decoded_factor_first(Call& call) {
+  const auto* product = call.problem.as<MatMul>();
+  if (product == nullptr || product->b >= call.arguments.size()) return false;
+  const DType a = call.arguments[product->a].type, b = call.arguments[product->b].type;
+  if (is_decoded(a, b) == is_decoded(b, a)) return false;
+  if (is_decoded(b, a)) turn(call);
+  call.problem.value_type = DType::f32;
+  call.problem.mode = MathMode::standard;
+  return true;
 }
 
 /// Kernels write down columns, so where the result lies by rows the call becomes its transpose.
@@ -35,14 +55,13 @@ void make_result_column_major(Call& call, Slot result) {
   if (is_by_columns(c)) return;
   if (const auto* product = call.problem.as<MatMul>()) {
     if (!arguments[product->a].is_plain() || c.rows <= 1) return;
-    std::swap(arguments[product->a], arguments[product->b]);
   } else if (call.problem.as<Map>() == nullptr ||
              std::ranges::any_of(arguments, [&](const Argument& input) {
                return &input != &c && !input.is_plain();
              })) {
     return;
   }
-  for (Argument& argument : arguments) argument = transposed(argument);
+  turn(call);
 }
 
 }  // namespace
@@ -125,7 +144,7 @@ void lower(const Routine& routine, Call& call, MathMode mode, const Window& wind
   problem.value_type = widens_to_f64 ? DType::f64 : accumulator_of(type);
   if (auto* patches = std::get_if<Patches>(&problem.kind)) patches->window = window;
   if (routine.prepare != nullptr) routine.prepare(call);
-  make_result_column_major(call, routine.c);
+  if (!put_decoded_factor_first(call)) make_result_column_major(call, routine.c);
 
   // An empty sum is left out as under an alpha of 0, so that not even infinity makes anything of
   // it.

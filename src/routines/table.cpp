@@ -132,7 +132,7 @@ std::vector<Definition> routine_table() {
   return {
     {.variants = {{"gemm", "mnkab*"}}, .level = 3,
      .signature = {alpha, matrix("A", "mk", 'a'), matrix("B", "kn", 'b'), beta, matrix("C", "mn", 'c')},
-     .kind = product(1, 2, 4), .input_types = 2 * bit_of(DType::i8) - 1, .widens = true},
+     .kind = product(1, 2, 4), .input_types = ~(bit_of(DType::i32) | bit_of(DType::i64)), .widens = true},
     {.variants = {{"symm", "mn", symmetric}, {"hemm", "mn", hermitian}}, .level = 3,
      .signature = {alpha, matrix("A", "mm", 'a', Form::mirrored), matrix("B", "mn", 'b'), beta, matrix("C", "mn", 'c')},
      .kind = product(1, 2, 4), .prepare = prepare_symm, .steps = symm_steps},

@@ -17,7 +17,7 @@ void Inputs::draw(Slot slot, int64_t row_period, int64_t col_period) {
   const auto* product = problem_.as<MatMul>();
   const bool is_factor = product != nullptr && (slot == product->a || slot == product->b);
   const double range =
-      !is_integer(operand.type) ? 1 : (problem_.value_type == DType::i32 ? 127 : 2);
+      !is_integer(operand.type) ? 1 : (is_factor || problem_.value_type == DType::i32 ? 127 : 2);
   std::uniform_real_distribution<double> part(are_positive_ && !is_factor ? 0 : -range, range);
   pattern.values.resize(pattern.rows * pattern.cols * pattern.batch);
   for (Number& value : pattern.values)

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/arithmetic.hpp"
+#include "verify/quantized.hpp"
 
 namespace temper::impl {
 namespace {
@@ -60,7 +61,8 @@ void shrink_matrix(Operand& operand, const Scale& scale) {
 }
 
 int64_t span_of(const Operand& operand) {
-  return operand.empty() ? 0 : operand.place_of(operand.rows - 1, operand.cols - 1) + 1;
+  const Operand stored = as_bytes(operand);
+  return stored.empty() ? 0 : stored.place_of(stored.rows - 1, stored.cols - 1) + 1;
 }
 
 void shrink_batch(Problem& problem) {
@@ -180,6 +182,7 @@ Problem miniature_of(const Problem& problem, Edges edges, bool keeps_widths) {
       operand.row_stride = 1;
     }
   }
+  if (is_quantized_product(problem)) fit_quantized(problem, small);
   shrink_batch(small);
   return small;
 }

@@ -8,6 +8,23 @@
 #include "verify/sums.hpp"
 
 namespace temper::impl {
+namespace {
+
+struct SmallRange {
+  double subnormal_step = 0, largest = kUnknownError;
+};
+
+/// Of a type whose range a trial's values may leave.
+SmallRange small_range_of(DType type) {
+  switch (type) {
+    case DType::f16: return {0x1p-24, 65504};
+    case DType::e4m3: return {0x1p-9, 448};
+    case DType::e5m2: return {0x1p-16, 57344};
+    default: return {};
+  }
+}
+
+}  // namespace
 
 Reference::Reference(const Problem& problem) : Reference(problem, false) {
   if (std::ranges::none_of(problem.formulas(),
@@ -240,11 +257,11 @@ std::vector<Expected> Reference::results(const Scalars& scalars) const {
     const DType type = problem.operands[output.slot].type;
     // Rounding the result, and the expected value that it is compared with.
     const double roundoff = unit_roundoff(type) + unit_roundoff(accumulator_of(type));
-    const double subnormal_step = type == DType::f16 ? std::ldexp(1, -24) : 0;
+    const SmallRange range = small_range_of(type);
     // Only an expression may leave its type's range.
     double largest =
         is_integer(type) ? std::ldexp(1, 8 * static_cast<int>(size_of(type)) - 1) : 1e37;
-    if (type == DType::f16) largest = 65504;
+    largest = std::min(largest, range.largest);
     if (!output.formula->has_functions) largest = kUnknownError;
     all.push_back(
         {output.slot,
@@ -259,7 +276,7 @@ std::vector<Expected> Reference::results(const Scalars& scalars) const {
       if (is_integer(type))
         return {std::trunc(value.real()),
                 std::trunc(value.real() + error) - std::trunc(value.real() - error)};
-      return {value, error + roundoff * (std::abs(value) + error) + subnormal_step};
+      return {value, error + roundoff * (std::abs(value) + error) + range.subnormal_step};
     });
   }
   for (Expected& expected : all) expected.is_read = (read >> expected.slot & 1) != 0;

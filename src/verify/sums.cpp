@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/arithmetic.hpp"
+#include "verify/quantized.hpp"
 
 namespace temper::impl {
 namespace {
@@ -186,6 +187,7 @@ Bounded Sum::bounded(const Problem& problem, std::optional<DType> stored_as) con
 
 Repeating<Bounded> sums_of(const MatMul& product, Inputs& inputs) {
   const Product named = inputs.problem();
+  if (is_quantized_product(named)) return quantized_sums(named, inputs);
   if (!named.a().is_plain()) return apply_matrix(product.a, product.b, false, inputs);
   const bool has_mirror_image = product.adds_mirror_image || named.b().mirror_of != kNoSlot;
   return has_mirror_image ? multiply_with_mirror_images(named, inputs) : multiply(named, inputs);

@@ -18,7 +18,7 @@ struct Report {
 };
 
 View vector_in(const View& view, int64_t offset, int64_t size) {
-  return {{.rows = size, .cols = 1, .type = view.type}, view.memory, offset};
+  return {{.rows = size, .cols = 1, .type = as_bytes(view).type}, view.memory, offset};
 }
 
 /// The lowest and highest places that a matrix may take up, with a band's unused corners.
@@ -70,7 +70,7 @@ Trial::Trial(Launcher& launcher, const Problem& problem, Arena* shared)
         std::ranges::count(problem.outputs(), slot) > 0) {
       continue;
     }
-    append_fills(arguments_[slot], contents, fills);
+    append_fills(as_bytes(arguments_[slot]), contents, fills);
   }
   for (const Tiling& tiling : fills) launch("trial_fill", tiling);
 }
@@ -116,7 +116,7 @@ void Trial::rotate() {
 View Trial::allocate(const Operand& operand) {
   View view = {operand};
   if (view.empty()) return view;
-  auto [lowest, highest] = reach_of(view);
+  auto [lowest, highest] = reach_of(as_bytes(view));
   const bool by_offsets = problem_.batch_by_offsets && operand.is_array();
   const int64_t stride =
       by_offsets ? round_up(highest - lowest + 1, kMaxAlignment) : view.batch_stride;

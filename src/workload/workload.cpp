@@ -29,17 +29,19 @@ Problem problem_of(const WorkloadRow& call) {
   bool is_tight = true;
   for (size_t i = 0; i < call.alignments.size(); ++i) {
     const int64_t bytes = call.alignments[i];
-    const DType type = type_for_alignment(call.shape, i);
+    const Slot slot = slots_of(routine)[i];
+    const DType type = is_quantized_product(problem) ? problem.operands[slot].type
+                                                     : type_for_alignment(call.shape, i);
     if (bytes < size_of(type) || (bytes & (bytes - 1)) != 0) {
       reject("an alignment is {}; it must be a power of two, and at least the {} bytes of one {}",
              bytes, size_of(type), name_of(type));
     }
-    const Slot slot = slots_of(routine)[i];
     if (slot == kNoSlot || bytes >= access_bytes(problem.operands[slot])) continue;
     problem.operands[slot].alignment = bytes;
     is_tight = false;
   }
-  if (call.details.empty()) return is_tight ? problem : lowered_again(problem);
+  if (call.details.empty())
+    return is_tight ? problem : lowered_again(problem, has_blocks(call.shape.type));
   try {
     return with_details(problem, call.details);
   } catch (const Error& error) {

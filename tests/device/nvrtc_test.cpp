@@ -113,6 +113,14 @@ TEST_P(Nvrtc, CompilesEveryRoutine) {
   }
 }
 
+TEST_P(Nvrtc, CompilesQuantisedProducts) {
+  const DType type =
+      architecture == 75 ? DType::q4_k : (architecture == 80 ? DType::e4m3 : DType::q4_0);
+  EXPECT_TRUE(
+      compile(problem_of({.m = 999, .n = 3, .k = 512, .type = type, .out_type = DType::f16}),
+              safe_config(gemm_quantized_family())));
+}
+
 TEST_P(Nvrtc, CompilesPanels) {
   const DType type =
       architecture == 75 ? DType::f32 : (architecture == 80 ? DType::c64 : DType::f64);

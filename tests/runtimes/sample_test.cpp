@@ -80,6 +80,13 @@ TEST_F(Sample, SolvesByPanels) {
       safe_config(*find_family("trisolve"), {{"one_pass", 2}, {"threads", 32}, {"block", 16}})));
 }
 
+TEST_F(Sample, DecodesQuantisedFactors) {
+  for (const DType type : {DType::q4_k, DType::e4m3}) {
+    EXPECT_TRUE(check(problem_of({.m = 11, .n = 3, .k = 256, .type = type, .out_type = DType::f16}),
+                      safe_config(gemm_quantized_family())));
+  }
+}
+
 TEST_F(Sample, FactorsPanels) {
   const auto passes = [&](const char* routine, int64_t rows, const NamedIntegers& parameters) {
     return check(problem_of(find_routine(routine), {.m = rows, .n = 9}),

@@ -41,6 +41,12 @@ enum class Type {
   i32 = TEMPER_I32,
   i64 = TEMPER_I64,
   boolean = TEMPER_BOOL,
+  e4m3 = TEMPER_E4M3,
+  e5m2 = TEMPER_E5M2,
+  q8_0 = TEMPER_Q8_0,
+  q4_0 = TEMPER_Q4_0,
+  q4_k = TEMPER_Q4_K,
+  mxfp4 = TEMPER_MXFP4,
 };
 
 enum class MathMode {
@@ -94,7 +100,7 @@ constexpr Type type_of(const int32_t*) { return Type::i32; }
 constexpr Type type_of(const int64_t*) { return Type::i64; }
 
 inline int64_t bytes_of(Type type, int64_t count) {
-  constexpr int64_t kSizes[] = {0, 2, 2, 4, 8, 8, 16, 1, 4, 8, 1};
+  constexpr int64_t kSizes[] = {0, 2, 2, 4, 8, 8, 16, 1, 4, 8, 1, 1, 1, 1, 1, 1, 1};
   const int64_t size = kSizes[static_cast<int>(type)];
   if (size > 0 && (count > INT64_MAX / size || count < INT64_MIN / size)) {
     throw Error(TEMPER_INVALID_ARGUMENT, std::to_string(count) + " elements overflow 64 bits");

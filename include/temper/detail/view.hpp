@@ -79,6 +79,27 @@ inline View row_major(Memory memory, int64_t rows, int64_t cols) {
   return strided(memory, rows, cols, cols, 1);
 }
 
+/// The bytes of so many values of a type such as q4_0, which are a whole number of its blocks.
+inline int64_t bytes_of_blocks(Type type, int64_t values) {
+  constexpr int64_t kBlocks[][2] = {{32, 34}, {32, 18}, {256, 144}, {32, 17}};
+  if (type < Type::q8_0 || type > Type::mxfp4)
+    throw Error(TEMPER_INVALID_ARGUMENT, "the type must be q8_0, q4_0, q4_k or mxfp4");
+  const auto [block, bytes] = kBlocks[static_cast<int>(type) - TEMPER_Q8_0];
+  if (values >= 0 && values % block == 0 && values / block <= INT64_MAX / bytes)
+    return values / block * bytes;
+  throw Error(TEMPER_INVALID_ARGUMENT, "a row has " + std::to_string(values) +
+                                           " values, which is no whole number of blocks of " +
+                                           std::to_string(block));
+}
+
+/// Rows of ggml's blocks, one after another as in a GGUF file. The memory may have any type.
+inline View quantized(Memory memory, Type type, int64_t rows, int64_t cols,
+                      int64_t byte_offset = 0) {
+  View view = strided(memory, rows, cols, bytes_of_blocks(type, cols), 1, byte_offset);
+  view.type = static_cast<temper_type>(type);
+  return view;
+}
+
 inline View transposed(View view) {
   std::swap(view.rows, view.cols);
   std::swap(view.row_stride, view.col_stride);

@@ -79,7 +79,8 @@ bool solves(const Problem& problem) {
   const Operand& a = problem.operands[problem.formula_inputs()[0]];
   const bool has_one_type = accumulator_of(a.type) == problem.value_type &&
                             accumulator_of(problem.result().type) == problem.value_type &&
-                            !is_integer(a.type);
+                            !is_integer(a.type) && !is_fp8(a.type) &&
+                            !is_fp8(problem.result().type);
   return has_one_type && !map->outputs[0].formula->reads(map->outputs[0].slot) &&
          problem.batch() == 1 && (a.is_mirrored() || (a.rows > 1 && !is_by_columns(a)));
 }

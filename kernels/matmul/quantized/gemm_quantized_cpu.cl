@@ -1,0 +1,93 @@
+// The same product as gemm_quantized.cl, for one item on a CPU. A part of b stays in the first
+// cache while rows of a pass it, and vectors lie along k.
+
+#include "common/prelude.h"
+#include "common/cpu_hints.h"
+#include "matmul/epilogue.h"
+
+typedef uint8 Bits;
+typedef float8 Floats;
+#define as_floats as_float8
+#include "matmul/quantized/factors.h"
+
+#define PARTS (RUN / 8)
+
+// Of values 8 * part to 8 * part + 7.
+FUNCTION Bits bits_of_part(const Sizes sizes, const Run run, Index index, int part) {
+#if A_ACCESS_BYTES > 0
+  const int each = CODE_BYTES / 8;
+  return convert_uint8(vload8(part % each, run.codes)) >> (run.shift + part / each * 4);
+#else
+  uint codes[8];
+  for (int i = 0; i < 8; ++i) codes[i] = gathered_code(sizes, run, index, 8 * part + i);
+  return vload8(0, codes);
+#endif
+}
+
+FUNCTION float sum_of(Floats x) {
+  const float4 halves = x.lo + x.hi;
+  return (halves.x + halves.z) + (halves.y + halves.w);
+}
+
+// Zeros stand past its edges.
+FUNCTION void stage_b(const Sizes sizes, const Operands operands, Index first_k, Index first_col,
+                      LOCAL float* staged) {
+  const int depth = min((Index)sizes.k - first_k, (Index)STEP);
+  for (int col = 0; col < TILE_N; ++col) {
+    const int count = first_col + col < sizes.n ? depth : 0;
+    for (int k = 0; k < count; ++k)
+      staged[col * STEP + k] = element_of_b(sizes, operands, first_k + k, first_col + col);
+    for (int k = count; k < (depth + RUN - 1) / RUN * RUN; ++k) staged[col * STEP + k] = 0;
+  }
+}
+
+FUNCTION void multiply_run(const Sizes sizes, const Run run, Index index, LOCAL const float* staged,
+                           Floats sums[TILE_N]) {
+  // With one column it takes less to scale the run's sum than its values.
+  const bool scales_sum = TILE_N == 1 && A_TYPE != Q4_K && A_TYPE != MXFP4;
+  fetch_soon(run.codes + AHEAD_BYTES(1));
+  Floats of_run = 0;
+#pragma unroll
+  for (int part = 0; part < PARTS; ++part) {
+    const Bits bits = bits_of_part(sizes, run, index, part);
+    const Floats values = scales_sum ? codes_in(bits) : values_in(run, bits);
+#pragma unroll
+    for (int col = 0; col < TILE_N; ++col) {
+      const Floats b = ((LOCAL const Floats*)(staged + col * STEP))[part];
+      if (TILE_N > 1) sums[col] = values * b + sums[col];
+      if (TILE_N == 1) of_run = part == 0 ? values * b : values * b + of_run;
+    }
+  }
+  if (TILE_N == 1) sums[0] = scales_sum ? run.scale * of_run + sums[0] : of_run + sums[0];
+}
+
+KERNEL gemm_quantized_cpu(KERNEL_PARAMETERS) {
+  LOCAL Floats memory[LOCAL_BYTES / sizeof(Floats)];
+  LOCAL float* staged = (LOCAL float*)memory;
+  LOCAL float* totals = staged + TILE_N * STEP;
+  const Tile tile = tile_of(sizes, group_index());
+  const Operands operands = OPERANDS_AT(tile.matrix);
+  const int rows = min((Index)sizes.m - tile.row, (Index)TILE_M);
+  const Index run_count = (depth_of_sums(sizes, operands) + RUN - 1) / RUN;
+
+  for (int at = 0; at < rows * TILE_N; ++at) totals[at] = 0;
+  for (Index first = 0; first < run_count; first += STEP / RUN) {
+    stage_b(sizes, operands, first * RUN, tile.col, staged);
+    const int count = min(run_count - first, (Index)(STEP / RUN));
+    for (int row = 0; row < rows; ++row) {
+      Floats sums[TILE_N];
+#pragma unroll
+      for (int col = 0; col < TILE_N; ++col) sums[col] = 0;
+      for (int i = 0; i < count; ++i) {
+        multiply_run(sizes, run_at(sizes, operands, tile.row + row, first + i), first + i,
+                     staged + i * RUN, sums);
+      }
+#pragma unroll
+      for (int col = 0; col < TILE_N; ++col) totals[row * TILE_N + col] += sum_of(sums[col]);
+    }
+  }
+  for (int col = 0; col < TILE_N && tile.col + col < sizes.n; ++col) {
+    for (int row = 0; row < rows; ++row)
+      store_result(sizes, operands, totals[row * TILE_N + col], tile.row + row, tile.col + col);
+  }
+}
