@@ -1,6 +1,7 @@
 // The factors of a product that decodes them. Along k, a is read in runs of 32 values, each of
 // which is scale * code - minimum. The kernel defines Bits and Floats, as scalars or as vectors,
-// with as_floats.
+// with
+// as_floats and from_f16.
 
 #define RUN 32
 #define SCALE_BLOCK 128
@@ -14,9 +15,7 @@ typedef struct {
   float scale, minimum;
 } Run;
 
-FUNCTION float f16_at(GLOBAL const uchar* bytes) {
-  return widen(F16, *(GLOBAL const ushort*)bytes);
-}
+FUNCTION float f16_at(GLOBAL const uchar* bytes) { return from_f16(*(GLOBAL const ushort*)bytes); }
 
 // Eight parts of a block of q4_k each have six bits of a scale, and six of a minimum.
 FUNCTION float six_bits_of(GLOBAL const uchar* block, uint part, uint of_minimum) {
@@ -74,8 +73,7 @@ FUNCTION Floats codes_in(Bits bits) {
 }
 
 FUNCTION Floats values_in(const Run run, Bits bits) {
-  const Floats scaled = run.scale * codes_in(bits);
-  return A_TYPE == Q4_K ? scaled - run.minimum : scaled;
+  return A_TYPE == Q4_K ? run.scale * codes_in(bits) - run.minimum : run.scale * codes_in(bits);
 }
 
 // With its scale. Both indices lie within b.

@@ -12,6 +12,7 @@
 typedef uint Bits;
 typedef float Floats;
 #define as_floats float_from_bits
+#define from_f16(bits) widen(F16, bits)
 #include "matmul/quantized/factors.h"
 
 #define STEP (LANES * RUN)

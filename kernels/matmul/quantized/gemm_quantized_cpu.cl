@@ -8,9 +8,17 @@
 typedef uint8 Bits;
 typedef float8 Floats;
 #define as_floats as_float8
+
+// PoCL uses an instruction only for a vector of f16.
+FUNCTION float from_f16(ushort bits) {
+  const ushort8 all = bits;
+  return vload_half8(0, (const half*)&all).s0;
+}
+
 #include "matmul/quantized/factors.h"
 
 #define PARTS (RUN / 8)
+#define ROWS_AHEAD (TILE_N > 2 ? 4 : 1)  // A step's part of each is shorter with more columns.
 
 // Of values 8 * part to 8 * part + 7.
 FUNCTION Bits bits_of_part(const Sizes sizes, const Run run, Index index, int part) {
@@ -45,7 +53,7 @@ FUNCTION void multiply_run(const Sizes sizes, const Run run, Index index, LOCAL 
                            Floats sums[TILE_N]) {
   // With one column it takes less to scale the run's sum than its values.
   const bool scales_sum = TILE_N == 1 && A_TYPE != Q4_K && A_TYPE != MXFP4;
-  fetch_soon(run.codes + AHEAD_BYTES(1));
+  fetch_soon(run.codes + ROWS_AHEAD * sizes.a.row_stride);
   Floats of_run = 0;
 #pragma unroll
   for (int part = 0; part < PARTS; ++part) {

@@ -92,7 +92,7 @@ Planned plan_for_cpu(const Product& product, const Tiling& tiling, const Target&
   const double per_value =
       std::max(decoding_instructions(product) / 24, real(tiling.tile_n) / 14) + 0.1;
   const double per_k =
-      real(std::min(tiling.tile_m(), product.m())) * per_value + real(tiling.tile_n) / 2;
+      real(std::min(tiling.tile_m(), product.m())) * per_value + real(tiling.tile_n);
   const double cycles = real(ceil_div(launch.groups, cpu.cores) * product.k()) * per_k;
   return Plan{.launches = {std::move(launch)},
               .estimated_seconds = cpu.launch_seconds + cycles / cpu.hertz};
