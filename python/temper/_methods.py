@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-
 # The types that NumPy lacks, with their sizes.
 FOREIGN_TYPES = {"bfloat16": 2, "float8_e4m3fn": 1, "float8_e5m2": 1}
 

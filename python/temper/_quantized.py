@@ -23,7 +23,7 @@ def quantized(blocks: AnyArray, format: Literal["q8_0", "q4_0", "q4_k", "mxfp4"]
 
 
 def scaled(values: Any, scales: Any) -> Any:
-    """An array of fp8 or int8 times its scales, as a factor of `matmul`, or within a fused function.
+    """An array of fp8 or int8 times its scales, for `matmul` or within a fused function.
 
     Along each axis, `scales` has one element, one for each value, or one for each 128 values. Along
     the axis that is summed it cannot have one for each value. A number scales all.
