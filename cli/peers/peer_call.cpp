@@ -85,7 +85,7 @@ PeerCall::PeerCall(const WorkloadRow& call, const Trial& trial, const Dialect& d
   const Shape& shape = call.shape;
   const DType type = shape.type;
   const std::string_view signature = signature_of(routine, shape, is_cublas_);
-  if (signature.empty() || is_integer(type) || size_of(type) == 2 ||
+  if (signature.empty() || is_integer(type) || size_of(type) <= 2 ||
       shape.out_type != usual_out_type(routine, type) || (is_cublas_ && shape.batch > 1)) {
     fail(ErrorKind::unsupported, "this {} is not compared with it", call.routine);
   }

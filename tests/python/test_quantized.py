@@ -178,3 +178,24 @@ def test_errors_say_what_is_wrong():
             call()
     with pytest.raises(TypeError, match="uint8"):
         temper.matmul(temper.quantized(x, "q4_0"), x)
+
+
+def test_blocks_may_be_broadcast_sliced_reversed_or_empty():
+    blocks, weights = random_blocks("q4_0", 3, 1, 40, 64)
+    x, q = draw(2, 5, 64), temper.quantized(blocks, "q4_0")
+    assert_is_product(temper.matmul(x, temper.transposed(q)), x, weights.swapaxes(-1, -2))
+    assert_is_product(temper.fuse(lambda x, w: x @ w[2, 0, 3:9].T)(x, q), x, weights[2, 0, 3:9].T)
+    part = temper.quantized(temper.asarray(blocks)[0, 0, ::-2, 18:], "q4_0")
+    result = temper.matmul(part, temper.asarray(x[0, 0, 32:]))
+    assert_is_product(result, weights[0, 0, ::-2, 32:], x[0, 0, 32:])
+    empty = temper.quantized(blocks[0, 0, :2, :0], "q4_0")
+    assert temper.matmul(empty, np.ones(0, np.float32)).tolist() == [0, 0]
+
+
+def test_pytorchs_fp8_tensors_are_multiplied_also_under_its_compiler():
+    torch = pytest.importorskip("torch")
+    a = torch.from_numpy(draw(5, 64)).to(torch.float8_e4m3fn)
+    b = torch.from_numpy(draw(64, 7)).to(torch.float8_e5m2)
+    exact = (a.double() @ b.double()).to(torch.bfloat16)
+    for multiply in (temper.matmul, torch.compile(temper.matmul, backend="aot_eager")):
+        torch.testing.assert_close(multiply(a, b), exact)
