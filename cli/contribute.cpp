@@ -37,7 +37,8 @@ struct Summary {
 
 std::vector<DType> types_of(const Flags& flags, const DeviceInfo& device) {
   std::vector<DType> types;
-  std::istringstream names(flags.types.value_or("f32,f16,bf16,f64,c32,c64,i8"));
+  std::istringstream names(
+      flags.types.value_or("f32,f16,bf16,f64,c32,c64,i8,e4m3,e5m2,q8_0,q4_0,q4_k,mxfp4"));
   for (std::string name; std::getline(names, name, ',');) {
     const DType type = parse_dtype(name);
     if (device.limits.fp64 || !needs_fp64(type)) {
@@ -78,7 +79,7 @@ Workload calls_to_tune(const Flags& flags, const DeviceInfo& device) {
       for (Shape shape : spread_of(*routine, device)) {
         shape.type = type;
         shape.out_type = usual_out_type(*routine, type);
-        calls.push_back({std::string(routine->name), shape});
+        calls.push_back({std::string(routine->name), fitted_to_blocks(shape)});
       }
     }
   }

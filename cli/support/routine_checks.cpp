@@ -1,5 +1,6 @@
 #include "cli/support/routine_checks.hpp"
 
+#include "cli/support/spread.hpp"
 #include "core/error.hpp"
 #include "routines/steps.hpp"
 #include "tune/warm.hpp"
@@ -41,7 +42,7 @@ Workload calls_of(std::span<const Routine* const> routines, std::span<const DTyp
     for (const DType type : types) {
       if ((routine->input_types & bit_of(type)) == 0) continue;
       if (routine->out_type && type != DType::f32) continue;
-      Shape shape = awkward_shape(*routine, type);
+      Shape shape = fitted_to_blocks(awkward_shape(*routine, type));
       calls.push_back({std::string(routine->name), shape});
       shape.trans_a = Transpose::transpose;
       if (routine->takes('a')) calls.push_back({std::string(routine->name), shape});

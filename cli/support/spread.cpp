@@ -1,5 +1,7 @@
 #include "cli/support/spread.hpp"
 
+#include "core/arithmetic.hpp"
+
 namespace temper::impl::cli {
 namespace {
 
@@ -65,6 +67,13 @@ std::vector<Shape> spread_of(const Routine& routine, const DeviceInfo& device) {
     if (routine.takes('a')) shapes.push_back(shape);
   }
   return shapes;
+}
+
+Shape fitted_to_blocks(Shape shape) {
+  if (!has_blocks(shape.type)) return shape;
+  shape.k = round_up(shape.k, traits(shape.type).block_values);
+  shape.trans_a = Transpose::transpose;
+  return shape;
 }
 
 std::vector<const Routine*> usual_routines() {

@@ -11,6 +11,9 @@ namespace temper::impl::cli {
 /// Shapes of all kinds, sized for the device, in f32. The first few make a fair short sample.
 std::vector<Shape> spread_of(const Routine& routine, const DeviceInfo& device);
 
+/// A built-in shape as its type can have it: blocks are whole, and run along k.
+Shape fitted_to_blocks(Shape shape);
+
 /// Those that a command takes where none is named: gemm, then the commonest of each other family.
 std::vector<const Routine*> usual_routines();
 

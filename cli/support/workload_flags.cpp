@@ -8,7 +8,6 @@
 #include "cli/support/description_flags.hpp"
 #include "cli/support/spread.hpp"
 #include "core/error.hpp"
-#include "core/text.hpp"
 #include "database/identity/identity.hpp"
 #include "device/discovery.hpp"
 #include "workload/routine.hpp"
@@ -17,6 +16,21 @@ namespace temper::impl::cli {
 namespace {
 
 std::string letter_of(Transpose transpose) { return {static_cast<char>(transpose)}; }
+
+/// The entries of --type, or one entry of nothing if it was not given.
+std::vector<std::optional<std::string>> types_of(const ProblemFlags& problem) {
+  if (!problem.type) return {std::nullopt};
+  std::vector<std::optional<std::string>> types;
+  std::istringstream list(*problem.type);
+  while (!list.eof()) std::getline(list, *types.emplace_back(""), ',');
+  return types;
+}
+
+bool is_only_for_gemm(const std::optional<std::string>& type_name) {
+  if (!type_name) return false;
+  const DType type = parse_dtype(*type_name);
+  return is_integer(type) || is_quantized(type);
+}
 
 Workload rows_of(const WorkloadFlags& flags, const DeviceInfo& device, size_t most_of_spread) {
   std::vector<const Routine*> routines;
@@ -34,11 +48,10 @@ Workload rows_of(const WorkloadFlags& flags, const DeviceInfo& device, size_t mo
   }
   const bool has_sizes = flags.problem.names_sizes();
   if (routines.empty()) {
-    // Integers and math modes are for gemm alone, as is a short sample.
-    const bool is_for_gemm =
-        has_sizes || most_of_spread < SIZE_MAX || flags.problem.batch || flags.problem.mode ||
-        flags.problem.out_type ||
-        lowercase(flags.problem.type.value_or("")).find('i') != std::string::npos;
+    // Math modes are for gemm alone, as is a short sample.
+    const bool is_for_gemm = has_sizes || most_of_spread < SIZE_MAX || flags.problem.batch ||
+                             flags.problem.mode || flags.problem.out_type ||
+                             std::ranges::any_of(types_of(flags.problem), is_only_for_gemm);
     routines = usual_routines();
     if (is_for_gemm) routines.resize(1);
   }
@@ -67,12 +80,13 @@ Workload WorkloadFlags::workload(const DeviceInfo& on, size_t most_of_spread) co
   const Workload rows = rows_of(*this, on, most_of_spread);
   Workload result;
   ProblemFlags one_type = problem;
-  std::istringstream types(problem.type.value_or(""));
-  do {
-    if (problem.type) std::getline(types, one_type.type.emplace(), ',');
+  const bool is_spread = !file && !problem.names_sizes();
+  for (const std::optional<std::string>& type : types_of(problem)) {
+    one_type.type = type;
     for (WorkloadRow call : rows) {
       const Shape recorded =
           std::exchange(call.shape, one_type.applied_to(find_routine(call.routine), call.shape));
+      if (is_spread) call.shape = fitted_to_blocks(call.shape);
       // The details of one call do not fit another.
       if (call.shape != recorded) call.details.clear();
       // A row recorded for a narrower type cannot ask for less than one element.
@@ -83,8 +97,9 @@ Workload WorkloadFlags::workload(const DeviceInfo& on, size_t most_of_spread) co
       problem_of(call);
       result.push_back(std::move(call));
     }
-  } while (problem.type && !types.eof());
-  return result;
+  }
+  // Blocks have one orientation, so two shapes of the spread may have become the same.
+  return is_spread ? merge_repeats(result) : result;
 }
 
 DeviceInfo named_device(const std::string& selector) {

@@ -22,6 +22,13 @@ TEST(RoutineChecks, CoverEveryRoutineInEachTypeThatItTakes) {
                                             "gemm i8>i32 TN 261x139x67", "rotm f32 100003"));
 }
 
+TEST(RoutineChecks, MultiplyWholeBlocks) {
+  const Routine* const gemm = &find_routine("gemm");
+  const Workload calls = calls_of({&gemm, 1}, std::array{DType::q4_k});
+  ASSERT_EQ(calls.size(), 1U);
+  EXPECT_EQ(to_string(calls[0]), "gemm q4_k>bf16 TN 261x139x256");
+}
+
 TEST(RoutineChecks, GoOnAfterACallThatFails) {
   Queue queue = testing::new_queue();
   queue.set_scratch_limit(0);
