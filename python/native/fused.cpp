@@ -137,11 +137,24 @@ bool is_number(nb::handle object) {
          PyType_IsSubtype(Py_TYPE(given), reinterpret_cast<PyTypeObject*>(number_class.ptr())) != 0;
 }
 
+/// As NumPy does of `out`. The library itself refuses to drop an imaginary part.
+void require_same_kind(Type result, Type out) {
+  const auto rank = [](Type type) {
+    if (type == Type::boolean) return 0;
+    return type == Type::i8 || type == Type::i32 || type == Type::i64 ? 1 : 2;
+  };
+  if (rank(result) <= rank(out)) return;
+  reject_type("the result is {}, and would be cut down to {}; cast it first", facts_of(result).name,
+              facts_of(out).name);
+}
+
 /// A function's traces, by what they depend on.
 class Traces {
  public:
-  Traces(std::string title, const std::vector<std::string>& names)
-      : title_(std::move(title)), names_(names.begin(), names.end()) {}
+  Traces(std::string title, const std::vector<std::string>& names, bool is_assignment)
+      : title_(std::move(title)),
+        names_(names.begin(), names.end()),
+        is_assignment_(is_assignment) {}
 
   /// `trace` takes the arguments, each array as its name, type and shape. It gives a Trace, and the
   /// places of the arguments whose shapes or values that depends on.
@@ -168,7 +181,10 @@ class Traces {
       results.push_back(place.is_none()
                             ? &call.add_new("out", shape_of(output), static_cast<Type>(output.type))
                             : &add_plain(call, "out", place, Access::overwrite));
-      if (!place.is_none()) output = shaped(results.back()->type(), results.back()->shape(), "out");
+      if (place.is_none()) continue;
+      if (!is_assignment_)
+        require_same_kind(static_cast<Type>(output.type), results.back()->type());
+      output = shaped(results.back()->type(), results.back()->shape(), "out");
     }
 
     std::string explanation;
@@ -275,6 +291,7 @@ class Traces {
 
   std::string title_;
   std::deque<std::string> names_;
+  bool is_assignment_;  ///< Then `out` may have any type, as in NumPy.
   std::vector<bool>
       fixed_;  ///< By argument: whether a trace has depended on its shape or its value.
   nb::dict traces_;
@@ -292,7 +309,7 @@ void bind_fused(nb::module_& module) {
       .def_rw("results", &Trace::results)
       .def_rw("gives_tuple", &Trace::gives_tuple);
   nb::class_<Traces>(module, "Traces")
-      .def(nb::init<std::string, const std::vector<std::string>&>())
+      .def(nb::init<std::string, const std::vector<std::string>&, bool>())
       .def("call", &Traces::call, nb::arg(), nb::arg(), any, any, any, nb::arg(), kInCallScope);
 }
 

@@ -7,15 +7,8 @@ from typing import Any
 import numpy as np
 
 from . import _native
-from ._fuse import expression
-from ._methods import (
-    FOREIGN_TYPES,
-    ArrayMethods,
-    dtype_named,
-    is_foreign_name,
-    name_of,
-    require_same_kind,
-)
+from ._fuse import assignment, expression
+from ._methods import FOREIGN_TYPES, ArrayMethods, dtype_named, is_foreign_name, name_of
 
 _DLPACK_CPU, _DLPACK_CUDA, _DLPACK_OPENCL = 1, 2, 4
 
@@ -113,17 +106,12 @@ class Array(ArrayMethods):
             for each in arguments
         ]
         out = out[0] if isinstance(out, tuple) else out
-        if isinstance(out, Array) and out._elements.type_name.startswith(("int", "bool")):
-            result = expression(function, tuple(options.items()), *given)
-            require_same_kind(result.dtype, out.dtype)
-            out[...] = result
-            return out
         return expression(function, tuple(options.items()), *given, out=out)
 
     def __setitem__(self, index: Any, value: Any) -> None:
         if not isinstance(value, int | float | complex | np.generic):
             value = asarray(value, device=self.device)
-        expression("first", (), value, self, out=self[index])
+        assignment(value, self, out=self[index])
 
     def astype(self, dtype: Any) -> "Array":
         result = empty(self.shape, dtype, device=self.device)

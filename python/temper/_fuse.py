@@ -18,7 +18,7 @@ class Fused:
 
     __wrapped__: Callable[..., Any]
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], is_assignment: bool = False) -> None:
         functools.update_wrapper(self, function)
         self._signature = inspect.signature(function)
         parameters = self._signature.parameters.values()
@@ -30,7 +30,9 @@ class Fused:
         is_open = any(each.kind is each.VAR_POSITIONAL for each in parameters)
         self._counts = range(len(names), 2**30 if is_open else len(names) + 1)
         self._traces = _native.Traces(
-            getattr(function, "__name__", "fuse"), names if is_open else names + self._keywords
+            getattr(function, "__name__", "fuse"),
+            names if is_open else names + self._keywords,
+            is_assignment,
         )
         self._trace = functools.partial(trace, self._with_keywords)
 
@@ -81,6 +83,12 @@ def expression(name: str, options: tuple[tuple[str, Any], ...], *arguments: Any)
     """One of NumPy's functions, or of `temper.ops`, on its own."""
     first = next(argument for argument in arguments if isinstance(argument, Tracer))
     return first._call(name, arguments, dict(options))
+
+
+@functools.partial(Fused, is_assignment=True)
+def assignment(value: Any, target: Any) -> Any:
+    """Copies to `out`, whatever its type. The target only names the device."""
+    return value
 
 
 @fuse

@@ -93,7 +93,6 @@ _COMPOSED: dict[str, Callable[..., Any]] = {
     "var": _var,
     "std": lambda *arguments, **options: np.sqrt(_var(*arguments, **options)),
     "power": _power,
-    "first": lambda x, other: x,  # An assignment, which takes its device from the other.
     "positive": lambda x: x.copy(),
     "fabs": abs,
     "square": lambda x: x * x,

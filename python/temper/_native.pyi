@@ -49,7 +49,7 @@ class Trace:
 
 @final
 class Traces:
-    def __init__(self, title: str, names: list[str], /) -> None: ...
+    def __init__(self, title: str, names: list[str], is_assignment: bool, /) -> None: ...
     def call(
         self,
         trace: object,

@@ -112,6 +112,20 @@ def test_outputs_come_of_what_the_inputs_held_before(function):
         assert_same(np.asarray(actual), expected)
 
 
+@pytest.mark.parametrize("place", [np.asarray, temper.asarray])
+@pytest.mark.parametrize("result", ["bool", "int64", "float64"])
+@pytest.mark.parametrize("target", ["bool", "int8", "float16"])
+def test_out_takes_the_types_that_it_does_in_numpy(place, result, target):
+    x, out = np.array([0, 3]).astype(result), place(np.ones(2, target))
+    larger = temper.fuse(lambda x: np.where(x > 0, x, x * x))
+    if np.can_cast(result, target, "same_kind"):
+        assert_same(np.asarray(larger(place(x), out=out)), x.astype(target))
+    else:
+        with pytest.raises(TypeError, match=f"is {result}, and would be cut down to {target}"):
+            larger(place(x), out=out)
+        assert np.asarray(out).all()
+
+
 @pytest.mark.parametrize("offset", [0, 1, 4])
 def test_large_host_arrays_may_start_anywhere_and_overlap(offset):
     shifted = temper.fuse(lambda x, y: x * 2 + y)
