@@ -124,7 +124,7 @@ TEST_P(Nvrtc, CompilesQuantisedProducts) {
 TEST_P(Nvrtc, CompilesPanels) {
   const DType type =
       architecture == 75 ? DType::f32 : (architecture == 80 ? DType::c64 : DType::f64);
-  for (const auto& [routine, item_rows] : {std::pair{"getf2", 1}, {"potf2", 4}, {"geqr2", 16}}) {
+  for (const auto& [routine, item_rows] : {std::pair{"getf2", 1}, {"potf2", 2}, {"geqr2", 16}}) {
     const Problem problem =
         problem_of(find_routine(routine), {.m = 999, .n = 32, .type = type, .out_type = type});
     EXPECT_TRUE(
