@@ -32,8 +32,6 @@ void require_distinct_inputs(const Problem& problem) {
 void require_plain_blas_call(const WorkloadRow& call, const Problem& problem) {
   if (problem.as<Factorization>() != nullptr)
     fail(ErrorKind::unsupported, "of LAPACK, only plain getrf, potrf and geqrf are compared");
-  if (is_quantized_product(problem) && !is_fp8(Product(problem).b().type))
-    fail(ErrorKind::unsupported, "it has no product of quantised weights");
   const Shape shape = shape_of(problem);
   // A result of one row was turned into a column.
   bool is_plain = problem.as<Map>() == nullptr || shape.m == 0 ||
@@ -45,6 +43,16 @@ void require_plain_blas_call(const WorkloadRow& call, const Problem& problem) {
     is_plain &= word.find('-') == std::string::npos;
   }
   if (!is_plain) fail(ErrorKind::unsupported, "a call with these operands is not compared with it");
+}
+
+/// No peer takes quantised weights, so it gets them expanded to the other factor's type.
+WorkloadRow call_for_peers(WorkloadRow call) {
+  Shape& shape = call.shape;
+  if (is_fp8(shape.type) || !is_decoded(shape.type, shape.out_type)) return call;
+  if (has_blocks(shape.type)) shape.trans_a = Transpose::transpose;
+  shape.type = shape.out_type;
+  call.details.clear();
+  return call;
 }
 
 /// Checks our result and each peer's, and then times those that are right.
@@ -98,9 +106,13 @@ void measure(Comparison::Row& row, Queue& queue, std::span<const std::unique_ptr
   require_distinct_inputs(problem);
   Trial trial(queue, problem);
   const Binder ours = [&] { return [&] { call_routine(queue, trial); }; };
+  const WorkloadRow theirs = call_for_peers(row.call);
+  std::optional<Trial> expanded;
   contest(row, queue, peers, entrant_for(ours, trial, queue.stream(), timing), [&](Peer& peer) {
     require_plain_blas_call(row.call, problem);
-    return peer.enter(row.call, trial, timing);
+    if (theirs.shape.type != row.call.shape.type && !expanded)
+      expanded.emplace(queue, problem_of(theirs));
+    return peer.enter(theirs, expanded ? *expanded : trial, timing);
   });
 }
 
@@ -188,6 +200,12 @@ Comparison compare(const Workload& workload, Queue& queue, std::span<const PeerK
 
 std::vector<std::string> findings_against_peers(const Comparison& comparison) {
   std::vector<std::string> findings;
+  const auto is_expanded = [](const Comparison::Row& row) {
+    return call_for_peers(row.call).shape.type != row.call.shape.type;
+  };
+  if (!comparison.peers.empty() && std::ranges::any_of(comparison.rows, is_expanded))
+    findings.emplace_back(
+        "In place of quantised weights, peers multiply weights of the result's type.");
   for (size_t i = 0; i < comparison.peers.size(); ++i) {
     const auto& [kind, missing, version] = comparison.peers[i];
     if (!missing.empty())

@@ -50,10 +50,17 @@ class Cublas : public Peer {
     if (call.routine != "gemm") return enter_other(call, trial, timing);
     library_.function<int(Handle, int)>("cublasSetPointerMode_v2")(handle_.get(), 0);
     library_.function<int(Handle, int)>("cublasSetMathMode")(handle_.get(), 0);
-    const Binder gemm = [this, &call, &trial] { return bind_gemm(call, trial); };
-    if (timing == Timing::wall) return entrant_for(gemm, trial, queue_.stream(), timing);
-    if (!lt_) lt_.emplace(library_, handle_.get(), queue_);
-    return fastest_of(gemm, lt_->algorithms_for(call.shape, trial), trial);
+    // Only cuBLASLt multiplies fp8.
+    const bool needs_lt = is_fp8(call.shape.type);
+    std::vector<Binder> ways;
+    if (!needs_lt) ways.emplace_back([this, &call, &trial] { return bind_gemm(call, trial); });
+    if (needs_lt || timing == Timing::device) {
+      if (!lt_) lt_.emplace(library_, handle_.get(), queue_);
+      std::ranges::move(lt_->algorithms_for(call.shape, trial), std::back_inserter(ways));
+    }
+    if (ways.empty()) fail(ErrorKind::unsupported, "cuBLASLt has no algorithm for it");
+    if (timing == Timing::wall) return entrant_for(ways[0], trial, queue_.stream(), timing);
+    return fastest_of(ways, trial);
   }
 
   std::string version() const override {
@@ -65,9 +72,9 @@ class Cublas : public Peer {
 
  private:
   /// Among those whose results are right.
-  Entrant fastest_of(const Binder& usual, const std::vector<Binder>& others, Trial& trial) {
-    std::vector<Entrant> entrants = {entrant_for(usual, trial, queue_.stream(), Timing::device)};
-    for (const Binder& bind : others) {
+  Entrant fastest_of(std::span<const Binder> ways, Trial& trial) {
+    std::vector<Entrant> entrants = {entrant_for(ways[0], trial, queue_.stream(), Timing::device)};
+    for (const Binder& bind : ways.subspan(1)) {
       try {
         entrants.push_back(entrant_for(bind, trial, queue_.stream(), Timing::device));
       } catch (const Error& error) {

@@ -61,6 +61,8 @@ struct TensorMap {
   Element element;
   Place place;
   int64_t scratch_offset = 0;  ///< In bytes.
+  bool is_swizzled =
+      true;  ///< Then a box has lines of 128 bytes. Otherwise its elements are bytes.
 
   bool operator==(const TensorMap&) const = default;
 };

@@ -141,7 +141,7 @@ KernelSpec kernel_for(std::string_view name, const Problem& problem, DType input
           {{"VALUE_TYPE", static_cast<int64_t>(problem.value_type)},
            {"INPUT_TYPE", static_cast<int64_t>(input)},
            {"OUTPUT_TYPE", static_cast<int64_t>(output)},
-           {"USES_F16", may_round || has_blocks(input) ||
+           {"USES_F16", may_round || is_quantized_product(problem) ||
                             std::ranges::count(problem.operands, DType::f16, &Operand::type) > 0},
            {"WIDE_INDEX", needs_wide_index(problem)},
            {"C_TRIANGLE", c.is_plain() ? 0 : (c.is_lower() ? 1 : 2)},

@@ -123,8 +123,9 @@ bool is_plain_product(const Problem& problem) {
 
 bool is_quantized_product(const Problem& problem) {
   const auto* product = problem.as<MatMul>();
-  return product != nullptr &&
-         is_decoded(problem.operands[product->a].type, problem.operands[product->b].type);
+  if (product == nullptr) return false;
+  const DType a = problem.operands[product->a].type, b = problem.operands[product->b].type;
+  return is_decoded(a, b) || is_decoded(b, a);
 }
 
 bool is_matvec(const Problem& problem) {

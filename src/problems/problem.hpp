@@ -112,7 +112,7 @@ constexpr bool is_decoded(DType factor, DType other) {
   return is_quantized(factor) || (factor == DType::i8 && is_activation(other));
 }
 
-/// Its a is decoded, and perhaps its b. Its c may lie either way.
+/// Its a is decoded, and perhaps its b, unless a plan has transposed it. Its c may lie either way.
 bool is_quantized_product(const Problem& problem);
 
 /// How many of a factor's rows or columns share a scale, if there are `scales` for `extent` of

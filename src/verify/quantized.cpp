@@ -117,6 +117,12 @@ Repeating<Bounded> quantized_sums(const Product& product, Inputs& inputs) {
   const bool is_in_blocks = has_blocks(product.a().type);
   if (!is_in_blocks) inputs.draw(slots.a, kPeriodOfRows, 1021);
   inputs.draw(slots.b, 1019, kPeriodOfCols);
+  if (is_fp8(product.b().type)) {
+    // Hopper's matrix units keep 14 bits of a sum, which hold 128 products of sixteenths exactly.
+    for (const Slot slot : {slots.a, slots.b}) {
+      for (Number& value : inputs[slot].pattern.values) value = std::round(16 * value.real()) / 16;
+    }
+  }
   // So that the result fits f16.
   if (product.a().type == DType::i8) inputs.scale(slots.b, 1.0 / 128);
   const ScaledFactor a(product,

@@ -116,9 +116,14 @@ TEST_P(Nvrtc, CompilesEveryRoutine) {
 TEST_P(Nvrtc, CompilesQuantisedProducts) {
   const DType type =
       architecture == 75 ? DType::q4_k : (architecture == 80 ? DType::e4m3 : DType::q4_0);
-  EXPECT_TRUE(
-      compile(problem_of({.m = 999, .n = 3, .k = 512, .type = type, .out_type = DType::f16}),
-              safe_config(gemm_quantized_family())));
+  const Problem problem =
+      problem_of({.m = 999, .n = 3, .k = 1024, .type = type, .out_type = DType::f16});
+  EXPECT_TRUE(compile(problem, safe_config(gemm_quantized_family())));
+  EXPECT_TRUE(compile(problem, safe_config(gemm_family(), {{"matrix_unit", architecture >= 80},
+                                                           {"threads_m", 8},
+                                                           {"tile_k", 32}})));
+  EXPECT_EQ(compile(problem, safe_config(gemm_sm90_family(), {{"swap_inputs", 1}})),
+            architecture == 90);
 }
 
 TEST_P(Nvrtc, CompilesPanels) {

@@ -4,6 +4,7 @@
 
 #include "dispatch/task.hpp"
 #include "routines/example.hpp"
+#include "support/problems.hpp"
 #include "support/setup.hpp"
 #include "verify/first_use.hpp"
 #include "verify/trial.hpp"
@@ -22,18 +23,6 @@ Problem product_of(DType type, DType out_type, int64_t k,
                      .type = type,
                      .out_type = out_type,
                      .trans_a = trans_a});
-}
-
-Problem with_scales(Problem problem, Slot MatMul::*member, int64_t rows, int64_t cols) {
-  std::get<MatMul>(problem.kind).*member = static_cast<Slot>(problem.operands.size());
-  Operand scales = {{.rows = rows,
-                     .cols = cols,
-                     .col_stride = rows,
-                     .batch = problem.batch(),
-                     .batch_stride = rows * cols}};
-  normalize_strides(scales);
-  problem.operands.push_back(scales);
-  return problem;
 }
 
 Config config_of(int64_t threads, int64_t lanes, int64_t item_rows, int64_t tile_n) {

@@ -58,4 +58,16 @@ Problem with_bias_and_relu(Problem problem, bool is_column) {
   return problem;
 }
 
+Problem with_scales(Problem problem, Slot MatMul::*member, int64_t rows, int64_t cols) {
+  std::get<MatMul>(problem.kind).*member = static_cast<Slot>(problem.operands.size());
+  Operand scales = {{.rows = rows,
+                     .cols = cols,
+                     .col_stride = rows,
+                     .batch = problem.batch(),
+                     .batch_stride = rows * cols}};
+  normalize_strides(scales);
+  problem.operands.push_back(scales);
+  return problem;
+}
+
 }  // namespace temper::testing

@@ -24,4 +24,8 @@ impl::Problem random_problem(const impl::Routine& routine, const impl::DeviceInf
 impl::Problem random_problem_for(const impl::Family& family, const impl::DeviceInfo& device,
                                  std::mt19937_64& random, int64_t largest = 400);
 
+/// Gives one factor of a quantised product a matrix of scales.
+impl::Problem with_scales(impl::Problem problem, impl::Slot impl::MatMul::*member, int64_t rows,
+                          int64_t cols);
+
 }  // namespace temper::testing

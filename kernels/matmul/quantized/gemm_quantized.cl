@@ -8,12 +8,8 @@
 #include "common/chunk.h"
 #include "common/unroll.h"
 #include "matmul/epilogue.h"
-
-typedef uint Bits;
-typedef float Floats;
-#define as_floats float_from_bits
-#define from_f16(bits) widen(F16, bits)
-#include "matmul/quantized/factors.h"
+#include "matmul/quantized/codes.h"
+#include "matmul/quantized/tile.h"
 
 #define STEP (LANES * RUN)
 #define RUN_PITCH (RUN + (LANES > 1 ? 4 : 0))  // Keeps the lanes in different banks.
@@ -21,34 +17,15 @@ typedef float Floats;
 #define CODE_WORDS (CODE_BYTES / 4)
 
 FUNCTION void load_codes(const Sizes sizes, const Run run, Index index, uint words[CODE_WORDS]) {
-  Chunk chunk = zero_chunk();
 #pragma unroll
-  for (int w = 0; w < CODE_WORDS; ++w) {
-#if A_ACCESS_BYTES >= 4
-    const int each = A_ACCESS_BYTES / 4;
-    if (w % each == 0) chunk = load_global(run.codes + 4 * w, A_ACCESS_BYTES);
-    words[w] = word_in(chunk, w % each);
-#elif A_ACCESS_BYTES == 2
-    GLOBAL const ushort* pairs = (GLOBAL const ushort*)run.codes + 2 * w;
-    words[w] = pairs[0] | (uint)pairs[1] << 16;
-#else
-    words[w] = 0;
-#pragma unroll
-    for (int i = 0; i < 4; ++i) {
-      const uint code =
-          A_ACCESS_BYTES == 1 ? run.codes[4 * w + i] : gathered_code(sizes, run, index, 4 * w + i);
-      words[w] |= code << 8 * i;
-    }
-#endif
-    words[w] >>= run.shift;
-  }
+  for (int w = 0; w < CODE_WORDS; w += 4) load_half_run(sizes, run, index, w / 4, words + w);
 }
 
 // Zeros stand past its edges.
 FUNCTION void stage_b(const Sizes sizes, const Operands operands, Index first_k, Index first_col,
                       LOCAL float* staged) {
   for (uint at = item_index(); at < TILE_N * STEP; at += GROUP_SIZE) {
-    const uint k = B_ALONG_K ? at % STEP : at / TILE_N, col = B_ALONG_K ? at / STEP : at % TILE_N;
+    const uint k = B_ADJACENT ? at % STEP : at / TILE_N, col = B_ADJACENT ? at / STEP : at % TILE_N;
     const bool inside = first_k + (Index)k < sizes.k && first_col + (Index)col < sizes.n;
     staged[col * COLUMN_PITCH + k / RUN * RUN_PITCH + k % RUN] =
         inside ? element_of_b(sizes, operands, first_k + k, first_col + col) : 0;

@@ -16,6 +16,7 @@ FUNCTION float from_f16(ushort bits) {
 }
 
 #include "matmul/quantized/factors.h"
+#include "matmul/quantized/tile.h"
 
 #define PARTS (RUN / 8)
 #define ROWS_AHEAD (TILE_N > 2 ? 4 : 1)  // A step's part of each is shorter with more columns.
@@ -52,7 +53,7 @@ FUNCTION void stage_b(const Sizes sizes, const Operands operands, Index first_k,
 FUNCTION void multiply_run(const Sizes sizes, const Run run, Index index, LOCAL const float* staged,
                            Floats sums[TILE_N]) {
   // With one column it takes less to scale the run's sum than its values.
-  const bool scales_sum = TILE_N == 1 && A_TYPE != Q4_K && A_TYPE != MXFP4;
+  const bool scales_sum = TILE_N == 1 && CODE_TYPE != Q4_K && CODE_TYPE != MXFP4;
   fetch_soon(run.codes + ROWS_AHEAD * sizes.a.row_stride);
   Floats of_run = 0;
 #pragma unroll

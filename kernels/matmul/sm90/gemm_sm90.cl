@@ -13,44 +13,16 @@
 #include "matmul/sm90/tensor_map.h"
 #include "matmul/sm90/warpgroup.h"
 #include "matmul/sm90/tf32_split.h"
-#include "matmul/sm90/step.h"
 #include "matmul/sm90/pieces.h"
 #include "matmul/sm90/stream_k.h"
 #include "matmul/sm90/output.h"
 #include "matmul/sm90/ring.h"
 #include "matmul/sm90/producer.h"
-
-// Tells every producer of the cluster that this warp has finished with a stage.
-FUNCTION void release_stage(const SharedLayout layout, uint stage) {
-  const uint lane = item_index() % 32;
-  if (lane < CLUSTER_SIZE) arrive_in_group(layout.emptied + 8 * stage, lane);
-}
-
-FUNCTION void consume(const SharedLayout layout, uint warpgroup, const Depth depth,
-                      RingPosition* position, Value sums[SUM_COUNT]) {
-#pragma unroll
-  for (int i = 0; i < SUM_COUNT; ++i) sums[i] = 0;
-  pin_sums(sums);
-
-  uint previous = 0;
-#pragma unroll 1
-  for (int done = 0; done < depth.count; done += TILE_K) {
-    const uint stage = layout.stages + position->stage * STAGE_BYTES;
-    await_barrier(layout.filled + 8 * position->stage, position->lap);
-    start_step(stage, stage + B_IN_STAGE + warpgroup * BOX_BYTES, sums);
-    if (OVERLAPS_STEPS) {
-      await_older_products();
-      if (done > 0) release_stage(layout, previous);
-    } else {
-      release_stage(layout, position->stage);
-    }
-    previous = position->stage;
-    advance(position);
-  }
-  await_all_products();
-  pin_sums(sums);
-  if (OVERLAPS_STEPS && depth.count > 0) release_stage(layout, previous);
-}
+#if IS_QUANTIZED
+#include "matmul/sm90/quantized_step.h"
+#else
+#include "matmul/sm90/step.h"
+#endif
 
 // The same in every lane, which the compiler must know to keep descriptors in uniform registers.
 FUNCTION uint warp_index(void) {
@@ -139,16 +111,17 @@ KERNEL gemm_sm90(KERNEL_PARAMETERS MAP_PARAMETER) {
 #if CONSUMER_REGISTERS
     asm volatile(SM90A "setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(CONSUMER_REGISTERS));
 #endif
-    StoreBuffers buffers = {
-        layout.store_buffers,
-        (LOCAL const uchar*)local_memory + (layout.store_buffers - shared_address(local_memory)),
-        0};
+    StoreBuffers buffers = {layout.store_buffers, pointer_to(layout, layout.store_buffers), 0};
     for (uint turn = 0; find_piece(sizes, turn, &piece); ++turn) {
       if (is_idle(sizes, piece)) continue;
       const Operands operands = OPERANDS_AT(piece.work.matrix);
       Value sums[SUM_COUNT];
-      consume(layout, warp / 4, depth_of_piece(sizes, piece, depth_of_sums(sizes, operands)),
-              &position, sums);
+      const Depth depth = depth_of_piece(sizes, piece, depth_of_sums(sizes, operands));
+#if IS_QUANTIZED
+      consume(sizes, operands, layout, piece, warp, depth, &position, sums);
+#else
+      consume(layout, warp / 4, depth, &position, sums);
+#endif
       if (piece.role == HELPER) {
         hand_over_sums(scratch, flags, slot_of(piece.part, warp), sums);
         continue;

@@ -7,32 +7,34 @@ typedef struct {
   GLOBAL const uchar* map;
   bool along_rows;
   int first_row, matrix;
-  int boxes;       // For each step. Along k it is one; along the rows, one for each TILE_K of them.
+  int boxes;       // For each step. Along k it is one; along the rows, one for each LINE_K of them.
   bool is_shared;  // Each group of the cluster loads its own lines of every box, for all.
   int own_line;
-  int step_bytes;
+  int line_bytes, step_bytes;
   ulong policy;
 } Panel;
 
 // `map` is followed by the one for the edge.
 FUNCTION Panel panel_of(GLOBAL const uchar* map, const Tensor tensor, int edge_lines,
-                        bool along_rows, int tile_rows, int first_row, int sharers) {
+                        bool along_rows, int tile_rows, int first_row, int sharers,
+                        int line_bytes) {
   const int rows = min((int)(along_rows ? tensor.length : tensor.lines) - first_row, tile_rows);
   const int box_lines = rows < tile_rows ? edge_lines : (int)tensor.box_lines;
   Panel panel;
   panel.map = map + (rows < tile_rows ? TENSOR_MAP_BYTES : 0);
   panel.along_rows = along_rows;
   panel.first_row = first_row;
-  panel.boxes = rows <= 0 ? 0 : along_rows ? (rows + TILE_K - 1) / TILE_K : 1;
+  panel.boxes = rows <= 0 ? 0 : along_rows ? (rows + LINE_K - 1) / LINE_K : 1;
   panel.is_shared = sharers > 1;
   panel.own_line = sharers > 1 ? rank_in_cluster() * box_lines : 0;
-  panel.step_bytes = panel.boxes * sharers * box_lines * LINE_BYTES;
+  panel.line_bytes = line_bytes;
+  panel.step_bytes = panel.boxes * sharers * box_lines * line_bytes;
   return panel;
 }
 
 FUNCTION Panel panel_of_a(const Sizes sizes, GLOBAL const uchar* maps, const Piece piece) {
   Panel panel = panel_of(maps + A_MAP * TENSOR_MAP_BYTES, sizes.a_tensor, sizes.a_edge_lines,
-                         A_ALONG_ROWS, TILE_M, piece.first_row, groups_across(sizes));
+                         A_ALONG_ROWS, TILE_M, piece.first_row, groups_across(sizes), LINE_BYTES);
   // An input that serves the whole batch is one matrix. A split a has two for each, high and low.
   panel.matrix =
       sizes.a_tensor.matrices > 1 + THREE_TF32 ? piece.work.matrix * (1 + THREE_TF32) : 0;
@@ -42,24 +44,25 @@ FUNCTION Panel panel_of_a(const Sizes sizes, GLOBAL const uchar* maps, const Pie
 
 FUNCTION Panel panel_of_b(const Sizes sizes, GLOBAL const uchar* maps, const Piece piece) {
   Panel panel = panel_of(maps + B_MAP * TENSOR_MAP_BYTES, sizes.b_tensor, sizes.b_edge_lines,
-                         B_ALONG_ROWS, TILE_N, piece.first_col, groups_down(sizes));
+                         B_ALONG_ROWS, TILE_N, piece.first_col, groups_down(sizes), B_LINE_BYTES);
   panel.matrix = sizes.b_tensor.matrices > 1 ? piece.work.matrix : 0;
   panel.policy = cache_policy(sizes.b_is_read_once);
   return panel;
 }
 
 // Without a `stage` and its barrier, the step only goes to L2.
-FUNCTION void load_step(const Panel panel, int tile_rows, int k, bool has_stage, uint stage,
+FUNCTION void load_step(const Panel panel, bool is_a, int k, bool has_stage, uint stage,
                         uint barrier) {
+  if (DECODES && !is_a) k = code_offset_of(k) & ~15u;
 #pragma unroll
-  for (int row = 0; row < LARGER(TILE_M, TILE_N); row += TILE_K) {
-    if (row >= (panel.along_rows ? tile_rows : 1)) continue;
-    if ((row > 0 || CLUSTER_SIZE > 1) && row / TILE_K >= panel.boxes) continue;
+  for (int row = 0; row < LARGER(TILE_M, TILE_N); row += LINE_K) {
+    if (row >= (!panel.along_rows ? 1 : is_a ? TILE_M : TILE_N)) continue;
+    if ((row > 0 || CLUSTER_SIZE > 1) && row / LINE_K >= panel.boxes) continue;
     const int position = panel.along_rows ? panel.first_row + row : k;
     const int line = (panel.along_rows ? k : panel.first_row) + panel.own_line;
     if (has_stage) {
-      load_box(stage + (row + panel.own_line) * LINE_BYTES, panel.map, position, line, panel.matrix,
-               panel.policy, barrier, panel.is_shared);
+      load_box(stage + (row + panel.own_line) * panel.line_bytes, panel.map, position, line,
+               panel.matrix, panel.policy, barrier, panel.is_shared);
     } else {
       prefetch_box(panel.map, position, line, panel.matrix);
     }
@@ -76,7 +79,7 @@ FUNCTION void prefetch_first_steps(const Sizes sizes, GLOBAL const uchar* maps, 
   const int end = depth.first + min(depth.count, (Index)sizes.prefetched_depth);
 #pragma unroll 1
   for (int k = depth.first; k < end; k += TILE_K) {
-    load_step(panel, is_a ? TILE_M : TILE_N, k, false, 0, 0);
+    load_step(panel, is_a, k, false, 0, 0);
   }
 }
 
@@ -86,14 +89,18 @@ FUNCTION void load_steps(const SharedLayout layout, Panel panel, bool is_a, bool
   Panel low_parts = panel;
   ++low_parts.matrix;
   const bool has_low_parts = is_a && THREE_TF32;
+  const int lines = is_a ? TILE_K / LINE_K : 1;  // Of each row.
 #pragma unroll 1
   for (int k = depth.first; k < depth.first + depth.count; k += TILE_K) {
     const uint stage = layout.stages + position->stage * STAGE_BYTES + (is_a ? 0 : B_IN_STAGE);
     const uint filled = layout.filled + 8 * position->stage;
     await_barrier(layout.emptied + 8 * position->stage, position->lap ^ 1);
-    expect_bytes(filled, panel.step_bytes * (1 + has_low_parts));
-    load_step(panel, is_a ? TILE_M : TILE_N, k, true, stage, filled);
-    if (has_low_parts) load_step(low_parts, TILE_M, k, true, stage + A_BYTES, filled);
+    expect_bytes(filled, panel.step_bytes * lines * (1 + has_low_parts));
+#pragma unroll
+    for (int i = 0; i < TILE_K / LINE_K; ++i) {
+      if (i < lines) load_step(panel, is_a, k + i * LINE_K, true, stage + i * A_BYTES, filled);
+    }
+    if (has_low_parts) load_step(low_parts, is_a, k, true, stage + A_BYTES, filled);
     advance(position);
   }
 }

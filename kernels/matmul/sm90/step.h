@@ -11,7 +11,7 @@ FUNCTION void start_step(uint a_boxes, uint b_box, Value sums[SUM_COUNT]) {
 #pragma unroll
   for (int k_step = 0; k_step < K_STEPS; ++k_step) {
     start_product(descriptor_of(b_box, !B_ALONG_ROWS, k_step),
-                  descriptor_of(a_boxes, !A_ALONG_ROWS, k_step), sums);
+                  descriptor_of(a_boxes, !A_ALONG_ROWS, k_step), true, sums);
   }
   close_products();
 }
@@ -53,14 +53,13 @@ FUNCTION void start_step(uint a_boxes, uint b_box, Value sums[SUM_COUNT]) {
   open_products();
 #pragma unroll
   for (int k_step = 0; k_step < K_STEPS; ++k_step) {
-    start_product_from_registers(low[k_step], descriptor_of(a_boxes, true, k_step), k_step > 0,
-                                 step);
-    start_product_from_registers(
-        high[k_step], descriptor_of(a_boxes + TILE_M * LINE_BYTES, true, k_step), true, step);
+    start_product(low[k_step], descriptor_of(a_boxes, true, k_step), k_step > 0, step);
+    start_product(high[k_step], descriptor_of(a_boxes + TILE_M * LINE_BYTES, true, k_step), true,
+                  step);
   }
 #pragma unroll
   for (int k_step = 0; k_step < K_STEPS; ++k_step) {
-    start_product_from_registers(high[k_step], descriptor_of(a_boxes, true, k_step), true, step);
+    start_product(high[k_step], descriptor_of(a_boxes, true, k_step), true, step);
   }
   close_products();
   await_all_products();
@@ -79,7 +78,7 @@ FUNCTION void start_step(uint a_boxes, uint b_box, Value sums[SUM_COUNT]) {
   open_products();
 #pragma unroll
   for (int k_step = 0; k_step < K_STEPS; ++k_step) {
-    start_product_from_registers(b[k_step], descriptor_of(a_boxes, true, k_step), true, sums);
+    start_product(b[k_step], descriptor_of(a_boxes, true, k_step), true, sums);
   }
   close_products();
   await_all_products();
@@ -87,3 +86,29 @@ FUNCTION void start_step(uint a_boxes, uint b_box, Value sums[SUM_COUNT]) {
 
 #endif
 #endif
+
+FUNCTION void consume(const SharedLayout layout, uint warpgroup, const Depth depth,
+                      RingPosition* position, Value sums[SUM_COUNT]) {
+#pragma unroll
+  for (int i = 0; i < SUM_COUNT; ++i) sums[i] = 0;
+  pin_sums(sums);
+
+  uint previous = 0;
+#pragma unroll 1
+  for (int done = 0; done < depth.count; done += TILE_K) {
+    const uint stage = layout.stages + position->stage * STAGE_BYTES;
+    await_barrier(layout.filled + 8 * position->stage, position->lap);
+    start_step(stage, stage + B_IN_STAGE + warpgroup * BOX_BYTES, sums);
+    if (OVERLAPS_STEPS) {
+      await_older_products();
+      if (done > 0) release_stage(layout, previous);
+    } else {
+      release_stage(layout, position->stage);
+    }
+    previous = position->stage;
+    advance(position);
+  }
+  await_all_products();
+  pin_sums(sums);
+  if (OVERLAPS_STEPS && depth.count > 0) release_stage(layout, previous);
+}

@@ -66,7 +66,7 @@ FUNCTION void make_tensor_map(GLOBAL void* map, uint descriptor, GLOBAL const vo
     if (which == B_MAP) SET_32("elemtype", "%1", "n"(B_ELEMENT));
     if (which == C_MAP) SET_32("elemtype", "%1", "n"(C_ELEMENT));
     SET_32("interleave_layout", "%1", "n"(0));
-    SET_32("swizzle_mode", "%1", "n"(3));  // 128 bytes.
+    if (!DECODES || which != B_MAP) SET_32("swizzle_mode", "%1", "n"(3));  // 128 bytes.
     SET_32("fill_mode", "%1", "n"(0));
   }
   warp_barrier();
@@ -82,13 +82,15 @@ FUNCTION void make_own_map(const Sizes sizes, const Operands operands, GLOBAL uc
                            uint descriptors, uint warp) {
   GLOBAL uchar* const map = scratch + sizes.maps_at + warp * TENSOR_MAP_BYTES;
   const uint descriptor = descriptors + warp * TENSOR_MAP_BYTES;
-  GLOBAL const Input* const packed_a = (GLOBAL const Input*)(scratch + sizes.packed_a_at);
-  GLOBAL const Input* const packed_b = (GLOBAL const Input*)(scratch + sizes.packed_b_at);
+  GLOBAL const uchar* const a =
+      A_PACKED ? scratch + sizes.packed_a_at : (GLOBAL const uchar*)operands.a;
+  GLOBAL const uchar* const b =
+      B_PACKED ? scratch + sizes.packed_b_at : (GLOBAL const uchar*)operands.b;
   if (warp < B_MAP) {
-    make_tensor_map(map, descriptor, A_PACKED ? packed_a : operands.a, sizes.a_tensor,
+    make_tensor_map(map, descriptor, a, sizes.a_tensor,
                     warp == A_MAP ? sizes.a_tensor.box_lines : sizes.a_edge_lines, A_MAP);
   } else if (warp < C_MAP) {
-    make_tensor_map(map, descriptor, B_PACKED ? packed_b : operands.b, sizes.b_tensor,
+    make_tensor_map(map, descriptor, b, sizes.b_tensor,
                     warp == B_MAP ? sizes.b_tensor.box_lines : sizes.b_edge_lines, B_MAP);
   } else {
     make_tensor_map(map, descriptor, operands.c, sizes.c_tensor, sizes.c_tensor.box_lines, C_MAP);

@@ -13,7 +13,7 @@
 
 #define BOX_LINES 64
 #define BOX_BYTES (BOX_LINES * LINE_BYTES)
-#define TILE_K (LINE_BYTES / (int)sizeof(Input))
+#define LINE_K (LINE_BYTES / (int)sizeof(Input))  // A step is TILE_K deep, in one line or more.
 #define K_STEPS 4
 
 // Describes one k-step of an operand that is a row of boxes, each with up to 64 of its rows.
@@ -27,7 +27,11 @@ FUNCTION ulong descriptor_of(uint boxes, bool along_k, int k_step) {
 
 #define QUOTED(x) #x
 #define TEXT_OF(x) QUOTED(x)
+#if B_IN_REGISTERS
+#define TRANSPOSES ", " TEXT_OF(A_ALONG_ROWS)
+#else
 #define TRANSPOSES ", " TEXT_OF(B_ALONG_ROWS) ", " TEXT_OF(A_ALONG_ROWS)
+#endif
 
 #if INPUT_TYPE == F16
 #define WGMMA_TYPES "k16.f32.f16.f16"
@@ -37,6 +41,11 @@ FUNCTION ulong descriptor_of(uint boxes, bool along_k, int k_step) {
 #define WGMMA_OPTIONS ", 1, 1" TRANSPOSES
 #elif INPUT_TYPE == F32
 #define WGMMA_TYPES "k8.f32.tf32.tf32"
+#define WGMMA_OPTIONS ", 1, 1"
+#elif IS_FP8(INPUT_TYPE)
+#define FP8_NAME_9 ".e4m3"
+#define FP8_NAME_10 ".e5m2"
+#define WGMMA_TYPES "k32.f32" JOINED(FP8_NAME_, CODE_TYPE) JOINED(FP8_NAME_, INPUT_TYPE)
 #define WGMMA_OPTIONS ", 1, 1"
 #else
 #define WGMMA_TYPES "k32.s32.s8.s8"
@@ -55,23 +64,21 @@ FUNCTION void close_products(void) {
   asm volatile(SM90A "wgmma.commit_group.sync.aligned;" ::: "memory");
 }
 
-// Starts adding one k-step's product to the sums.
-FUNCTION void start_product(ulong b, ulong a, Value sums[SUM_COUNT]) {
-  asm volatile(WGMMA FROM_SHARED ", 1" WGMMA_OPTIONS ";" : ALL_SUMS : "l"(b), "l"(a));
-}
-
+// Starts one k-step's product. Unless it `adds`, that replaces the sums.
 #if B_IN_REGISTERS
-// Unless it `adds`, the product replaces the sums.
-FUNCTION void start_product_from_registers(const uint b[4], ulong a, bool adds,
-                                           Value sums[SUM_COUNT]) {
+FUNCTION void start_product(const uint b[4], ulong a, bool adds, Value sums[SUM_COUNT]) {
 #define START(adds)                                             \
   asm volatile(WGMMA FROM_REGISTERS ", " adds WGMMA_OPTIONS ";" \
                : ALL_SUMS                                       \
                : "r"(b[0]), "r"(b[1]), "r"(b[2]), "r"(b[3]), "l"(a))
+#else
+FUNCTION void start_product(ulong b, ulong a, bool adds, Value sums[SUM_COUNT]) {
+#define START(adds) \
+  asm volatile(WGMMA FROM_SHARED ", " adds WGMMA_OPTIONS ";" : ALL_SUMS : "l"(b), "l"(a))
+#endif
   if (adds) START("1");
   if (!adds) START("0");
 }
-#endif
 
 FUNCTION void await_older_products(void) {
   asm volatile(SM90A "wgmma.wait_group.sync.aligned 1;" ::: "memory");

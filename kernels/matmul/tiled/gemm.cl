@@ -68,8 +68,12 @@ FUNCTION void multiply_and_load(int k_step, LOCAL const Input* stage, int next_k
   end_k_step(sums);
 }
 
-// Both forms of sum_products add the panels' product over `depth` to `sums`.
-#if !ASYNC_COPY && !PTX_ARCHITECTURE && !defined(__AMDGCN__)
+// Each form of sum_products adds the tile's product over `depth` to `sums`.
+#if DECODES
+
+#include "matmul/tiled/decoding.h"
+
+#elif !ASYNC_COPY && !PTX_ARCHITECTURE && !defined(__AMDGCN__)
 
 // For a compiler that we cannot steer. A step's loads come before a barrier, or it might move them
 // down to their use, and no branch follows the multiply-adds, or it might move those below it.
@@ -224,10 +228,15 @@ KERNEL gemm(KERNEL_PARAMETERS) {
   Sum sums[ITEM_N][ITEM_M];
 #pragma unroll
   for (int i = 0; i < ITEM_M * ITEM_N; ++i) sums[i / ITEM_M][i % ITEM_M] = zero_sum();
+#if DECODES
+  sum_products(sizes, operands, first_row, first_col, depth, thread_position,
+               (LOCAL Input*)own_memory, sums);
+#else
   sum_products(
       panel_of(side_a(), operands.a, sizes.m, sizes.a.row_stride, sizes.a.col_stride, first_row),
       panel_of(side_b(), operands.b, sizes.n, sizes.b.col_stride, sizes.b.row_stride, first_col),
       depth, thread_position, (LOCAL Input*)own_memory, sums);
+#endif
 
   Value values[ITEM_N][ITEM_M];
 #pragma unroll

@@ -23,9 +23,10 @@ FUNCTION Value element_in(const Side side, const Block* block, int line, int k) 
 
 // Real calls, since inlining them at every use makes builds slow.
 
-static __attribute__((noinline)) void gather_run(bool is_a, LOCAL const Input* corner, int line,
-                                                 Value values[ATOM_K]) {
-  const Side side = is_a ? side_a() : side_b();
+static __attribute__((noinline)) void gather_run(bool is_a, int pitch, LOCAL const Input* corner,
+                                                 int line, Value values[ATOM_K]) {
+  Side side = is_a ? side_a() : side_b();
+  side.pitch = pitch;
   for (int lane = line % line_lanes_of(side); lane < WARP; lane += line_lanes_of(side)) {
     Block block;
     load_block(side, corner, lane, &block);
@@ -40,7 +41,7 @@ FUNCTION void load_fragment(const Side side, LOCAL const Input* stage, int threa
   const int k = slice * SLICE_K + k_step * ATOM_K;
 #pragma unroll 1
   for (int i = 0; i < side.item; ++i) {
-    gather_run(side.is_a, corner_of(side, stage, thread, i - i % side.run, k),
+    gather_run(side.is_a, side.pitch, corner_of(side, stage, thread, i - i % side.run, k),
                own_line(side, i % side.run), fragment->values[i]);
   }
 }

@@ -106,21 +106,23 @@ FUNCTION void start_copy(const Side side, const Panel* panel, const KTile step, 
   }
 }
 
+// The chunk has the side's vector of elements, as they lie in global memory.
+FUNCTION void store_chunk(const Side side, LOCAL Input* to, Chunk chunk) {
+  if (side.local_along_k == side.along_k)
+    return store_local(to, chunk, side.vector * sizeof(Input));
+#pragma unroll
+  for (int i = 0; i < MAX_CHUNK_INPUTS; ++i) {
+    if (i < side.vector) to[i * side.pitch] = input_in(chunk, i);
+  }
+}
+
 FUNCTION void finish_copy(const Side side, const Panel* panel, LOCAL Input* stage,
                           const InFlight* in_flight) {
 #if !ASYNC_COPY
 #pragma unroll
   for (int copy = 0; copy < MAX_COPIES; ++copy) {
     if (!makes_copy(side, panel, copy)) continue;
-    LOCAL Input* to = destination_of(side, panel, copy, stage);
-    if (side.local_along_k == side.along_k) {
-      store_local(to, in_flight->chunks[copy], side.vector * sizeof(Input));
-      continue;
-    }
-#pragma unroll
-    for (int i = 0; i < MAX_CHUNK_INPUTS; ++i) {
-      if (i < side.vector) to[i * side.pitch] = input_in(in_flight->chunks[copy], i);
-    }
+    store_chunk(side, destination_of(side, panel, copy, stage), in_flight->chunks[copy]);
   }
 #endif
 }

@@ -12,7 +12,7 @@ void* address_of(const TensorMap& map, const KernelArguments& arguments) {
     return static_cast<std::byte*>(arguments.buffers.end()[-1]) + map.scratch_offset;
   }
   const auto operand = static_cast<size_t>(map.place);
-  const int64_t element_bytes = 128 / map.tensor.box_length;
+  const int64_t element_bytes = map.is_swizzled ? 128 / map.tensor.box_length : 1;
   return static_cast<std::byte*>(arguments.buffers[operand]) +
          arguments.offsets[operand] * element_bytes;
 }
@@ -35,7 +35,8 @@ void encode_tensor_maps(const KernelArguments& arguments, EncodedTensorMaps& enc
     constexpr std::array kEveryElement = {1, 1, 1};
     check(encode(encoded.maps.at(i).data(), static_cast<int>(map.element), extents.size(),
                  address_of(map, arguments), extents.data(), strides.data(), box.data(),
-                 kEveryElement.data(), /*interleave=*/0, kSwizzle128Bytes, kFetch128Bytes,
+                 kEveryElement.data(), /*interleave=*/0, map.is_swizzled ? kSwizzle128Bytes : 0,
+                 kFetch128Bytes,
                  /*fill=*/0),
           "describe an operand to TMA");
   }

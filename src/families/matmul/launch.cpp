@@ -23,10 +23,10 @@ std::optional<Refusal> check_matmul_types(const Product& product) {
 }
 
 Launch matmul_launch(std::string_view kernel, const Product& product, int64_t groups,
-                     int64_t group_size, int64_t local_bytes) {
+                     int64_t group_size, int64_t local_bytes, std::optional<DType> input) {
   const MatMul& slots = product.matmul();
-  Launch launch = {.kernel = kernel_for(kernel, product, product.a().type, product.c().type,
-                                        group_size, local_bytes),
+  Launch launch = {.kernel = kernel_for(kernel, product, input.value_or(product.a().type),
+                                        product.c().type, group_size, local_bytes),
                    .groups = groups,
                    .sizes = {{"m", product.m()},
                              {"n", product.n()},
@@ -60,7 +60,7 @@ KSplit split_k(const Product& product, const Target& target, int64_t wanted, int
   }
   if (target.forced_k_splits > 0) wanted = target.forced_k_splits;
   const int64_t elements = std::max<int64_t>(product.m() * product.n() * product.batch(), 1);
-  const int64_t value_bytes = size_of(accumulator_of(product.a().type));
+  const int64_t value_bytes = size_of(product.value_type);
   const int64_t room = std::min<int64_t>(target.scratch_limit, INT32_MAX) / value_bytes / elements;
   const int64_t granules = std::max<int64_t>(ceil_div(product.k(), granule), 1);
   const int64_t per_split = ceil_div(granules, std::max<int64_t>(std::min(wanted, room), 1));
@@ -98,7 +98,7 @@ void add_tile_order(NamedSizes& sizes, const Product& product, int64_t tile_m, i
 int64_t output_vector(const Product& product, int64_t limit) {
   if (product.c().row_stride != 1 || !product.c().is_plain()) return 1;
   return std::min({access_bytes(product.c()) / size_of(product.c().type),
-                   kMaxAlignment / size_of(accumulator_of(product.a().type)), limit});
+                   kMaxAlignment / size_of(product.value_type), limit});
 }
 
 Launch sum_splits_launch(const Product& product, const Target& target, int64_t splits) {

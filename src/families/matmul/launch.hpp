@@ -9,12 +9,18 @@
 // What the families of the matrix product share.
 namespace temper::impl {
 
+inline bool is_plain_or_quantized_product(const Problem& problem) {
+  return is_plain_product(problem) || is_quantized_product(problem);
+}
+
 /// Refuses types that no product has.
 std::optional<Refusal> check_matmul_types(const Product& product);
 
-/// With the sizes, buffers and epilogue that kernels/matmul/store.h needs.
+/// With the sizes, buffers and epilogue that kernels/matmul/store.h needs. Unless an `input` is
+/// given, that type is a's.
 Launch matmul_launch(std::string_view kernel, const Product& product, int64_t groups,
-                     int64_t group_size = 1, int64_t local_bytes = 0);
+                     int64_t group_size = 1, int64_t local_bytes = 0,
+                     std::optional<DType> input = {});
 
 /// Of a grid of tiles over one matrix, about how many hold a part of c that is written.
 int64_t written_tiles(const Product& product, int64_t tiles_m, int64_t tiles_n);

@@ -1,14 +1,11 @@
-#include <bit>
-
 #include "families/hardware/cpu_model.hpp"
 #include "families/hardware/gpu_model.hpp"
 #include "families/matmul/launch.hpp"
+#include "families/matmul/quantized/factors.hpp"
 #include "families/parameter_table.hpp"
 
 namespace temper::impl {
 namespace {
-
-constexpr int64_t kRun = 32;
 
 struct Tiling {
   int64_t threads, lanes, item_rows, tile_n;
@@ -29,15 +26,6 @@ ParameterTable<Tiling> parameters() {
   };
 }
 
-/// The width in which the codes of a run can be loaded; 0 if they must be gathered one by one.
-int64_t code_access_bytes(const Product& product) {
-  const Operand& a = product.a();
-  if (a.col_stride != 1 || product.k() % kRun != 0) return 0;
-  return std::min(
-      access_bytes(a),
-      power_of_two_factor(has_blocks(a.type) ? traits(a.type).block_bytes : kRun, kMaxAlignment));
-}
-
 Launch launch_of(const char* kernel, const Product& product, const Tiling& tiling,
                  int64_t local_bytes) {
   const int64_t tiles_m = ceil_div(product.m(), tiling.tile_m());
@@ -45,37 +33,10 @@ Launch launch_of(const char* kernel, const Product& product, const Tiling& tilin
   Launch launch = matmul_launch(kernel, product, tiles_m * tiles_n * product.batch(),
                                 tiling.threads, round_up(local_bytes, 2 * kMaxAlignment));
   launch.takes_scratch = false;
-  const MatMul& slots = product.matmul();
-  const auto shift_for = [](int64_t scales, int64_t extent) -> int64_t {
-    return scales == extent ? 0 : std::countr_zero(static_cast<uint64_t>(kScaleBlock));
-  };
   launch.sizes.add({{"tiles_m", tiles_m}, {"tiles_n", tiles_n}});
-  if (slots.a_scales != kNoSlot) {
-    launch.buffers.push_back(reads("a_scales", product, slots.a_scales));
-    launch.sizes.add(
-        {{"a_line_shift", shift_for(product.operands[slots.a_scales].rows, product.m())}});
-  }
-  if (slots.b_scales != kNoSlot) {
-    launch.buffers.push_back(reads("b_scales", product, slots.b_scales));
-    launch.sizes.add(
-        {{"b_line_shift", shift_for(product.operands[slots.b_scales].cols, product.n())}});
-  }
-  launch.define({{"A_TYPE", static_cast<int64_t>(product.a().type)},
-                 {"B_TYPE", static_cast<int64_t>(product.b().type)},
-                 {"A_ACCESS_BYTES", code_access_bytes(product)},
-                 {"B_ALONG_K", product.b().row_stride == 1},
-                 {"HAS_A_SCALES", slots.a_scales != kNoSlot},
-                 {"HAS_B_SCALES", slots.b_scales != kNoSlot},
-                 {"TILE_M", tiling.tile_m()},
-                 {"TILE_N", tiling.tile_n}});
+  add_factors(product, launch);
+  launch.define({{"TILE_M", tiling.tile_m()}, {"TILE_N", tiling.tile_n}});
   return launch;
-}
-
-/// For each value of a.
-double decoding_instructions(const Product& product) {
-  const DType type = product.a().type;
-  return (is_fp8(type) || type == DType::mxfp4 ? 12 : 4) +
-         (code_access_bytes(product) == 0 ? 8 : 0);
 }
 
 Planned plan_for_cpu(const Product& product, const Tiling& tiling, const Target& target) {

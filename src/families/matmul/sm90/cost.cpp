@@ -4,6 +4,7 @@
 // The constants here were fitted to some 4,000 times on an H200; see docs/tuning.md. They are
 // cycles of the nominal clock, which a busy GPU does not keep up. Operands are taken to come from
 // memory.
+#include "families/matmul/quantized/factors.hpp"
 #include "families/matmul/sm90/geometry.hpp"
 
 namespace temper::impl::sm90 {
@@ -19,6 +20,12 @@ double slowest_of(std::initializer_list<double> times) {
   return std::sqrt(std::sqrt(std::sqrt(sum)));
 }
 
+/// How often the matrix units pass over a line of a in one step.
+double products_of(const Product& product, const Step& step) {
+  if (is_three_tf32(product)) return 3;
+  return real(step.a_lines) * (product.b().type == DType::q4_k ? 2 : 1);
+}
+
 class Model {
  public:
   Model(const Product& product, const Geometry& geometry, const GpuModel& gpu)
@@ -28,8 +35,9 @@ class Model {
         units_(gpu.units),
         memory_rate_(gpu.memory_bytes_per_cycle * real(gpu.units)),
         tile_(real(schedule_.tile_m * schedule_.tile_n())),
-        products_(is_three_tf32(product) ? 3 : 1) {
-    add_lines(geometry.a, schedule_.tile_m, geometry.groups_across, is_three_tf32(product) ? 2 : 1);
+        products_(products_of(product, geometry.step)) {
+    add_lines(geometry.a, schedule_.tile_m, geometry.groups_across,
+              is_three_tf32(product) ? 2 : real(geometry.step.a_lines));
     add_lines(geometry.b, schedule_.tile_n(), geometry.groups_down, 1);
   }
 
@@ -37,9 +45,12 @@ class Model {
   /// work.
   double step_cycles(double sharing, double busy) const {
     double arithmetic = products_ * tile_ / 30;
-    // A lone warpgroup leaves the matrix units idle between its steps.
-    if (real(schedule_.consumers) * sharing < 2)
+    if (is_quantized_product(product_)) {
+      arithmetic = quantized_cycles(arithmetic, sharing);
+    } else if (real(schedule_.consumers) * sharing < 2) {
+      // A lone warpgroup leaves the matrix units idle between its steps.
       arithmetic *= geometry_.b_in_registers ? 1.6 : 1.15;
+    }
     const double shared_memory =
         0.82 * (products_ * real(schedule_.tile_m) + 64) * real(schedule_.consumers) +
         0.63 * lines_;
@@ -65,6 +76,19 @@ class Model {
   }
 
  private:
+  /// Each warpgroup takes turns at waiting for the matrix units and at adding their sums to its
+  /// own.
+  double quantized_cycles(double in_units, double sharing) const {
+    const auto consumers = real(schedule_.consumers), sums = real(schedule_.tile_m / 2);
+    const double parts = decodes(product_) ? 2 * products_ : 1;
+    const double decoding = decodes(product_) ? 56 * real(geometry_.step.depth / 32) : 0;
+    const bool loads_row_scales = scales_of_a(product_).scaling == Scaling::of_blocks &&
+                                  scales_of_a(product_).has_one_per_line;
+    const double adding = parts * (sums * (loads_row_scales ? 6 : 1.1) + 8) + 20;
+    const double alone = std::max(in_units / consumers + 60 * parts, 1.8 * decoding) + adding;
+    return slowest_of({in_units, consumers * (decoding + adding), alone / sharing});
+  }
+
   void add_lines(const Input& input, int64_t tile_rows, int64_t sharers, double parts) {
     const Tensor& tensor = input.map.tensor;
     const int64_t granule = input.along_rows ? tensor.box_length : 1;
@@ -79,7 +103,7 @@ class Model {
     sent_ += requests / real(sharers) * (1 + 38 / (at_once + 15));
   }
 
-  double steps(int64_t depth) const { return real(depth) / real(step_depth_of(product_)); }
+  double steps(int64_t depth) const { return real(depth) / real(geometry_.step.depth); }
 
   double all_steps() const {
     return real(geometry_.working_assignments * schedule_.cluster) * steps(geometry_.split.depth);
@@ -134,9 +158,11 @@ class Model {
     const auto rows_read = [](int64_t rows, int64_t readers) {
       return real(rows) * (1.18 - 0.18 / real(readers));
     };
-    const double inputs =
-        real(product_.k() * size_of(product_.a().type)) *
-        (rows_read(product_.m(), geometry_.tiles_n) + rows_read(product_.n(), geometry_.tiles_m));
+    const auto bytes_of_line = [&](const Operand& input) {
+      return real(product_.k() * traits(input.type).block_bytes / traits(input.type).block_values);
+    };
+    const double inputs = bytes_of_line(product_.a()) * rows_read(product_.m(), geometry_.tiles_n) +
+                          bytes_of_line(product_.b()) * rows_read(product_.n(), geometry_.tiles_m);
     const double output = real(product_.m()) * real(product_.n() * size_of(product_.c().type));
     const double misses = 0.043 * sent_ * kLineBytes * all_steps();
     return 1.03 * (real(product_.batch()) * (inputs + 1.3 * output) + misses) / memory_rate_;

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "families/matmul/quantized/factors.hpp"
 #include "families/matmul/sm90/geometry.hpp"
 #include "families/parameter_table.hpp"
 
@@ -31,6 +32,10 @@ std::optional<Refusal> check_problem(const Product& product, const Target& targe
     return Refusal{"it needs NVIDIA compute capability 9.0, and under CUDA NVRTC 12 or later"};
   }
   const DType type = product.a().type;
+  const bool is_quantized = is_quantized_product(product);
+  if (is_quantized && product.b().type == DType::f32) {
+    return Refusal{"warpgroup instructions take no f32 beside a quantised factor"};
+  }
   if (size_of(type) > 2 && (type != DType::f32 || product.mode == MathMode::standard)) {
     return Refusal{"warpgroup instructions take f16, bf16, i8, and f32 in the tf32 or split mode"};
   }
@@ -42,7 +47,7 @@ std::optional<Refusal> check_problem(const Product& product, const Target& targe
   if (least == 0 || most > INT32_MAX / 2) {
     return Refusal{"TMA needs extents from 1 to 2^30"};
   }
-  return check_matmul_types(product);
+  return is_quantized ? std::nullopt : check_matmul_types(product);
 }
 
 /// In the order of kernels/matmul/sm90/tensor_map.h.
@@ -70,9 +75,9 @@ bool starts_next_early(const Geometry& geometry, int64_t units) {
 }
 
 /// On a short product, prefetching costs more than it gains.
-int64_t prefetched_depth(const Product& product, const Geometry& geometry) {
+int64_t prefetched_depth(const Geometry& geometry) {
   constexpr int64_t kSteps = 6, kLeastSteps = 24;
-  const int64_t step_depth = step_depth_of(product);
+  const int64_t step_depth = geometry.step.depth;
   return geometry.split.depth >= kLeastSteps * step_depth ? kSteps * step_depth : 0;
 }
 
@@ -86,6 +91,11 @@ Launch product_launch(const Product& product, const Geometry& geometry, Backend 
   launch.kernel.needs_sm90a = true;
   launch.takes_flags = true;
   launch.define({{"TILE_M", schedule.tile_m},
+                 {"TILE_K", geometry.step.depth},
+                 {"B_LINE_BYTES", geometry.step.b_line_bytes},
+                 {"STEP_CODE_BYTES", geometry.step.code_bytes},
+                 {"IS_QUANTIZED", is_quantized_product(product)},
+                 {"DECODES", decodes(product)},
                  {"CONSUMERS", schedule.consumers},
                  {"STAGES", schedule.stages},
                  {"CLUSTER_SIZE", schedule.cluster},
@@ -106,6 +116,11 @@ Launch product_launch(const Product& product, const Geometry& geometry, Backend 
                  {"C_BY_ROWS", geometry.c.by_rows},
                  {"C_ACCESS_BYTES", access_bytes(product.c())},
                  {"C_BY_TMA", geometry.c.map.has_value()}});
+  if (is_quantized_product(product)) {
+    add_scales(product, launch);
+    launch.define({{"CODE_TYPE", static_cast<int64_t>(product.b().type)},
+                   {"A_SCALE_ROWS", rows_per_scale(product, schedule)}});
+  }
 
   add_tile_order(launch.sizes, product, schedule.tile_m * geometry.groups_down,
                  schedule.tile_n() * geometry.groups_across, geometry.split);
@@ -122,7 +137,7 @@ Launch product_launch(const Product& product, const Geometry& geometry, Backend 
       {{"uncut_assignments", geometry.assignments - tail.tiles},
        {"shares_b", geometry.groups_down > 1},
        {"starts_next_early", starts_next_early(geometry, units)},
-       {"prefetched_depth", prefetched_depth(product, geometry)},
+       {"prefetched_depth", prefetched_depth(geometry)},
        {"a_edge_lines", maps[1].tensor.box_lines},
        {"b_edge_lines", maps[3].tensor.box_lines},
        {"a_is_read_once", is_read_once(product.a(), geometry.tiles_m, geometry.tiles_n)},
@@ -154,7 +169,7 @@ int64_t panel_rows(const Product& product, const Geometry& whole, const Target& 
   const int64_t tile_m = whole.schedule.tile_m;
   const int64_t room = target.scratch_limit - (whole.scratch_bytes - whole.a.packed_bytes);
   if (whole.a.packed_bytes == 0 || whole.a.packed_bytes <= room || whole.split.splits > 1 ||
-      !product.c().is_plain())
+      !product.c().is_plain() || product.matmul().a_scales != kNoSlot)
     return product.m();
   const int64_t tile_bytes = tile_m * whole.a.map.tensor.line_bytes * whole.a.map.tensor.matrices;
   const int64_t tiles = ceil_div(product.m(), tile_m);
@@ -169,6 +184,8 @@ Planned plan_of(const Product& asked, Schedule schedule, const Target& target) {
   }
   const GpuModel gpu = gpu_model_of(target.device);
   const Product product = schedule.swap_inputs != 0 ? transposed_product(asked) : asked;
+  if (schedule.swap_inputs == 0 && is_narrow(product.b().type) && is_quantized_product(product))
+    return Refusal{"weights are decoded only with swap_inputs"};
   const Geometry whole = geometry_of(product, schedule, target, gpu);
   if (whole.resident_groups == 0) return Refusal{"the sums do not fit in registers"};
   if (whole.assignments > INT32_MAX) return Refusal{"it would have 2^31 tiles or more"};
@@ -192,7 +209,9 @@ Planned plan_of(const Product& asked, Schedule schedule, const Target& target) {
         rows < product.m() ? geometry_of(panel, schedule, panel_target, gpu) : whole;
     const auto add = [&](Launch launch) {
       for (BufferArgument& buffer : launch.buffers) {
-        if (buffer.slot == slots.b || buffer.use == BufferArgument::Use::scalar) continue;
+        if (buffer.slot == slots.b || buffer.slot == slots.b_scales ||
+            buffer.use == BufferArgument::Use::scalar)
+          continue;
         buffer.shift = row * buffer.operand.row_stride;
       }
       result.launches.push_back(std::move(launch));
@@ -219,7 +238,7 @@ const Family& gemm_sm90_family() {
   static const Family& family = family_of<Schedule>({.name = "gemm_sm90",
                                                      .version = 1,
                                                      .parameters = parameters(),
-                                                     .solves = is_plain_product,
+                                                     .solves = is_plain_or_quantized_product,
                                                      .suits = suits,
                                                      .plan = plan_of,
                                                      .starting_points = promising_schedules});

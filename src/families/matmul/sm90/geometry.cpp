@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
+
+#include "families/matmul/quantized/factors.hpp"
 
 namespace temper::impl::sm90 {
 namespace {
@@ -10,6 +13,12 @@ namespace {
 int64_t consumer_registers(const Product& product, const Geometry& geometry) {
   const int64_t sums = geometry.schedule.tile_m / 2;
   if (is_three_tf32(product)) return 2 * sums + 72;
+  if (decodes(product)) return 2 * sums + 56;
+  if (is_quantized_product(product)) {
+    const bool holds_row_scales =
+        scales_of_a(product).scaling == Scaling::of_blocks && scales_of_a(product).has_one_per_line;
+    return 2 * sums + 32 + (holds_row_scales ? sums / 2 : 0);
+  }
   return sums + (geometry.b_in_registers ? 56 : 40);
 }
 
@@ -53,7 +62,9 @@ int64_t store_sets_of(const Output& c, const Schedule& schedule) {
 
 int64_t stage_bytes(const Product& product, const Input& a, const Schedule& schedule) {
   const int64_t a_rows = round_up(schedule.tile_m, a.along_rows ? 64 : 1);
-  return (a_rows * (is_three_tf32(product) ? 2 : 1) + schedule.tile_n()) * kLineBytes;
+  const Step step = step_of(product, schedule.tile_m);
+  return a_rows * (is_three_tf32(product) ? 2 : step.a_lines) * kLineBytes +
+         schedule.tile_n() * step.b_line_bytes;
 }
 
 int64_t local_bytes_beside_stages(const Output& c, const Schedule& schedule) {
@@ -103,7 +114,7 @@ Tail balanced_tail(const Product& product, const Geometry& uncut, int64_t units,
   const int64_t helpers = std::min(clusters - tiles, parts * tiles);
   if (tiles == 0 || (parts > 1 && helpers < parts * tiles)) return {};
   const auto turns = real(ceil_div(parts * tiles, helpers));
-  const int64_t step = step_depth_of(product), steps = ceil_div(product.k(), step);
+  const int64_t step = uncut.step.depth, steps = ceil_div(product.k(), step);
   const int64_t helper_steps =
       std::max<int64_t>(std::llround((real(steps) - turns * hand_over) / (turns + real(parts))), 1);
   const int64_t owner_steps = steps - parts * helper_steps;
@@ -116,7 +127,7 @@ Geometry with_best_cut(const Product& product, const Geometry& tiled, const Targ
                        const GpuModel& gpu) {
   const Schedule& schedule = tiled.schedule;
   const auto split_in = [&](int64_t parts) {
-    const KSplit split = split_k(product, target, parts, step_depth_of(product));
+    const KSplit split = split_k(product, target, parts, tiled.step.depth);
     return dealt_out(product, tiled, split, {}, target, gpu);
   };
   const int64_t tiles = written_tiles(product, tiled.tiles_m, tiled.tiles_n) * product.batch();
@@ -144,8 +155,15 @@ Geometry with_best_cut(const Product& product, const Geometry& tiled, const Targ
 Product transposed_product(Product product) {
   auto& slots = std::get<MatMul>(product.kind);
   std::swap(slots.a, slots.b);
+  std::swap(slots.a_scales, slots.b_scales);
   for (Operand& operand : product.operands) operand = transposed(operand);
   return product;
+}
+
+int64_t rows_per_scale(const Product& product, const Schedule& schedule) {
+  const FactorScales scales = scales_of_a(product);
+  if (scales.has_one_per_line) return 1;
+  return scales.scaling == Scaling::none ? schedule.tile_m : std::gcd(schedule.tile_m, kScaleBlock);
 }
 
 int64_t most_stages(const Product& product, const Schedule& schedule, const Target& target) {
@@ -156,11 +174,12 @@ int64_t most_stages(const Product& product, const Schedule& schedule, const Targ
 
 Geometry geometry_of(const Product& product, const Schedule& schedule, const Target& target,
                      const GpuModel& gpu) {
-  Geometry geometry = {
-      .schedule = schedule, .a = input_a(product), .b = input_b(product), .c = output_of(product)};
+  const Step step = step_of(product, schedule.tile_m);
+  Geometry geometry = {schedule, step, input_a(product), input_b(product, step),
+                       output_of(product)};
   geometry.store_sets = store_sets_of(geometry.c, schedule);
-  geometry.b_in_registers =
-      is_three_tf32(product) || (geometry.b.along_rows && size_of(product.b().type) == 4);
+  geometry.b_in_registers = is_three_tf32(product) || decodes(product) ||
+                            (geometry.b.along_rows && size_of(product.b().type) == 4);
   geometry.local_bytes = schedule.stages * stage_bytes(product, geometry.a, schedule) +
                          local_bytes_beside_stages(geometry.c, schedule);
   share_registers(product, gpu, geometry);

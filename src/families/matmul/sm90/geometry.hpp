@@ -33,6 +33,7 @@ struct Tail {
 /// All that follows from a schedule, a problem and a device.
 struct Geometry {
   Schedule schedule;
+  Step step;
   Input a, b;
   Output c;
   int64_t store_sets;  ///< Of buffers through which c is written; 0 if it is not.
@@ -61,6 +62,9 @@ struct Geometry {
 /// Any swap of the inputs has been made.
 Geometry geometry_of(const Product& product, const Schedule& schedule, const Target& target,
                      const GpuModel& gpu);
+
+/// How many neighbouring rows of a tile share a scale of a.
+int64_t rows_per_scale(const Product& product, const Schedule& schedule);
 
 /// The stages that fill a unit's shared memory.
 int64_t most_stages(const Product& product, const Schedule& schedule, const Target& target);

@@ -38,9 +38,9 @@ std::optional<Tensor> tensor_by_columns(const Operand& operand) {
   return Tensor{operand.rows, operand.cols, matrices, line_bytes, matrix_bytes, kLineBytes / bytes};
 }
 
-/// With k as its columns.
+/// With k as its columns, and blocks as their bytes.
 Operand operand_at(const Product& product, Place place) {
-  return place == Place::a ? product.a() : transposed(product.b());
+  return as_bytes(place == Place::a ? product.a() : transposed(product.b()));
 }
 
 /// With k contiguous, and lines aligned.
@@ -75,18 +75,38 @@ Element input_element(const Product& product) {
 
 }  // namespace
 
+Step step_of(const Product& product, int64_t tile_m) {
+  const int64_t line_depth = kLineBytes / size_of(product.a().type);
+  if (!decodes(product)) return {line_depth};
+  // TMA is quicker with long lines of b, but a wide tile of a leaves no room for them.
+  const DTypeTraits& type = traits(product.b().type);
+  const bool is_deep = tile_m <= 48 && type.block_bytes < type.block_values;
+  const int64_t depth = std::max<int64_t>(is_deep ? 256 : 128, type.block_values);
+  const int64_t bytes = depth / type.block_values * type.block_bytes;
+  // A line starts at the multiple of 16 before its codes. An odd number of those avoids conflicts.
+  const int64_t before = kTensorAlignment - power_of_two_factor(bytes, kTensorAlignment);
+  return {depth, depth / line_depth,
+          (ceil_div(before + bytes, kTensorAlignment) | 1) * kTensorAlignment, bytes};
+}
+
 // Warpgroup instructions transpose only 16-bit elements. But b can also reach them through
 // registers, where the kernel transposes or splits f32 values itself.
 
 Input input_a(const Product& product) {
   const Element element = input_element(product);
   if (is_three_tf32(product)) return packed(product, Place::a, element, /*parts=*/2);
-  return in_place_or_packed(product, Place::a, element, size_of(product.a().type) == 2);
+  return in_place_or_packed(product, Place::a, element, size_of(product.b().type) == 2);
 }
 
-Input input_b(const Product& product) {
-  return in_place_or_packed(product, Place::b, input_element(product),
-                            size_of(product.b().type) >= 2);
+Input input_b(const Product& product, const Step& step) {
+  if (!decodes(product)) {
+    return in_place_or_packed(product, Place::b, input_element(product),
+                              size_of(product.b().type) >= 2);
+  }
+  Input codes = in_place_or_packed(product, Place::b, Element::bits8, /*may_transpose=*/false);
+  codes.map.tensor.box_length = step.b_line_bytes;
+  codes.map.is_swizzled = false;
+  return codes;
 }
 
 Launch pack_launch(const Product& product, Place place, const Input& input) {

@@ -14,10 +14,20 @@ inline bool is_three_tf32(const Product& product) {
   return product.a().type == DType::f32 && product.mode == MathMode::split;
 }
 
-/// The values of k in one line.
-inline int64_t step_depth_of(const Product& product) {
-  return kLineBytes / size_of(product.a().type);
+/// Whether b is decoded in registers, to a's type.
+inline bool decodes(const Product& product) {
+  return is_narrow(product.a().type) && size_of(product.b().type) == 1;
 }
+
+/// What a stage holds of each row of a, and each column of b.
+struct Step {
+  int64_t depth;
+  int64_t a_lines = 1;
+  int64_t b_line_bytes = kLineBytes;
+  int64_t code_bytes = 0;  ///< Of those, if b is decoded.
+};
+
+Step step_of(const Product& product, int64_t tile_m);
 
 struct Input {
   TensorMap map;  ///< Without the lines of its boxes, which depend on the tile.
@@ -28,7 +38,7 @@ struct Input {
 };
 
 Input input_a(const Product& product);
-Input input_b(const Product& product);
+Input input_b(const Product& product, const Step& step);
 
 /// The launch that copies the input at `place` to where its map says.
 Launch pack_launch(const Product& product, TensorMap::Place place, const Input& input);

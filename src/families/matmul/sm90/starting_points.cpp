@@ -47,6 +47,37 @@ constexpr auto kShapes = std::to_array<Shape>({
     {160, 3, 1},
 });
 
+/// These kernels hold each sum twice, and want several warpgroups to take turns.
+constexpr auto kFp8Shapes = std::to_array<Shape>({
+    {32, 1, 0},  {64, 1, 0},  {32, 2, 0},  {64, 2, 0},  {96, 2, 0},  {128, 2, 0}, {160, 2, 0},
+    {192, 2, 0}, {128, 3, 0}, {16, 1, 1},  {32, 1, 1},  {64, 1, 1},  {16, 2, 1},  {32, 2, 1},
+    {64, 2, 1},  {96, 2, 1},  {128, 2, 1}, {160, 2, 1}, {192, 2, 1}, {128, 3, 1},
+});
+
+constexpr auto kDecodingShapes = std::to_array<Shape>({
+    {16, 1, 1},
+    {16, 2, 1},
+    {16, 3, 1},
+    {16, 4, 1},
+    {32, 2, 1},
+    {32, 3, 1},
+    {32, 4, 1},
+    {48, 4, 1},
+    {64, 2, 1},
+    {64, 3, 1},
+    {96, 2, 1},
+    {96, 3, 1},
+    {128, 2, 1},
+    {144, 2, 1},
+    {176, 2, 1},
+});
+
+std::span<const Shape> shapes_for(const Product& product) {
+  if (!is_quantized_product(product)) return kShapes;
+  if (is_fp8(product.b().type)) return kFp8Shapes;
+  return kDecodingShapes;
+}
+
 }  // namespace
 
 std::vector<Schedule> promising_schedules(const Product& product, const Target& target) {
@@ -58,7 +89,7 @@ std::vector<Schedule> promising_schedules(const Product& product, const Target& 
 
   std::vector<std::pair<double, Schedule>> ranked;
   double least = HUGE_VAL;
-  for (const auto& [tile_m, consumers, swap_inputs] : kShapes) {
+  for (const auto& [tile_m, consumers, swap_inputs] : shapes_for(product)) {
     const Product& own = swap_inputs != 0 ? swapped : product;
     Schedule schedule = {.tile_m = tile_m, .consumers = consumers, .swap_inputs = swap_inputs};
     const int64_t most = most_stages(own, schedule, target);

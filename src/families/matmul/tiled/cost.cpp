@@ -3,6 +3,7 @@
 
 // The constants here were fitted to some 7,000 times on an H200; see docs/tuning.md. Operands are
 // taken to come from memory.
+#include "families/matmul/quantized/factors.hpp"
 #include "families/matmul/tiled/geometry.hpp"
 
 namespace temper::impl::tiled {
@@ -64,8 +65,19 @@ StepWork step_work(const Product& product, const Geometry& geometry, const GpuMo
   add_side(geometry.a, tiling.item_m, tiling.threads_n, true);
   add_side(geometry.b, tiling.item_n, tiling.threads_m, false);
 
-  const double multiply_adds =
-      real(tiling.item_m * tiling.item_n * tiling.slice_k()) * (is_complex(type) ? 4 : 1);
+  const Decoding& decoding = geometry.decoding;
+  if (decoding) {
+    const double a_values = real(tiling.tile_m() * tiling.tile_k) / real(geometry.group_size());
+    const double b_values = real(tiling.tile_n() * tiling.tile_k) / real(geometry.group_size());
+    other_instructions +=
+        a_values * decoding.a_instructions + b_values * decoding.b_instructions +
+        real(decoding.passes * tiling.tile_k / kRun * tiling.item_m * (tiling.item_n + 1));
+    // Each lane's small loads of codes take a turn of their own in the first cache.
+    local_bytes += 24 * a_values;
+  }
+
+  const double multiply_adds = real(tiling.item_m * tiling.item_n * tiling.slice_k()) *
+                               (is_complex(type) ? 4 : real(std::max<int64_t>(decoding.passes, 1)));
   const double slot = real(gpu.warp * gpu.schedulers);
   double instructions = multiply_adds;
   double rate = gpu.rate_for(type);
@@ -138,10 +150,12 @@ double traffic_cycles(const Product& product, const Geometry& geometry, const Gp
       real(product.m()) * real(product.n()) * real(product.batch() * size_of(product.c().type));
   double from_memory = 1.06 * output_bytes;
   double through_cache = output_bytes;
-  const auto add_side = [&](const Side& side, int64_t rows, int64_t tile_rows, int64_t readers) {
+  const auto add_side = [&](const Side& side, int64_t rows, int64_t tile_rows, int64_t readers,
+                            double share) {
     // A short line wastes part of each transfer.
-    const double waste = 1 + 10 / real((side.along_k ? tiling.tile_k : tile_rows) * element);
-    const double bytes = real(rows) * real(product.k()) * real(product.batch() * element) * waste;
+    const double waste = 10 / real((side.along_k ? tiling.tile_k : tile_rows) * element);
+    const double bytes =
+        real(rows) * real(product.k()) * real(product.batch() * element) * (share + waste);
     const double delivered = bytes * real(readers) * fetches_of(side, tiling, element);
     from_memory += bytes * (1.01 - 0.11 / real(readers)) + 0.16 * delivered;
     // If all groups read the same few bytes at one time, they queue at few of the cache's slices.
@@ -149,8 +163,9 @@ double traffic_cycles(const Product& product, const Geometry& geometry, const Gp
                            real(geometry.split.splits * product.batch());
     through_cache += delivered * (1 + 100 * real(gpu.units) / (at_once + 1300));
   };
-  add_side(geometry.a, product.m(), tiling.tile_m(), geometry.tiles_n);
-  add_side(geometry.b, product.n(), tiling.tile_n(), geometry.tiles_m);
+  add_side(geometry.a, product.m(), tiling.tile_m(), geometry.tiles_n,
+           geometry.decoding ? geometry.decoding.a_bytes_share : 1);
+  add_side(geometry.b, product.n(), tiling.tile_n(), geometry.tiles_m, 1);
 
   // A unit cannot take up all of the share that idle ones leave.
   const double units = std::min(real(gpu.units), 3 * real(geometry.working_groups));

@@ -1,3 +1,4 @@
+#include "families/matmul/quantized/factors.hpp"
 #include "families/matmul/tiled/geometry.hpp"
 #include "families/parameter_table.hpp"
 
@@ -30,12 +31,13 @@ ParameterTable<Tiling> parameters() {
   };
 }
 
-Launch launch_of(const Product& product, const Geometry& geometry, const Target& target) {
+Launch launch_of(const Product& product, DType input, const Geometry& geometry,
+                 const Target& target) {
   const Tiling& tiling = geometry.tiling;
   const Side& a = geometry.a;
   const Side& b = geometry.b;
-  Launch launch =
-      matmul_launch("gemm", product, geometry.groups, geometry.group_size(), geometry.local_bytes);
+  Launch launch = matmul_launch("gemm", product, geometry.groups, geometry.group_size(),
+                                geometry.local_bytes, input);
   launch.kernel.resident_groups = geometry.resident_groups;
   add_tile_order(launch.sizes, product, tiling.tile_m(), tiling.tile_n(), geometry.split);
   // clang-format off
@@ -61,27 +63,34 @@ Launch launch_of(const Product& product, const Geometry& geometry, const Target&
   const Instruction* instruction = geometry.instruction;
   launch.define({{"ATOM", instruction != nullptr ? static_cast<int64_t>(instruction->atom) : 0}});
   if (instruction != nullptr) define_instruction(*instruction, target, launch);
+  launch.define({{"DECODES", geometry.decoding ? 1 : 0}});
+  if (geometry.decoding) {
+    add_factors(product, launch);
+    launch.define({{"ONES_SIZE", geometry.ones_size()}});
+  }
   return launch;
 }
 
 Planned plan_of(const Product& product, const Tiling& tiling, const Target& target) {
   const GpuModel gpu = gpu_model_of(target.device);
-  const auto outcome = geometry_of(product, tiling, target, gpu);
+  const Staged staged = staged_of(product);
+  const auto outcome = geometry_of(staged, tiling, target, gpu);
   if (const auto* refusal = std::get_if<Refusal>(&outcome)) return *refusal;
   const auto& geometry = std::get<Geometry>(outcome);
 
   const KSplit& split = geometry.split;
   Plan result = {.scratch_bytes = split.scratch_bytes,
-                 .estimated_seconds = estimated_seconds(product, geometry, gpu)};
+                 .estimated_seconds = estimated_seconds(staged.product, geometry, gpu)};
   if (!target.is_burst) {
-    result.estimated_seconds = sustained_seconds(result.estimated_seconds, product, geometry, gpu);
+    result.estimated_seconds =
+        sustained_seconds(result.estimated_seconds, staged.product, geometry, gpu);
   }
   if (target.only_estimates) {
     result.launches.push_back(
         outline_of_launch(geometry.groups, geometry.group_size(), geometry.local_bytes));
     return result;
   }
-  result.launches.push_back(launch_of(product, geometry, target));
+  result.launches.push_back(launch_of(product, staged.product.a().type, geometry, target));
   if (geometry.instruction != nullptr) result.relies_on = geometry.instruction->name;
   if (split.splits > 1) result.launches.push_back(sum_splits_launch(product, target, split.splits));
   return result;
@@ -97,7 +106,7 @@ const Family& gemm_family() {
   static const Family& family = family_of<Tiling>({.name = "gemm",
                                                    .version = 1,
                                                    .parameters = parameters(),
-                                                   .solves = is_plain_product,
+                                                   .solves = is_plain_or_quantized_product,
                                                    .suits = suits,
                                                    .plan = plan_of,
                                                    .starting_points = promising_tilings});

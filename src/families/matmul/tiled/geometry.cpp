@@ -6,6 +6,8 @@
 #include <bit>
 #include <optional>
 
+#include "families/matmul/quantized/factors.hpp"
+
 namespace temper::impl::tiled {
 namespace {
 
@@ -93,16 +95,26 @@ int64_t registers_of(const Product& product, const Geometry& geometry) {
   };
   // Short of registers, NVIDIA's compiler loads matrix fragments later rather than spill.
   const int64_t bookkeeping = geometry.uses(Atom::ldmatrix) && value_words == 4 ? 28 : 36;
-  return tiling.item_m * tiling.item_n * value_words + of_side(geometry.a, tiling.item_m, true) +
-         of_side(geometry.b, tiling.item_n, false) + bookkeeping;
+  const int64_t sets_of_sums = geometry.decoding.passes > 0 ? 2 : 1;
+  return sets_of_sums * tiling.item_m * tiling.item_n * value_words + (geometry.decoding ? 24 : 0) +
+         of_side(geometry.a, tiling.item_m, true) + of_side(geometry.b, tiling.item_n, false) +
+         bookkeeping;
+}
+
+int64_t ring_bytes_of(const Product& product, const Geometry& geometry) {
+  const Tiling& tiling = geometry.tiling;
+  const int64_t stage = geometry.a.stage_size + geometry.b.stage_size;
+  if (!geometry.decoding) return tiling.stages() * stage * size_of(product.a().type);
+  const int64_t scales = tiling.tile_k / kRun * (2 * tiling.tile_m() + tiling.tile_n());
+  return round_up((stage + geometry.ones_size()) * size_of(product.a().type) + scales * kWordBytes,
+                  kMaxAlignment);
 }
 
 /// Chooses the fewest passes whose staging area is no larger than the ring, which it replaces.
 void lay_out_local_memory(const Product& product, Geometry& geometry) {
   const Tiling& tiling = geometry.tiling;
   const int64_t value_bytes = size_of(accumulator_of(product.a().type));
-  const int64_t ring_bytes =
-      tiling.stages() * (geometry.a.stage_size + geometry.b.stage_size) * size_of(product.a().type);
+  const int64_t ring_bytes = ring_bytes_of(product, geometry);
   geometry.c_vector = output_vector(product, power_of_two_factor(tiling.tile_m(), kMaxAlignment));
   geometry.c_pitch = staggered_pitch(tiling.tile_m(), value_bytes);
 
@@ -137,7 +149,8 @@ int64_t subtile_groups_of(const Product& product, const Geometry& geometry, cons
   for (size_t slot = 0; slot < product.operands.size(); ++slot) {
     if ((guards >> slot & 1) != 0 && product.operands[slot].source != Source::host) return 1;
   }
-  if (geometry.tiles_m * geometry.tiles_n * geometry.split.splits > 1) return 1;
+  if (geometry.decoding || geometry.tiles_m * geometry.tiles_n * geometry.split.splits > 1)
+    return 1;
   const DeviceLimits& limits = target.device.limits;
   const int64_t most =
       std::min({std::min(kFullGroup, limits.max_work_group) / geometry.tiling.subtile_group_size(),
@@ -196,8 +209,8 @@ std::optional<Refusal> check_tiling(const Product& product, const Geometry& geom
   if (tiling.item_m > 16 && !geometry.uses(Atom::lane_maps)) {
     return Refusal{"only AMD's and Intel's matrix units take item_m beyond 16"};
   }
-  const int64_t k_steps =
-      tiling.slice_k() / (geometry.instruction != nullptr ? geometry.instruction->k : 1);
+  const int64_t k_steps = (geometry.decoding ? kRun : tiling.slice_k()) /
+                          (geometry.instruction != nullptr ? geometry.instruction->k : 1);
   if (k_steps > 64) return Refusal{"tile_k / slices must be at most 64 instructions deep"};
   // A k-step of matrix instructions, with its loads, is about as much code as two of multiply-adds.
   const int64_t per_sum = geometry.is_warp_wide() ? 2 * k_steps : k_steps;
@@ -209,6 +222,11 @@ std::optional<Refusal> check_tiling(const Product& product, const Geometry& geom
     return Refusal{"asynchronous copies need NVIDIA compute capability 8.0"};
   }
   return std::nullopt;
+}
+
+std::optional<Refusal> check_decoding(const Tiling& tiling) {
+  if (tiling.tile_k % kRun == 0 && tiling.slices == 1 && !tiling.async()) return std::nullopt;
+  return Refusal{"a quantised product takes a tile_k of 32 or more, one slice and no async_stages"};
 }
 
 std::optional<Refusal> check_side(const Side& side, const Tiling& tiling, int64_t element_bytes) {
@@ -228,10 +246,12 @@ GpuModel model_for(const Geometry& geometry, const GpuModel& gpu) {
   return model;
 }
 
-std::variant<Geometry, Refusal> geometry_of(const Product& product, const Tiling& tiling,
+std::variant<Geometry, Refusal> geometry_of(const Staged& staged, const Tiling& tiling,
                                             const Target& target, const GpuModel& gpu) {
-  if (auto refusal = check_matmul_types(product)) return *refusal;
-  Geometry geometry = {.tiling = tiling};
+  const Product& product = staged.product;
+  if (auto refusal = staged.decoding ? check_decoding(tiling) : check_matmul_types(product))
+    return *refusal;
+  Geometry geometry = {tiling, staged.decoding};
   if (tiling.matrix_unit != 0) geometry.instruction = instruction_for(product, target);
   if (auto refusal = check_tiling(product, geometry, target)) return *refusal;
 

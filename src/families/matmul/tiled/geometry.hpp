@@ -7,6 +7,7 @@
 #include "families/hardware/gpu_model.hpp"
 #include "families/matmul/instructions.hpp"
 #include "families/matmul/launch.hpp"
+#include "families/matmul/tiled/decoding.hpp"
 
 namespace temper::impl::tiled {
 
@@ -47,6 +48,7 @@ struct Side {
 /// All that follows from a tiling, a problem and a device.
 struct Geometry {
   Tiling tiling;
+  Decoding decoding;
   const Instruction* instruction = nullptr;  ///< Null for plain multiply-adds.
   Side a, b;
   int64_t c_vector, c_pitch;
@@ -60,6 +62,10 @@ struct Geometry {
   int64_t groups;
   int64_t working_groups;  ///< The others lie outside a triangle, and end at once.
 
+  /// Of a row of ones in local memory, which serves as any row of a.
+  int64_t ones_size() const {
+    return round_up(std::max(tiling.tile_m(), tiling.tile_k), kMaxAlignment);
+  }
   int64_t group_size() const { return subtile_groups * tiling.subtile_group_size(); }
   bool uses(Instruction::Atom atom) const {
     return instruction != nullptr && instruction->atom == atom;
@@ -74,7 +80,7 @@ struct Geometry {
 GpuModel model_for(const Geometry& geometry, const GpuModel& gpu);
 
 /// Holds every rule of the family.
-std::variant<Geometry, Refusal> geometry_of(const Product& product, const Tiling& tiling,
+std::variant<Geometry, Refusal> geometry_of(const Staged& staged, const Tiling& tiling,
                                             const Target& target, const GpuModel& gpu);
 
 /// The predicted time of a call among others back to back.

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "families/matmul/quantized/factors.hpp"
 #include "families/matmul/tiled/geometry.hpp"
 
 namespace temper::impl::tiled {
@@ -10,6 +11,8 @@ namespace {
 
 struct Shape {
   int64_t threads_m, threads_n, item_m, item_n, tile_k, slices;
+
+  bool operator==(const Shape&) const = default;
 };
 
 /// Each is also tried with m and n exchanged.
@@ -129,6 +132,16 @@ std::vector<Shape> shapes_for(const Instruction& instruction, int64_t element_by
   return shapes;
 }
 
+/// For a quantised product.
+std::vector<Shape> in_whole_runs(const std::vector<Shape>& shapes) {
+  std::vector<Shape> fitted;
+  for (Shape shape : shapes) {
+    shape.tile_k = round_up(shape.tile_k, kRun);
+    if (shape.slices == 1 && std::ranges::count(fitted, shape) == 0) fitted.push_back(shape);
+  }
+  return fitted;
+}
+
 /// Warpgroup instructions are half again as fast as these kernels', and such a product has enough
 /// arithmetic for that to decide. A few large tiles then do, for a driver that fails at those.
 bool is_outclassed(const Product& product, const Target& target) {
@@ -152,9 +165,9 @@ using Timed = std::pair<double, Tiling>;
 /// A shape's best way of copying and splitting. One that fills the device, and yet takes longer
 /// than `hopeless` seconds, is judged by the first way that runs.
 std::optional<Timed> best_variant(const Shape& shape, int64_t matrix_unit, double hopeless,
-                                  const Product& product, const Target& target,
-                                  const GpuModel& gpu) {
+                                  const Staged& staged, const Target& target, const GpuModel& gpu) {
   constexpr int64_t kMostSplitGroups = 8;
+  const Product& product = staged.product;
   const Capabilities capabilities = capabilities_of(target.device);
   std::optional<Timed> best;
   bool may_take_six = false;
@@ -167,7 +180,7 @@ std::optional<Timed> best_variant(const Shape& shape, int64_t matrix_unit, doubl
         const Tiling tiling = {shape.threads_m, shape.threads_n, shape.item_m, shape.item_n,
                                shape.tile_k,    shape.slices,    async_stages, transpose,
                                transpose,       matrix_unit,     groups};
-        const auto outcome = geometry_of(product, tiling, target, gpu);
+        const auto outcome = geometry_of(staged, tiling, target, gpu);
         const auto* geometry = std::get_if<Geometry>(&outcome);
         if (geometry == nullptr || geometry->local_bytes > capabilities.local_bytes) break;
         if (groups > 0 && geometry->split.splits == 1) continue;
@@ -187,17 +200,20 @@ std::optional<Timed> best_variant(const Shape& shape, int64_t matrix_unit, doubl
 
 }  // namespace
 
-std::vector<Tiling> promising_tilings(const Product& product, const Target& target) {
+std::vector<Tiling> promising_tilings(const Product& asked, const Target& target) {
+  const Staged staged = staged_of(asked);
+  const Product& product = staged.product;
   const GpuModel gpu = gpu_model_of(target.device);
   std::vector<Timed> ranked;
   double least = HUGE_VAL;
   const auto add_best_variant = [&](const Shape& shape, int64_t matrix_unit) {
-    const auto best = best_variant(shape, matrix_unit, kHopeless * least, product, target, gpu);
+    const auto best = best_variant(shape, matrix_unit, kHopeless * least, staged, target, gpu);
     if (!best || best->second.subtile_group_size() > target.device.limits.max_work_group) return;
     ranked.push_back(*best);
     least = std::min(least, best->first);
   };
   const auto first_of = [&](std::vector<Shape> shapes) {
+    if (staged.decoding) return in_whole_runs(shapes);
     if (is_outclassed(product, target)) shapes.resize(2);
     return shapes;
   };
