@@ -32,9 +32,15 @@ def linear_layer(draw: random.Random) -> Row:
     return outputs, size(draw, 0.5, 8192, 1), inputs, transposes, 1
 
 
-def rows(draw: random.Random) -> Iterator[Row]:
+def weights_times_tokens(draw: random.Random) -> Row:
+    tokens = size(draw, 0.5, draw.choice((32, 8192, 8192)), 1)
+    return size(draw, 1024, 40960, 256), tokens, size(draw, 1024, 20480, 256), "TN", 1
+
+
+def rows(draw: random.Random, only_layers: bool) -> Iterator[Row]:
+    kinds = (weights_times_tokens,) if only_layers else (any_product, any_product, linear_layer)
     while True:
-        m, n, k, _, batch = row = draw.choice((any_product, any_product, linear_layer))(draw)
+        m, n, k, _, batch = row = draw.choice(kinds)(draw)
         if 2 * m * n * k * batch < MOST_FLOPS and (m * k + k * n + m * n) * batch < MOST_ELEMENTS:
             yield row
 
@@ -43,9 +49,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=150)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--layers", action="store_true", help="only weights times tokens")
     arguments = parser.parse_args()
     print("routine,m,n,k,trans_a,trans_b,batch")
-    drawn = rows(random.Random(arguments.seed))
+    drawn = rows(random.Random(arguments.seed), arguments.layers)
     for _ in range(arguments.rows):
         m, n, k, transposes, batch = next(drawn)
         print(f"gemm,{m},{n},{k},{transposes[0]},{transposes[1]},{batch}")

@@ -65,9 +65,9 @@ PROBLEMS = [
     "rotmg",
 ]
 QUANTIZED = [
-    f"gemm -m 4096 -n {tokens} -k 4096 --trans-a t --type {name}"
+    f"gemm -m 4096 -n {tokens} -k 4096 --trans-a t --type {name} --out-type {result}"
     for name in ("q8_0", "q4_0", "q4_k", "mxfp4", "e4m3")
-    for tokens in (1, 8, 512)
+    for tokens, result in ((1, "f32"), (8, "bf16"), (96, "bf16"), (4096, "f16"), (4096, "f32"))
 ]
 
 

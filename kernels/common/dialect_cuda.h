@@ -33,6 +33,13 @@ FUNCTION void await_earlier_kernels() {
 #endif
 }
 
+// The next kernel then gets each unit as it falls free, and runs as far as its own wait.
+FUNCTION void start_next_kernel_early() {
+#if PTX_ARCHITECTURE >= 90
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
 FUNCTION uint count_up(uint* counter) { return atomicAdd(counter, 1); }
 
 FUNCTION float float_from_bits(uint bits) { return __uint_as_float(bits); }

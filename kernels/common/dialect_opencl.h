@@ -53,6 +53,7 @@ FUNCTION void global_memory_barrier(void) {
 
 // Every kernel calls this before it touches global memory.
 FUNCTION void await_earlier_kernels(void) {}
+FUNCTION void start_next_kernel_early(void) {}
 
 // Returns the count before.
 FUNCTION uint count_up(GLOBAL uint* counter) { return atomic_inc(counter); }

@@ -186,7 +186,7 @@ Lowered lower_product(const Graph& graph, const Fusion& fusion, MathMode mode) {
                         /*adds_mirror_image=*/false,
                         a_scales.slot,
                         b_scales.slot};
-  problem.mode = factor == DType::f32 && !by_vector ? mode : MathMode::standard;
+  problem.mode = by_vector ? MathMode::standard : mode_for(factor, arguments[b].type, mode);
   problem.keys = &expression_keys(false);
   return lowered;
 }

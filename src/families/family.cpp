@@ -10,15 +10,15 @@
 namespace temper::impl {
 
 std::span<const Family* const> all_families() {
-  static const std::array families = {&gemm_family(),          &gemm_cpu_family(),
-                                      &gemm_sm90_family(),     &map_family(),
-                                      &transpose_family(),     &reduce_family(),
-                                      &matvec_family(),        &matvec_band_family(),
-                                      &trisolve_family(),      &givens_family(),
-                                      &gemm_direct_family(),   &gemm_registers_family(),
-                                      &fold_lines_family(),    &panel_family(),
-                                      &interchange_family(),   &unpack_reflectors_family(),
-                                      &gemm_quantized_family()};
+  static const std::array families = {&gemm_family(),           &gemm_cpu_family(),
+                                      &gemm_sm90_family(),      &map_family(),
+                                      &transpose_family(),      &reduce_family(),
+                                      &matvec_family(),         &matvec_band_family(),
+                                      &trisolve_family(),       &givens_family(),
+                                      &gemm_direct_family(),    &gemm_registers_family(),
+                                      &fold_lines_family(),     &panel_family(),
+                                      &interchange_family(),    &unpack_reflectors_family(),
+                                      &gemm_quantized_family(), &gemm_skinny_family()};
   return families;
 }
 

@@ -63,6 +63,7 @@ const Family& gemm_cpu_family();
 const Family& gemm_sm90_family();
 const Family& gemm_direct_family();
 const Family& gemm_quantized_family();
+const Family& gemm_skinny_family();
 const Family& matvec_family();
 const Family& matvec_band_family();
 const Family& trisolve_family();

@@ -112,6 +112,12 @@ constexpr bool is_decoded(DType factor, DType other) {
   return is_quantized(factor) || (factor == DType::i8 && is_activation(other));
 }
 
+/// What an `asked` mode means for a product of these types.
+constexpr MathMode mode_for(DType a, DType b, MathMode asked) {
+  const bool is_quantized = is_decoded(a, b) || is_decoded(b, a);
+  return (is_quantized ? asked == MathMode::tf32 : a == DType::f32) ? asked : MathMode::standard;
+}
+
 /// Its a is decoded, and perhaps its b, unless a plan has transposed it. Its c may lie either way.
 bool is_quantized_product(const Problem& problem);
 

@@ -37,14 +37,14 @@ void turn(Call& call) {
 }
 
 /// If only one factor is decoded, it comes to the left, however the result lies. Says whether so.
-bool put_decoded_factor_first(Call& call) {
+bool put_decoded_factor_first(Call& call, MathMode mode) {
   const auto* product = call.problem.as<MatMul>();
   if (product == nullptr || product->b >= call.arguments.size()) return false;
   const DType a = call.arguments[product->a].type, b = call.arguments[product->b].type;
+  if (is_decoded(a, b) || is_decoded(b, a)) call.problem.mode = mode_for(a, b, mode);
   if (is_decoded(a, b) == is_decoded(b, a)) return false;
   if (is_decoded(b, a)) turn(call);
   call.problem.value_type = DType::f32;
-  call.problem.mode = MathMode::standard;
   return true;
 }
 
@@ -144,7 +144,7 @@ void lower(const Routine& routine, Call& call, MathMode mode, const Window& wind
   problem.value_type = widens_to_f64 ? DType::f64 : accumulator_of(type);
   if (auto* patches = std::get_if<Patches>(&problem.kind)) patches->window = window;
   if (routine.prepare != nullptr) routine.prepare(call);
-  if (!put_decoded_factor_first(call)) make_result_column_major(call, routine.c);
+  if (!put_decoded_factor_first(call, mode)) make_result_column_major(call, routine.c);
 
   // An empty sum is left out as under an alpha of 0, so that not even infinity makes anything of
   // it.

@@ -144,7 +144,11 @@ Repeating<Bounded> quantized_sums(const Product& product, Inputs& inputs) {
       value += term;
       size += std::abs(term);
     }
-    return Sum{value, size, real(depth)}.bounded(product);
+    Bounded sum = Sum{value, size, real(depth)}.bounded(product);
+    if (product.mode == MathMode::tf32 && is_in_blocks)
+      sum.error +=
+          unit_roundoff(product.b().type) * std::min(1.0, 5 / std::sqrt(real(depth))) * size;
+    return sum;
   });
   return sums;
 }
@@ -152,7 +156,7 @@ Repeating<Bounded> quantized_sums(const Product& product, Inputs& inputs) {
 void fit_quantized(const Product& original, Problem& small) {
   // Several steps of any kernel, and a part of one. With few columns, steps are deep.
   constexpr int64_t kPeriod = 256;
-  const int64_t least = original.n() <= 8 ? 17 * kPeriod : 3 * kPeriod;
+  const int64_t least = original.n() <= 8 ? 17 * kPeriod : 4 * kPeriod;
   const int64_t depth = std::min(original.k(), least + original.k() % kPeriod);
   const MatMul& slots = original.matmul();
   const auto lay_out_like = [](const Operand& own, Operand& operand) {

@@ -86,6 +86,25 @@ TEST_F(QuantizedTiles, AmdsAndIntelsMatrixUnitsTakeCodes) {
   }
 }
 
+TEST_F(QuantizedTiles, FewColumnsStayInRegisters) {
+  if (!on_cpu() && target.device.ptx_architecture() < 80) GTEST_SKIP() << "no such matrix unit";
+  const auto skinny = [](DType type, DType other, int64_t n, int64_t k) {
+    return with_b_of(
+        other, problem_of({45, n, k, 2, type, other, MathMode::standard, Transpose::transpose}));
+  };
+  const auto tiling = [](int64_t runs, int64_t tile_n) {
+    return safe_config(gemm_skinny_family(), {{"warps", 2}, {"runs", runs}, {"tile_n", tile_n}});
+  };
+  target.device.limits.compute_units = 1;  // So that a tile has several strips.
+  target.device.hardware.registers_per_unit = 16384;
+  expect_right(skinny(q4_0, bf16, 1, 1088), tiling(8, 8));
+  expect_right(with_scales(skinny(e4m3, f16, 19, 400), &MatMul::a_scales, 45, 4), tiling(4, 16));
+  if (on_cpu()) return;
+  for (const DType type : {q8_0, q4_k, mxfp4, i8, e5m2}) {
+    for (const DType other : {f16, bf16}) expect_right(skinny(type, other, 11, 1280), tiling(8, 8));
+  }
+}
+
 class QuantizedOnHopper : public QuantizedTiles {
  protected:
   void SetUp() override {
@@ -113,20 +132,26 @@ TEST_P(DecodedOnHopper, MatchesTheReferenceInPlaceAndPacked) {
   const auto product = [&](DType other, int64_t k) {
     const Problem problem =
         with_b_of(other, product_of(type, other, round_up(k, traits(type).block_values)));
-    return has_blocks(type) ? problem
-                            : with_scales(problem, &MatMul::a_scales, kRows,
-                                          other == f16 ? 1 : ceil_div(k, 128));
+    return has_blocks(type)
+               ? problem
+               : with_scales(problem, &MatMul::a_scales, kRows, k == 1536 ? k / 128 : 1);
   };
   expect_right(product(bf16, 1536), schedule(80, 2));
+  Problem rounded = product(type == q4_0 ? f16 : bf16, 768);
+  rounded.mode = MathMode::tf32;
+  expect_right(rounded, schedule(192, 2));
   target.forces_stream_k = true;
   expect_right(product(f16, 1001), schedule(16, 4));
 }
 
 TEST_F(QuantizedOnHopper, Fp8TakesEachPairingAndEachKindOfScales) {
-  const Problem mixed = with_b_of(e5m2, product_of(e4m3, f32, 1040));
+  const Problem mixed = with_b_of(e5m2, product_of(e4m3, bf16, 1040));
   expect_right(scaled(mixed, {kRows, 1}, {1, kCols}), schedule(128, 2));
   expect_right(scaled(mixed, {3, 9}, {9, kCols}), schedule(96, 3, 0));
   expect_right(scaled(product_of(e5m2, bf16, 1040), {kRows, 9}, {9, kCols}), schedule(64, 2));
+  // These two are widened.
+  expect_right(scaled(product_of(e5m2, f32, 1040), {kRows, 1}, {1, kCols}), schedule(256, 2));
+  expect_right(scaled(product_of(e4m3, bf16, 301), {3, 3}, {3, kCols}), schedule(96, 2, 0));
   target.forces_stream_k = true;
   expect_right(scaled(product_of(e4m3, f16, 1031, Transpose::none), {1, 1}, {9, 2}),
                schedule(48, 1));

@@ -10,9 +10,9 @@ typedef float8 Floats;
 #define as_floats as_float8
 
 // PoCL uses an instruction only for a vector of f16.
-FUNCTION float from_f16(ushort bits) {
+FUNCTION Floats from_f16(ushort bits) {
   const ushort8 all = bits;
-  return vload_half8(0, (const half*)&all).s0;
+  return vload_half8(0, (const half*)&all);
 }
 
 #include "matmul/quantized/factors.h"
@@ -33,6 +33,20 @@ FUNCTION Bits bits_of_part(const Sizes sizes, const Run run, Index index, int pa
 #endif
 }
 
+// q4_0 takes fewer instructions in another order: a part has one nibble of each 16 bits.
+FUNCTION int staged_index(int k) {
+  return CODE_TYPE != Q4_0 ? k : k / RUN * RUN + k % 2 * 16 + k / 16 % 2 * 8 + k % 16 / 2;
+}
+
+// As in codes_in, the codes go into the lowest bits of 2^23, here four at once.
+FUNCTION Floats q4_0_codes(const Sizes sizes, const Run run, int part) {
+  // Were it a constant, the compiler would add it to each part anew.
+  const uint two_to_23 = 0x4b000000 | (uint)(sizes.batch >> 63);
+  const Bits bits = convert_uint8(vload8(0, (GLOBAL const ushort*)run.codes)) | two_to_23;
+  const float unit = 1.0f / (1 << 4 * part);
+  return as_floats(bits & (0xffff0000u | 15u << 4 * part)) * unit - (0x1p23f * unit + 8);
+}
+
 FUNCTION float sum_of(Floats x) {
   const float4 halves = x.lo + x.hi;
   return (halves.x + halves.z) + (halves.y + halves.w);
@@ -45,7 +59,8 @@ FUNCTION void stage_b(const Sizes sizes, const Operands operands, Index first_k,
   for (int col = 0; col < TILE_N; ++col) {
     const int count = first_col + col < sizes.n ? depth : 0;
     for (int k = 0; k < count; ++k)
-      staged[col * STEP + k] = element_of_b(sizes, operands, first_k + k, first_col + col);
+      staged[col * STEP + staged_index(k)] =
+          element_of_b(sizes, operands, first_k + k, first_col + col);
     for (int k = count; k < (depth + RUN - 1) / RUN * RUN; ++k) staged[col * STEP + k] = 0;
   }
 }
@@ -58,8 +73,9 @@ FUNCTION void multiply_run(const Sizes sizes, const Run run, Index index, LOCAL 
   Floats of_run = 0;
 #pragma unroll
   for (int part = 0; part < PARTS; ++part) {
-    const Bits bits = bits_of_part(sizes, run, index, part);
-    const Floats values = scales_sum ? codes_in(bits) : values_in(run, bits);
+    const Floats codes = CODE_TYPE == Q4_0 ? q4_0_codes(sizes, run, part)
+                                           : codes_in(bits_of_part(sizes, run, index, part));
+    const Floats values = scales_sum ? codes : values_of(run, codes);
 #pragma unroll
     for (int col = 0; col < TILE_N; ++col) {
       const Floats b = ((LOCAL const Floats*)(staged + col * STEP))[part];

@@ -16,10 +16,10 @@ typedef float Floats;
 typedef struct {
   CODES const uchar* codes;
   uint shift;  // To the codes' bits within their bytes.
-  float scale, minimum;
+  Floats scale, minimum;
 } Run;
 
-FUNCTION float f16_at(CODES const uchar* bytes) { return from_f16(*(CODES const ushort*)bytes); }
+FUNCTION Floats f16_at(CODES const uchar* bytes) { return from_f16(*(CODES const ushort*)bytes); }
 
 // Eight parts of a block of q4_k each have six bits of a scale, and six of a minimum.
 FUNCTION float six_bits_of(CODES const uchar* block, uint part, uint of_minimum) {
@@ -67,7 +67,8 @@ FUNCTION Floats codes_in(Bits bits) {
   return (CODE_TYPE == MXFP4 ? 2 : 1) * widen_codes(CODE_TYPE, bits);
 }
 
-FUNCTION Floats values_in(const Run run, Bits bits) {
-  const Floats scaled = run.scale * codes_in(bits);
-  return CODE_TYPE == Q4_K ? scaled - run.minimum : scaled;
+FUNCTION Floats values_of(const Run run, Floats codes) {
+  return CODE_TYPE == Q4_K ? run.scale * codes - run.minimum : run.scale * codes;
 }
+
+FUNCTION Floats values_in(const Run run, Bits bits) { return values_of(run, codes_in(bits)); }

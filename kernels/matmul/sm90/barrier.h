@@ -56,8 +56,6 @@ FUNCTION bool is_elected(void) {
   return elected;
 }
 
-FUNCTION void warp_barrier(void) { asm volatile("bar.warp.sync 0xffffffff;" ::: "memory"); }
-
 FUNCTION void warpgroup_barrier(uint warpgroup) {
   // A barrier that is named by a register would reserve all sixteen.
 #pragma unroll

@@ -5,6 +5,7 @@
 
 #include "common/prelude.h"
 #include "common/chunk.h"
+#include "common/warp.h"
 #include "matmul/epilogue.h"
 #include "matmul/tile_order.h"
 #include "matmul/store.h"
@@ -18,20 +19,13 @@
 #include "matmul/sm90/output.h"
 #include "matmul/sm90/ring.h"
 #include "matmul/sm90/producer.h"
-#if IS_QUANTIZED
-#include "matmul/sm90/quantized_step.h"
+#if DECODES
+#include "matmul/sm90/decoding_step.h"
+#elif IS_QUANTIZED
+#include "matmul/sm90/fp8_step.h"
 #else
 #include "matmul/sm90/step.h"
 #endif
-
-// The same in every lane, which the compiler must know to keep descriptors in uniform registers.
-FUNCTION uint warp_index(void) {
-  uint warp;
-  asm volatile("shfl.sync.idx.b32 %0, %1, 0, 31, 0xffffffff;"
-               : "=r"(warp)
-               : "r"(item_index() / 32));
-  return warp;
-}
 
 FUNCTION void write_tile(const Sizes sizes, const Operands operands, GLOBAL Value* scratch,
                          GLOBAL const void* c_map, const Piece piece, uint warp,
@@ -85,10 +79,7 @@ KERNEL gemm_sm90(KERNEL_PARAMETERS MAP_PARAMETER) {
     if (warp == B_PRODUCER && is_elected()) prefetch_first_steps(sizes, maps, false);
   }
   await_earlier_kernels();
-#if MAPS_FROM_HOST
-  // The next kernel then gets each unit as it falls free, and runs as far as its own wait.
-  if (sizes.starts_next_early) asm volatile("griddepcontrol.launch_dependents;");
-#endif
+  if (sizes.starts_next_early) start_next_kernel_early();
 
   RingPosition position = {0, 0};
   Piece piece;

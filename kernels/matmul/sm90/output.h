@@ -17,19 +17,17 @@ FUNCTION void write_sums(const Sizes sizes, const Corner corner, enum StoreMode 
   }
 }
 
+// `type` is a constant.
+FUNCTION uint narrow_pair(int type, float low, float high) {
+  uint pair;
+  if (type == F16) asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
+  if (type != F16) asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
+  return pair;
+}
+
 // Both forms of stage_rows put 16 rows of the warp's results, from `row` of a pass on, into the
 // four store buffers of its warpgroup. A line of a buffer is contiguous in c.
 #if IS_NARROW(OUTPUT_TYPE)
-
-FUNCTION uint narrow_pair(float low, float high) {
-  uint pair;
-#if OUTPUT_TYPE == F16
-  asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
-#else
-  asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
-#endif
-  return pair;
-}
 
 #if C_BY_ROWS
 #define STORE_MATRICES "stmatrix.sync.aligned.m8n8.x4.trans.shared.b16"
@@ -43,8 +41,10 @@ FUNCTION void stage_rows(uint buffers, uint warp, int row, const Value results[8
                           ? swizzled(row + lane % 8 + lane / 16 * 8, 32 * warp + lane / 8 % 2 * 16)
                           : swizzled(16 * warp + lane % 16, 2 * row + lane / 16 * 16);
   asm volatile(STORE_MATRICES " [%0], {%1, %2, %3, %4};" ::"r"(buffers + offset),
-               "r"(narrow_pair(results[0], results[1])), "r"(narrow_pair(results[2], results[3])),
-               "r"(narrow_pair(results[4], results[5])), "r"(narrow_pair(results[6], results[7]))
+               "r"(narrow_pair(OUTPUT_TYPE, results[0], results[1])),
+               "r"(narrow_pair(OUTPUT_TYPE, results[2], results[3])),
+               "r"(narrow_pair(OUTPUT_TYPE, results[4], results[5])),
+               "r"(narrow_pair(OUTPUT_TYPE, results[6], results[7]))
                : "memory");
 }
 

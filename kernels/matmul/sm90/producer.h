@@ -26,7 +26,8 @@ FUNCTION Panel panel_of(GLOBAL const uchar* map, const Tensor tensor, int edge_l
   panel.first_row = first_row;
   panel.boxes = rows <= 0 ? 0 : along_rows ? (rows + LINE_K - 1) / LINE_K : 1;
   panel.is_shared = sharers > 1;
-  panel.own_line = sharers > 1 ? rank_in_cluster() * box_lines : 0;
+  panel.own_line =
+      sharers > 1 ? rank_in_cluster() * (along_rows ? box_lines : rows - box_lines) : 0;
   panel.line_bytes = line_bytes;
   panel.step_bytes = panel.boxes * sharers * box_lines * line_bytes;
   return panel;

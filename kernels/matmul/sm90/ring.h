@@ -27,8 +27,9 @@ FUNCTION LOCAL const uchar* pointer_to(const SharedLayout layout, uint address) 
   return layout.memory + (address - shared_address(layout.memory));
 }
 
-// If b is decoded, where the codes from k on start within a line. TMA starts at a multiple of 16.
-FUNCTION uint code_offset_of(uint k) { return k / TILE_K * STEP_CODE_BYTES; }
+// If b is decoded, a step loads whole blocks: LOADED_BYTES for LOADED_K values. This is where they
+// start. TMA starts at the multiple of 16 before.
+FUNCTION uint code_offset_of(uint k) { return k / LOADED_K * LOADED_BYTES; }
 
 typedef struct {
   uint stage, lap;

@@ -23,6 +23,8 @@ FUNCTION void await_oldest_copies(void) {
   asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
 }
 
+FUNCTION void await_all_copies(void) { asm volatile("cp.async.wait_all;" ::: "memory"); }
+
 #else
 
 // The emulation copies at once.
@@ -32,5 +34,6 @@ FUNCTION void copy_async(LOCAL Input* to, GLOBAL const Input* from, int bytes, b
 }
 FUNCTION void close_copy_batch(void) {}
 FUNCTION void await_oldest_copies(void) {}
+FUNCTION void await_all_copies(void) {}
 
 #endif

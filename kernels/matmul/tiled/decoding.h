@@ -60,7 +60,7 @@ FUNCTION Chunk decoded_chunk(const HalfRun* codes, int first) {
   for (int i = 0; i < 4; ++i) {
     const uint word = codes->words[first + (SCALES_RUNS ? i / 2 : 0)];
     chunk = with_word(chunk, i,
-                      SCALES_RUNS ? pair_in(interleaved(word, word >> 16) >> i % 2 * 8)
+                      SCALES_RUNS ? pair_in(interleaved(word, word >> 16) >> i % 2 * 8, 0)
                                   : bits_of_float(values_in(run, word >> 8 * i)));
   }
   return chunk;
@@ -171,4 +171,6 @@ FUNCTION void sum_products(const Sizes sizes, const Operands operands, Index fir
     }
     group_barrier();
   }
+#pragma unroll
+  for (int i = 0; i < ITEM_M * ITEM_N; ++i) sums[i / ITEM_M][i % ITEM_M] *= CODE_UNIT;
 }

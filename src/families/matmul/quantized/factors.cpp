@@ -63,6 +63,14 @@ void add_factors(const Product& product, Launch& launch) {
                  {"A_ACCESS_BYTES", code_access_bytes(product)}});
 }
 
+double code_loads_per_run(const Product& product) {
+  const DType type = product.a().type;
+  const int64_t bytes = type == DType::q4_0 || type == DType::mxfp4 ? kRun / 2 : kRun;
+  // And those of a block's scales.
+  return real(bytes / std::max<int64_t>(code_access_bytes(product), 1) +
+              (type == DType::q4_k ? 6 : has_blocks(type)));
+}
+
 double decoding_instructions(const Product& product) {
   const DType type = product.a().type;
   return (is_fp8(type) || type == DType::mxfp4 ? 12 : 4) +

@@ -26,6 +26,8 @@ void add_scales(const Product& product, Launch& launch);
 /// All that kernels/matmul/quantized/factors.h needs.
 void add_factors(const Product& product, Launch& launch);
 
+double code_loads_per_run(const Product& product);
+
 /// For each value of a, roughly, from its load until it is an f32.
 double decoding_instructions(const Product& product);
 

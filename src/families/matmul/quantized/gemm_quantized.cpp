@@ -72,12 +72,15 @@ double seconds_on_gpu(const Product& product, const Tiling& tiling, const Launch
   const double local =
       kRun * cols * 4 /
       (gpu.local_bytes_per_cycle * (tiling.lanes < 8 ? gpu.local_load_sharing : 1));
-  const double busy = per_unit * steps * real(tiling.threads) * std::max(issue, local);
+  // Neighbouring lanes' narrow loads lie a block apart, and take turns in the first cache.
+  const double loads = rows * code_loads_per_run(product) * 34 / gpu.local_bytes_per_cycle;
+  const double busy =
+      per_unit * steps * real(tiling.threads) * std::max(2.1 * issue, local + loads);
   const int64_t resident = std::min({gpu.registers_per_unit / (registers * tiling.threads),
                                      gpu.items_per_unit / tiling.threads,
                                      gpu.local_bytes_per_unit / launch.kernel.local_bytes});
   const double waves = std::ceil(per_unit / real(std::max<int64_t>(resident, 1)));
-  const double waiting = waves * (steps + 1) * gpu.memory_latency_cycles * (1.5 + staged / 8);
+  const double waiting = waves * (steps + 1) * gpu.memory_latency_cycles * (3.2 + staged / 14);
   // Few lanes use only part of what each load brings.
   const double memory = bytes_of(product) * (1 + 1 / real(tiling.lanes)) /
                         (gpu.memory_bytes_per_cycle * real(gpu.units));
@@ -114,7 +117,8 @@ std::vector<Tiling> starting_points(const Problem& problem, const Target& target
     for (const int64_t lanes : {2, 8, 32}) {
       for (const int64_t rows : {1, 2, 4}) {
         const Tiling tiling = {128, lanes, rows, tile_n};
-        if (tiling.registers() <= target.device.hardware.registers_per_item * 3 / 4)
+        const bool is_least = rows == 1 && tile_n <= 4;
+        if (is_least || tiling.registers() <= target.device.hardware.registers_per_item * 3 / 4)
           configs.push_back(tiling);
       }
     }

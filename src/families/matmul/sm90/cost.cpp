@@ -23,7 +23,18 @@ double slowest_of(std::initializer_list<double> times) {
 /// How often the matrix units pass over a line of a in one step.
 double products_of(const Product& product, const Step& step) {
   if (is_three_tf32(product)) return 3;
-  return real(step.a_lines) * (product.b().type == DType::q4_k ? 2 : 1);
+  return real(step.a_lines) * (product.b().type == DType::q4_k && !step.sums_values ? 2 : 1);
+}
+
+/// For a warpgroup's run.
+double decoding_cycles(DType type) {
+  switch (type) {
+    case DType::q4_0: return 73;
+    case DType::q8_0: return 100;
+    case DType::q4_k: return 183;
+    case DType::mxfp4: return 92;
+    default: return 87;
+  }
 }
 
 class Model {
@@ -69,24 +80,30 @@ class Model {
     // What the busy units draw in power lowers the clock.
     const double throttling =
         all_steps() / real(units_) * (0.0057 * products_ * tile_ + 0.053 * sent_);
-    const double start = (schedule_.cluster > 1 ? 2720 : 2200) + 1.6 * lines_;
+    const double start =
+        (schedule_.cluster > 1 ? 2720 : 2200) + 1.6 * lines_ + (decodes(product_) ? 1800 : 0);
     const auto packed = real(geometry_.a.packed_bytes + geometry_.b.packed_bytes);
     return start + slowest_of({wave_cycles() + tail_cycles() + throttling, memory_cycles()}) +
            fix_up_cycles() + 0.16 * store_cycles() + 3.7 * packed / memory_rate_;
   }
 
  private:
-  /// Each warpgroup takes turns at waiting for the matrix units and at adding their sums to its
-  /// own.
+  /// A warpgroup waits for the matrix units, and then adds their sums to its own. That and decoding
+  /// take the registers' ports from the units, so they overlap little with other warpgroups'
+  /// products.
   double quantized_cycles(double in_units, double sharing) const {
-    const auto consumers = real(schedule_.consumers), sums = real(schedule_.tile_m / 2);
-    const double parts = decodes(product_) ? 2 * products_ : 1;
-    const double decoding = decodes(product_) ? 56 * real(geometry_.step.depth / 32) : 0;
-    const bool loads_row_scales = scales_of_a(product_).scaling == Scaling::of_blocks &&
-                                  scales_of_a(product_).has_one_per_line;
-    const double adding = parts * (sums * (loads_row_scales ? 6 : 1.1) + 8) + 20;
-    const double alone = std::max(in_units / consumers + 60 * parts, 1.8 * decoding) + adding;
-    return slowest_of({in_units, consumers * (decoding + adding), alone / sharing});
+    const Step& step = geometry_.step;
+    const DType type = product_.b().type;
+    const auto consumers = real(schedule_.consumers), rows = real(schedule_.tile_m);
+    const double runs = decodes(product_) ? real(step.depth / kRun) : 0;
+    const double parts = step.sums_values ? 0 : (has_blocks(type) ? 2 * products_ : 1);
+    const double scaling = step.sums_values && has_blocks(type) ? 40 : 0;
+    const double decoding = runs * (decoding_cycles(type) + scaling);
+    const double adding = parts * rows * (loads_row_scales(product_) ? 2 : 0.49);
+    const double together = consumers * (decoding + adding) + (runs > 0 ? 0.5 : 0.37) * in_units;
+    const double alone =
+        in_units / consumers + 2 * decoding + 2.4 * adding + (runs > 0 ? 13 * runs : 200);
+    return slowest_of({in_units, together, alone / sharing});
   }
 
   void add_lines(const Input& input, int64_t tile_rows, int64_t sharers, double parts) {
@@ -164,7 +181,8 @@ class Model {
     const double inputs = bytes_of_line(product_.a()) * rows_read(product_.m(), geometry_.tiles_n) +
                           bytes_of_line(product_.b()) * rows_read(product_.n(), geometry_.tiles_m);
     const double output = real(product_.m()) * real(product_.n() * size_of(product_.c().type));
-    const double misses = 0.043 * sent_ * kLineBytes * all_steps();
+    // Lines of codes straddle sectors, which their neighbours in k then fetch again.
+    const double misses = (decodes(product_) ? 0.24 : 0.043) * sent_ * kLineBytes * all_steps();
     return 1.03 * (real(product_.batch()) * (inputs + 1.3 * output) + misses) / memory_rate_;
   }
 

@@ -93,7 +93,8 @@ Launch product_launch(const Product& product, const Geometry& geometry, Backend 
   launch.define({{"TILE_M", schedule.tile_m},
                  {"TILE_K", geometry.step.depth},
                  {"B_LINE_BYTES", geometry.step.b_line_bytes},
-                 {"STEP_CODE_BYTES", geometry.step.code_bytes},
+                 {"LOADED_K", geometry.step.loaded_depth},
+                 {"LOADED_BYTES", geometry.step.loaded_bytes},
                  {"IS_QUANTIZED", is_quantized_product(product)},
                  {"DECODES", decodes(product)},
                  {"CONSUMERS", schedule.consumers},
@@ -119,6 +120,7 @@ Launch product_launch(const Product& product, const Geometry& geometry, Backend 
   if (is_quantized_product(product)) {
     add_scales(product, launch);
     launch.define({{"CODE_TYPE", static_cast<int64_t>(product.b().type)},
+                   {"SUMS_VALUES", geometry.step.sums_values},
                    {"A_SCALE_ROWS", rows_per_scale(product, schedule)}});
   }
 
@@ -183,7 +185,8 @@ Planned plan_of(const Product& asked, Schedule schedule, const Target& target) {
     return Refusal{"clusters need the CUDA back end"};
   }
   const GpuModel gpu = gpu_model_of(target.device);
-  const Product product = schedule.swap_inputs != 0 ? transposed_product(asked) : asked;
+  const Product stored = schedule.swap_inputs != 0 ? transposed_product(asked) : asked;
+  const Product product = as_multiplied(stored);
   if (schedule.swap_inputs == 0 && is_narrow(product.b().type) && is_quantized_product(product))
     return Refusal{"weights are decoded only with swap_inputs"};
   const Geometry whole = geometry_of(product, schedule, target, gpu);
@@ -218,7 +221,11 @@ Planned plan_of(const Product& asked, Schedule schedule, const Target& target) {
     };
     if (geometry.b.packed_bytes > 0 && row == 0)
       add(pack_launch(panel, TensorMap::Place::b, geometry.b));
-    if (geometry.a.packed_bytes > 0) add(pack_launch(panel, TensorMap::Place::a, geometry.a));
+    if (geometry.a.packed_bytes > 0) {
+      Product unpacked = panel;
+      unpacked.operands[slots.a].type = stored.a().type;
+      add(pack_launch(unpacked, TensorMap::Place::a, geometry.a));
+    }
     add(product_launch(panel, geometry, target.device.backend(), gpu.units));
     if (geometry.split.splits > 1) {
       add(sum_splits_launch(geometry.c.by_rows ? transposed_product(panel) : panel, target,

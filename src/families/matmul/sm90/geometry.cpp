@@ -13,11 +13,9 @@ namespace {
 int64_t consumer_registers(const Product& product, const Geometry& geometry) {
   const int64_t sums = geometry.schedule.tile_m / 2;
   if (is_three_tf32(product)) return 2 * sums + 72;
-  if (decodes(product)) return 2 * sums + 56;
+  if (geometry.step.sums_values) return sums + 72;
   if (is_quantized_product(product)) {
-    const bool holds_row_scales =
-        scales_of_a(product).scaling == Scaling::of_blocks && scales_of_a(product).has_one_per_line;
-    return 2 * sums + 32 + (holds_row_scales ? sums / 2 : 0);
+    return 2 * sums + (decodes(product) ? 64 : 32) + (loads_row_scales(product) ? sums / 2 : 0);
   }
   return sums + (geometry.b_in_registers ? 56 : 40);
 }
@@ -151,14 +149,6 @@ Geometry with_best_cut(const Product& product, const Geometry& tiled, const Targ
 }
 
 }  // namespace
-
-Product transposed_product(Product product) {
-  auto& slots = std::get<MatMul>(product.kind);
-  std::swap(slots.a, slots.b);
-  std::swap(slots.a_scales, slots.b_scales);
-  for (Operand& operand : product.operands) operand = transposed(operand);
-  return product;
-}
 
 int64_t rows_per_scale(const Product& product, const Schedule& schedule) {
   const FactorScales scales = scales_of_a(product);

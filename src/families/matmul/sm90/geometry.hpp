@@ -78,7 +78,4 @@ double estimated_seconds(const Product& product, const Geometry& geometry, const
 /// The schedules that the cost model likes best for the problem, among a spread of sound ones.
 std::vector<Schedule> promising_schedules(const Product& product, const Target& target);
 
-/// c's transpose as the product of b's and a's.
-Product transposed_product(Product product);
-
 }  // namespace temper::impl::sm90

@@ -1,6 +1,7 @@
 #include "families/matmul/sm90/operands.hpp"
 
 #include "core/arithmetic.hpp"
+#include "families/matmul/quantized/factors.hpp"
 
 namespace temper::impl::sm90 {
 namespace {
@@ -73,7 +74,44 @@ Element input_element(const Product& product) {
              : plain_element(product.a().type);
 }
 
+bool sums_values(const Product& product, int64_t tile_m) {
+  if (scales_of_a(product).scaling == Scaling::of_blocks ||
+      scales_of_b(product).scaling == Scaling::of_blocks)
+    return false;
+  const DType type = product.b().type;
+  // mxfp4's scales are powers of two, in the range of bf16.
+  if (type == DType::mxfp4) return product.a().type == DType::bf16;
+  // Other blocks' values must be rounded, which pays only where many sums share that work.
+  return !has_blocks(type) || (product.mode == MathMode::tf32 && tile_m >= 96);
+}
+
 }  // namespace
+
+bool loads_row_scales(const Product& product) {
+  const FactorScales scales = scales_of_a(product);
+  return scales.scaling == Scaling::of_blocks && scales.has_one_per_line;
+}
+
+Product transposed_product(Product product) {
+  auto& slots = std::get<MatMul>(product.kind);
+  std::swap(slots.a, slots.b);
+  std::swap(slots.a_scales, slots.b_scales);
+  for (Operand& operand : product.operands) operand = transposed(operand);
+  return product;
+}
+
+// The units for fp8 keep 14 bits of a sum. That shows in a result of f32, and with a short k it is
+// more than the usual bound allows even for random data.
+Product as_multiplied(Product product) {
+  constexpr int64_t kLeastDepth = 1024;
+  const bool may_truncate =
+      product.mode == MathMode::tf32 || (is_narrow(product.c().type) && product.k() >= kLeastDepth);
+  if (!is_fp8(product.a().type) || !is_fp8(product.b().type) || may_truncate) return product;
+  Operand& a = product.operands[product.matmul().a];
+  a.type = DType::f16;
+  a.alignment = 1;  // So that it is packed.
+  return product;
+}
 
 Step step_of(const Product& product, int64_t tile_m) {
   const int64_t line_depth = kLineBytes / size_of(product.a().type);
@@ -81,12 +119,17 @@ Step step_of(const Product& product, int64_t tile_m) {
   // TMA is quicker with long lines of b, but a wide tile of a leaves no room for them.
   const DTypeTraits& type = traits(product.b().type);
   const bool is_deep = tile_m <= 48 && type.block_bytes < type.block_values;
-  const int64_t depth = std::max<int64_t>(is_deep ? 256 : 128, type.block_values);
-  const int64_t bytes = depth / type.block_values * type.block_bytes;
+  const int64_t depth = is_deep ? 256 : (tile_m <= 176 ? 128 : 64);
+  const int64_t loaded_depth = std::max(depth, type.block_values);
+  const int64_t bytes = loaded_depth / type.block_values * type.block_bytes;
   // A line starts at the multiple of 16 before its codes. An odd number of those avoids conflicts.
   const int64_t before = kTensorAlignment - power_of_two_factor(bytes, kTensorAlignment);
-  return {depth, depth / line_depth,
-          (ceil_div(before + bytes, kTensorAlignment) | 1) * kTensorAlignment, bytes};
+  return {.depth = depth,
+          .a_lines = depth / line_depth,
+          .b_line_bytes = (ceil_div(before + bytes, kTensorAlignment) | 1) * kTensorAlignment,
+          .loaded_depth = loaded_depth,
+          .loaded_bytes = bytes,
+          .sums_values = sums_values(product, tile_m)};
 }
 
 // Warpgroup instructions transpose only 16-bit elements. But b can also reach them through
@@ -115,14 +158,16 @@ Launch pack_launch(const Product& product, Place place, const Input& input) {
       reads("a", product, place == Place::a ? product.matmul().a : product.matmul().b);
   const Operand& operand = buffer.operand = operand_at(product, place);
   const int64_t bytes = size_of(operand.type);
-  Launch pack = {.kernel = kernel_for("gemm_pack", product, operand.type, operand.type, 256,
+  const int64_t packed_bytes = input.map.element == Element::bits16 ? 2 : bytes;
+  const DType packed_type = packed_bytes > bytes ? DType::f16 : operand.type;
+  Launch pack = {.kernel = kernel_for("gemm_pack", product, operand.type, packed_type, 256,
                                       kSquare * (kSquare * bytes + 4)),
                  .groups = ceil_div(operand.rows, kSquare) * ceil_div(operand.cols, kSquare) *
                            distinct_matrices(operand),
                  .sizes = {{"rows", operand.rows},
                            {"k", operand.cols},
                            {"scratch_bytes_before", input.map.scratch_offset},
-                           {"packed_pitch", input.map.tensor.line_bytes / bytes}},
+                           {"packed_pitch", input.map.tensor.line_bytes / packed_bytes}},
                  .buffers = {buffer},
                  .takes_scratch = true};
   pack.kernel.resident_groups = 4;
@@ -135,7 +180,10 @@ TensorMap map_for(const Input& input, int64_t rows, int64_t sharers) {
   constexpr int64_t kSwizzledLines = 8;
   TensorMap map = input.map;
   const int64_t lines = input.along_rows ? map.tensor.box_length : rows;
-  map.tensor.box_lines = sharers == 1 ? lines : round_up(ceil_div(lines, sharers), kSwizzledLines);
+  // The second share starts at a multiple of the swizzle's period. It ends at the last line, and
+  // so may overlap the first: lines of zeros beyond it would slow the whole cluster.
+  const int64_t second = sharers == 1 ? 0 : lines / (2 * kSwizzledLines) * kSwizzledLines;
+  map.tensor.box_lines = lines - second;
   return map;
 }
 

@@ -19,12 +19,24 @@ inline bool decodes(const Product& product) {
   return is_narrow(product.a().type) && size_of(product.b().type) == 1;
 }
 
+/// Whether each step scales each row of a by a number of its own.
+bool loads_row_scales(const Product& product);
+
+/// c's transpose as the product of b's and a's.
+Product transposed_product(Product product);
+
+/// As the matrix units get it: an a of fp8 may stand for its copy in f16.
+Product as_multiplied(Product product);
+
 /// What a stage holds of each row of a, and each column of b.
 struct Step {
   int64_t depth;
   int64_t a_lines = 1;
   int64_t b_line_bytes = kLineBytes;
-  int64_t code_bytes = 0;  ///< Of those, if b is decoded.
+  /// If b is decoded, the whole blocks that hold the step.
+  int64_t loaded_depth = depth, loaded_bytes = 0;
+  /// The matrix units then get b's values, and sum all of k. Otherwise they get its codes.
+  bool sums_values = false;
 };
 
 Step step_of(const Product& product, int64_t tile_m);

@@ -25,6 +25,7 @@ constexpr auto kShapes = std::to_array<Shape>({
     {32, 4, 0},
     {96, 2, 0},
     {128, 2, 0},
+    {144, 2, 0},
     {160, 2, 0},
     {192, 2, 0},
     {224, 2, 0},
@@ -40,6 +41,7 @@ constexpr auto kShapes = std::to_array<Shape>({
     {192, 1, 1},
     {128, 2, 1},
     {144, 2, 1},
+    {160, 2, 1},
     {176, 2, 1},
     {208, 2, 1},
     {224, 2, 1},
@@ -48,33 +50,37 @@ constexpr auto kShapes = std::to_array<Shape>({
 });
 
 /// These kernels hold each sum twice, and want several warpgroups to take turns.
-constexpr auto kFp8Shapes = std::to_array<Shape>({
-    {32, 1, 0},  {64, 1, 0},  {32, 2, 0},  {64, 2, 0},  {96, 2, 0},  {128, 2, 0}, {160, 2, 0},
-    {192, 2, 0}, {128, 3, 0}, {16, 1, 1},  {32, 1, 1},  {64, 1, 1},  {16, 2, 1},  {32, 2, 1},
-    {64, 2, 1},  {96, 2, 1},  {128, 2, 1}, {160, 2, 1}, {192, 2, 1}, {128, 3, 1},
-});
+constexpr auto kFp8Shapes = std::to_array<Shape>({{32, 2, 0},
+                                                  {64, 2, 0},
+                                                  {96, 2, 0},
+                                                  {128, 2, 0},
+                                                  {128, 3, 0},
+                                                  {16, 1, 1},
+                                                  {32, 1, 1},
+                                                  {32, 2, 1},
+                                                  {96, 2, 1},
+                                                  {160, 2, 1},
+                                                  {128, 3, 1}});
 
-constexpr auto kDecodingShapes = std::to_array<Shape>({
-    {16, 1, 1},
-    {16, 2, 1},
-    {16, 3, 1},
-    {16, 4, 1},
-    {32, 2, 1},
-    {32, 3, 1},
-    {32, 4, 1},
-    {48, 4, 1},
-    {64, 2, 1},
-    {64, 3, 1},
-    {96, 2, 1},
-    {96, 3, 1},
-    {128, 2, 1},
-    {144, 2, 1},
-    {176, 2, 1},
-});
+/// The widest fit the registers only where the matrix units sum all of k. A product of fp8 that is
+/// widened need not be swapped, which suits scales for each block of its b.
+constexpr auto kDecodingShapes = std::to_array<Shape>({{16, 3, 1},
+                                                       {32, 3, 1},
+                                                       {32, 4, 1},
+                                                       {64, 2, 1},
+                                                       {64, 3, 1},
+                                                       {96, 2, 1},
+                                                       {128, 2, 1},
+                                                       {160, 2, 1},
+                                                       {160, 3, 1},
+                                                       {192, 2, 1},
+                                                       {256, 2, 1},
+                                                       {128, 2, 0}});
 
+/// `product` is as multiplied, with its inputs swapped.
 std::span<const Shape> shapes_for(const Product& product) {
   if (!is_quantized_product(product)) return kShapes;
-  if (is_fp8(product.b().type)) return kFp8Shapes;
+  if (!decodes(product)) return kFp8Shapes;
   return kDecodingShapes;
 }
 
@@ -84,13 +90,15 @@ std::vector<Schedule> promising_schedules(const Product& product, const Target& 
   constexpr size_t kMostSchedules = 12;
   constexpr double kHopeless = 1.6;
   const GpuModel gpu = gpu_model_of(target.device);
-  const Product swapped = transposed_product(product);
+  const Product straight = as_multiplied(product),
+                swapped = as_multiplied(transposed_product(product));
   const int64_t largest_cluster = capabilities_of(target.device).clusters ? 2 : 1;
 
   std::vector<std::pair<double, Schedule>> ranked;
   double least = HUGE_VAL;
-  for (const auto& [tile_m, consumers, swap_inputs] : shapes_for(product)) {
-    const Product& own = swap_inputs != 0 ? swapped : product;
+  for (const auto& [tile_m, consumers, swap_inputs] : shapes_for(swapped)) {
+    if (swap_inputs == 0 && decodes(swapped) && !decodes(straight)) continue;
+    const Product& own = swap_inputs != 0 ? swapped : straight;
     Schedule schedule = {.tile_m = tile_m, .consumers = consumers, .swap_inputs = swap_inputs};
     const int64_t most = most_stages(own, schedule, target);
     if (most < 3) continue;
