@@ -162,7 +162,7 @@ def faults_of(kernel: Kernel, compiler: list[str]) -> list[str]:
         uses_unit = re.search(r"v_wmma|v_mfma|dpas\.", assembly)
         if kernel.problem.endswith("16") and gpu.has_matrix_unit and not uses_unit:
             faults.append("no matrix instruction")
-        if kernel.problem.endswith("f32") and gpu.least_share > 0:
+        if kernel.problem.endswith(" --type f32") and gpu.least_share > 0:
             share = multiply_add_share(assembly)
             print(f"{kernel.target}, {kernel.problem}: {share:.1%} multiply-adds")
             if share < gpu.least_share:

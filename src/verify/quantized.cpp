@@ -41,7 +41,8 @@ std::vector<std::byte> random_block(DType type, std::mt19937_64& random) {
     return block;
   }
   const double largest_code = type == DType::q8_0 ? 128 : (type == DType::q4_0 ? 8 : 2 * 63 * 15);
-  store_element(DType::f16, share(random) / largest_code, block.data());
+  // Kernels that divide by a scale take another path for 0.
+  store_element(DType::f16, random() % 16 == 0 ? 0 : share(random) / largest_code, block.data());
   if (type == DType::q4_k) store_element(DType::f16, share(random) / (2 * 63), &block[2]);
   return block;
 }

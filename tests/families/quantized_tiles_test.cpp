@@ -137,6 +137,7 @@ TEST_P(DecodedOnHopper, MatchesTheReferenceInPlaceAndPacked) {
                : with_scales(problem, &MatMul::a_scales, kRows, k == 1536 ? k / 128 : 1);
   };
   expect_right(product(bf16, 1536), schedule(80, 2));
+  expect_right(product(type == q8_0 ? f16 : bf16, 1280), schedule(128, 3));
   Problem rounded = product(type == q4_0 ? f16 : bf16, 768);
   rounded.mode = MathMode::tf32;
   expect_right(rounded, schedule(192, 2));

@@ -67,6 +67,33 @@ def test_blocks_are_multiplied_as_they_lie(name, dtype, tokens):
     assert_is_product(result, x, weights.T)
 
 
+@pytest.mark.parametrize(("name", "tokens"), [("q4_0", 5), ("q8_0", 512), ("q4_k", 512)])
+def test_no_weight_is_rounded_whatever_its_scale(name, tokens):
+    kind = gguf.GGMLQuantizationType[name.upper()]
+    blocks, _ = random_blocks(name, 4096, 256)
+    blocks = blocks.reshape(4096, -1, gguf.GGML_QUANT_SIZES[kind][1])
+    scales = np.array([0, 2.0**-24, -65504, 0.0123, 1e-4], np.float16)
+    chosen = np.random.default_rng(1).choice(scales, (*blocks.shape[:2], 1))
+    blocks[..., :2] = chosen.view(np.uint8)
+    blocks[0, :, :4] = 0
+    blocks = blocks.reshape(4096, -1)
+    # Where few terms count, their roundings cannot average out.
+    x = draw(tokens, 256, dtype=BF16) * (np.arange(256) % 85 == 0).astype(BF16)
+    result = np.empty((tokens, 4096), np.float32)
+    temper.matmul(x, temper.transposed(temper.quantized(blocks, name)), out=result)
+    assert_is_product(result, x, gguf.dequantize(blocks, kind).T)
+
+
+@pytest.mark.parametrize(("depth", "dtype"), [(2048, np.float32), (512, BF16)])
+def test_fp8_is_summed_in_f32_for_a_result_of_f32_or_a_short_sum(depth, dtype):
+    # In 14 bits, every term after a pair that cancels would be lost.
+    x = np.full((256, depth), 2.0**-6, E4M3)
+    x[:, 0], x[:, 1] = 16, -16
+    w = abs(x)
+    result = temper.matmul(x, w.T, out=np.empty((256, 256), dtype))
+    assert np.all(result == np.float32((depth - 2) * 2.0**-12).astype(dtype))
+
+
 def test_blocks_may_stand_on_the_left_in_a_batch_and_go_to_gemm():
     blocks, weights = random_blocks("q4_0", 2, 40, 96)
     x, c = draw(96, 5), np.ones((2, 40, 5), np.float32)

@@ -9,9 +9,15 @@ FUNCTION void consume(const Sizes sizes, const Operands operands, const SharedLa
                       Value sums[SUM_COUNT]) {
 #pragma unroll
   for (int i = 0; i < SUM_COUNT; ++i) sums[i] = 0;
+  // Scales are loaded a step ahead, unless there are too many to hold twice.
+  const Index ahead = A_SCALE_ROWS == 1 && A_SCALES == OF_BLOCKS ? 0 : TILE_K,
+              last = (Index)sizes.k - 1;
+  Scales coming = scales_at(sizes, operands, piece, warp, OF_BLOCKS, min(depth.first, last));
 #pragma unroll 1
   for (Index k = depth.first; k < depth.first + depth.count; k += TILE_K) {
-    const Scales scales = scales_at(sizes, operands, piece, warp, OF_BLOCKS, k);
+    const Scales loaded = scales_at(sizes, operands, piece, warp, OF_BLOCKS, min(k + ahead, last));
+    const Scales scales = ahead > 0 ? coming : loaded;
+    coming = loaded;
     const uint stage = layout.stages + position->stage * STAGE_BYTES;
     await_barrier(layout.filled + 8 * position->stage, position->lap);
     Value part[SUM_COUNT];
@@ -29,5 +35,5 @@ FUNCTION void consume(const Sizes sizes, const Operands operands, const SharedLa
     for (int i = 0; i < SUM_COUNT; ++i) sums[i] += scale_of_sum(&scales, i) * part[i];
     advance(position);
   }
-  scale_lines(sizes, operands, piece, warp, 1, sums);
+  scale_lines(sizes, operands, piece, warp, sums);
 }

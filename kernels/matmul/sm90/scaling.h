@@ -36,8 +36,8 @@ FUNCTION float scale_of_sum(const Scales* scales, int index) {
 
 // Once a piece's sums are complete.
 FUNCTION void scale_lines(const Sizes sizes, const Operands operands, const Piece piece, uint warp,
-                          float unit, Value sums[SUM_COUNT]) {
+                          Value sums[SUM_COUNT]) {
   const Scales scales = scales_at(sizes, operands, piece, warp, OF_LINES, 0);
 #pragma unroll
-  for (int i = 0; i < SUM_COUNT; ++i) sums[i] = sums[i] * unit * scale_of_sum(&scales, i);
+  for (int i = 0; i < SUM_COUNT; ++i) sums[i] *= scale_of_sum(&scales, i);
 }

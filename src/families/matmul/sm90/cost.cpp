@@ -23,7 +23,8 @@ double slowest_of(std::initializer_list<double> times) {
 /// How often the matrix units pass over a line of a in one step.
 double products_of(const Product& product, const Step& step) {
   if (is_three_tf32(product)) return 3;
-  return real(step.a_lines) * (product.b().type == DType::q4_k && !step.sums_values ? 2 : 1);
+  return real(step.a_lines) *
+         (product.b().type == DType::q4_k && step.summing != Summing::of_values ? 2 : 1);
 }
 
 /// For a warpgroup's run.
@@ -96,8 +97,9 @@ class Model {
     const DType type = product_.b().type;
     const auto consumers = real(schedule_.consumers), rows = real(schedule_.tile_m);
     const double runs = decodes(product_) ? real(step.depth / kRun) : 0;
-    const double parts = step.sums_values ? 0 : (has_blocks(type) ? 2 * products_ : 1);
-    const double scaling = step.sums_values && has_blocks(type) ? 40 : 0;
+    const double parts =
+        step.summing == Summing::of_values ? 0 : (has_blocks(type) ? 2 * products_ : 1);
+    const double scaling = step.summing == Summing::of_values && has_blocks(type) ? 40 : 0;
     const double decoding = runs * (decoding_cycles(type) + scaling);
     const double adding = parts * rows * (loads_row_scales(product_) ? 2 : 0.49);
     const double together = consumers * (decoding + adding) + (runs > 0 ? 0.5 : 0.37) * in_units;

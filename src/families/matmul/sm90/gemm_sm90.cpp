@@ -120,7 +120,7 @@ Launch product_launch(const Product& product, const Geometry& geometry, Backend 
   if (is_quantized_product(product)) {
     add_scales(product, launch);
     launch.define({{"CODE_TYPE", static_cast<int64_t>(product.b().type)},
-                   {"SUMS_VALUES", geometry.step.sums_values},
+                   {"SUMMING", static_cast<int64_t>(geometry.step.summing)},
                    {"A_SCALE_ROWS", rows_per_scale(product, schedule)}});
   }
 

@@ -13,7 +13,7 @@ namespace {
 int64_t consumer_registers(const Product& product, const Geometry& geometry) {
   const int64_t sums = geometry.schedule.tile_m / 2;
   if (is_three_tf32(product)) return 2 * sums + 72;
-  if (geometry.step.sums_values) return sums + 72;
+  if (geometry.step.summing != Summing::in_parts) return sums + 72;
   if (is_quantized_product(product)) {
     return 2 * sums + (decodes(product) ? 64 : 32) + (loads_row_scales(product) ? sums / 2 : 0);
   }

@@ -74,15 +74,18 @@ Element input_element(const Product& product) {
              : plain_element(product.a().type);
 }
 
-bool sums_values(const Product& product, int64_t tile_m) {
+Summing summing_of(const Product& product, int64_t tile_m) {
   if (scales_of_a(product).scaling == Scaling::of_blocks ||
       scales_of_b(product).scaling == Scaling::of_blocks)
-    return false;
+    return Summing::in_parts;
   const DType type = product.b().type;
-  // mxfp4's scales are powers of two, in the range of bf16.
-  if (type == DType::mxfp4) return product.a().type == DType::bf16;
-  // Other blocks' values must be rounded, which pays only where many sums share that work.
-  return !has_blocks(type) || (product.mode == MathMode::tf32 && tile_m >= 96);
+  if (!has_blocks(type)) return Summing::of_values;
+  // mxfp4's scales are powers of two. They fit bf16, but their ratios need not fit f32.
+  if (type == DType::mxfp4)
+    return product.a().type == DType::bf16 ? Summing::of_values : Summing::in_parts;
+  // The other ways take more decoding, which pays only where many sums share it.
+  if (tile_m <= 96) return Summing::in_parts;
+  return product.mode == MathMode::tf32 ? Summing::of_values : Summing::rescaled;
 }
 
 }  // namespace
@@ -129,7 +132,7 @@ Step step_of(const Product& product, int64_t tile_m) {
           .b_line_bytes = (ceil_div(before + bytes, kTensorAlignment) | 1) * kTensorAlignment,
           .loaded_depth = loaded_depth,
           .loaded_bytes = bytes,
-          .sums_values = sums_values(product, tile_m)};
+          .summing = summing_of(product, tile_m)};
 }
 
 // Warpgroup instructions transpose only 16-bit elements. But b can also reach them through

@@ -28,6 +28,9 @@ Product transposed_product(Product product);
 /// As the matrix units get it: an a of fp8 may stand for its copy in f16.
 Product as_multiplied(Product product);
 
+/// How the scales of b's blocks come in; mirrors kernels/matmul/sm90/decoding.h.
+enum class Summing : uint8_t { in_parts, rescaled, of_values };
+
 /// What a stage holds of each row of a, and each column of b.
 struct Step {
   int64_t depth;
@@ -35,8 +38,7 @@ struct Step {
   int64_t b_line_bytes = kLineBytes;
   /// If b is decoded, the whole blocks that hold the step.
   int64_t loaded_depth = depth, loaded_bytes = 0;
-  /// The matrix units then get b's values, and sum all of k. Otherwise they get its codes.
-  bool sums_values = false;
+  Summing summing = Summing::in_parts;
 };
 
 Step step_of(const Product& product, int64_t tile_m);
