@@ -84,8 +84,8 @@ class Model {
     const double start =
         (schedule_.cluster > 1 ? 2720 : 2200) + 1.6 * lines_ + (decodes(product_) ? 1800 : 0);
     const auto packed = real(geometry_.a.packed_bytes + geometry_.b.packed_bytes);
-    return start + slowest_of({wave_cycles() + tail_cycles() + throttling, memory_cycles()}) +
-           fix_up_cycles() + 0.16 * store_cycles() + 3.7 * packed / memory_rate_;
+    return start + main_cycles(throttling) + fix_up_cycles() + 0.16 * store_cycles() +
+           3.7 * packed / memory_rate_;
   }
 
  private:
@@ -138,6 +138,22 @@ class Model {
     const bool has_short_lines = !c.by_rows && schedule_.tile_m * element % kLineBytes != 0;
     return (has_short_lines ? 870 : 560) +
            bytes * (c.by_rows ? 0.04 : 0.034) * (geometry_.store_sets == 1 ? 1.1 : 1);
+  }
+
+  /// A last wave of few groups cannot keep memory busy, and so cannot make up for earlier waves
+  /// that waited for it. Groups fall out of step, which hides most of that.
+  double main_cycles(double throttling) const {
+    const double working = wave_cycles() + tail_cycles() + throttling, memory = memory_cycles();
+    const double together = slowest_of({working, memory});
+    const int64_t groups = geometry_.working_assignments * schedule_.cluster;
+    const int64_t waves = ceil_div(groups, geometry_.groups());
+    if (geometry_.tail.tiles > 0 || waves < 2) return together;
+    const double last_work = working / real(waves);
+    const double last_memory =
+        memory * real(groups - (waves - 1) * geometry_.groups()) / real(groups);
+    const double in_turn = slowest_of({working - last_work, memory - last_memory}) +
+                           slowest_of({last_work, last_memory});
+    return std::lerp(together, in_turn, 0.35);
   }
 
   /// Of the unit that has most to do, before stream-K's tail.
