@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <filesystem>
 #include <set>
-#include <sstream>
 
 #include "cli/subcommands.hpp"
 #include "cli/support/noise.hpp"
@@ -37,9 +36,9 @@ struct Summary {
 
 std::vector<DType> types_of(const Flags& flags, const DeviceInfo& device) {
   std::vector<DType> types;
-  std::istringstream names(
-      flags.types.value_or("f32,f16,bf16,f64,c32,c64,i8,e4m3,e5m2,q8_0,q4_0,q4_k,mxfp4"));
-  for (std::string name; std::getline(names, name, ',');) {
+  const std::string names =
+      flags.types.value_or("f32,f16,bf16,f64,c32,c64,i8,e4m3,e5m2,q8_0,q4_0,q4_k,mxfp4");
+  for (const std::string& name : entries_of(names)) {
     const DType type = parse_dtype(name);
     if (device.limits.fp64 || !needs_fp64(type)) {
       types.push_back(type);

@@ -32,7 +32,8 @@ inline int compute_type(const Problem& problem) {
   constexpr int kCompute32F = 68, kCompute64F = 70, kCompute32I = 72, kComputeTf32 = 77;
   if (is_integer(problem.value_type)) return kCompute32I;
   if (needs_fp64(problem.value_type)) return kCompute64F;
-  return problem.mode == MathMode::tf32 ? kComputeTf32 : kCompute32F;
+  return problem.mode == MathMode::tf32 && !is_quantized_product(problem) ? kComputeTf32
+                                                                          : kCompute32F;
 }
 
 inline int operation(Transpose transpose) {

@@ -20,10 +20,8 @@ std::string letter_of(Transpose transpose) { return {static_cast<char>(transpose
 /// The entries of --type, or one entry of nothing if it was not given.
 std::vector<std::optional<std::string>> types_of(const ProblemFlags& problem) {
   if (!problem.type) return {std::nullopt};
-  std::vector<std::optional<std::string>> types;
-  std::istringstream list(*problem.type);
-  while (!list.eof()) std::getline(list, *types.emplace_back(""), ',');
-  return types;
+  const std::vector<std::string> names = entries_of(*problem.type);
+  return {names.begin(), names.end()};
 }
 
 bool is_only_for_gemm(const std::optional<std::string>& type_name) {
@@ -100,6 +98,12 @@ Workload WorkloadFlags::workload(const DeviceInfo& on, size_t most_of_spread) co
   }
   // Blocks have one orientation, so two shapes of the spread may have become the same.
   return is_spread ? merge_repeats(result) : result;
+}
+
+std::vector<std::string> entries_of(const std::string& list) {
+  std::vector<std::string> entries;
+  for (std::istringstream rest(list); !rest.eof();) std::getline(rest, entries.emplace_back(), ',');
+  return entries;
 }
 
 DeviceInfo named_device(const std::string& selector) {

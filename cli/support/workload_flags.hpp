@@ -25,6 +25,9 @@ struct WorkloadFlags {
   Workload workload(const DeviceInfo& on, size_t most_of_spread) const;
 };
 
+/// Of a list with commas, such as that of --type.
+std::vector<std::string> entries_of(const std::string& list);
+
 /// As find_device, but a selector that matches nothing is bad input.
 DeviceInfo named_device(const std::string& selector);
 

@@ -122,6 +122,9 @@ TEST_P(Nvrtc, CompilesQuantisedProducts) {
   EXPECT_TRUE(compile(problem, safe_config(gemm_family(), {{"matrix_unit", architecture >= 80},
                                                            {"threads_m", 8},
                                                            {"tile_k", 32}})));
+  const Problem of_blocks =
+      problem_of({.m = 999, .n = 3, .k = 1024, .type = DType::q8_0, .out_type = DType::bf16});
+  EXPECT_EQ(compile(of_blocks, safe_config(gemm_skinny_family())), architecture >= 80);
   EXPECT_EQ(compile(problem, safe_config(gemm_sm90_family(), {{"swap_inputs", 1}})),
             architecture == 90);
 }

@@ -29,14 +29,17 @@ class EmulatedInstruction : public ::testing::TestWithParam<Instruction> {
   /// In one product, a runs along its rows and b along k; in the other, the reverse.
   void expect_right(const Config& config, DType type) {
     for (const Transpose transpose : {Transpose::none, Transpose::conjugate}) {
-      const Problem problem = problem_of(
-          {72, 56, 104, 1, type, usual_out_type(type), MathMode::standard, transpose, transpose});
-      const Planned planned = plan(problem, config, target);
-      ASSERT_TRUE(std::holds_alternative<Plan>(planned)) << std::get<Refusal>(planned).reason;
-      EXPECT_EQ(std::get<Plan>(planned).relies_on, row.name);
-      EXPECT_TRUE(Trial(queue, problem).check(queue.load(std::get<Plan>(planned))).correct)
-          << to_string(config) << " in " << name_of(type);
+      expect_right(config, problem_of({72, 56, 104, 1, type, usual_out_type(type),
+                                       MathMode::standard, transpose, transpose}));
     }
+  }
+
+  void expect_right(const Config& config, const Problem& problem) {
+    const Planned planned = plan(problem, config, target);
+    ASSERT_TRUE(std::holds_alternative<Plan>(planned)) << std::get<Refusal>(planned).reason;
+    EXPECT_EQ(std::get<Plan>(planned).relies_on, row.name);
+    EXPECT_TRUE(Trial(queue, problem).check(queue.load(std::get<Plan>(planned))).correct)
+        << to_string(config) << " in " << name_of(Product(problem).a().type);
   }
 
   const Instruction& row = GetParam();
@@ -52,7 +55,7 @@ INSTANTIATE_TEST_SUITE_P(, EmulatedInstruction, ::testing::ValuesIn(emulated_row
 
 TEST_P(EmulatedInstruction, MatchesTheReferenceWithInputsAlongEitherDimension) {
   // Several warps, each with several blocks of a and of b.
-  const Config config =
+  Config config =
       safe_config(gemm_family(),
                   {{"matrix_unit", 1},
                    {"threads_m", row.is_warp_wide() ? 2 * row.lanes_m : 4},
@@ -62,6 +65,12 @@ TEST_P(EmulatedInstruction, MatchesTheReferenceWithInputsAlongEitherDimension) {
   expect_right(config, row.input);
   if (row.input == DType::f32) expect_right(config, DType::c32);
   if (row.input == DType::f64) expect_right(config, DType::c64);
+  if (is_activation(row.input)) {
+    config.parameters["tile_k"] = 32;
+    expect_right(
+        config,
+        problem_of({.m = 45, .n = 21, .k = 256, .type = DType::q4_k, .out_type = row.input}));
+  }
   if (row.is_warp_wide()) return;
   expect_right(safe_config(gemm_registers_family(), {{"dot", 1}, {"item_m", 4}, {"tile_k", 16}}),
                row.input);

@@ -1,4 +1,4 @@
-// Quantised products in the families gemm and gemm_sm90, against the host's result.
+// Quantised products in the families gemm, gemm_skinny and gemm_sm90, against the host's result.
 
 #include <gtest/gtest.h>
 
@@ -68,22 +68,6 @@ TEST_F(QuantizedTiles, NvidiasMatrixUnitsTakeCodes) {
   expect_right(
       scaled(with_b_of(e5m2, product_of(e4m3, f32, 141, Transpose::none)), {3, 2}, {2, kCols}),
       config);
-}
-
-TEST_F(QuantizedTiles, AmdsAndIntelsMatrixUnitsTakeCodes) {
-  if (!on_cpu()) GTEST_SKIP() << "only a CPU emulates instructions";
-  const Config config = safe_config(gemm_family(), {{"matrix_unit", 1},
-                                                    {"threads_m", 4},
-                                                    {"threads_n", 16},
-                                                    {"item_m", 8},
-                                                    {"item_n", 1},
-                                                    {"tile_k", 32}});
-  target.device.extensions.intel_matrix = true;
-  for (const auto& [set, type] : {std::pair{"gfx11", q4_0}, {"gfx942", q4_k}, {"dpas16", i8}}) {
-    target.device.hardware.instructions = set;
-    expect_right(problem_of({45, 21, 256, 1, type, f16, MathMode::standard, Transpose::transpose}),
-                 config);
-  }
 }
 
 TEST_F(QuantizedTiles, FewColumnsStayInRegisters) {
@@ -165,8 +149,11 @@ TEST(QuantizedTilesFirstUse, ChecksTheCallsOwnKernels) {
   };
   for (const Problem& problem :
        {layer(q4_0), layer(mxfp4), scaled(layer(e4m3), {32, 112}, {112, 512})}) {
-    for (const Family* family : {&gemm_family(), &gemm_sm90_family()}) {
-      const Config config = family->starting_points(problem, hopper).at(0);
+    for (const Family* family : {&gemm_family(), &gemm_sm90_family(), &gemm_skinny_family()}) {
+      if (family == &gemm_skinny_family() && is_fp8(Product(problem).b().type)) continue;
+      const Config config = family == &gemm_skinny_family()
+                                ? safe_config(*family)
+                                : family->starting_points(problem, hopper).at(0);
       const Plan own = std::get<Plan>(plan(problem, config, hopper));
       for (const auto& [small, planned] : check_cases(problem, config, own, hopper)) {
         EXPECT_EQ(std::get<Plan>(planned).launches[0].kernel, own.launches[0].kernel)

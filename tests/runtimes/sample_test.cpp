@@ -82,8 +82,11 @@ TEST_F(Sample, SolvesByPanels) {
 
 TEST_F(Sample, DecodesQuantisedFactors) {
   for (const DType type : {DType::q4_k, DType::e4m3}) {
-    EXPECT_TRUE(check(problem_of({.m = 11, .n = 3, .k = 256, .type = type, .out_type = DType::f16}),
-                      safe_config(gemm_quantized_family())));
+    const Problem problem =
+        problem_of({.m = 11, .n = 3, .k = 256, .type = type, .out_type = DType::f16});
+    EXPECT_TRUE(check(problem, safe_config(gemm_quantized_family())));
+    if (quirks_of(target.device.strings).needs_simple_kernels) continue;
+    EXPECT_TRUE(check(problem, safe_config(gemm_family(), {{"tile_k", 32}})));
   }
 }
 
