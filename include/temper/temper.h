@@ -88,7 +88,7 @@ typedef struct temper_queue temper_queue;
 typedef enum temper_math_mode {
   TEMPER_MATH_OF_QUEUE = 0,
   TEMPER_MATH_DEFAULT = 1, /* f32 products are true f32. */
-  TEMPER_MATH_TF32 = 2,    /* Their inputs may be rounded to 11 significant bits. */
+  TEMPER_MATH_TF32 = 2,    /* Inputs may be rounded: f32 to 11 bits, weights to 16-bit types. */
   TEMPER_MATH_SPLIT = 3    /* They may be built from several products of lower precision. */
 } temper_math_mode;
 

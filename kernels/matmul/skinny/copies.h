@@ -1,5 +1,4 @@
-// A warp's asynchronous copies into its own local memory. A strip is 16 rows of a, in one part of
-// k.
+// A warp's asynchronous copies into its own local memory. A strip is 16 rows of one part of a.
 
 #define PART_K (RUNS * RUN)
 #define STRIP_BYTES (16 * A_PITCH)
@@ -75,8 +74,8 @@ FUNCTION void copy_strip(const Sizes sizes, const Strip strip, int phase, LOCAL 
   uint lane = own_lane();
 #if PTX_ARCHITECTURE
   if (strip.bytes <= 0) return;
-  asm volatile(""
-               : "+r"(lane));  // Or the compiler would keep each copy's row and byte in registers.
+  // Without this, the compiler would keep each copy's row and byte in registers.
+  asm volatile("" : "+r"(lane));
 #endif
   copy_rows(sizes, strip, phase, lane, false, to);
 }

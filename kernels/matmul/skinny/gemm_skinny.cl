@@ -91,10 +91,10 @@ KERNEL gemm_skinny(KERNEL_PARAMETERS) {
 #pragma unroll 1
   for (int i = 0; i < strips * COL_BLOCKS; ++i) store_local(totals + 128 * i, zero_chunk(), 16);
 
-    // So does working out the copies' addresses, which the compiler moves out of a loop whose
-    // length it does not know. That is STAGES - 1.
 #pragma unroll 1
   for (int stage = 0; stage < sizes.first_stages; ++stage) {
+    // The compiler works out the copies' addresses before this loop, and so before the wait. It
+    // would not if it knew the loop's length, which is STAGES - 1.
     await_earlier_kernels();
     const Operands operands = OPERANDS_AT(work.matrix);
     if (depth_of_sums(sizes, operands) == 0) break;
@@ -110,7 +110,7 @@ KERNEL gemm_skinny(KERNEL_PARAMETERS) {
   int reading = 0, writing = STAGES - 1;
 #pragma unroll 1
   for (Index first = 0; first + (PTX_ARCHITECTURE ? warp : 0) < parts; first += WARPS) {
-    // Its columns set out with a later strip than its first, if there are few.
+    // In a short tile, the batch that has these columns is not the oldest.
     if (strips < STAGES - 1) await_all_copies();
     await_oldest_copies();
     warp_barrier();
