@@ -91,6 +91,6 @@ double sustained_seconds(double burst_seconds, const Product& product, const Geo
                          const GpuModel& gpu);
 
 /// The tilings that the cost model likes best for the problem, among a spread of sound ones.
-std::vector<Tiling> promising_tilings(const Product& product, const Target& target);
+std::vector<Tiling> promising_tilings(const Product& asked, const Target& target);
 
 }  // namespace temper::impl::tiled
